@@ -1,0 +1,3 @@
+import type { Format } from '@gpuc/ir';
+
+export const assemblyFormats: readonly Format[] = [];

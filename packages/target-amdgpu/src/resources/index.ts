@@ -1,0 +1,3 @@
+import type { Provider } from '../subtarget.js';
+
+export const resourcesProviders: readonly Provider[] = [];

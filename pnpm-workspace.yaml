@@ -1,0 +1,8 @@
+packages:
+  - apps/*
+  - packages/*
+  - examples/*
+
+allowBuilds:
+  esbuild: true
+  yarn: false
