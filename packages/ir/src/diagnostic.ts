@@ -1,0 +1,57 @@
+import type { Location } from './source/source-file.js';
+
+export type Severity = 'error' | 'warning' | 'note';
+
+export interface DiagnosticNote {
+  readonly message: string;
+  readonly location?: Location;
+}
+
+/** Plain data, so that it can cross threads and be written as JSON. */
+export interface Diagnostic {
+  readonly severity: Severity;
+  /** A stable name in kebab case, shown in brackets and used to suppress a finding. */
+  readonly rule: string;
+  readonly message: string;
+  readonly location?: Location;
+  readonly notes?: readonly DiagnosticNote[];
+  /** A path through the program that leads to the finding, first step first. */
+  readonly path?: readonly DiagnosticNote[];
+  /** Facts for programs, such as the wait found and the wait needed. */
+  readonly data?: Readonly<Record<string, JsonValue>>;
+  /** Set where the diagnostic says that some code could not be analysed. */
+  readonly incomplete?: true;
+}
+
+export type JsonValue =
+  | string
+  | number
+  | boolean
+  | null
+  | readonly JsonValue[]
+  | { readonly [key: string]: JsonValue | undefined };
+
+/** Bad input or usage: the run stops, shows the diagnostic, and writes nothing. */
+export class GpucError extends Error {
+  override readonly name = 'GpucError';
+  readonly diagnostic: Diagnostic;
+
+  constructor(
+    rule: string,
+    message: string,
+    location?: Location,
+    notes?: readonly DiagnosticNote[],
+  ) {
+    super(message);
+    this.diagnostic = { severity: 'error', rule, message, location, notes };
+  }
+}
+
+/** Use this rather than `instanceof`: a plugin may carry its own copy of the class. */
+export function isGpucError(error: unknown): error is GpucError {
+  return error instanceof Error && error.name === 'GpucError' && 'diagnostic' in error;
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

@@ -1,0 +1,1 @@
+export { createGraph, type Graph } from './graph.js';

@@ -1,0 +1,33 @@
+export * from './capabilities/counters.js';
+export * from './capabilities/divergence.js';
+export * from './capabilities/exec-effects.js';
+export * from './capabilities/instructions.js';
+export * from './capabilities/memory-accesses.js';
+export * from './capabilities/resources.js';
+export * from './diagnostic.js';
+export * from './graph/index.js';
+export * from './llvm/index.js';
+export * from './mir/index.js';
+export * from './model/model.js';
+export * from './pipeline/explain.js';
+export { planPipeline, type PipelineStep } from './pipeline/plan.js';
+export * from './pipeline/read.js';
+export type { PassOutcome } from './pipeline/run-pass.js';
+export {
+  ExitStatus,
+  runPipeline,
+  type InputRequest,
+  type PipelineObserver,
+  type PipelineRequest,
+  type PipelineResult,
+} from './pipeline/run.js';
+export type * from './plugin/format.js';
+export type * from './plugin/lowering.js';
+export type * from './plugin/options.js';
+export * from './plugin/pass.js';
+export * from './plugin/plugin.js';
+export * from './plugin/registry.js';
+export * from './plugin/target.js';
+export { decodeText, encodeText, type Encoding } from './source/encoding.js';
+export * from './source/source-file.js';
+export { didYouMean } from './suggest.js';

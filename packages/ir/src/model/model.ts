@@ -1,0 +1,86 @@
+import type { Diagnostic } from '../diagnostic.js';
+import type { Graph } from '../graph/graph.js';
+import type { Target, TargetSpec } from '../plugin/target.js';
+import type { Location, SourceFile } from '../source/source-file.js';
+
+/** LLVM IR; MIR before register allocation; MIR after it, or assembly. */
+export type Level = 'llvm' | 'machine-ssa' | 'machine';
+
+/** From the highest level to the lowest. */
+export const levels: readonly Level[] = ['llvm', 'machine-ssa', 'machine'];
+
+export interface Instruction {
+  /** Unique in its function and below its `instructionIdLimit`; edits never change or reuse it. */
+  readonly id: number;
+  /** As the format spells it: `fadd`, `V_ADD_F32_e32`, `v_add_f32`. */
+  readonly opcode: string;
+  /** The opcode's index in the module's `opcodes`, for tables. */
+  readonly opcodeId: number;
+  readonly block: Block;
+  readonly previous: this | undefined;
+  readonly next: this | undefined;
+  /** The instruction's current text, without indentation or a trailing comment. */
+  readonly text: string;
+  /** An inserted instruction has the location of the one that it was placed beside. */
+  readonly location: Location;
+  readonly erased: boolean;
+}
+
+export interface Block<I extends Instruction = Instruction> {
+  /** Its place in the function's `blocks`, and its node in the function's `graph`. */
+  readonly index: number;
+  /** As a person would name it: `loop`, `12`, `bb.3`, `.LBB0_2`. */
+  readonly name: string;
+  readonly function: Func;
+  readonly location: Location;
+  readonly first: I | undefined;
+  readonly last: I | undefined;
+  /** A snapshot, so it is safe to edit while looping over it. */
+  readonly instructions: readonly I[];
+  readonly successors: readonly this[];
+  readonly predecessors: readonly this[];
+}
+
+/**
+ * A function with a body. Edits take one instruction in the syntax of the module's format, and
+ * take constant time.
+ */
+export interface Func<I extends Instruction = Instruction, B extends Block<I> = Block<I>> {
+  readonly name: string;
+  readonly module: Module;
+  readonly location: Location;
+  /** In layout order, the entry first. */
+  readonly blocks: readonly B[];
+  readonly graph: Graph;
+  readonly instructionIdLimit: number;
+  /** Rises with every edit. */
+  readonly revision: number;
+  /** What the file says of this function's target. */
+  readonly targetSpec: TargetSpec;
+
+  insertBefore(anchor: I, text: string): I;
+  insertAfter(anchor: I, text: string): I;
+  append(block: B, text: string): I;
+  /** Gives an instruction new text. It keeps its identity, its place and its comment. */
+  replace(instruction: I, text: string): void;
+  erase(instruction: I): void;
+}
+
+export interface Module<F extends Func = Func> {
+  /** The format whose syntax the module has: `llvm`, `mir`, `asm`. */
+  readonly format: string;
+  readonly level: Level;
+  readonly source: SourceFile;
+  readonly functions: readonly F[];
+  /** Each distinct opcode, by `opcodeId`. Edits may add to it. */
+  readonly opcodes: readonly string[];
+  /** What the file as a whole says of its target. */
+  readonly targetSpec: TargetSpec;
+
+  /** The current text. Whatever no edit touched is copied from the source. */
+  print(): string;
+  /** Decodes every operand and checks the format's invariants. Empty when all is well. */
+  verify(): Diagnostic[];
+  /** Called before any pass runs, for a format whose control flow depends on the target. */
+  bind?(target: Target): void;
+}

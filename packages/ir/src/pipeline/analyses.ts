@@ -1,0 +1,78 @@
+import { GpucError } from '../diagnostic.js';
+import type { Func, Module } from '../model/model.js';
+import type { Analysis, AnalysisContext, Pass } from '../plugin/pass.js';
+import type { Capability } from '../plugin/target.js';
+import { wholeFile } from '../source/source-file.js';
+import type { TargetSelection } from './select-target.js';
+
+interface CachedAnalyses {
+  readonly revision: number;
+  readonly results: Map<string, unknown>;
+}
+
+/** Answers passes' questions about one module: its target's facts, and cached analyses. */
+export class ModuleFacts {
+  private readonly cache = new Map<Func, CachedAnalyses>();
+
+  constructor(
+    readonly module: Module,
+    readonly target: TargetSelection,
+  ) {}
+
+  /** `asker` names the pass and its package, for messages. */
+  contextFor(func: Func, user: Pass | Analysis<unknown>, asker: string): AnalysisContext {
+    const optionalCapability = <Facts>(capability: Capability<Facts>): Facts | undefined =>
+      this.target.subtargetOf(func)?.capability(capability);
+    return {
+      level: this.module.level,
+      targetSpec: this.target.specOf(func),
+      optionalCapability,
+      capability: <Facts>(capability: Capability<Facts>): Facts => {
+        const facts = optionalCapability(capability);
+        if (facts === undefined) throw this.missing(capability, asker);
+        return facts;
+      },
+      analysis: <Result>(analysis: Analysis<Result>): Result => {
+        if (!user.analyses?.some(({ name }) => name === analysis.name)) {
+          throw new Error(`'${user.name}' does not list '${analysis.name}' in its 'analyses'`);
+        }
+        const results = this.resultsFor(func);
+        if (!results.has(analysis.name)) {
+          results.set(
+            analysis.name,
+            analysis.compute(func, this.contextFor(func, analysis, asker)),
+          );
+        }
+        return results.get(analysis.name) as Result;
+      },
+    };
+  }
+
+  /** Frees a function's analyses once no later pass can ask for them. */
+  release(func: Func): void {
+    this.cache.delete(func);
+  }
+
+  private resultsFor(func: Func): Map<string, unknown> {
+    let cached = this.cache.get(func);
+    if (cached?.revision !== func.revision) {
+      cached = { revision: func.revision, results: new Map() };
+      this.cache.set(func, cached);
+    }
+    return cached.results;
+  }
+
+  private missing({ name, version }: Capability<unknown>, asker: string): GpucError {
+    const { found } = this.target;
+    const { triple } = this.module.targetSpec;
+    const at = wholeFile(this.module.source.name);
+    if (found !== undefined) {
+      const target = `target '${found.item.name}' from '${found.source.name}'`;
+      const message = `${asker} needs '${name}' (version ${version}), which ${target} does not offer`;
+      return new GpucError('capability', message, at);
+    }
+    const cause = triple ? `no installed target serves '${triple}'` : 'the file names none';
+    const message = `${asker} needs a target, and ${cause}; give one with --mtriple or --mcpu`;
+    return new GpucError('target', message, at);
+  }
+}

@@ -1,0 +1,127 @@
+import { GpucError, type Diagnostic, type JsonValue } from '../diagnostic.js';
+import type { Module } from '../model/model.js';
+import type { OptionSchema, OptionValues } from '../plugin/options.js';
+import type { Annotation, ModuleContext, Statistics, Wants } from '../plugin/pass.js';
+import { wholeFile, type Location } from '../source/source-file.js';
+import type { ModuleFacts } from './analyses.js';
+import type { PipelineStep } from './plan.js';
+import { blame } from './search.js';
+import { isSuppressed } from './suppression.js';
+
+/** What one pass did to one module. Plain data. */
+export interface PassOutcome {
+  /** As in the pipeline: `waitcnt`, `print<uniformity>`. */
+  readonly name: string;
+  readonly package: string;
+  readonly version: string | undefined;
+  readonly changed: boolean;
+  readonly summary: string;
+  readonly statistics: Statistics;
+  readonly remarks: readonly Diagnostic[];
+  readonly results: readonly { readonly function: string; readonly result: JsonValue }[];
+  /** The text of a `print<...>` step. */
+  readonly printed: string | undefined;
+  readonly milliseconds: number;
+}
+
+export interface PassEnvironment {
+  readonly facts: ModuleFacts;
+  readonly wants: Wants;
+  /** Whether a later pass may ask for the analyses that this one computes. */
+  readonly keepAnalyses: boolean;
+  readonly report: (diagnostic: Diagnostic) => void;
+  readonly annotate: (annotation: Annotation) => void;
+}
+
+export function describeStep({ label, source }: PipelineStep): string {
+  return `pass '${label}' from '${source.name}'`;
+}
+
+export function runPass(step: PipelineStep, environment: PassEnvironment): PassOutcome {
+  const { pass, source } = step;
+  const { facts, wants, annotate } = environment;
+  const { module } = facts;
+  const started = performance.now();
+  const revisionBefore = revisionOf(module);
+  const statistics: Record<string, number> = {};
+  const remarks: Diagnostic[] = [];
+  const results: { function: string; result: JsonValue }[] = [];
+  let printed = '';
+
+  const count = (statistic: string, amount = 1): void => {
+    statistics[statistic] = (statistics[statistic] ?? 0) + amount;
+  };
+  const report = (diagnostic: Diagnostic): void => {
+    if (isSuppressed(diagnostic)) count('findings suppressed');
+    else environment.report(diagnostic);
+  };
+  const shared: ModuleContext<OptionValues<OptionSchema>> = {
+    options: step.options,
+    wants,
+    report,
+    count,
+    incomplete: (rule, message, location) =>
+      report({ severity: 'warning', rule, message, location, incomplete: true }),
+    remark: (rule, message, location) => {
+      if (wants.remarks) remarks.push({ severity: 'note', rule, message, location });
+    },
+  };
+
+  let place: { readonly location: Location } = { location: wholeFile(module.source.name) };
+  let summary: string;
+  try {
+    for (const func of module.functions) {
+      place = func;
+      const context = {
+        ...shared,
+        ...facts.contextFor(func, pass, describeStep(step)),
+        annotate,
+        result: (result: JsonValue): void => {
+          if (wants.results) results.push({ function: func.name, result });
+        },
+      };
+      pass.capabilities?.forEach((capability) => context.capability(capability));
+      if (step.print) printed += pass.print?.(func, context) ?? '';
+      else rejectPromise(pass.run(func, context));
+      if (!environment.keepAnalyses) facts.release(func);
+    }
+    if (!step.print) rejectPromise(pass.finish?.(module, shared));
+    summary = step.print ? '' : (pass.summarize?.(statistics) ?? listStatistics(statistics));
+  } catch (error) {
+    throw blame(error, `pass '${step.label}'`, source, place.location);
+  }
+
+  const changed = revisionOf(module) !== revisionBefore;
+  if (changed && (pass.check === true || step.print)) {
+    const message = `${describeStep(step)} must only read the program, but changed it`;
+    throw new GpucError('plugin', message, wholeFile(module.source.name));
+  }
+  return {
+    name: step.label,
+    package: source.name,
+    version: source.version,
+    changed,
+    summary,
+    statistics,
+    remarks,
+    results,
+    printed: step.print ? printed : undefined,
+    milliseconds: performance.now() - started,
+  };
+}
+
+/** An `async` pass would go on editing after its output had been written. */
+function rejectPromise(returned: unknown): void {
+  if (!(returned instanceof Promise)) return;
+  returned.catch(() => undefined);
+  throw new Error('it returned a promise, but passes must be synchronous');
+}
+
+function revisionOf(module: Module): number {
+  return module.functions.reduce((sum, func) => sum + func.revision, 0);
+}
+
+function listStatistics(statistics: Statistics): string {
+  const entries = Object.entries(statistics).map(([name, value]) => `${name}: ${value}`);
+  return entries.join(', ') || 'done';
+}

@@ -1,0 +1,198 @@
+import { GpucError, isGpucError, type Diagnostic } from '../diagnostic.js';
+import { levels, type Module } from '../model/model.js';
+import type { ReadOptions } from '../plugin/format.js';
+import type { Lowering, OutputForm } from '../plugin/lowering.js';
+import type { Annotation, Wants } from '../plugin/pass.js';
+import type { Plugin, PluginSource } from '../plugin/plugin.js';
+import { createRegistry, type Registry } from '../plugin/registry.js';
+import type { Encoding } from '../source/encoding.js';
+import { wholeFile } from '../source/source-file.js';
+import { ModuleFacts } from './analyses.js';
+import { planPipeline, type PipelineStep } from './plan.js';
+import { readInput, type Input } from './read.js';
+import { describeStep, runPass, type PassOutcome } from './run-pass.js';
+import { selectTarget } from './select-target.js';
+
+export interface InputRequest extends ReadOptions {
+  readonly plugins: Registry | readonly (Plugin | PluginSource)[];
+  readonly input: Input;
+}
+
+export interface PipelineRequest extends InputRequest {
+  /** As for `--passes`. */
+  readonly passes: string;
+  /** By default the output is at the level where the last pass ran; `none` skips printing. */
+  readonly emit?: OutputForm | 'none';
+  /** Verifies the input, and the module after each pass that changed it. */
+  readonly verifyEach?: boolean;
+  readonly wants?: Partial<Wants>;
+  /** Stops any external tool that is running. */
+  readonly signal?: AbortSignal;
+  readonly observer?: PipelineObserver;
+}
+
+/** Sees the live module, which later passes go on to edit. */
+export interface PipelineObserver {
+  beforePass?(name: string, module: Module): void;
+  afterPass?(outcome: PassOutcome, module: Module, annotations: readonly Annotation[]): void;
+}
+
+export const ExitStatus = { clean: 0, findings: 1, failed: 2, incomplete: 3 } as const;
+export type ExitStatus = (typeof ExitStatus)[keyof typeof ExitStatus];
+
+export interface PipelineResult {
+  readonly status: ExitStatus;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly passes: readonly PassOutcome[];
+  /** Bytes for an object, otherwise text. Undefined if the run failed. */
+  readonly output?: string | Uint8Array;
+  /** The output's format: `llvm`, `mir`, `asm`, `obj`. */
+  readonly format?: string;
+  /** The input's encoding, set only if the output is the input with edits and so may replace it. */
+  readonly encoding?: Encoding;
+  /** The module after the last pass. */
+  readonly module?: Module;
+}
+
+/** Reads one input and runs a pipeline on it. Bad input or usage is a result, never thrown. */
+export async function runPipeline(request: PipelineRequest): Promise<PipelineResult> {
+  const run = new PipelineRun(request);
+  try {
+    return await run.execute();
+  } catch (error) {
+    if (!isGpucError(error)) throw error;
+    const diagnostics = [...run.diagnostics, error.diagnostic];
+    return { status: ExitStatus.failed, diagnostics, passes: run.outcomes };
+  } finally {
+    run.dispose();
+  }
+}
+
+export function registryOf({ plugins }: InputRequest): Registry {
+  return 'sources' in plugins ? plugins : createRegistry(plugins);
+}
+
+class PipelineRun {
+  readonly diagnostics: Diagnostic[] = [];
+  readonly outcomes: PassOutcome[] = [];
+  private readonly registry: Registry;
+  private steps: readonly PipelineStep[] = [];
+  private lowering: Lowering | undefined;
+
+  constructor(private readonly request: PipelineRequest) {
+    this.registry = registryOf(request);
+  }
+
+  async execute(): Promise<PipelineResult> {
+    const { request } = this;
+    this.steps = await planPipeline(this.registry, request.passes);
+    const { module: input, encoding } = await readInput(this.registry, request.input, request);
+    let facts = await this.factsAbout(input);
+    if (request.verifyEach) verify(input);
+    for (let index = 0; index < this.steps.length; index++) {
+      facts = await this.reachLevelOf(index, facts);
+      this.runStep(index, facts);
+    }
+
+    const { module } = facts;
+    const { emit } = request;
+    const lowers = emit !== undefined && emit !== 'none' && emit !== module.format;
+    let output: string | Uint8Array | undefined;
+    if (lowers) output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
+    else if (emit !== 'none') output = module.print();
+    return {
+      status: statusOf(this.diagnostics),
+      diagnostics: this.diagnostics,
+      passes: this.outcomes,
+      output,
+      format: lowers ? emit : module.format,
+      encoding: module === input && !lowers ? encoding : undefined,
+      module,
+    };
+  }
+
+  dispose(): void {
+    this.lowering?.dispose();
+  }
+
+  private readonly report = (diagnostic: Diagnostic): void => {
+    this.diagnostics.push(diagnostic);
+  };
+
+  private async factsAbout(module: Module): Promise<ModuleFacts> {
+    const flags = this.request.target ?? {};
+    const target = await selectTarget(this.registry, module, flags, this.report);
+    // A mistyped chip is refused even if no pass asks about it.
+    target.subtargetOf(module);
+    return new ModuleFacts(module, target);
+  }
+
+  private async reachLevelOf(index: number, facts: ModuleFacts): Promise<ModuleFacts> {
+    const { pass, label } = this.steps[index];
+    const { level, source } = facts.module;
+    const reachable = levels.slice(levels.indexOf(level));
+    if (!pass.levels.some((candidate) => reachable.includes(candidate))) {
+      const wanted = pass.levels.map((name) => LEVEL_NAMES[name]).join(' or ');
+      const message = `pass '${label}' runs on ${wanted}, but this is ${LEVEL_NAMES[level]}`;
+      throw new GpucError('level', message, wholeFile(source.name));
+    }
+    if (this.lowering === undefined && pass.levels.includes(level)) return facts;
+    const lowering = await this.loweringFor(facts, `pass '${label}'`);
+    const module = await lowering.advanceTo(index, facts.module);
+    return module === facts.module ? facts : this.factsAbout(module);
+  }
+
+  private async loweringFor({ module, target }: ModuleFacts, reason: string): Promise<Lowering> {
+    const { emit, signal } = this.request;
+    this.lowering ??= await target.found?.item.startLowering?.({
+      passes: this.steps.map((step) => step.pass),
+      emit: emit === 'none' ? undefined : emit,
+      options: this.request,
+      signal,
+      report: this.report,
+    });
+    if (this.lowering !== undefined) return this.lowering;
+    const cause = target.found
+      ? `target '${target.found.item.name}' can't do that`
+      : 'its target is unknown; give one with --mtriple or --mcpu';
+    const message = `${reason} needs this ${LEVEL_NAMES[module.level]} lowered, but ${cause}`;
+    throw new GpucError('level', message, wholeFile(module.source.name));
+  }
+
+  private runStep(index: number, facts: ModuleFacts): void {
+    const { observer, verifyEach, wants } = this.request;
+    const step = this.steps[index];
+    const annotations: Annotation[] = [];
+    observer?.beforePass?.(step.label, facts.module);
+    const outcome = runPass(step, {
+      facts,
+      wants: { remarks: false, statistics: false, results: false, annotations: false, ...wants },
+      keepAnalyses: this.steps.slice(index + 1).some(({ pass }) => pass.analyses?.length),
+      report: this.report,
+      annotate: (annotation) => annotations.push(annotation),
+    });
+    this.outcomes.push(outcome);
+    if (outcome.changed && (verifyEach || step.source.verify)) verify(facts.module, step);
+    observer?.afterPass?.(outcome, facts.module, annotations);
+  }
+}
+
+const LEVEL_NAMES = {
+  llvm: 'LLVM IR',
+  'machine-ssa': 'MIR from before register allocation',
+  machine: 'machine code with allocated registers',
+} as const;
+
+function verify(module: Module, culprit?: PipelineStep): void {
+  const fault = module.verify().find(({ severity }) => severity === 'error');
+  if (fault === undefined) return;
+  const { rule, message, location, notes } = fault;
+  if (culprit === undefined) throw new GpucError(rule, message, location, notes);
+  const blamed = `${describeStep(culprit)} left invalid code: ${message}`;
+  throw new GpucError('plugin', blamed, location, notes);
+}
+
+function statusOf(diagnostics: readonly Diagnostic[]): ExitStatus {
+  if (diagnostics.some((d) => d.severity === 'error' && !d.incomplete)) return ExitStatus.findings;
+  return diagnostics.some((d) => d.incomplete) ? ExitStatus.incomplete : ExitStatus.clean;
+}

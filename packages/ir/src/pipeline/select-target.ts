@@ -1,0 +1,101 @@
+import { GpucError, type Diagnostic } from '../diagnostic.js';
+import type { Func, Module } from '../model/model.js';
+import type { Registry } from '../plugin/registry.js';
+import type { Subtarget, Target, TargetSpec } from '../plugin/target.js';
+import { wholeFile } from '../source/source-file.js';
+import { searchPlugins, type Found } from './search.js';
+
+/** A module's target, and the subtarget of each of its functions. */
+export class TargetSelection {
+  private readonly subtargets = new Map<string, Subtarget>();
+  private warned = false;
+
+  constructor(
+    readonly found: Found<Target> | undefined,
+    private readonly module: Module,
+    private readonly flags: TargetSpec,
+    private readonly report: (diagnostic: Diagnostic) => void,
+  ) {}
+
+  /** What the file says wins; the flags supply the rest. */
+  specOf({ targetSpec: stated }: Func | Module): TargetSpec {
+    const { flags } = this;
+    return {
+      triple: stated.triple ?? flags.triple,
+      cpu: stated.cpu ?? flags.cpu,
+      features: [flags.features, stated.features].filter(Boolean).join(',') || undefined,
+    };
+  }
+
+  subtargetOf(owner: Func | Module): Subtarget | undefined {
+    if (this.found === undefined) return undefined;
+    const spec = this.specOf(owner);
+    const key = `${spec.cpu ?? ''} ${spec.features ?? ''}`;
+    let subtarget = this.subtargets.get(key);
+    if (subtarget === undefined) {
+      subtarget = this.found.item.configure(spec, this.module);
+      this.subtargets.set(key, subtarget);
+      this.warnOfIgnoredChip(this.found.item, subtarget, spec);
+    }
+    return subtarget;
+  }
+
+  private warnOfIgnoredChip(target: Target, chosen: Subtarget, spec: TargetSpec): void {
+    const { cpu } = this.flags;
+    if (this.warned || cpu === undefined || cpu === spec.cpu) return;
+    // Configuring it rejects an unknown chip, and sees through aliases.
+    if (target.configure({ ...spec, cpu }, this.module).spec.cpu === chosen.spec.cpu) return;
+    this.warned = true;
+    this.report({
+      severity: 'warning',
+      rule: 'target',
+      message: `the file is for ${spec.cpu}, so --mcpu=${cpu} is ignored`,
+      location: wholeFile(this.module.source.name),
+    });
+  }
+}
+
+/** Picks by the file's triple, then the given triple or chip, then the look of the module. */
+export async function selectTarget(
+  registry: Registry,
+  module: Module,
+  flags: TargetSpec,
+  report: (diagnostic: Diagnostic) => void,
+): Promise<TargetSelection> {
+  const given = await targetByTriple(registry, flags.triple);
+  if (flags.triple !== undefined && given === undefined) {
+    const note = `installed targets serve ${registry.names('triples').join(', ') || 'nothing'}`;
+    const message = `no installed target serves the triple '${flags.triple}'`;
+    throw new GpucError('target', message, undefined, [{ message: note }]);
+  }
+  const search = (test: (target: Target) => boolean): Promise<Found<Target> | undefined> =>
+    searchPlugins(registry, 'targets', ({ targets }) => targets?.find(test));
+  const { triple, cpu } = { ...flags, ...module.targetSpec };
+  const found =
+    (await targetByTriple(registry, module.targetSpec.triple)) ??
+    given ??
+    (await search((target) => target.recognises(module))) ??
+    (triple === undefined
+      ? await search((target) => hasChip(target, cpu ?? flags.cpu))
+      : undefined);
+  if (found !== undefined) module.bind?.(found.item);
+  return new TargetSelection(found, module, flags, report);
+}
+
+function hasChip(target: Target, cpu: string | undefined): boolean {
+  const name = cpu?.split(':')[0] ?? '';
+  return target.chips.some((chip) => chip.name === name || chip.aliases.includes(name));
+}
+
+async function targetByTriple(
+  registry: Registry,
+  triple: string | undefined,
+): Promise<Found<Target> | undefined> {
+  if (triple === undefined) return undefined;
+  const [architecture] = triple.split('-');
+  const source = registry.provider('triples', architecture);
+  if (source === undefined) return undefined;
+  const { targets } = await registry.load(source);
+  const item = targets?.find((target) => target.architectures.includes(architecture));
+  return item && { item, source };
+}

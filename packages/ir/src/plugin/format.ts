@@ -1,0 +1,39 @@
+import type { Module } from '../model/model.js';
+import type { SourceFile } from '../source/source-file.js';
+import type { TargetSpec } from './target.js';
+
+export interface ReadOptions {
+  /** The target for whatever the file leaves unsaid. */
+  readonly target?: TargetSpec;
+  /** Where assembly's `.include` looks, after the including file's own folder. */
+  readonly includeDirectories?: readonly string[];
+  /** Assembly symbols defined from outside, as by `--defsym`. */
+  readonly symbols?: Readonly<Record<string, string>>;
+  /** The folder that holds LLVM's programs, for the jobs that need them. */
+  readonly llvmPath?: string;
+  /** Told of each external command before it runs. */
+  readonly onCommand?: (command: readonly string[]) => void;
+}
+
+interface FormatIdentity {
+  readonly name: string;
+  /** In lower case, with the dot. */
+  readonly extensions: readonly string[];
+}
+
+/** Readers throw a `GpucError` for bad input. */
+export interface TextFormat extends FormatIdentity {
+  readonly binary?: false;
+  /** Whether the text is plainly in this format; asked when the file's name does not decide. */
+  recognises(text: string): boolean;
+  read(source: SourceFile, options: ReadOptions): Module;
+}
+
+/** A format that is read through a text form, which is also what its modules print. */
+export interface BinaryFormat extends FormatIdentity {
+  readonly binary: true;
+  recognises(bytes: Uint8Array): boolean;
+  read(name: string, bytes: Uint8Array, options: ReadOptions): Module;
+}
+
+export type Format = TextFormat | BinaryFormat;

@@ -1,0 +1,55 @@
+import type { Module } from '../model/model.js';
+import type { Lowering, LoweringRequest } from './lowering.js';
+
+/** A target as LLVM names it. Any part may be missing. */
+export interface TargetSpec {
+  readonly triple?: string;
+  readonly cpu?: string;
+  /** As in `--mattr`: `+wavefrontsize64,-xnack`. The last mention of a feature wins. */
+  readonly features?: string;
+}
+
+/** Names a small interface of hardware facts that targets offer and passes ask for. */
+export interface Capability<Facts> {
+  readonly name: string;
+  /** Rises when the interface changes in a way that breaks its users. */
+  readonly version: number;
+  /** Never set: it carries the interface's type. */
+  readonly facts?: Facts;
+}
+
+export function defineCapability<Facts>(name: string, version: number): Capability<Facts> {
+  return { name, version };
+}
+
+/** A target with its chip and features settled, for the functions of one module. */
+export interface Subtarget {
+  readonly spec: TargetSpec;
+  /**
+   * The facts of that name and version, or undefined if the target has none. Throws a `GpucError`
+   * if they depend on the chip and none was named.
+   */
+  capability<Facts>(capability: Capability<Facts>): Facts | undefined;
+}
+
+export interface ChipSummary {
+  readonly name: string;
+  readonly family: string;
+  readonly aliases: readonly string[];
+}
+
+export interface Target {
+  readonly name: string;
+  readonly summary: string;
+  /** The first components of the triples that it serves, such as `amdgcn`. */
+  readonly architectures: readonly string[];
+  readonly chips: readonly ChipSummary[];
+  /** Whether a module that names no known triple is plainly written for this target. */
+  recognises(module: Module): boolean;
+  /** Throws a `GpucError` for an unknown chip. Called once for each distinct spec in a module. */
+  configure(spec: TargetSpec, module: Module): Subtarget;
+  /** False for a machine opcode after which control never reaches the next instruction. */
+  fallsThrough?(opcode: string): boolean;
+  /** Present if the target can take a module to a lower level. */
+  startLowering?(request: LoweringRequest): Promise<Lowering>;
+}

@@ -1,0 +1,56 @@
+import { levels } from '../model/model.js';
+import { API_VERSION, type Plugin } from './plugin.js';
+
+type Fields = Readonly<Record<string, unknown>>;
+
+const REQUIRED = {
+  passes: { methods: ['run'], lists: ['levels'] },
+  targets: { methods: ['recognises', 'configure'], lists: ['architectures', 'chips'] },
+  formats: { methods: ['recognises', 'read'], lists: ['extensions'] },
+} as const;
+
+export function versionProblem(apiVersion: unknown): string | undefined {
+  if (apiVersion === API_VERSION) return undefined;
+  const stated =
+    apiVersion === undefined
+      ? 'states no apiVersion'
+      : `has apiVersion ${JSON.stringify(apiVersion)}`;
+  return `${stated}, but this gpuc supports version ${API_VERSION}`;
+}
+
+/** What is wrong with a plugin's default export, worded to follow the plugin's name. */
+export function pluginProblem(plugin: unknown): string | undefined {
+  if (!isObject(plugin)) return 'has no plugin object as its default export';
+  return (
+    versionProblem(plugin.apiVersion) ??
+    listProblem(plugin, 'passes') ??
+    listProblem(plugin, 'targets') ??
+    listProblem(plugin, 'formats') ??
+    levelProblem(plugin as unknown as Plugin)
+  );
+}
+
+function listProblem(plugin: Fields, key: keyof typeof REQUIRED): string | undefined {
+  const items = plugin[key] ?? [];
+  if (!Array.isArray(items)) return `has '${key}' that is not an array`;
+  const seen = new Set<string>();
+  for (const item of items as unknown[]) {
+    if (!isObject(item) || typeof item.name !== 'string') return `has an unnamed entry in '${key}'`;
+    if (seen.has(item.name)) return `has '${item.name}' twice in '${key}'`;
+    seen.add(item.name);
+    const method = REQUIRED[key].methods.find((name) => typeof item[name] !== 'function');
+    if (method !== undefined) return `gives '${item.name}' no '${method}' function`;
+    const list = REQUIRED[key].lists.find((name) => !Array.isArray(item[name]));
+    if (list !== undefined) return `gives '${item.name}' no '${list}' array`;
+  }
+  return undefined;
+}
+
+function levelProblem({ passes = [] }: Plugin): string | undefined {
+  const pass = passes.find((p) => !p.levels.length || p.levels.some((l) => !levels.includes(l)));
+  return pass && `must give '${pass.name}' one or more of the levels ${levels.join(', ')}`;
+}
+
+function isObject(value: unknown): value is Fields {
+  return typeof value === 'object' && value !== null;
+}
