@@ -1,0 +1,34 @@
+/** Where a case finds and puts its files. */
+export interface Workspace {
+  /** The text of a file of the corpus, such as `gfx942/basic.ll`. */
+  corpusText(name: string): string;
+  corpusPath(name: string): string;
+  /** Writes a scratch file and returns its path. */
+  write(name: string, text: string): string;
+  /** The path of a scratch file, for output. */
+  scratch(name: string): string;
+}
+
+/** A whole process. `gpuc` as its first word stands for the built CLI. */
+export type Command = readonly string[];
+
+/** Times two commands side by side; both must exit 0. */
+export interface SpeedCase {
+  readonly kind: 'speed';
+  readonly title: string;
+  readonly peerTitle: string;
+  /** The most that our time may be, as a share of the peer's. */
+  readonly limit: number;
+  prepare(workspace: Workspace): { readonly ours: Command; readonly peer: Command };
+}
+
+/** Times one command at `size` and at ten times that; time and memory may grow twelvefold. */
+export interface ScaleCase {
+  readonly kind: 'scale';
+  readonly title: string;
+  readonly size: number;
+  prepare(workspace: Workspace, size: number): Command;
+}
+
+/** Each file in `cases/` has a list of these as its default export. */
+export type BenchCase = SpeedCase | ScaleCase;
