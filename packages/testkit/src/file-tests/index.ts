@@ -1,1 +1,1 @@
-export {};
+export { fileTests, type FileTest, type FileTestOptions } from './file-tests.js';

@@ -1,0 +1,36 @@
+/**
+ * Rewrites MIR that llc printed so that llc reads it back. Lines stay where they are, so that
+ * llc's messages give the right numbers. Mending twice changes nothing.
+ */
+export function mendMirForLlc(mir: string): string {
+  return mir
+    .split(/^(?=---)/m)
+    .map((document) => (/^body:/m.test(document) ? mendFunction(document) : document))
+    .join('');
+}
+
+function mendFunction(document: string): string {
+  return [dropScavengingSlot, dropRelaxations, widenImplicitVcc].reduce(
+    (text, mend) => mend(text),
+    document,
+  );
+}
+
+/** The parser looks the slot up before it has read the stack objects. */
+function dropScavengingSlot(document: string): string {
+  return document.replace(/^ +scavengeFI:.*$/m, '');
+}
+
+/** The parser knows no `mmra`. A fence without one is only stronger. */
+function dropRelaxations(document: string): string {
+  return document.replace(/,? mmra !\d+/g, '');
+}
+
+/** In wave32 the printer writes `$vcc_lo` where the parser wants the opcode's own `$vcc`. */
+function widenImplicitVcc(document: string): string {
+  return document.replace(/^.*\$vcc_lo\b.*$/gm, (line) =>
+    /\b(?:BUNDLE|INLINEASM)\b/.test(line)
+      ? line
+      : line.replace(/(\bimplicit(?:-def)? (?:[a-z-]+ )*\$vcc)_lo\b/g, '$1'),
+  );
+}
