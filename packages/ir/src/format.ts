@@ -2,3 +2,4 @@
 export { BaseBlock, BaseFunction, BaseInstruction } from './model/base.js';
 export { SpanInterner } from './source/interner.js';
 export { applySplices, type Splice } from './source/splice.js';
+export { LineEdits } from './source/line-edits.js';

@@ -22,7 +22,10 @@ export function postDominators({ size, successors, predecessors }: Graph): Domin
   const reversed: Graph = {
     size: size + 1,
     successors: [...predecessors, nodes.filter((node) => parent[node] < 0)],
-    predecessors: [...nodes.map((n) => (parent[n] < 0 ? [...successors[n], size] : successors[n])), []],
+    predecessors: [
+      ...nodes.map((n) => (parent[n] < 0 ? [...successors[n], size] : successors[n])),
+      [],
+    ],
   };
   return treeOf(immediateDominators(reversed, size), size, size);
 }
@@ -40,7 +43,8 @@ function immediateDominators(graph: Graph, root: number): Int32Array {
   const path: number[] = [];
 
   function lowestSemiAbove(start: number): number {
-    for (let v = start; ancestor[v] >= 0 && ancestor[ancestor[v]] >= 0; v = ancestor[v]) path.push(v);
+    for (let v = start; ancestor[v] >= 0 && ancestor[ancestor[v]] >= 0; v = ancestor[v])
+      path.push(v);
     for (let v = path.pop(); v !== undefined; v = path.pop()) {
       if (semi[best[ancestor[v]]] < semi[best[v]]) best[v] = best[ancestor[v]];
       ancestor[v] = ancestor[ancestor[v]];

@@ -26,7 +26,7 @@ export function searchDepthFirst(
   for (const root of roots) {
     if (root >= size || number[root] >= 0) continue;
     number[root] = preorder.push(root) - 1;
-    for (let node = root; node >= 0; ) {
+    for (let node = root; node >= 0;) {
       const targets = successors[node];
       if (visitedEdges[node] === targets.length) {
         postorder.push(node);
