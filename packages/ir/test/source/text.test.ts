@@ -1,0 +1,32 @@
+import { createSourceFile } from '@gpuc/ir';
+import { applySplices, SpanInterner } from '@gpuc/ir/format';
+import { expect, it } from 'vitest';
+
+it('finds lines and columns, leaving line ends out', () => {
+  const source = createSourceFile('f', 'ab\r\n\r\n\tcd');
+  expect(source.newline).toBe('\r\n');
+  expect(source.positionAt(1)).toEqual({ file: 'f', line: 1, column: 2, sourceLine: 'ab' });
+  expect(source.positionAt(4)).toMatchObject({ line: 2, column: 1, sourceLine: '' });
+  expect(source.positionAt(9)).toMatchObject({ line: 3, column: 4, sourceLine: '\tcd' });
+});
+
+it('applies splices in any order, and insertions at one place in the order given', () => {
+  const splices = [
+    { start: 2, end: 4, text: 'X' },
+    { start: 2, end: 2, text: '1' },
+    { start: 2, end: 2, text: '2' },
+    { start: 0, end: 1, text: '' },
+  ];
+  expect(applySplices('abcde', splices)).toBe('b12Xe');
+  expect(() => applySplices('abcde', [...splices, { start: 3, end: 5, text: '' }])).toThrow();
+});
+
+it('numbers equal spans alike, however many there are', () => {
+  const interner = new SpanInterner();
+  const words = Array.from({ length: 5000 }, (_, index) => `w${index}`);
+  expect(words.map((word) => interner.intern(word))).toEqual([...words.keys()]);
+  expect(words.map((word) => interner.intern(`(${word})`, 1, word.length + 1))).toEqual([
+    ...words.keys(),
+  ]);
+  expect(interner.strings).toEqual(words);
+});
