@@ -1,6 +1,6 @@
+import { findCycles, type CycleForest } from './cycles.js';
 import type { Graph } from './graph.js';
 import { NodeQueue } from './node-queue.js';
-import { searchDepthFirst } from './order.js';
 
 /** The solver keeps and shares states, so no function here may change one that it is given. */
 export interface DataflowProblem<State> {
@@ -17,40 +17,68 @@ export interface DataflowProblem<State> {
 
 /**
  * The state that enters each node at the fixed point; undefined where the flow never arrives.
- * Sweeps the changed nodes in reverse postorder for as long as any change: there is no cap, and it
- * ends because states only rise through `join`, in a lattice of finite height.
+ * There is no cap on rounds: it ends because states only rise, in a lattice of finite height.
+ * Nodes are taken in reverse postorder, and a cycle is swept whole, again and again, until it
+ * settles; only then is what follows it looked at.
  */
 export function solveDataflow<State>(
   graph: Graph,
   problem: DataflowProblem<State>,
 ): (State | undefined)[] {
-  const edges = problem.direction === 'forward' ? graph.successors : graph.predecessors;
-  const order = searchDepthFirst(edges, [...problem.seeds.keys()]).postorder.toReversed();
-  const rank = new Int32Array(graph.size);
-  order.forEach((node, index) => (rank[node] = index));
-
-  const states = new Array<State | undefined>(graph.size).fill(undefined);
+  const backward = problem.direction === 'backward';
+  const edges = backward ? graph.predecessors : graph.successors;
+  const cycles = findCycles(graph, graph.successors.keys());
+  const { nodeAt, turn, repeatTurn } = backward ? backwardTurns(cycles) : forwardTurns(cycles);
+  const inputs = new Array<State | undefined>(graph.size).fill(undefined);
   const queued = new Uint8Array(graph.size);
-  let [sweep, nextSweep] = [new NodeQueue(), new NodeQueue()];
-  for (const [node, state] of problem.seeds) {
-    states[node] = state;
+  const queue = new NodeQueue();
+
+  function flow(state: State, node: number, now: number): void {
+    const current = inputs[node];
+    inputs[node] = current === undefined ? state : problem.join(current, state, node);
+    if (inputs[node] === current || queued[node] === 1) return;
     queued[node] = 1;
-    sweep.push(rank[node]);
+    queue.push(turn[node] > now ? turn[node] : repeatTurn[node]);
   }
-  while (sweep.size > 0) {
-    const node = order[sweep.pop()];
+
+  for (const [node, state] of problem.seeds) flow(state, node, -1);
+  while (queue.size > 0) {
+    const node = nodeAt[queue.pop()];
     queued[node] = 0;
-    const leaving = problem.transfer(node, states[node] as State);
-    for (const target of edges[node]) {
-      const incoming = problem.alongEdge ? problem.alongEdge(node, target, leaving) : leaving;
-      if (incoming === undefined) continue;
-      const current = states[target];
-      states[target] = current === undefined ? incoming : problem.join(current, incoming, target);
-      if (states[target] === current || queued[target] === 1) continue;
-      queued[target] = 1;
-      (rank[target] > rank[node] ? sweep : nextSweep).push(rank[target]);
+    const output = problem.transfer(node, inputs[node] as State);
+    for (const next of edges[node]) {
+      const state = problem.alongEdge ? problem.alongEdge(node, next, output) : output;
+      if (state !== undefined) flow(state, next, turn[node]);
     }
-    if (sweep.size === 0) [sweep, nextSweep] = [nextSweep, sweep];
   }
-  return states;
+  return inputs;
+}
+
+interface Turns {
+  readonly nodeAt: readonly number[];
+  readonly turn: Int32Array;
+  /** The turn that a node takes when a back edge has changed it. */
+  readonly repeatTurn: Int32Array;
+}
+
+/** A header's second turn follows its whole cycle, so that many back edges cost one sweep. */
+function forwardTurns(cycles: CycleForest): Turns {
+  const nodeAt: number[] = [];
+  const turn = new Int32Array(cycles.order.length);
+  const repeatTurn = new Int32Array(cycles.order.length);
+  cycles.order.forEach((node, place) => {
+    turn[node] = nodeAt.push(node) - 1;
+    for (let cycle = cycles.innermost(node); cycle?.end === place + 1; cycle = cycle.parent) {
+      repeatTurn[cycle.header] = nodeAt.push(cycle.header) - 1;
+    }
+  });
+  return { nodeAt, turn, repeatTurn };
+}
+
+/** Going backward a header comes last in its cycle, so it starts the next sweep by itself. */
+function backwardTurns(cycles: CycleForest): Turns {
+  const nodeAt = cycles.order.toReversed();
+  const turn = new Int32Array(nodeAt.length);
+  nodeAt.forEach((node, place) => (turn[node] = place));
+  return { nodeAt, turn, repeatTurn: turn };
 }

@@ -1,88 +1,131 @@
 import type { Graph } from './graph.js';
-import { searchDepthFirst } from './order.js';
+import { depthFirstSearch, type Search } from './order.js';
 
+type Edges = Graph['successors'];
+
+/** A dominator or post-dominator tree; a forest where there are several roots. */
 export interface DominatorTree {
-  /** The nearest strict dominator; -1 for a root or an unreachable node. */
+  /** The node's immediate dominator, or -1 for a root or a node outside the tree. */
   parent(node: number): number;
-  /** In constant time. Every reachable node dominates itself; no other takes part. */
-  dominates(dominator: number, node: number): boolean;
+  children(node: number): readonly number[];
+  /** False for a node that no root reaches. */
   isReachable(node: number): boolean;
+  /** In constant time. A node dominates itself; nothing dominates a node outside the tree. */
+  dominates(dominator: number, node: number): boolean;
+  /** The nodes of the tree, each ahead of all that it dominates. */
+  readonly preorder: readonly number[];
 }
 
-export function dominators(graph: Graph): DominatorTree {
-  return treeOf(immediateDominators(graph, 0), 0, graph.size);
+export function dominators(graph: Graph, roots: readonly number[] = [0]): DominatorTree {
+  return dominatorTree(graph.successors, graph.predecessors, roots);
 }
 
-/** Every node without successors is an exit, and so is one node of each endless loop. */
-export function postDominators({ size, successors, predecessors }: Graph): DominatorTree {
-  const nodes = successors.map((_, node) => node);
-  const sinks = nodes.filter((node) => successors[node].length === 0);
-  const candidates = [...sinks, ...searchDepthFirst(successors, nodes).postorder];
-  const { parent } = searchDepthFirst(predecessors, candidates);
-  const reversed: Graph = {
-    size: size + 1,
-    successors: [...predecessors, nodes.filter((node) => parent[node] < 0)],
-    predecessors: [
-      ...nodes.map((n) => (parent[n] < 0 ? [...successors[n], size] : successors[n])),
-      [],
-    ],
-  };
-  return treeOf(immediateDominators(reversed, size), size, size);
+/**
+ * The roots are the nodes without successors, and one node of each endless loop, so that every
+ * node is in the tree. A node whose paths leave by different roots has no parent.
+ */
+export function postDominators(graph: Graph): DominatorTree {
+  const { predecessors, successors } = graph;
+  // Searching backward, what finishes last lies in a component that no edge leaves.
+  const candidates = depthFirstSearch(predecessors, successors.keys()).postorder.reverse();
+  const { parent } = depthFirstSearch(predecessors, candidates);
+  const roots = candidates.filter((node) => parent[node] < 0);
+  return dominatorTree(predecessors, successors, roots);
 }
 
-/** Lengauer and Tarjan's algorithm with path compression, over depth-first numbers. */
-function immediateDominators(graph: Graph, root: number): Int32Array {
-  const { preorder, number, parent } = searchDepthFirst(graph.successors, [root]);
-  const count = preorder.length;
-  const semi = Int32Array.from(preorder, (_, index) => index);
-  const best = semi.slice();
-  const ancestor = new Int32Array(count).fill(-1);
-  const bucketHead = ancestor.slice();
-  const bucketNext = new Int32Array(count);
-  const dominator = new Int32Array(count);
-  const path: number[] = [];
-
-  function lowestSemiAbove(start: number): number {
-    for (let v = start; ancestor[v] >= 0 && ancestor[ancestor[v]] >= 0; v = ancestor[v])
-      path.push(v);
-    for (let v = path.pop(); v !== undefined; v = path.pop()) {
-      if (semi[best[ancestor[v]]] < semi[best[v]]) best[v] = best[ancestor[v]];
-      ancestor[v] = ancestor[ancestor[v]];
-    }
-    return best[start];
+function dominatorTree(forward: Edges, backward: Edges, roots: readonly number[]): DominatorTree {
+  const search = depthFirstSearch(forward, roots);
+  const parents = immediateDominators(search, backward, roots);
+  const children: number[][] = forward.map(() => []);
+  const tops: number[] = [];
+  for (const node of search.preorder) {
+    (parents[node] < 0 ? tops : children[parents[node]]).push(node);
   }
-
-  for (let w = count - 1; w > 0; w--) {
-    for (const predecessor of graph.predecessors[preorder[w]]) {
-      const v = number[predecessor];
-      if (v >= 0) semi[w] = Math.min(semi[w], semi[lowestSemiAbove(v)]);
-    }
-    bucketNext[w] = bucketHead[semi[w]];
-    bucketHead[semi[w]] = w;
-    const above = (ancestor[w] = number[parent[preorder[w]]]);
-    for (let v = bucketHead[above]; v >= 0; v = bucketNext[v]) {
-      const lowest = lowestSemiAbove(v);
-      dominator[v] = semi[lowest] < semi[v] ? lowest : above;
-    }
-    bucketHead[above] = -1;
-  }
-
-  const result = new Int32Array(graph.size).fill(-1);
-  for (let w = 1; w < count; w++) {
-    if (dominator[w] !== semi[w]) dominator[w] = dominator[dominator[w]];
-    result[preorder[w]] = preorder[dominator[w]];
-  }
-  return result;
-}
-
-/** Nodes from `size` up are virtual, and hidden from callers. */
-function treeOf(parents: Int32Array, root: number, size: number): DominatorTree {
-  const children = Array.from(parents, (): number[] => []);
-  parents.forEach((parent, node) => parent >= 0 && children[parent].push(node));
-  const { number, lastDescendant } = searchDepthFirst(children, [root]);
+  const { start, end, preorder } = depthFirstSearch(children, tops);
   return {
-    parent: (node) => (parents[node] < size ? parents[node] : -1),
-    dominates: (a, b) => number[b] >= 0 && number[a] <= number[b] && number[b] <= lastDescendant[a],
-    isReachable: (node) => number[node] >= 0,
+    preorder,
+    parent: (node) => parents[node],
+    children: (node) => children[node],
+    isReachable: (node) => start[node] >= 0,
+    dominates: (dominator, node) =>
+      start[dominator] >= 0 && start[dominator] <= start[node] && start[node] < end[dominator],
   };
+}
+
+/**
+ * Lengauer and Tarjan's algorithm with path compression. It numbers the nodes from 1 in preorder;
+ * 0 is an imagined node above all the roots.
+ */
+function immediateDominators(
+  search: Search,
+  backward: Edges,
+  roots: readonly number[],
+): Int32Array {
+  const { preorder, start } = search;
+  const count = preorder.length + 1;
+  const forest = new SemidominatorForest(count);
+  const { semi } = forest;
+  const dominator = new Int32Array(count);
+  const firstWaiting = new Int32Array(count);
+  const nextWaiting = new Int32Array(count);
+  const isRoot = new Uint8Array(start.length);
+  for (const root of roots) isRoot[root] = 1;
+
+  for (let at = count - 1; at > 0; at--) {
+    const node = preorder[at - 1];
+    if (isRoot[node] === 1) semi[at] = 0;
+    for (const from of backward[node]) {
+      if (start[from] >= 0) semi[at] = Math.min(semi[at], semi[forest.lowest(start[from] + 1)]);
+    }
+    nextWaiting[at] = firstWaiting[semi[at]];
+    firstWaiting[semi[at]] = at;
+    const above = search.parent[node] < 0 ? 0 : start[search.parent[node]] + 1;
+    forest.link(above, at);
+    for (let waiting = firstWaiting[above]; waiting > 0; waiting = nextWaiting[waiting]) {
+      const lowest = forest.lowest(waiting);
+      dominator[waiting] = semi[lowest] < semi[waiting] ? lowest : above;
+    }
+    firstWaiting[above] = 0;
+  }
+
+  const parents = new Int32Array(start.length).fill(-1);
+  for (let at = 1; at < count; at++) {
+    if (dominator[at] !== semi[at]) dominator[at] = dominator[dominator[at]];
+    if (dominator[at] > 0) parents[preorder[at - 1]] = preorder[dominator[at] - 1];
+  }
+  return parents;
+}
+
+class SemidominatorForest {
+  readonly semi: Int32Array;
+  private readonly ancestor: Int32Array;
+  private readonly label: Int32Array;
+  private readonly path: Int32Array;
+
+  constructor(count: number) {
+    this.semi = new Int32Array(count);
+    for (let at = 0; at < count; at++) this.semi[at] = at;
+    this.label = this.semi.slice();
+    this.ancestor = new Int32Array(count).fill(-1);
+    this.path = new Int32Array(count);
+  }
+
+  link(parent: number, child: number): void {
+    this.ancestor[child] = parent;
+  }
+
+  /** The node with the least semidominator on the way up from `node`, its root left out. */
+  lowest(node: number): number {
+    const { ancestor, label, path, semi } = this;
+    if (ancestor[node] < 0) return node;
+    let length = 0;
+    for (let at = node; ancestor[ancestor[at]] >= 0; at = ancestor[at]) path[length++] = at;
+    while (length > 0) {
+      const at = path[--length];
+      const above = ancestor[at];
+      if (semi[label[above]] < semi[label[at]]) label[at] = label[above];
+      ancestor[at] = ancestor[above];
+    }
+    return label[node];
+  }
 }

@@ -1,50 +1,50 @@
 import type { Graph } from './graph.js';
 
-/** A depth-first search's spanning forest. Nodes that it did not reach have the number -1. */
-export interface DepthFirstSearch {
-  readonly preorder: readonly number[];
-  readonly postorder: readonly number[];
-  /** Each node's place in `preorder`. */
-  readonly number: Int32Array;
-  /** The highest number among each node's descendants, itself included. */
-  readonly lastDescendant: Int32Array;
+type Edges = Graph['successors'];
+
+/** A depth-first search's forest. Nodes that it did not reach are in neither list. */
+export interface Search {
+  readonly preorder: number[];
+  readonly postorder: number[];
+  /** Each node's place in `preorder`, or -1. */
+  readonly start: Int32Array;
+  /** One past the place in `preorder` of each node's last descendant. */
+  readonly end: Int32Array;
+  /** -1 for a root. */
   readonly parent: Int32Array;
 }
 
-/** Visits a node's last successor first, so that reverse postorder follows the layout. */
-export function searchDepthFirst(
-  successors: Graph['successors'],
-  roots: readonly number[],
-): DepthFirstSearch {
-  const size = successors.length;
+/** Takes a node's last edge first, so that reverse postorder follows the layout. */
+export function depthFirstSearch(edges: Edges, roots: Iterable<number>): Search {
+  const size = edges.length;
   const preorder: number[] = [];
   const postorder: number[] = [];
-  const number = new Int32Array(size).fill(-1);
-  const lastDescendant = new Int32Array(size).fill(-1);
+  const start = new Int32Array(size).fill(-1);
+  const end = new Int32Array(size);
   const parent = new Int32Array(size).fill(-1);
-  const visitedEdges = new Int32Array(size);
+  const followed = new Int32Array(size);
   for (const root of roots) {
-    if (root >= size || number[root] >= 0) continue;
-    number[root] = preorder.push(root) - 1;
+    if (root >= size || start[root] >= 0) continue;
+    start[root] = preorder.push(root) - 1;
     for (let node = root; node >= 0;) {
-      const targets = successors[node];
-      if (visitedEdges[node] === targets.length) {
+      const targets = edges[node];
+      if (followed[node] === targets.length) {
+        end[node] = preorder.length;
         postorder.push(node);
-        lastDescendant[node] = preorder.length - 1;
         node = parent[node];
         continue;
       }
-      const next = targets[targets.length - ++visitedEdges[node]];
-      if (number[next] >= 0) continue;
-      number[next] = preorder.push(next) - 1;
+      const next = targets[targets.length - ++followed[node]];
+      if (start[next] >= 0) continue;
+      start[next] = preorder.push(next) - 1;
       parent[next] = node;
       node = next;
     }
   }
-  return { preorder, postorder, number, lastDescendant, parent };
+  return { preorder, postorder, start, end, parent };
 }
 
-/** The nodes that the roots reach, each ahead of its successors except along a cycle's back edge. */
-export function reversePostorder(graph: Graph, roots: readonly number[] = [0]): number[] {
-  return searchDepthFirst(graph.successors, roots).postorder.toReversed();
+/** The nodes that `roots` reach, each ahead of its successors except along back edges. */
+export function reversePostorder(graph: Graph, roots: Iterable<number> = [0]): number[] {
+  return depthFirstSearch(graph.successors, roots).postorder.reverse();
 }
