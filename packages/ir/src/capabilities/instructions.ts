@@ -55,6 +55,11 @@ export interface InstructionDescription {
   /** Physical registers, implicit ones included. */
   readonly reads: readonly RegisterRange[];
   readonly writes: readonly RegisterRange[];
+  /**
+   * Those of `writes` in which the old value may live on although it is not read, even in a lane
+   * that runs: half a register, or a span of which an index picks one.
+   */
+  readonly partialWrites: readonly RegisterRange[];
   readonly flow: ControlFlow;
   readonly memory: MemoryEffect | undefined;
   /** True if it does more than its registers and memory show, like a barrier or a message. */

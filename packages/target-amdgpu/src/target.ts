@@ -1,0 +1,45 @@
+import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
+import { chips } from './chips.js';
+import { countersProviders } from './counters/index.js';
+import { divergenceProviders } from './divergence/index.js';
+import { execProviders } from './exec/index.js';
+import { startLowering } from './lowering/index.js';
+import { memoryProviders } from './memory/index.js';
+import { fallsThrough } from './opcodes/index.js';
+import { resourcesProviders } from './resources/index.js';
+import { ConfiguredSubtarget, type Provider } from './subtarget.js';
+
+const providers: readonly Provider[] = [
+  {
+    capability: instructionsCapability,
+    create: (subtarget) => (subtarget.module.level === 'llvm' ? undefined : subtarget.instructions),
+  },
+  ...countersProviders,
+  ...divergenceProviders,
+  ...execProviders,
+  ...memoryProviders,
+  ...resourcesProviders,
+];
+
+const OWN_OPCODE = /^(S|V|SI|DS|T?BUFFER|FLAT|SCRATCH|IMAGE|GLOBAL_(LOAD|STORE|ATOMIC)|G_AMDGPU)_/;
+const OWN_WORDS = /llvm\.amdgcn\.|\bamdgpu_[a-z_]+ |"amdgpu-|\$[sv]gpr\d|: ?([sv]gpr|[sv]reg)_\d/;
+
+function recognises(module: Module): boolean {
+  if (module.format === 'asm') return true;
+  const { triple } = module.targetSpec;
+  // OpenCL's portable triples say nothing of the hardware; any other names someone else's.
+  if (triple !== undefined && !/^(spir|unknown|-|$)/.test(triple)) return false;
+  if (module.level !== 'llvm' && module.opcodes.some((name) => OWN_OPCODE.test(name))) return true;
+  return OWN_WORDS.test(module.source.text);
+}
+
+export const amdgpuTarget: Target = {
+  name: 'amdgpu',
+  summary: 'AMD GCN, CDNA and RDNA, from gfx6 to gfx12',
+  architectures: ['amdgcn'],
+  chips: chips.map(({ name, family, aliases }) => ({ name, family, aliases })),
+  recognises,
+  configure: (spec, module) => new ConfiguredSubtarget(spec, module, providers),
+  fallsThrough,
+  startLowering,
+};
