@@ -1,1 +1,45 @@
-export {};
+import type { Func, Instruction } from '../model/model.js';
+import { defineCapability } from '../plugin/target.js';
+
+/** How a value's uniformity is decided. Operands are named by their index in `operands`. */
+export type DivergenceRule =
+  /** Divergent if an operand is; with `only`, if one of those is. */
+  | { readonly kind: 'operands'; readonly only?: readonly number[] }
+  /** Uniform if any one of these operands is, like a shuffle's value and its lane. */
+  | { readonly kind: 'any-uniform'; readonly operands: readonly number[] }
+  /** Uniform whatever its operands are. */
+  | { readonly kind: 'uniform' }
+  /** Divergent whatever its operands are. `reason` completes "%x is divergent: ...". */
+  | { readonly kind: 'source'; readonly reason: string }
+  /**
+   * Stands for memory of each lane's own that only `writers` change. Divergent if an operand of
+   * its own or of a writer is, or if a divergent branch decides whether a writer runs.
+   */
+  | { readonly kind: 'variable'; readonly writers: readonly Instruction[] };
+
+/** The target's rules for one function in SSA form. Control flow is the analysis's own affair. */
+export interface DivergenceRules {
+  /** True if only one lane ever runs the function, so that nothing in it diverges. */
+  readonly singleLane?: boolean;
+  /** For an argument in LLVM IR. Anything but a `source` is uniform. */
+  argument(index: number): DivergenceRule;
+  /**
+   * Asked of every instruction but a phi. In MIR it is asked for each virtual register that the
+   * instruction defines, with that operand's index; `definition` is undefined in LLVM IR, and
+   * where the question is whether a terminator sends lanes different ways.
+   */
+  instruction(instruction: Instruction, definition?: number): DivergenceRule;
+  /** True for a MIR phi's definition that the whole wave shares, whatever flows into it. */
+  isScalar?(instruction: Instruction, definition: number): boolean;
+  /**
+   * The operands that make up the address of an access to memory. Where this gives none, LLVM
+   * IR's own loads, stores and atomics are still known.
+   */
+  addressOperands?(instruction: Instruction): readonly number[] | undefined;
+}
+
+export interface Divergence {
+  rulesFor(func: Func): DivergenceRules;
+}
+
+export const divergenceCapability = defineCapability<Divergence>('divergence', 1);
