@@ -3,6 +3,7 @@ import { assemblyFormats } from './asm/index.js';
 import { bitcodeFormats } from './lowering/index.js';
 import { amdgpuTarget } from './target.js';
 
+export * from './asm/types.js';
 export { amdgpuTarget };
 
 const plugin: Plugin = {

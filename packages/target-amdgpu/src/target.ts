@@ -1,4 +1,5 @@
 import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
+import { sourceEditsProvider } from './asm/index.js';
 import { chips } from './chips.js';
 import { countersProviders } from './counters/index.js';
 import { divergenceProviders } from './divergence/index.js';
@@ -14,6 +15,7 @@ const providers: readonly Provider[] = [
     capability: instructionsCapability,
     create: (subtarget) => (subtarget.module.level === 'llvm' ? undefined : subtarget.instructions),
   },
+  sourceEditsProvider,
   ...countersProviders,
   ...divergenceProviders,
   ...execProviders,

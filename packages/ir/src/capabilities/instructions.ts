@@ -50,9 +50,11 @@ export interface MemoryEffect {
 export interface InstructionDescription {
   /** False if the target can't describe it: then it may do anything. */
   readonly known: boolean;
+  /** Why it is not known, as a sentence for the user, where there is more to say. */
+  readonly problem?: string;
   /** True if it produces no machine code, like a debug value or a bundle's header. */
   readonly meta: boolean;
-  /** Physical registers, implicit ones included. */
+  /** Physical registers, implicit ones included; for a call, not those that the callee uses. */
   readonly reads: readonly RegisterRange[];
   readonly writes: readonly RegisterRange[];
   /**
@@ -60,6 +62,8 @@ export interface InstructionDescription {
    * that runs: half a register, or a span of which an index picks one.
    */
   readonly partialWrites: readonly RegisterRange[];
+  /** What the code that a call reaches may overwrite. */
+  readonly clobbers: readonly RegisterRange[];
   readonly flow: ControlFlow;
   readonly memory: MemoryEffect | undefined;
   /** True if it does more than its registers and memory show, like a barrier or a message. */

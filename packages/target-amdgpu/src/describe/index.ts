@@ -1,9 +1,61 @@
-import { GpucError } from '@gpuc/ir';
+import { isMirModule, type Func, type Instruction, type RegisterRange } from '@gpuc/ir';
+import { execRange, isVectorRegister, REGISTER_LIMIT, registerName } from '../registers.js';
 import type { AmdgpuSubtarget } from '../subtarget.js';
-import type { AmdgpuInstructions } from './description.js';
+import { AssemblyDescriber } from './assembly.js';
+import type { AmdgpuInstructions, Describer, Description } from './description.js';
+import { MirDescriber } from './mir.js';
 
 export type { AmdgpuDescription, AmdgpuInstructions } from './description.js';
 
-export function createInstructions({ module }: AmdgpuSubtarget): AmdgpuInstructions {
-  throw new GpucError('target', `can't describe instructions in the format '${module.format}'`);
+/** Both formats give a replaced instruction a new list of operands. */
+interface MachineInstruction extends Instruction {
+  readonly operands: unknown;
+}
+
+/** One function's descriptions, by instruction id, each with the operands that it was made from. */
+interface Cache {
+  readonly descriptions: (Description | undefined)[];
+  readonly operands: unknown[];
+}
+
+class CachedInstructions implements AmdgpuInstructions {
+  readonly registerLimit = REGISTER_LIMIT;
+  readonly exec: RegisterRange;
+  readonly isVectorRegister = isVectorRegister;
+  readonly registerName = registerName;
+  private func: Func | undefined = undefined;
+  private cache: Cache = { descriptions: [], operands: [] };
+  private readonly caches = new Map<Func, Cache>();
+
+  constructor(
+    readonly waveSize: number,
+    private readonly describer: Describer<MachineInstruction>,
+  ) {
+    this.exec = execRange(waveSize);
+  }
+
+  describe(instruction: Instruction): Description {
+    const { id, block } = instruction;
+    if (block.function !== this.func) this.turnTo(block.function);
+    const { descriptions, operands } = this.cache;
+    const machine = instruction as MachineInstruction;
+    const cached = descriptions[id];
+    if (cached !== undefined && operands[id] === machine.operands) return cached;
+    operands[id] = machine.operands;
+    return (descriptions[id] = this.describer.describe(machine));
+  }
+
+  private turnTo(func: Func): void {
+    const empty = (): undefined[] => new Array<undefined>(func.instructionIdLimit).fill(undefined);
+    this.func = func;
+    this.cache = this.caches.get(func) ?? { descriptions: empty(), operands: empty() };
+    this.caches.set(func, this.cache);
+  }
+}
+
+export function createInstructions(subtarget: AmdgpuSubtarget): AmdgpuInstructions {
+  const describer = isMirModule(subtarget.module)
+    ? new MirDescriber(subtarget)
+    : new AssemblyDescriber(subtarget);
+  return new CachedInstructions(subtarget.waveSize, describer);
 }

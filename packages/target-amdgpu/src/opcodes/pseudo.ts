@@ -36,7 +36,7 @@ const PSEUDO: readonly OpcodeRule[] = [
   [/^si_(return(_to_epilog)?|tcreturn\w*|cs_chain_tc_\w+)$/, { ...flow, flow: 'return' }],
   [/^(si|g_amdgpu)_whole_wave_func_return$/, { ...flow, flow: 'return' }],
   [/^endpgm_trap$/, { ...flow, flow: 'end' }],
-  [/^inlineasm(_br)?$/, { ...effect, operation: 'inline-asm' }],
+  [/^inlineasm(_br)?$/, { ...opaque, operation: 'inline-asm' }],
   [/^g_br$/, { ...flow, flow: 'jump' }],
   [/^g_brcond$/, { ...flow, flow: 'branch' }],
   [/^g_br(indirect|jt)$/, { ...flow, flow: 'indirect' }],

@@ -36,7 +36,7 @@ const CONTROL: readonly OpcodeRule[] = [
 
 /** Arithmetic is known by its verb, whatever its types. */
 const ALU =
-  /^s_(abs|absdiff|add[ck]?|[us]*(add|sub)o|subb?|n?and|andn[12]|x?n?or|orn[12]|not|ashr|lshl\d?|lshr|bcnt[01]|bfe|bfm|bitcmp[01]|bitreplicate|bitset[01]|brev|ceil|floor|rndne|trunc|cl[sz]|ctz|ff[01]|flbit|c?movk?|movrel(s|d|sd)|cmpk?|cselect|cvt|fma(c|ak|mk)|m(in|ax)(imum)?|mulk?|pack|quadmask|sext|wqm|getpc|get_pc|getreg|get_shader_cycles|inverse_ballot|indirect_reg_write)_/;
+  /^s_(abs|absdiff|add[ck]?|u(add|sub)o|subb?|n?and|andn[12]|x?n?or|orn[12]|not|ashr|lshl\d?|lshr|bcnt[01]|bfe|bfm|bitcmp[01]|bitreplicate|bitset[01]|brev|ceil|floor|rndne|trunc|cl[sz]|ctz|ff[01]|flbit|c?movk?|movrel(s|d|sd)|cmpk?|cselect|cvt|fma(c|ak|mk)|m(in|ax)(imum)?|mulk?|pack|quadmask|sext|wqm|getpc|get_pc|getreg|get_shader_cycles|inverse_ballot|indirect_reg_write)(_|$)/;
 
 export function scalarTraits(name: string): OpcodeTraits | undefined {
   if (ALU.test(name) && name !== 's_add_pc_i64') return { unit: 'salu', operation: 'alu' };
