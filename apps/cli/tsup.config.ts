@@ -1,3 +1,20 @@
-import { libraryBuild } from '../../tsup.base.js';
+import { defineConfig } from 'tsup';
 
-export default libraryBuild(['src/index.ts']);
+export default defineConfig([
+  {
+    entry: { main: 'src/main.ts', oclif: 'src/oclif.ts', worker: 'src/jobs/worker.ts' },
+    format: 'esm',
+    target: 'node20',
+    // The two builds run at once, so this one must spare the other's files.
+    clean: ['!view-page.*'],
+    removeNodeProtocol: false,
+  },
+  {
+    entry: { 'view-page': 'src/view/page/main.ts' },
+    format: 'iife',
+    platform: 'browser',
+    target: 'es2022',
+    minify: true,
+    outExtension: () => ({ js: '.js' }),
+  },
+]);

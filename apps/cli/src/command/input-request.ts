@@ -1,0 +1,19 @@
+import type { InputRequest } from '@gpuc/ir';
+import { inputFileOf, readBytes } from '../files/inputs.js';
+import { stderr } from '../output/streams.js';
+import { commandLine } from '../output/text.js';
+import { openRegistry } from '../plugins/discover.js';
+import { readOptionsOf, type InputFlags } from './shared-flags.js';
+
+/** What the library needs to read the one file of a command. `-` is the standard input. */
+export async function inputRequestOf(flags: InputFlags, path: string): Promise<InputRequest> {
+  const options = readOptionsOf(flags);
+  const plugins = await openRegistry(flags.plugin);
+  const file = inputFileOf(path);
+  return {
+    ...options,
+    plugins,
+    input: { name: file.name, content: readBytes(file) },
+    onCommand: flags.verbose ? (command) => stderr.write(commandLine(command)) : undefined,
+  };
+}

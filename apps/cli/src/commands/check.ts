@@ -1,0 +1,154 @@
+import {
+  didYouMean,
+  ExitStatus,
+  GpucError,
+  readableExtensions,
+  wholeFile,
+  type Diagnostic,
+  type Registry,
+} from '@gpuc/ir';
+import { defineCommand, usageError } from '../command/definition.js';
+import { batchFlags } from '../command/shared-flags.js';
+import { findFiles, type InputFile } from '../files/inputs.js';
+import { refuseOverwrite } from '../files/write.js';
+import { runBatch } from '../jobs/batch.js';
+import type { FileResult } from '../jobs/job.js';
+import { Reporter, worstOf } from '../output/reporter.js';
+import { stderr } from '../output/streams.js';
+import { counted } from '../output/text.js';
+import { openRegistry } from '../plugins/discover.js';
+import { checkPipeline } from '../plugins/plan.js';
+
+export const check = defineCommand({
+  summary: 'Report hazards in files or folders, and change nothing.',
+  description:
+    "Runs every installed check that fits each file. A comment 'gpuc-ignore: RULE' silences one rule on its line. Exit status: 0 clean, 1 hazards found, 2 bad usage or input, 3 some code could not be analysed.",
+  usage: '[FLAGS] PATH...',
+  examples: [
+    { description: 'Check a file that names no chip:', command: 'gpuc check --mcpu=CHIP kernel.s' },
+    {
+      description: 'Check a folder for a code-scanning service, failing on warnings too:',
+      command: 'gpuc check --strict --format=sarif kernels > gpuc.sarif',
+    },
+  ],
+  operands: [{ name: 'PATH', summary: 'A file, a folder, or - for stdin.', repeats: true }],
+  flags: {
+    strict: { kind: 'switch', summary: 'Fail on warnings too.' },
+    enable: {
+      kind: 'list',
+      valueName: 'OPTION[=VALUE]',
+      summary: "Set this option of each check that has it. 'gpuc passes' lists them.",
+    },
+    checks: {
+      kind: 'value',
+      valueName: 'PIPELINE',
+      summary: 'Run only these checks, with their options: a,b<option>.',
+    },
+    ...batchFlags,
+  },
+
+  async run(flags, operands) {
+    if (flags.checks !== undefined && flags.enable.length > 0) {
+      throw usageError("with --checks, give options in the pipeline, as in 'CHECK<OPTION>'");
+    }
+    const registry = await openRegistry(flags.plugin);
+    const passes = flags.checks ?? (await everyCheck(registry, flags.enable));
+    const steps = await checkPipeline(registry, passes, flags.quiet);
+    if (steps.length === 0) throw new GpucError('plugin', 'there is no check to run');
+    const editor = steps.find(({ pass }) => !pass.check);
+    if (editor !== undefined) throw usageError(`pass '${editor.label}' is not a check`);
+
+    const files = findFiles(operands, readableExtensions(registry));
+    refuseOverwrite(
+      '--report',
+      flags.report,
+      files.map((file) => file.path),
+    );
+    const reporter = new Reporter(flags, passes);
+    const tally = new Tally();
+    const job = { flags, passes, product: 'nothing', onlyWhereFit: true } as const;
+    await runBatch(job, files, registry, (result, file) => {
+      const judged = judge(result, file, flags.strict);
+      reporter.add(judged);
+      tally.add(judged);
+    });
+    if (!flags.quiet) stderr.write(tally.text());
+    return reporter.finish(tally.checked === 0 ? ExitStatus.incomplete : ExitStatus.clean);
+  },
+});
+
+/** The pipeline of all installed checks, each with those of the options that it has. */
+async function everyCheck(registry: Registry, enabled: readonly string[]): Promise<string> {
+  const checks = await Promise.all(registry.names('checks').map((name) => registry.pass(name)));
+  const settings = enabled.flatMap((list) => list.split(','));
+  const nameOf = (setting: string): string => setting.split('=')[0];
+  const known = checks.flatMap(({ pass }) => Object.keys(pass.options ?? {}));
+  const unknown = settings.map(nameOf).find((name) => !known.includes(name));
+  if (unknown !== undefined) {
+    const message = `no check has the option '${unknown}'${didYouMean(unknown, known)}`;
+    const note = `their options: ${known.join(', ') || 'none'}`;
+    throw new GpucError('usage', message, undefined, [{ message: note }]);
+  }
+  // An override of a check need not be one.
+  const elements = checks
+    .filter(({ pass }) => pass.check)
+    .map(({ pass: { name, options = {} } }) => {
+      const own = settings.filter((setting) => Object.hasOwn(options, nameOf(setting)));
+      return own.length > 0 ? `${name}<${own.join(';')}>` : name;
+    });
+  return elements.join(',');
+}
+
+function judge(result: FileResult, file: InputFile, strict: boolean): FileResult {
+  if (result.skipped && !file.found) {
+    const diagnostic: Diagnostic = {
+      severity: 'warning',
+      rule: 'level',
+      message: 'no check runs on code at this stage; check what it compiles to',
+      location: wholeFile(file.name),
+      incomplete: true,
+    };
+    const diagnostics = [...result.diagnostics, diagnostic];
+    return { ...result, status: ExitStatus.incomplete, diagnostics };
+  }
+  if (!strict || !result.diagnostics.some(isWarningAboutCode)) return result;
+  return { ...result, status: worstOf([result.status, ExitStatus.findings]) };
+}
+
+/** The rule `target` is about the flags, and an incomplete analysis has a status of its own. */
+function isWarningAboutCode({ severity, rule, incomplete }: Diagnostic): boolean {
+  return severity === 'warning' && !incomplete && rule !== 'target';
+}
+
+/** Counts for the closing line. */
+class Tally {
+  checked = 0;
+  private errors = 0;
+  private warnings = 0;
+  private incomplete = 0;
+  private failed = 0;
+  private skipped = 0;
+
+  add({ status, diagnostics, skipped }: FileResult): void {
+    if (status === ExitStatus.failed) this.failed++;
+    else if (skipped) this.skipped++;
+    else {
+      this.checked++;
+      this.errors += diagnostics.filter((d) => d.severity === 'error' && !d.incomplete).length;
+      this.warnings += diagnostics.filter(isWarningAboutCode).length;
+      if (diagnostics.some((d) => d.incomplete)) this.incomplete++;
+    }
+  }
+
+  text(): string {
+    const { checked, errors, warnings, incomplete, failed, skipped } = this;
+    if (checked + skipped === 0) return '';
+    const parts = [
+      `checked ${counted(checked, 'file')}: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}`,
+      incomplete > 0 && `${incomplete} analysed only in part`,
+      failed > 0 && `${failed} more could not be checked`,
+      skipped > 0 && `skipped ${counted(skipped, 'file')} that no check fits`,
+    ];
+    return `${parts.filter(Boolean).join('; ')}\n`;
+  }
+}

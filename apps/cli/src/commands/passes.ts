@@ -1,0 +1,65 @@
+import { ExitStatus, type Option, type Pass } from '@gpuc/ir';
+import { defineCommand } from '../command/definition.js';
+import { pluginFlags } from '../command/shared-flags.js';
+import { versioned } from '../output/json.js';
+import { stdout } from '../output/streams.js';
+import { jsonText, painter, table } from '../output/text.js';
+import { openRegistry } from '../plugins/discover.js';
+import { listOffers, renderListing } from '../plugins/listing.js';
+
+export const passes = defineCommand({
+  summary: 'List the installed passes, with their options and packages.',
+  usage: '[FLAGS]',
+  examples: [
+    { description: 'List them:', command: 'gpuc passes' },
+    { description: 'Include a plugin in a file:', command: 'gpuc passes --plugin my-pass.mjs' },
+  ],
+  operands: [],
+  flags: {
+    format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },
+    ...pluginFlags,
+  },
+
+  async run(flags) {
+    const registry = await openRegistry(flags.plugin);
+    const listings = await listOffers(registry, 'passes', async (name) =>
+      describe((await registry.pass(name)).pass),
+    );
+    if (flags.format === 'json') {
+      const entries = listings.map(({ item, ...listing }) => ({ ...listing, ...item }));
+      stdout.write(jsonText(versioned({ passes: entries })));
+    } else {
+      const paint = painter(stdout.hasColour);
+      stdout.write(listings.map((listing) => renderListing(listing, paint, details)).join('\n'));
+    }
+    return ExitStatus.clean;
+  },
+});
+
+type Description = Required<Pick<Pass, 'summary' | 'levels' | 'options' | 'check'>> & {
+  readonly prints: boolean;
+};
+
+function describe(pass: Pass): Description {
+  const { summary, levels, options = {}, check = false } = pass;
+  return { summary, levels, options, check, prints: pass.print !== undefined };
+}
+
+function details({ summary, levels, options, check, prints }: Description): string {
+  const traits = [
+    `levels: ${levels.join(', ')}`,
+    check && "run by 'gpuc check'",
+    prints && 'serves print<...>',
+  ];
+  const rows = Object.entries(options).map(([name, option]) => {
+    const stated = option.default === undefined || option.default === false;
+    const fallback = stated ? '' : ` (default: ${option.default})`;
+    return [`<${name}${valueSyntax(option)}>`, option.summary + fallback];
+  });
+  return `  ${summary}\n  ${traits.filter(Boolean).join('; ')}\n${table(rows, '    ')}`;
+}
+
+function valueSyntax(option: Option): string {
+  if (option.type === 'flag') return '';
+  return option.type === 'integer' ? '=N' : `=${option.choices?.join('|') ?? 'TEXT'}`;
+}

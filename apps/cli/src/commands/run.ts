@@ -1,0 +1,146 @@
+import { defineCommand, usageError, type FlagValues } from '../command/definition.js';
+import { atMostOne, batchFlags } from '../command/shared-flags.js';
+import { distinctFiles, inputFileOf, type InputFile } from '../files/inputs.js';
+import { OutputFolder } from '../files/output-folder.js';
+import { isStdout, refuseOverwrite, writeOutput } from '../files/write.js';
+import { runBatch } from '../jobs/batch.js';
+import { failedResult, type FileResult, type Job } from '../jobs/job.js';
+import { Reporter } from '../output/reporter.js';
+import { stdout } from '../output/streams.js';
+import { openRegistry } from '../plugins/discover.js';
+import { checkPipeline } from '../plugins/plan.js';
+
+const runFlags = {
+  passes: {
+    kind: 'value',
+    valueName: 'PIPELINE',
+    summary: "As in LLVM: a,b<option=value;flag>,print<c>. 'gpuc passes' lists them.",
+  },
+  output: {
+    kind: 'value',
+    char: 'o',
+    valueName: 'FILE',
+    summary: 'Write the program to this file.',
+    group: 'OUTPUT',
+  },
+  'out-dir': {
+    kind: 'value',
+    valueName: 'DIR',
+    summary: "Write each program to this folder, under its input's name.",
+    group: 'OUTPUT',
+  },
+  'in-place': { kind: 'switch', summary: 'Replace each input that changes.', group: 'OUTPUT' },
+  diff: { kind: 'switch', summary: 'Print the changes as a patch.', group: 'OUTPUT' },
+  'disable-output': { kind: 'switch', summary: 'Drop the program.', group: 'OUTPUT' },
+  emit: {
+    kind: 'value',
+    choices: ['mir', 'asm', 'obj', 'dot'],
+    summary: 'Lower the result to this form, or give its control-flow graph.',
+    group: 'OUTPUT',
+  },
+  'print-after-all': {
+    kind: 'switch',
+    summary: 'Print the program to stderr after each pass.',
+    group: 'REPORTING',
+  },
+  ...batchFlags,
+} as const;
+
+type RunFlags = FlagValues<typeof runFlags>;
+
+export const run = defineCommand({
+  summary: 'Run passes on LLVM IR, MIR or assembly.',
+  description:
+    "The program goes to stdout, and diagnostics and each pass's summary to stderr. Exit status: 0 done, 1 hazards left, 2 bad usage or input, 3 some code could not be analysed.",
+  usage: '--passes=PIPELINE [FLAGS] FILE...',
+  examples: [
+    { description: 'Run two passes:', command: 'gpuc run --passes=PASS,OTHER kernel.mir -o out.mir' },
+    {
+      description: 'See what a pass, with an option, would change in assembly that names no chip:',
+      command: "gpuc run --passes='PASS<OPTION>' --mcpu=CHIP -I include --diff kernel.s",
+    },
+    {
+      description: 'Go from LLVM IR to an object file:',
+      command: 'gpuc run --passes=PASS --emit=obj kernel.ll -o kernel.o',
+    },
+  ],
+  operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.', repeats: true }],
+  flags: runFlags,
+
+  async run(flags, operands) {
+    const files = distinctFiles(operands.map(inputFileOf));
+    checkUsage(flags, files);
+    const job = jobOf(flags);
+    const registry = await openRegistry(flags.plugin);
+    await checkPipeline(registry, job.passes, flags.quiet);
+
+    const reporter = new Reporter(flags, job.passes);
+    const store = storerOf(flags, files);
+    const finish = (result: FileResult, file: InputFile): void => {
+      const stored = store(result, file);
+      reporter.add(stored);
+      reporter.summarize(stored, files.length > 1);
+    };
+    // One input may include another, so none is replaced until all have been read.
+    const deferred: [FileResult, InputFile][] = [];
+    await runBatch(job, files, registry, (result, file) => {
+      if (flags['in-place']) deferred.push([structuredClone(result), file]);
+      else finish(result, file);
+    });
+    for (const [result, file] of deferred) finish(result, file);
+    return reporter.finish();
+  },
+});
+
+function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
+  atMostOne(flags, ['output', 'out-dir', 'in-place', 'diff', 'disable-output']);
+  const { output, emit, format = 'text', report } = flags;
+  const elsewhere = flags['out-dir'] !== undefined || flags['in-place'] || flags['disable-output'];
+  const toStdout = !elsewhere && isStdout(output ?? '-');
+  if (output === '' || flags['out-dir'] === '') throw usageError("the output's name is empty");
+  if (files.length > 1 && (output !== undefined || (toStdout && emit === 'obj'))) {
+    throw usageError('several inputs need --out-dir, not one output file');
+  }
+  if (files.some((file) => file.path === undefined) && elsewhere && !flags['disable-output']) {
+    throw usageError('the standard input has no name for --in-place or --out-dir; use -o');
+  }
+  if (emit === 'dot' && (flags['in-place'] || flags.diff)) {
+    throw usageError('--emit=dot gives no edit of the input; use -o or --out-dir');
+  }
+  if (toStdout && emit === 'obj' && stdout.isTerminal) {
+    throw usageError('an object file is not for a terminal; use -o');
+  }
+  if (toStdout && (format !== 'text' || (report !== undefined && isStdout(report)))) {
+    const flag = format === 'text' ? '--report' : `--format=${format}`;
+    throw usageError(`${flag} takes stdout; add -o, --out-dir, --in-place or --disable-output`);
+  }
+  refuseOverwrite('--report', report, [output, ...files.map((file) => file.path)]);
+}
+
+function jobOf(flags: RunFlags): Job {
+  let product: Job['product'] = 'program';
+  if (flags['in-place']) product = 'edit';
+  if (flags.diff) product = 'patch';
+  if (flags['disable-output']) product = 'nothing';
+  const { passes = '', emit } = flags;
+  return { flags, passes, product, emit, printAfterAll: flags['print-after-all'] };
+}
+
+/** Puts a file's output where the flags say. A failure to do so is that file's alone. */
+function storerOf(
+  flags: RunFlags,
+  files: readonly InputFile[],
+): (result: FileResult, file: InputFile) => FileResult {
+  const { 'out-dir': outDir, output = '-' } = flags;
+  const folder = outDir === undefined ? undefined : new OutputFolder(outDir, files);
+  return (result, file) => {
+    if (result.output === undefined) return result;
+    try {
+      if (folder) folder.write(file, result.converted ? result.format : undefined, result.output);
+      else writeOutput(flags['in-place'] ? file.name : output, result.output);
+      return result;
+    } catch (error) {
+      return failedResult(result, error);
+    }
+  };
+}

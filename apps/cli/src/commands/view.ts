@@ -1,0 +1,45 @@
+import { join } from 'node:path';
+import { ExitStatus, runPipeline } from '@gpuc/ir';
+import { defineCommand } from '../command/definition.js';
+import { inputRequestOf } from '../command/input-request.js';
+import { inputFlags } from '../command/shared-flags.js';
+import { refuseOverwrite, writeOutput } from '../files/write.js';
+import { cliRoot } from '../installation.js';
+import { showDiagnostics } from '../output/diagnostics.js';
+import { renderHtml } from '../view/html.js';
+import { Recorder } from '../view/recorder.js';
+
+export const view = defineCommand({
+  summary: "Make one offline page of a program's control flow, results and changes.",
+  usage: '--passes=PIPELINE [FLAGS] FILE -o OUT.html',
+  examples: [
+    { description: 'See what a pass does:', command: 'gpuc view --passes=PASS kernel.s -o k.html' },
+  ],
+  operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' }],
+  flags: {
+    passes: { kind: 'value', valueName: 'PIPELINE', summary: "As for 'gpuc run'." },
+    output: { kind: 'value', char: 'o', valueName: 'FILE', summary: 'Write the page here.' },
+    function: { kind: 'value', valueName: 'NAME', summary: 'Show only this function.' },
+    ...inputFlags,
+  },
+
+  async run(flags, [path]) {
+    refuseOverwrite('-o', flags.output, [path]);
+    const request = await inputRequestOf(flags, path);
+    const recorder = new Recorder(flags.function);
+    const { status, diagnostics } = await runPipeline({
+      ...request,
+      passes: flags.passes ?? '',
+      emit: 'none',
+      wants: { annotations: true },
+      observer: recorder,
+    });
+    showDiagnostics(diagnostics);
+    if (status === ExitStatus.failed) return status;
+    const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
+    const graphviz = await Graphviz.load();
+    const data = recorder.finish(request.input.name, diagnostics, (dot) => graphviz.dot(dot));
+    writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));
+    return status;
+  },
+});

@@ -1,0 +1,138 @@
+import {
+  closeSync,
+  fstatSync,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  realpathSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
+import { extname, join, resolve } from 'node:path';
+import { GpucError, MAX_INPUT_SIZE, wholeFile } from '@gpuc/ir';
+import { errorCode, fileError } from '../failure.js';
+import { whenReady } from '../output/streams.js';
+
+/** Plain data, so that it can cross threads. */
+export interface InputFile {
+  /** Undefined for the standard input. */
+  readonly path: string | undefined;
+  /** As messages give it. */
+  readonly name: string;
+  readonly size: number;
+  /** Set if it was found in a folder, not named by the user. */
+  readonly found?: true;
+}
+
+/** A fragment is checked as part of each file that includes it; alone it means nothing. */
+const FRAGMENT_EXTENSION = '.inc';
+const CHUNK_SIZE = 2 ** 16;
+
+export function inputFileOf(operand: string): InputFile {
+  if (operand === '-') return { path: undefined, name: '<stdin>', size: 0 };
+  return { path: operand, name: operand, size: statsOf(operand)?.size ?? 0 };
+}
+
+/** One entry for each file, however many names it was given by. */
+export function distinctFiles(files: readonly InputFile[]): InputFile[] {
+  const byIdentity = new Map<string, InputFile>();
+  for (const file of files) {
+    const identity = file.path === undefined ? '' : identityOf(file.path);
+    const earlier = byIdentity.get(identity);
+    if (earlier === undefined || (earlier.found && !file.found)) byIdentity.set(identity, file);
+  }
+  return [...byIdentity.values()];
+}
+
+/** The same for any two paths that lead to one file. */
+export function identityOf(path: string): string {
+  try {
+    return realpathSync.native(path);
+  } catch {
+    return resolve(path);
+  }
+}
+
+/** The files named, and those below the folders named that have one of the extensions. */
+export function findFiles(operands: readonly string[], extensions: readonly string[]): InputFile[] {
+  const wanted = extensions.filter((extension) => extension !== FRAGMENT_EXTENSION);
+  const files = operands.flatMap((operand) => {
+    if (operand === '-' || !statsOf(operand)?.isDirectory()) return [inputFileOf(operand)];
+    return filesBelow(operand, wanted, new Set());
+  });
+  if (files.length > 0) return distinctFiles(files);
+  const message = `there is no ${wanted.join(', ')} file in ${operands.join(', ')}`;
+  throw new GpucError('input', message);
+}
+
+function filesBelow(folder: string, extensions: readonly string[], seen: Set<string>): InputFile[] {
+  const identity = identityOf(folder);
+  if (seen.has(identity)) return [];
+  seen.add(identity);
+  let names: string[];
+  try {
+    names = readdirSync(folder).sort();
+  } catch {
+    // Reading it as an input reports the reason, in its turn among the other files.
+    return [inputFileOf(folder)];
+  }
+  return names.flatMap((name): InputFile[] => {
+    if (name.startsWith('.') || name === 'node_modules') return [];
+    const path = join(folder, name);
+    const stats = statsOf(path);
+    if (stats?.isDirectory()) return filesBelow(path, extensions, seen);
+    const wanted = extensions.includes(extname(name).toLowerCase()) && stats?.isFile() !== false;
+    return wanted ? [{ path, name: path, size: stats?.size ?? 0, found: true }] : [];
+  });
+}
+
+function statsOf(path: string): Stats | undefined {
+  try {
+    return statSync(path);
+  } catch {
+    return undefined;
+  }
+}
+
+export function readBytes({ path, name }: InputFile): Uint8Array {
+  let descriptor = 0;
+  try {
+    if (path !== undefined) descriptor = openSync(path, 'r');
+    const stats = fstatSync(descriptor);
+    if (stats.isDirectory()) throw new Error('it is a folder');
+    refuseIfTooLarge(stats.size, name);
+    return stats.isFile() ? readFileSync(descriptor) : readStream(descriptor, name);
+  } catch (error) {
+    throw fileError('read', name, error);
+  } finally {
+    if (descriptor !== 0) closeSync(descriptor);
+  }
+}
+
+function readStream(descriptor: number, name: string): Uint8Array {
+  const chunks: Uint8Array[] = [];
+  const buffer = Buffer.allocUnsafe(CHUNK_SIZE);
+  for (let size = 0; ; ) {
+    const length = readChunk(descriptor, buffer);
+    if (length === 0) return Buffer.concat(chunks);
+    refuseIfTooLarge((size += length), name);
+    chunks.push(Buffer.from(buffer.subarray(0, length)));
+  }
+}
+
+function readChunk(descriptor: number, buffer: Uint8Array): number {
+  try {
+    return whenReady(() => readSync(descriptor, buffer));
+  } catch (error) {
+    // How Windows ends a pipe.
+    if (errorCode(error) === 'EOF') return 0;
+    throw error;
+  }
+}
+
+function refuseIfTooLarge(size: number, name: string): void {
+  if (size <= MAX_INPUT_SIZE) return;
+  const message = `the file is larger than the limit of ${MAX_INPUT_SIZE / 2 ** 20} MiB`;
+  throw new GpucError('input', message, wholeFile(name));
+}

@@ -1,0 +1,62 @@
+import { mkdirSync } from 'node:fs';
+import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
+import { GpucError, wholeFile } from '@gpuc/ir';
+import { fileError } from '../failure.js';
+import { identityOf, type InputFile } from './inputs.js';
+import { writeOutput } from './write.js';
+
+const EXTENSIONS: Readonly<Record<string, string>> = { llvm: '.ll', asm: '.s', obj: '.o' };
+
+/** Serves `--out-dir`. Inputs that share a name keep the folders that tell them apart. */
+export class OutputFolder {
+  private readonly subfolders = new Map<InputFile, string>();
+  /** The input that each file belongs to, as its source or its output. */
+  private readonly owners = new Map<string, InputFile>();
+
+  constructor(
+    private readonly folder: string,
+    files: readonly InputFile[],
+  ) {
+    const namesakes = new Map<string, InputFile[]>();
+    for (const file of files) {
+      this.owners.set(identityOf(file.name), file);
+      // Without the extension, which lowering changes, or case, which a file system may ignore.
+      const stem = parse(file.name).name.toLowerCase();
+      const group = namesakes.get(stem) ?? [];
+      group.push(file);
+      namesakes.set(stem, group);
+    }
+    for (const group of namesakes.values()) {
+      const folders = group.map((file) => dirname(resolve(file.name)));
+      const common = folders.reduce(commonAncestor);
+      group.forEach((file, index) => this.subfolders.set(file, relative(common, folders[index])));
+    }
+  }
+
+  /** `format` is given if the output's differs from the input's. */
+  write(file: InputFile, format: string | undefined, data: Uint8Array): void {
+    const name =
+      format === undefined
+        ? basename(file.name)
+        : parse(file.name).name + (EXTENSIONS[format] ?? `.${format}`);
+    const path = join(this.folder, this.subfolders.get(file) ?? '', name);
+    const owner = this.owners.get(identityOf(path)) ?? file;
+    if (owner !== file) {
+      const message = `its output would overwrite '${path}', which belongs to '${owner.name}'`;
+      throw new GpucError('output', message, wholeFile(file.name));
+    }
+    try {
+      mkdirSync(dirname(path), { recursive: true });
+    } catch (error) {
+      throw fileError('write', path, error);
+    }
+    writeOutput(path, data);
+    this.owners.set(identityOf(path), file);
+  }
+}
+
+function commonAncestor(a: string, b: string): string {
+  let ancestor = a;
+  while (relative(ancestor, b).split(sep)[0] === '..') ancestor = dirname(ancestor);
+  return ancestor;
+}

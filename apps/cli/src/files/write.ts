@@ -1,0 +1,98 @@
+import {
+  accessSync,
+  closeSync,
+  constants,
+  fchmodSync,
+  fchownSync,
+  fsyncSync,
+  lstatSync,
+  openSync,
+  readlinkSync,
+  realpathSync,
+  renameSync,
+  rmSync,
+  statSync,
+  writeFileSync,
+  type Stats,
+} from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { usageError } from '../command/definition.js';
+import { fileError } from '../failure.js';
+import { stdout } from '../output/streams.js';
+import { identityOf } from './inputs.js';
+
+/** Names for a descriptor that is already open, whose file must not be swapped for another. */
+const OPEN_DESCRIPTOR = /^\/(dev\/(stderr$|fd\/)|proc\/)/;
+
+export function isStdout(path: string): boolean {
+  return path === '-' || path === '/dev/stdout';
+}
+
+/** Refuses a side output whose file the run already reads or writes. */
+export function refuseOverwrite(
+  flag: string,
+  path: string | undefined,
+  others: readonly (string | undefined)[],
+): void {
+  if (path === undefined || isStdout(path)) return;
+  const identity = identityOf(path);
+  if (others.some((other) => other !== undefined && identityOf(other) === identity)) {
+    throw usageError(`${flag} would overwrite '${path}'`);
+  }
+}
+
+/**
+ * Writes a file whole or not at all. One that exists keeps its mode, its owner where that is
+ * allowed, and any symbolic link to it. `-` is the standard output.
+ */
+export function writeOutput(path: string, data: string | Uint8Array): void {
+  if (isStdout(path)) return stdout.write(data);
+  try {
+    const existing = statSync(path, { throwIfNoEntry: false });
+    if (existing?.isFile() === false || OPEN_DESCRIPTOR.test(path)) {
+      writeFileSync(path, data, { flag: 'a' });
+    } else replace(followLinks(path), data, existing);
+  } catch (error) {
+    throw fileError('write', path, error);
+  }
+}
+
+/** Unlike `realpath`, this also follows a link to a file that does not exist yet. */
+function followLinks(path: string): string {
+  let target = path;
+  while (lstatSync(target, { throwIfNoEntry: false })?.isSymbolicLink()) {
+    target = resolve(realpathSync(dirname(target)), readlinkSync(target));
+  }
+  return target;
+}
+
+function replace(path: string, data: string | Uint8Array, existing: Stats | undefined): void {
+  // A rename would get past a read-only file's protection.
+  if (existing !== undefined) accessSync(path, constants.W_OK);
+  const unique = `${process.pid}-${Math.random().toString(36).slice(2)}`;
+  const temporary = join(dirname(path), `.gpuc-${unique}.tmp`);
+  const descriptor = openSync(temporary, 'wx', existing === undefined ? 0o666 : 0o600);
+  try {
+    try {
+      writeFileSync(descriptor, data);
+      if (existing !== undefined) takePlaceOf(existing, descriptor);
+    } finally {
+      closeSync(descriptor);
+    }
+    renameSync(temporary, path);
+  } catch (error) {
+    rmSync(temporary, { force: true });
+    throw error;
+  }
+}
+
+function takePlaceOf({ uid, gid, mode }: Stats, descriptor: number): void {
+  try {
+    fchownSync(descriptor, uid, gid);
+  } catch {
+    // Only root may give a file to another user.
+  }
+  fchmodSync(descriptor, mode & 0o7777);
+  // Without this, a power cut soon after the rename could leave neither version.
+  fsyncSync(descriptor);
+}

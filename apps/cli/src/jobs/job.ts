@@ -1,0 +1,179 @@
+import { extname, isAbsolute, relative, sep } from 'node:path';
+import {
+  encodeText,
+  ExitStatus,
+  GpucError,
+  runPipeline,
+  wholeFile,
+  type Diagnostic,
+  type OutputForm,
+  type PassOutcome,
+  type PipelineObserver,
+  type PipelineResult,
+  type Registry,
+} from '@gpuc/ir';
+import { readOptionsOf, type BatchFlags } from '../command/shared-flags.js';
+import { diagnosticOf, withStack } from '../failure.js';
+import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
+import { stderr } from '../output/streams.js';
+import { commandLine } from '../output/text.js';
+import { renderDot } from '../view/dot.js';
+
+/** What to do with each file. Plain data, so that it can cross threads. */
+export interface Job {
+  readonly flags: BatchFlags;
+  readonly passes: string;
+  /** An `edit` is the program, but only if it changed and can take the input's place. */
+  readonly product: 'program' | 'edit' | 'patch' | 'nothing';
+  readonly emit?: OutputForm | 'dot';
+  readonly printAfterAll?: boolean;
+  /** Passes over whatever does not fit the file, as `gpuc check` does. */
+  readonly onlyWhereFit?: boolean;
+}
+
+export interface FileResult {
+  readonly name: string;
+  readonly status: ExitStatus;
+  /** If the file failed, the last one says why. */
+  readonly diagnostics: readonly Diagnostic[];
+  readonly passes: readonly PassOutcome[];
+  /** Text for stderr: what passes printed, and dumps. */
+  readonly log: string;
+  readonly milliseconds: number;
+  readonly output?: Uint8Array;
+  readonly format?: string;
+  /** Whether the output is in another form than the input. */
+  readonly converted?: boolean;
+  /** Set if no pass fits the file. */
+  readonly skipped?: true;
+}
+
+export interface JobContext {
+  readonly registry: Registry;
+  readonly signal: AbortSignal;
+  /** Called before each external program starts. */
+  readonly onTool: () => void;
+  /** Whether to write the log as it grows, which would mix the logs of files run side by side. */
+  readonly live: boolean;
+}
+
+/** Runs a job on one file. Never throws, and writes no file. */
+export async function runJob(job: Job, file: InputFile, context: JobContext): Promise<FileResult> {
+  const started = Date.now();
+  let log = '';
+  const say = (text: string): void => (context.live ? stderr.write(text) : void (log += text));
+  let result: FileResult = emptyResult(file.name);
+  try {
+    const content = readBytes(file);
+    if (file.found && (await isForeignObject(file, content, context.registry))) {
+      return { ...result, skipped: true };
+    }
+    const run = await runPasses(job, { name: file.name, content }, context, say);
+    const { status, passes, format } = run;
+    const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
+    result = { ...result, status, passes, format, skipped, diagnostics: diagnosticsOf(run, file) };
+    if (status !== ExitStatus.failed) {
+      result = { ...result, ...(await productOf(job, run, file, content)) };
+    }
+  } catch (error) {
+    result = failedResult(result, error);
+  }
+  return { ...result, log, milliseconds: Date.now() - started };
+}
+
+export function emptyResult(name: string): FileResult {
+  return { name, status: ExitStatus.clean, diagnostics: [], passes: [], log: '', milliseconds: 0 };
+}
+
+export function failedResult(result: FileResult, error: unknown): FileResult {
+  const diagnostics = [...result.diagnostics, diagnosticOf(error, wholeFile(result.name))];
+  return { ...result, status: ExitStatus.failed, diagnostics, output: undefined };
+}
+
+function runPasses(
+  { flags, passes, product, emit, printAfterAll, onlyWhereFit }: Job,
+  input: { name: string; content: Uint8Array },
+  { registry, signal, onTool }: JobContext,
+  say: (text: string) => void,
+): Promise<PipelineResult> {
+  const reporting = flags.report !== undefined;
+  const observer: PipelineObserver = {
+    afterPass({ name, printed = '' }, module): void {
+      say(printed);
+      if (printAfterAll) say(`; *** IR Dump After ${name} ***\n${module.print().trimEnd()}\n`);
+    },
+  };
+  return runPipeline({
+    ...readOptionsOf(flags),
+    ...{ skipOtherLevels: onlyWhereFit },
+    plugins: registry,
+    input,
+    passes,
+    emit: emit === 'dot' ? 'none' : (emit ?? (product === 'nothing' ? 'none' : undefined)),
+    verifyEach: flags['verify-each'],
+    wants: {
+      remarks: flags.remarks || reporting,
+      statistics: flags.stats || reporting,
+      results: reporting,
+    },
+    signal,
+    observer,
+    onCommand(command): void {
+      onTool();
+      if (flags.verbose) say(commandLine(command));
+    },
+  });
+}
+
+/** Among many files, a failure that names no place must still name its file. */
+function diagnosticsOf(run: PipelineResult, file: InputFile): Diagnostic[] {
+  return run.diagnostics.map((diagnostic, index) => {
+    const placed = { ...diagnostic, location: diagnostic.location ?? wholeFile(file.name) };
+    const last = index === run.diagnostics.length - 1;
+    return last ? withStack(placed, (run as { cause?: unknown }).cause) : placed;
+  });
+}
+
+/** Build folders hold the host's object files too. */
+async function isForeignObject(
+  { name }: InputFile,
+  bytes: Uint8Array,
+  registry: Registry,
+): Promise<boolean> {
+  const source = extname(name) === '.o' ? registry.provider('extensions', '.o') : undefined;
+  if (source === undefined) return false;
+  const { formats = [] } = await registry.load(source);
+  return !formats.some((format) => format.binary === true && format.recognises(bytes));
+}
+
+async function productOf(
+  { product, emit }: Job,
+  { output = '', encoding, module, format }: PipelineResult,
+  file: InputFile,
+  original: Uint8Array,
+): Promise<Pick<FileResult, 'output' | 'converted' | 'format'>> {
+  if (product === 'nothing') return {};
+  if (emit === 'dot' && module !== undefined) {
+    return { output: Buffer.from(renderDot(module)), converted: true, format: 'dot' };
+  }
+  if (encoding === undefined || typeof output !== 'string') {
+    if (product === 'program') return { output: Buffer.from(output), converted: true };
+    const message = `the result is ${format}, not an edit of this file; use -o or --out-dir`;
+    throw new GpucError('output', message, wholeFile(file.name));
+  }
+  const edited = encodeText(output, encoding);
+  if (product === 'program') return { output: edited };
+  if (Buffer.compare(edited, original) === 0) return {};
+  if (product === 'edit') return { output: edited };
+  const { unifiedDiff } = await import('../output/patch.js');
+  return { output: unifiedDiff(pathInPatch(file), original, edited) };
+}
+
+/** From the current folder, or from the root for a file outside it: a patch may not hold `..`. */
+function pathInPatch({ path }: InputFile): string {
+  if (path === undefined) return 'stdin';
+  const target = identityOf(path);
+  const inside = relative('', target);
+  const outside = isAbsolute(inside) || inside.split(sep)[0] === '..';
+  return (outside ? target.split(sep).slice(1) : inside.split(sep)).join('/');
+}

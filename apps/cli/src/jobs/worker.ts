@@ -1,0 +1,23 @@
+import { parentPort, workerData } from 'node:worker_threads';
+import { openRegistry } from '../plugins/discover.js';
+import { nextTurn } from './interrupt.js';
+import { runJob } from './job.js';
+import { takeNext, type Queue, type WorkerMessage } from './queue.js';
+
+const queue = workerData as Queue;
+const post = (message: WorkerMessage): void => parentPort?.postMessage(message);
+
+// The main thread's only message is that the user has interrupted the run.
+const controller = new AbortController();
+parentPort?.once('message', () => controller.abort()).unref();
+
+const context = {
+  registry: await openRegistry(queue.job.flags.plugin),
+  signal: controller.signal,
+  onTool: () => post({ kind: 'tool' }),
+  live: false,
+};
+for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
+  post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
+  await nextTurn();
+}

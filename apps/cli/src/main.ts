@@ -1,0 +1,20 @@
+import { execute } from './command/execute.js';
+import { commandLoaders } from './commands/index.js';
+
+const HELP_FLAGS = ['--help', '-help', '-h'];
+
+/**
+ * Runs a command line. Loading oclif takes longer than checking a kernel, so gpuc's own commands
+ * start without it; oclif serves help, completion, suggestions, and every plugin's commands.
+ */
+export async function main(argv: readonly string[]): Promise<void> {
+  const [name = '', ...rest] = argv;
+  const load = commandLoaders.get(name);
+  const flags = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
+  if (load !== undefined && !flags.some((flag) => HELP_FLAGS.includes(flag))) {
+    process.exitCode = await execute(name, await load(), rest);
+    return;
+  }
+  const { runOclif } = await import('./oclif.js');
+  await runOclif(load === undefined ? argv : [name, '--help']);
+}

@@ -1,0 +1,96 @@
+import { existsSync } from 'node:fs';
+import { join } from 'node:path';
+import {
+  API_VERSION,
+  createRegistry,
+  GpucError,
+  manifestOf,
+  type PluginManifest,
+  type PluginSource,
+  type Registry,
+} from '@gpuc/ir';
+import { identityOf } from '../files/inputs.js';
+import { cliRoot } from '../installation.js';
+import { importPlugin } from './import.js';
+import {
+  dependenciesOf,
+  entryOf,
+  fieldsOf,
+  findPackage,
+  manifestIn,
+  readPackage,
+  type Package,
+} from './packages.js';
+
+/** Where plugins are found. When two offer one name, the later origin here wins. */
+const ORIGINS = ['built in', 'installed', 'linked', 'project', '--plugin'] as const;
+type Origin = (typeof ORIGINS)[number];
+
+/** Finds every plugin, but loads only those named by `--plugin`. */
+export async function openRegistry(pluginPaths: readonly string[]): Promise<Registry> {
+  const cli = readPackage(cliRoot);
+  const project = findPackage(process.cwd());
+  const sections = ['dependencies', 'devDependencies', 'optionalDependencies'];
+  const builtIn = cli ? dependenciesOf(cli, ['dependencies']) : [];
+  const others: [Origin, Package[]][] = [
+    ...userPackages(),
+    ['project', project ? dependenciesOf(project, sections) : []],
+  ];
+  const sources = builtIn.flatMap((found) => packageSource(found, 'built in') ?? []);
+  for (const [origin, packages] of others) {
+    const own = packages.filter(({ folder }) => !builtIn.some((found) => found.folder === folder));
+    sources.push(...own.flatMap((found) => packageSource(found, origin) ?? []));
+  }
+  const paths = new Map(pluginPaths.map((path) => [identityOf(path), path]));
+  for (const path of paths.values()) sources.push(await pathSource(path));
+  return createRegistry(sources);
+}
+
+/** What `gpuc plugins install` and `link` have recorded. */
+function userPackages(): [Origin, Package[]][] {
+  const folder = dataFolder();
+  const { plugins } = fieldsOf(readPackage(folder)?.json.oclif);
+  return (Array.isArray(plugins) ? plugins : []).map(fieldsOf).map(({ type, name, root }) => {
+    const linked = type === 'link';
+    const found = readPackage(linked ? String(root) : join(folder, 'node_modules', String(name)));
+    return [linked ? 'linked' : 'installed', found ? [found] : []];
+  });
+}
+
+/** oclif's `dataDir`. */
+function dataFolder(): string {
+  const { GPUC_DATA_DIR, XDG_DATA_HOME, LOCALAPPDATA, HOME } = process.env;
+  const home = (): string => HOME || process.getBuiltinModule('node:os').homedir();
+  const windows = process.platform === 'win32' && LOCALAPPDATA;
+  return GPUC_DATA_DIR || join(XDG_DATA_HOME || windows || join(home(), '.local/share'), 'gpuc');
+}
+
+function packageSource(found: Package, origin: Origin): PluginSource | undefined {
+  const manifest = manifestIn(found);
+  if (manifest === undefined) return undefined;
+  const { name, version } = found.json;
+  return {
+    ...sourceOf(typeof name === 'string' ? name : found.folder, origin, manifest),
+    version: typeof version === 'string' ? version : undefined,
+    load: async () => importPlugin(entryOf(found)),
+  };
+}
+
+async function pathSource(path: string): Promise<PluginSource> {
+  if (!existsSync(path)) throw new GpucError('plugin', `plugin '${path}' does not exist`);
+  const found = readPackage(path);
+  const described = found && packageSource(found, '--plugin');
+  if (described !== undefined) return described;
+  // A lone file has no manifest, so it is loaded and checked now to learn what it offers.
+  const source = {
+    ...sourceOf(path, '--plugin', { apiVersion: API_VERSION }),
+    load: async () => importPlugin(found ? entryOf(found) : path),
+  };
+  const plugin = await createRegistry([source]).load(source);
+  return { ...source, manifest: manifestOf(plugin), load: () => Promise.resolve(plugin) };
+}
+
+function sourceOf(name: string, origin: Origin, manifest: PluginManifest): Omit<PluginSource, 'load'> {
+  const priority = ORIGINS.indexOf(origin);
+  return { name, origin, manifest, priority, verify: origin !== 'built in' };
+}
