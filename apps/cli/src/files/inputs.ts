@@ -113,7 +113,7 @@ export function readBytes({ path, name }: InputFile): Uint8Array {
 function readStream(descriptor: number, name: string): Uint8Array {
   const chunks: Uint8Array[] = [];
   const buffer = Buffer.allocUnsafe(CHUNK_SIZE);
-  for (let size = 0; ; ) {
+  for (let size = 0; ;) {
     const length = readChunk(descriptor, buffer);
     if (length === 0) return Buffer.concat(chunks);
     refuseIfTooLarge((size += length), name);

@@ -53,8 +53,10 @@ function upToAnchor(before: Lines, after: Lines, range: Change, anchorLines: num
   };
   let { oldStart: oldAt, newStart: newAt } = range;
   for (; oldAt < range.oldEnd || newAt < range.newEnd; oldAt++, newAt++) {
-    const newEnd = oldAt < range.oldEnd ? seenAfter.get(visit(before, oldAt, seenBefore)) : undefined;
-    const oldEnd = newAt < range.newEnd ? seenBefore.get(visit(after, newAt, seenAfter)) : undefined;
+    const newEnd =
+      oldAt < range.oldEnd ? seenAfter.get(visit(before, oldAt, seenBefore)) : undefined;
+    const oldEnd =
+      newAt < range.newEnd ? seenBefore.get(visit(after, newAt, seenAfter)) : undefined;
     if (oldEnd !== undefined) return { ...range, oldEnd, newEnd: newAt };
     if (newEnd !== undefined) return { ...range, oldEnd: oldAt, newEnd };
   }

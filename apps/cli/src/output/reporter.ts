@@ -44,7 +44,9 @@ export class Reporter {
     if (this.flags.quiet) return;
     const prefix = withFileName ? `${name}: ` : '';
     const spoken = passes.filter((pass) => pass.summary !== '');
-    stderr.write(printable(spoken.map((pass) => `${prefix}${pass.name}: ${pass.summary}\n`).join('')));
+    stderr.write(
+      printable(spoken.map((pass) => `${prefix}${pass.name}: ${pass.summary}\n`).join('')),
+    );
   }
 
   /** Writes what covers the whole run, whose status is at least as bad as `floor`. */

@@ -29,7 +29,11 @@ export function sarifLog(
     columnKind: 'utf16CodeUnits',
     results: findings.map((finding) => resultOf(finding, rules.indexOf(finding.rule))),
   };
-  return { $schema: 'https://json.schemastore.org/sarif-2.1.0.json', version: '2.1.0', runs: [run] };
+  return {
+    $schema: 'https://json.schemastore.org/sarif-2.1.0.json',
+    version: '2.1.0',
+    runs: [run],
+  };
 }
 
 function described({ severity, message, location }: Diagnostic): object {
@@ -69,6 +73,7 @@ function physicalLocationOf({ file, line, column, sourceLine }: Location): objec
     : { uri: file.split(sep).map(encodeURIComponent).join('/'), uriBaseId: BASE };
   if (line === 0) return { artifactLocation };
   const startColumn = Math.max(column, 1);
-  const snippet = sourceLine === undefined ? undefined : { text: sourceLine.slice(startColumn - 1) };
+  const snippet =
+    sourceLine === undefined ? undefined : { text: sourceLine.slice(startColumn - 1) };
   return { artifactLocation, region: { startLine: line, startColumn, snippet } };
 }

@@ -21,7 +21,7 @@ class Stream {
   write(data: string | Uint8Array): void {
     const bytes = typeof data === 'string' ? Buffer.from(data) : data;
     try {
-      for (let at = 0; at < bytes.length; ) {
+      for (let at = 0; at < bytes.length;) {
         at += whenReady(() => writeSync(this.descriptor, bytes, at));
       }
     } catch (error) {

@@ -26,7 +26,10 @@ export class Totals {
   }
 
   timesText(): string {
-    const times = [...this.milliseconds, ['(reading, lowering, printing)', this.elsewhere] as const];
+    const times = [
+      ...this.milliseconds,
+      ['(reading, lowering, printing)', this.elsewhere] as const,
+    ];
     const rows = times.map(([name, time]) => [`${time.toFixed(1)} ms`.padStart(13), name]);
     return `Time:\n${table(rows, '')}`;
   }

@@ -90,7 +90,11 @@ async function pathSource(path: string): Promise<PluginSource> {
   return { ...source, manifest: manifestOf(plugin), load: () => Promise.resolve(plugin) };
 }
 
-function sourceOf(name: string, origin: Origin, manifest: PluginManifest): Omit<PluginSource, 'load'> {
+function sourceOf(
+  name: string,
+  origin: Origin,
+  manifest: PluginManifest,
+): Omit<PluginSource, 'load'> {
   const priority = ORIGINS.indexOf(origin);
   return { name, origin, manifest, priority, verify: origin !== 'built in' };
 }

@@ -63,7 +63,10 @@ export function manifestIn({ json }: Package): PluginManifest | undefined {
 export function entryOf({ folder, json }: Package): string {
   const exported = exportTarget(json.exports);
   if (exported !== undefined) return resolve(folder, exported);
-  return process.getBuiltinModule('node:module').createRequire(import.meta.url).resolve(folder);
+  return process
+    .getBuiltinModule('node:module')
+    .createRequire(import.meta.url)
+    .resolve(folder);
 }
 
 function exportTarget(exports: unknown): string | undefined {
