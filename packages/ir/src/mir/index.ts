@@ -1,19 +1,14 @@
-import { GpucError } from '../diagnostic.js';
 import type { TextFormat } from '../plugin/format.js';
-import type { SourceFile } from '../source/source-file.js';
-import type { MirModule } from './types.js';
+import { readMir } from './reader.js';
 
+export { readMir };
+export { printMemoryOperand, printMirInstruction, printMirOperand } from './spell.js';
 export * from './types.js';
 
 export const mirFormat: TextFormat = {
   name: 'mir',
   extensions: ['.mir'],
-  recognises: () => false,
-  read: () => {
-    throw new GpucError('input', 'this format has no reader yet');
-  },
+  // A kernel's metadata in assembly is YAML too, but has no body.
+  recognises: (text) => /^--- \||^body:[ \t]*\|/m.test(text),
+  read: readMir,
 };
-
-export function readMir(source: SourceFile): MirModule {
-  throw new GpucError('input', 'this format has no reader yet', source.positionAt(0));
-}

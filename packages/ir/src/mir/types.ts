@@ -99,11 +99,11 @@ export interface MirMemoryOperand {
   readonly pointer: MirPointer | undefined;
   /** In bytes, from `pointer`. */
   readonly offset: number;
-  /** Of the access, in bytes; where none is written, its size, or 1 if that is unknown. */
-  readonly alignment: number;
+  /** Of the access, in bytes. Where none is written it follows from the size, if that is known. */
+  readonly alignment: number | undefined;
   /** Of `pointer` itself. */
-  readonly baseAlignment: number;
-  /** As written; 0 if it is not. LLVM takes that of `pointer` instead, where there is one. */
+  readonly baseAlignment: number | undefined;
+  /** As written, or as a constant `pointer` shows; otherwise 0. */
   readonly addressSpace: number;
   /** Each attachment as written, by its name without the `!`: `alias.scope` gives `!12`. */
   readonly metadata: ReadonlyMap<string, string>;
@@ -126,7 +126,7 @@ export interface MirInstructionParts {
 /**
  * A bundle is its header followed by its members in the block's list. An instruction inserted after
  * the header, or beside a member, joins the bundle; one appended to the block does not. Braces are
- * no part of `text`.
+ * no part of `text`, and erasing the header dissolves the bundle.
  */
 export interface MirInstruction extends Instruction, MirInstructionParts {
   readonly block: MirBlock;
@@ -142,6 +142,7 @@ export interface MirSuccessor {
   readonly weight?: number;
 }
 
+/** After a block is split, every `index` is settled by the next read of `blocks` or `graph`. */
 export interface MirBlock extends Block<MirInstruction> {
   readonly function: MirFunction;
   /** The 3 of `bb.3`. */
@@ -184,13 +185,13 @@ export interface MirFunction extends Func<MirInstruction, MirBlock> {
   readonly module: MirModule;
   /** From the embedded IR's header alone, such as `amdgpu_kernel`; `ccc` if there is none. */
   readonly callingConvention: string;
-  /** Reads the embedded IR, which the other members do not. */
+  /** Its body is read only when that is asked for. */
   readonly irFunction: LlvmFunction | undefined;
   readonly hasVirtualRegisters: boolean;
   /** By `id`. */
   readonly virtualRegisters: readonly MirVirtualRegister[];
 
-  /** An attribute of the IR function, as cheap as `callingConvention`: `optnone` gives ``. */
+  /** An attribute of the IR function: `optnone` gives ``. */
   attribute(name: string): string | undefined;
   /** A value of the function's YAML: `property('machineFunctionInfo', 'mode', 'ieee')`. */
   property(...path: readonly string[]): MirProperty | undefined;

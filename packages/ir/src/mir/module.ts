@@ -1,0 +1,55 @@
+import type { Diagnostic } from '../diagnostic.js';
+import { readLlvm, type LlvmModule } from '../llvm/index.js';
+import type { Level } from '../model/model.js';
+import type { Target, TargetSpec } from '../plugin/target.js';
+import type { SourceFile } from '../source/source-file.js';
+import type { Span } from './block.js';
+import { Decoder } from './decoder.js';
+import type { FunctionNode } from './function.js';
+import type { ModuleText } from './instruction.js';
+import { printModule } from './printer.js';
+import type { MirModule, MirOperand } from './types.js';
+import { verifyFunction } from './verifier.js';
+
+export class ModuleNode implements MirModule, ModuleText {
+  readonly format = 'mir';
+  readonly decoder = new Decoder();
+  readonly opcodes: readonly string[] = this.decoder.opcodes;
+  readonly operands: readonly MirOperand[] = this.decoder.operands;
+  readonly functions: FunctionNode[] = [];
+  irSpan: Span | undefined = undefined;
+  private embedded: LlvmModule | undefined = undefined;
+  private target: Target | undefined = undefined;
+
+  constructor(readonly source: SourceFile) {}
+
+  get level(): Level {
+    return this.functions.some((func) => func.hasVirtualRegisters) ? 'machine-ssa' : 'machine';
+  }
+
+  get ir(): LlvmModule | undefined {
+    return (this.embedded ??= this.irSpan && readLlvm(this.source, this.irSpan));
+  }
+
+  get targetSpec(): TargetSpec {
+    return this.ir?.targetSpec ?? {};
+  }
+
+  bind(target: Target): void {
+    this.target = target;
+    for (const func of this.functions) func.targetChanged();
+  }
+
+  /** Without a target, every instruction may. */
+  fallsThrough(opcode: string): boolean {
+    return this.target?.fallsThrough?.(opcode) ?? true;
+  }
+
+  print(): string {
+    return printModule(this.source, this.functions);
+  }
+
+  verify(): Diagnostic[] {
+    return this.functions.flatMap((func) => verifyFunction(func, this.target !== undefined));
+  }
+}

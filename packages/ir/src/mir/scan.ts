@@ -1,0 +1,108 @@
+/** A fault at an offset into a piece of text. Whoever knows where that text stands places it. */
+export class SyntaxFault extends Error {
+  constructor(
+    message: string,
+    readonly offset: number,
+  ) {
+    super(message);
+  }
+}
+
+export function isBlank(code: number): boolean {
+  return code === 32 || code === 9 || code === 13;
+}
+
+export function skipBlanks(text: string, start: number): number {
+  let at = start;
+  while (at < text.length && isBlank(text.charCodeAt(at))) at++;
+  return at;
+}
+
+export function trimEnd(text: string, start: number, end: number): number {
+  let at = end;
+  while (at > start && isBlank(text.charCodeAt(at - 1))) at--;
+  return at;
+}
+
+/** The offset of the line feed that ends the line, or the text's length. */
+export function lineEndOf(text: string, offset: number): number {
+  const feed = text.indexOf('\n', offset);
+  return feed < 0 ? text.length : feed;
+}
+
+/** Where a match of a sticky pattern at `start` ends, or -1. */
+export function matchEnd(pattern: RegExp, text: string, start: number): number {
+  pattern.lastIndex = start;
+  return pattern.test(text) ? pattern.lastIndex : -1;
+}
+
+/**
+ * The first offset from `start` at which one of `stops` stands outside brackets, quotes and
+ * `/* *\/` comments; `end` if there is none. A `:` stops only as the first of two.
+ */
+export function findOutside(text: string, start: number, end: number, stops: string): number {
+  let depth = 0;
+  let opened = start;
+  for (let at = start; at < end; at++) {
+    const char = text[at];
+    if (char === '"' || char === '`') at = closerOf(text, at, end, char);
+    else if (char === '/' && text[at + 1] === '*') at = closerOf(text, at, end, '*/') + 1;
+    else if (char === '(') {
+      if (depth++ === 0) opened = at;
+    } else if (char === ')') {
+      if (--depth < 0) throw new SyntaxFault("this ')' closes nothing", at);
+    } else if (depth === 0 && stops.includes(char)) {
+      if (char === ':' ? text[at + 1] === ':' : char !== '{' || text[at - 1] !== '!') return at;
+    }
+  }
+  if (depth > 0) throw new SyntaxFault("this '(' is never closed", opened);
+  return end;
+}
+
+function closerOf(text: string, open: number, end: number, closer: string): number {
+  const close = text.indexOf(closer, open + 1);
+  if (close < 0 || close >= end) throw new SyntaxFault(`expected a closing ${closer}`, open);
+  return close;
+}
+
+/** A name as LLVM spells it after a sigil: bare, or quoted with `\XX` escapes. */
+export const NAME = String.raw`(?:[-\w$.]+|"[^"]*")`;
+
+export function unquote(name: string): string {
+  if (!name.startsWith('"')) return name;
+  return name
+    .slice(1, -1)
+    .replace(/(?:\\[\da-f]{2})+|\\\\/gi, (escapes) =>
+      escapes === '\\\\' ? '\\' : Buffer.from(escapes.replaceAll('\\', ''), 'hex').toString(),
+    );
+}
+
+export function quote(name: string): string {
+  if (/^[-\w$.]+$/.test(name)) return name;
+  const escape = (char: string): string => Buffer.from(char).toString('hex').replace(/../g, '\\$&');
+  return `"${name.replace(/["\\]|[^ -~]+/g, escape)}"`;
+}
+
+/** The start of a text, for a message. */
+export function excerpt(text: string): string {
+  return text.length > 40 ? `${text.slice(0, 40)}...` : text;
+}
+
+/** Finds a string at rising offsets, in time linear in the text however often it is asked. */
+export class Finder {
+  private found = -1;
+
+  constructor(
+    private readonly text: string,
+    private readonly needle: string,
+  ) {}
+
+  /** The text's length if there is no more. */
+  from(offset: number): number {
+    if (this.found < offset) {
+      const found = this.text.indexOf(this.needle, offset);
+      this.found = found < 0 ? this.text.length : found;
+    }
+    return this.found;
+  }
+}
