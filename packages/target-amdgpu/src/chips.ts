@@ -39,6 +39,8 @@ export interface Chip {
   /** The most instructions that an `s_clause` may cover; 0 without that instruction. */
   readonly maxClauseLength: number;
   readonly hasDelayAlu: boolean;
+  /** Which table of latencies fits it. */
+  readonly timing: 'gcn' | 'cdna' | 'rdna1' | 'rdna3';
 }
 
 type Traits = Omit<Chip, 'name' | 'aliases'>;
@@ -63,6 +65,7 @@ const gfx6: Traits = {
   flatOffsetBug: false,
   maxClauseLength: 0,
   hasDelayAlu: false,
+  timing: 'gcn',
 };
 const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, storesHoldData: false };
 const gfx8: Traits = {
@@ -84,6 +87,7 @@ const cdna1: Traits = { ...gfx9, family: 'CDNA 1', hasAgprs: true };
 const cdna2: Traits = {
   ...cdna1,
   family: 'CDNA 2',
+  timing: 'cdna',
   alignsVectorTuples: true,
   barrierBacksOff: true,
 };
@@ -92,6 +96,7 @@ const cdna4: Traits = { ...cdna3, family: 'CDNA 4' };
 const rdna1: Traits = {
   ...gfx9,
   family: 'RDNA 1',
+  timing: 'rdna1',
   generation: 10,
   waveSizes: [32, 64],
   counters: 'gfx10',
@@ -111,6 +116,7 @@ const rdna2: Traits = {
 const rdna3: Traits = {
   ...rdna2,
   family: 'RDNA 3',
+  timing: 'rdna3',
   generation: 11,
   counters: 'gfx11',
   maxClauseLength: 32,

@@ -230,7 +230,7 @@ function isLdsDirect(operand: AsmOperand): boolean {
   return operand.kind === 'special' && operand.name.endsWith('lds_direct');
 }
 
-function rangeOfRegister({ file, first, count }: AsmRegister): RegisterRange {
+export function rangeOfRegister({ file, first, count }: AsmRegister): RegisterRange {
   const base =
     file === 'v' ? VGPR_BASE : file === 's' ? SGPR_BASE : file === 'a' ? AGPR_BASE : TTMP_BASE;
   return registerRange(base + first, count);

@@ -5,18 +5,13 @@ import type {
   Instructions,
   MemoryEffect,
   RegisterRange,
+  RegisterUse,
 } from '@gpuc/ir';
 import type { OpcodeInfo } from '../opcodes/index.js';
 
 export type Ranges = readonly RegisterRange[];
 
 export const NONE: Ranges = [];
-
-export interface RegisterUse {
-  readonly reads: Ranges;
-  readonly writes: Ranges;
-  readonly partialWrites: Ranges;
-}
 
 export interface AmdgpuDescription extends InstructionDescription {
   /** The opcode's facts, with `returns`, `ldsDma`, `gds` and `crossLane` as the operands set them. */

@@ -1,3 +1,177 @@
-import type { Provider } from '../subtarget.js';
+import {
+  execEffectsCapability,
+  firstRegister,
+  isMirInstruction,
+  registerRange,
+  type BitwiseOperation,
+  type Block,
+  type ExecEffects,
+  type Func,
+  type IdleBehaviour,
+  type Instruction,
+  type LaneBehaviour,
+  type MirInstruction,
+  type RegisterRange,
+  type RegisterUse,
+  type ScalarInput,
+} from '@gpuc/ir';
+import { isAsmFunction, type AsmInstruction, type AsmOperation } from '../asm/types.js';
+import { NONE, type AmdgpuInstructions } from '../describe/description.js';
+import type { OpcodeInfo } from '../opcodes/index.js';
+import {
+  EXEC_LO,
+  isVectorRegister,
+  parseMirRegister,
+  SCC,
+  SGPR_BASE,
+  SGPR_COUNT,
+  vccRange,
+  VGPR_BASE,
+} from '../registers.js';
+import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { bitwiseOpcode, bitwiseOperation, type BitwiseOpcode } from './bitwise.js';
+import { CYCLES, idleBehaviour } from './idle.js';
+import { laneBehaviour, loadsSharedMemory, PRIVATE_LOAD, READS_MASK } from './lanes.js';
+import { OperandReader, registerInput } from './operands.js';
 
-export const execProviders: readonly Provider[] = [];
+const EXEC_AND_MODES = registerRange(EXEC_LO, VGPR_BASE - EXEC_LO);
+/** Assembly does not say which registers hold results, so only scc is surely dead. */
+const LIVE_IN_ASSEMBLY = [registerRange(0, SCC), EXEC_AND_MODES];
+/** The scratch descriptor, and all that any convention has a callee preserve. */
+const LIVE_IN_MIR = [
+  registerRange(SGPR_BASE, 4),
+  registerRange(SGPR_BASE + 30, SGPR_COUNT - 30),
+  EXEC_AND_MODES,
+];
+
+interface OpcodeFacts {
+  readonly lanes: LaneBehaviour;
+  readonly bitwise: BitwiseOpcode | undefined;
+  idle: IdleBehaviour | undefined;
+}
+
+class AmdgpuExecEffects implements ExecEffects {
+  private readonly instructions: AmdgpuInstructions;
+  private readonly facts = new Map<OpcodeInfo, OpcodeFacts>();
+  private readonly operands = new OperandReader();
+  private readonly vcc: ScalarInput;
+
+  constructor(private readonly subtarget: AmdgpuSubtarget) {
+    this.instructions = subtarget.instructions;
+    this.vcc = registerInput(vccRange(subtarget.waveSize));
+  }
+
+  entries(func: Func): readonly Block[] {
+    return isAsmFunction(func) ? func.entries.map(({ block }) => block) : func.blocks.slice(0, 1);
+  }
+
+  registers(instruction: Instruction): RegisterUse {
+    const description = this.instructions.describe(instruction);
+    const { info } = description;
+    if (description.meta && info.name === 'implicit_def') {
+      const writes = this.operands.explicit(instruction, false).map(({ register }) => register ?? 0);
+      return { reads: NONE, writes, partialWrites: NONE };
+    }
+    if (info.operation === 'inline-asm' && /exec|cmpx/i.test(instruction.text)) {
+      // Its constraints often leave out that it changes exec.
+      return { ...description, writes: [...description.writes, this.instructions.exec] };
+    }
+    return description.unmarked ?? description;
+  }
+
+  lanes(instruction: Instruction): LaneBehaviour {
+    const { info, writes } = this.instructions.describe(instruction);
+    const { lanes } = this.factsOf(info);
+    if (lanes.divergence === PRIVATE_LOAD && loadsSharedMemory(instruction)) {
+      return { ...lanes, divergence: undefined };
+    }
+    // A pseudo that fills only scalar registers is not known to work lane by lane.
+    const scalar = info.unit === 'pseudo' && !writes.some((w) => isVectorRegister(firstRegister(w)));
+    return scalar ? { ...lanes, kind: 'scalar' } : lanes;
+  }
+
+  maskInputs(instruction: Instruction): readonly ScalarInput[] {
+    if (isMirInstruction(instruction)) return this.mirMaskInputs(instruction);
+    const first = instruction as AsmInstruction;
+    const operations = first.dual === undefined ? [first] : [first, first.dual];
+    return operations.filter(({ opcode }) => READS_MASK.test(opcode)).map((o) => this.maskOf(o));
+  }
+
+  bitwise(instruction: Instruction): BitwiseOperation | undefined {
+    const { bitwise } = this.factsOf(this.subtarget.opcodeInfo(instruction));
+    return bitwise && bitwiseOperation(bitwise, this.operands.explicit(instruction, bitwise.wide));
+  }
+
+  liveAfterReturn(instruction: Instruction): readonly RegisterRange[] {
+    const { name } = this.subtarget.opcodeInfo(instruction);
+    const listsResults = name === 'si_return' || name === 's_setpc_b64_return';
+    const usual =
+      isMirInstruction(instruction) && /^(c|fast)cc$/.test(instruction.block.function.callingConvention);
+    return listsResults && usual ? LIVE_IN_MIR : LIVE_IN_ASSEMBLY;
+  }
+
+  idle(instruction: Instruction): IdleBehaviour {
+    const { info, known } = this.instructions.describe(instruction);
+    if (!known) return { effect: 'is not known', cost: 'memory', cycles: 0 };
+    return (this.factsOf(info).idle ??= idleBehaviour(info, this.subtarget.chip));
+  }
+
+  skipTarget(instruction: Instruction): Block | undefined {
+    if (this.subtarget.opcodeInfo(instruction).name !== 's_cbranch_execz') return undefined;
+    if (isMirInstruction(instruction)) {
+      return instruction.block.function.blockNumbered(instruction.operands[0]?.value);
+    }
+    if (!this.instructions.describe(instruction).known) return undefined;
+    const { successors, index } = instruction.block;
+    return successors.find((block) => block.index !== index + 1) ?? successors.at(0);
+  }
+
+  skipText(label: string): string {
+    return this.subtarget.module.format === 'mir'
+      ? `S_CBRANCH_EXECZ ${label}, implicit $exec`
+      : `s_cbranch_execz ${label}`;
+  }
+
+  takenBranchCycles(): number {
+    return CYCLES[this.subtarget.chip.timing].branch;
+  }
+
+  private factsOf(info: OpcodeInfo): OpcodeFacts {
+    let facts = this.facts.get(info);
+    if (facts === undefined) {
+      const bitwise = bitwiseOpcode(info.name);
+      facts = { lanes: laneBehaviour(info, bitwise !== undefined), bitwise, idle: undefined };
+      this.facts.set(info, facts);
+    }
+    return facts;
+  }
+
+  private mirMaskInputs(instruction: MirInstruction): readonly ScalarInput[] {
+    const { name } = this.subtarget.opcodeInfo(instruction);
+    if (!READS_MASK.test(name)) return [];
+    const { operands } = instruction;
+    const implied = operands.some((o) => o.isImplicit && !o.isDef && o.name.startsWith('vcc'));
+    if (implied) return [this.vcc];
+    // The mask is the last register, but either half of a dual instruction may have one.
+    const scalars = operands
+      .filter(({ kind, isDef, isImplicit }) => kind === 'physical' && !isDef && !isImplicit)
+      .map((operand) => parseMirRegister(operand.name) ?? 0)
+      .filter((range) => !isVectorRegister(firstRegister(range)))
+      .map(registerInput);
+    return name.startsWith('v_dual_') ? scalars : scalars.slice(-1);
+  }
+
+  private maskOf({ opcode, operands }: AsmOperation): ScalarInput {
+    const position = opcode.includes('cndmask') ? 3 : 4;
+    const mask = opcode.includes('div_fmas') ? undefined : operands.at(position);
+    return mask === undefined ? this.vcc : this.operands.assembly(mask, false);
+  }
+}
+
+export const execProviders: readonly Provider[] = [
+  {
+    capability: execEffectsCapability,
+    create: (subtarget) =>
+      subtarget.module.level === 'llvm' ? undefined : new AmdgpuExecEffects(subtarget),
+  },
+];
