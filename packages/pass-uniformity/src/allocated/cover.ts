@@ -34,7 +34,8 @@ export class Covers {
     }
     const loopPhis = phis.filter(({ loopStart }) => loopStart >= 0);
     for (let sweeps = 1; ; sweeps++) {
-      if (sweeps === MAX_SWEEPS) for (const { id } of loopPhis) this.assumption[id] = COVERS_NOTHING;
+      if (sweeps === MAX_SWEEPS)
+        for (const { id } of loopPhis) this.assumption[id] = COVERS_NOTHING;
       for (let at = 0; at < phis.length; at++) this.cover[phis[at].id] = this.coverOfPhi(phis[at]);
       if (loopPhis.filter((phi) => this.retreat(phi)).length === 0) return;
     }

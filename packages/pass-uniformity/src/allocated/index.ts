@@ -54,10 +54,14 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
 
   return {
     isDivergent: (instruction) =>
-      valuesOf(instruction).some((value) => defines(value) && divergence.links[value.id] !== undefined),
+      valuesOf(instruction).some(
+        (value) => defines(value) && divergence.links[value.id] !== undefined,
+      ),
     isDivergentUse(instruction, range) {
       const reads = valuesOf(instruction).flatMap(({ inputs }) => inputs);
-      const named = reads.filter(({ register }) => register !== 0 && rangesOverlap(register, range));
+      const named = reads.filter(
+        ({ register }) => register !== 0 && rangesOverlap(register, range),
+      );
       if (named.length > 0) return named.some((input) => divergence.isDivergentInput(input));
       return hardware.instructions.isVectorRegister(firstRegister(range));
     },

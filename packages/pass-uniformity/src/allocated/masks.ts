@@ -148,7 +148,8 @@ export class MaskTree {
     const above = jump[parent];
     this.parent[id] = parent;
     depth[id] = depth[parent] + 1;
-    jump[id] = depth[parent] - depth[above] === depth[above] - depth[jump[above]] ? jump[above] : parent;
+    jump[id] =
+      depth[parent] - depth[above] === depth[above] - depth[jump[above]] ? jump[above] : parent;
   }
 
   /** The nearest ancestor whose number is at most `limit`; numbers fall towards the root. */

@@ -100,7 +100,8 @@ class Builder {
     for (let slot = 0; slot < state.length; slot++) {
       const loops = carried !== undefined && carried.has(slot);
       if (!loops && agree(states, slot)) continue;
-      const op = slot === EXEC_SLOT ? Op.ExecPhi : this.slots.isVector[slot] ? Op.VectorPhi : Op.MaskPhi;
+      const op =
+        slot === EXEC_SLOT ? Op.ExecPhi : this.slots.isVector[slot] ? Op.VectorPhi : Op.MaskPhi;
       const phi = this.add(op, undefined);
       for (let at = 0; at < states.length; at++) this.addPhiInput(phi, slot, states[at]);
       phi.forwardInputs = states.length;
@@ -147,7 +148,8 @@ class Builder {
       const first = firstRegister(writes[at]);
       if (slots.isVector[slots.find(first)]) {
         const end = first + registerCount(writes[at]);
-        for (let register = first; register < end; register++) state[slots.find(register)] = value.id;
+        for (let register = first; register < end; register++)
+          state[slots.find(register)] = value.id;
       } else if (lanes.divergence === undefined || lanes.clearsIdleLanes) {
         this.writeMask(instruction, writes[at], value.id);
       } else {
@@ -184,7 +186,8 @@ class Builder {
       let previous = -1;
       for (let register = first + registerCount(ranges[at]) - 1; register >= first; register--) {
         const reaching = state[slots.find(register)];
-        if (reaching !== previous) value.inputs.push(new Input(reaching, value.exec, ranges[at], false));
+        if (reaching !== previous)
+          value.inputs.push(new Input(reaching, value.exec, ranges[at], false));
         previous = reaching;
       }
     }
@@ -214,7 +217,8 @@ class Builder {
       for (let register = first + registerCount(ranges[at]) - 1; register >= first; register--) {
         const slot = this.slots.find(register);
         if (slot === EXEC_SLOT) this.forgetExec(instruction);
-        else if (this.slots.isVector[slot]) this.clobber(instruction, [ranges[at]], 'its value is not known');
+        else if (this.slots.isVector[slot])
+          this.clobber(instruction, [ranges[at]], 'its value is not known');
         else this.state[slot] = OPAQUE;
       }
     }
@@ -230,7 +234,11 @@ class Builder {
   }
 
   /** Without ranges, every register gets a value of which nothing is known. */
-  private clobber(instruction: Instruction, ranges: readonly RegisterRange[] | undefined, why: string): void {
+  private clobber(
+    instruction: Instruction,
+    ranges: readonly RegisterRange[] | undefined,
+    why: string,
+  ): void {
     const value = this.add(Op.Lanewise, instruction);
     value.source = why;
     this.slots.registers.forEach((register, slot) => {

@@ -83,7 +83,8 @@ export class Divergence {
     const splits = new Int32Array(values.length);
     for (let id = 0; id < values.length; id++) {
       const value = values[id];
-      const narrows = value.writesExec && !(value.op === Op.Bitwise && masks.isConstantInLanes(value));
+      const narrows =
+        value.writesExec && !(value.op === Op.Bitwise && masks.isConstantInLanes(value));
       const mask = masks.canonical(id);
       const loops = value.op === Op.ExecPhi && value.loopStart >= 0;
       if (narrows || loops) splits[mask] = mask <= OPAQUE ? FULL : id;

@@ -69,7 +69,9 @@ class AmdgpuExecEffects implements ExecEffects {
     const description = this.instructions.describe(instruction);
     const { info } = description;
     if (description.meta && info.name === 'implicit_def') {
-      const writes = this.operands.explicit(instruction, false).map(({ register }) => register ?? 0);
+      const writes = this.operands
+        .explicit(instruction, false)
+        .map(({ register }) => register ?? 0);
       return { reads: NONE, writes, partialWrites: NONE };
     }
     if (info.operation === 'inline-asm' && /exec|cmpx/i.test(instruction.text)) {
@@ -86,7 +88,8 @@ class AmdgpuExecEffects implements ExecEffects {
       return { ...lanes, divergence: undefined };
     }
     // A pseudo that fills only scalar registers is not known to work lane by lane.
-    const scalar = info.unit === 'pseudo' && !writes.some((w) => isVectorRegister(firstRegister(w)));
+    const scalar =
+      info.unit === 'pseudo' && !writes.some((w) => isVectorRegister(firstRegister(w)));
     return scalar ? { ...lanes, kind: 'scalar' } : lanes;
   }
 
@@ -106,7 +109,8 @@ class AmdgpuExecEffects implements ExecEffects {
     const { name } = this.subtarget.opcodeInfo(instruction);
     const listsResults = name === 'si_return' || name === 's_setpc_b64_return';
     const usual =
-      isMirInstruction(instruction) && /^(c|fast)cc$/.test(instruction.block.function.callingConvention);
+      isMirInstruction(instruction) &&
+      /^(c|fast)cc$/.test(instruction.block.function.callingConvention);
     return listsResults && usual ? LIVE_IN_MIR : LIVE_IN_ASSEMBLY;
   }
 

@@ -3,7 +3,8 @@ import type { OpcodeInfo } from '../opcodes/index.js';
 
 const SCALAR_RESULT = /^v_(readlane|readfirstlane|s)_|^si_restore_s32_from_vgpr$/;
 const SCALAR_PSEUDO = /^si_(pc_add_rel_offset|init_m0|spill_s\d+_(save|restore))|^get_|^adjcall/;
-export const READS_MASK = /^v_(dual_)?(cndmask|addc|subb|subbrev|\w+_co_ci|div_fmas)_|^v_dual_.*cndmask/;
+export const READS_MASK =
+  /^v_(dual_)?(cndmask|addc|subb|subbrev|\w+_co_ci|div_fmas)_|^v_dual_.*cndmask/;
 
 const DIVERGENT: readonly (readonly [RegExp, string])[] = [
   [/^v_mbcnt_|^v_permlane_idx_gen|_addtid/, "it depends on the lane's number"],
