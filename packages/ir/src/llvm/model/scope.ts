@@ -1,0 +1,208 @@
+import { GpucError } from '../../diagnostic.js';
+import { spell, type Name } from '../syntax/names.js';
+import type { Parser } from '../syntax/parser.js';
+import type { LlvmValue } from '../types.js';
+import type { ArgumentNode } from './argument.js';
+import { BlockNode } from './block.js';
+import { ConstantNode } from './constant.js';
+import type { FunctionNode } from './function.js';
+import type { InstructionNode } from './instruction.js';
+import type { TypeNode } from './type-table.js';
+
+export type LocalNode = InstructionNode | ArgumentNode;
+
+/** A value that has been used but not yet defined. */
+interface Awaited {
+  readonly kind: 'awaited';
+  /** What stands in the users' operands meanwhile. */
+  readonly standIn: ConstantNode;
+  readonly start: number;
+  readonly users: InstructionNode[];
+  readonly indices: number[];
+}
+
+type Entry = LocalNode | BlockNode | Awaited;
+
+/** A function's values and blocks by name; they share one set of names. */
+export class Scope {
+  private readonly numbered: (Entry | undefined)[] = [];
+  private readonly named = new Map<string, Entry>();
+  private readonly awaited = new Map<LlvmValue, Awaited>();
+  private readonly awaitedBlocks = new Set<BlockNode>();
+  /** The names that `fresh` has given out, and the next suffix for each hint. */
+  private readonly reserved = new Set<string>();
+  private readonly suffixes = new Map<string, number>();
+  private nextNumber = 0;
+  private isComplete = false;
+  /** Whether the instruction being read uses a value that is not yet defined. */
+  private hasStandIns = false;
+
+  constructor(private readonly func: FunctionNode) {
+    for (const argument of func.arguments) {
+      this.claim(argument.key, argument.syntax.start);
+      this.set(argument.key, argument);
+    }
+  }
+
+  /** Erased instructions are found too, until their name is used again. */
+  value(name: Name): LocalNode | undefined {
+    const entry = this.get(name);
+    return entry?.kind === 'instruction' || entry?.kind === 'argument' ? entry : undefined;
+  }
+
+  block(name: Name): BlockNode | undefined {
+    const entry = this.get(name);
+    return entry?.kind === 'block' ? entry : undefined;
+  }
+
+  isStandIn(value: LlvmValue): boolean {
+    return this.awaited.has(value);
+  }
+
+  /** Each `use` method looks at the parser's current token, and does not pass it. */
+  useValue(parser: Parser, type: TypeNode): LlvmValue {
+    const name = parser.name();
+    let entry = this.get(name);
+    if (entry === undefined) {
+      const standIn = new ConstantNode('poison', type, `%${spell(name)}`);
+      entry = { kind: 'awaited', standIn, start: parser.start, users: [], indices: [] };
+      this.set(name, entry);
+      this.awaited.set(standIn, entry);
+    }
+    if (entry.kind === 'instruction' || entry.kind === 'argument') return entry;
+    if (entry.kind === 'block') throw parser.error(`'${entry.ref}' is a label, not a value`);
+    this.hasStandIns = true;
+    return entry.standIn;
+  }
+
+  useBlock(parser: Parser): BlockNode {
+    const name = parser.name();
+    const entry = this.get(name);
+    if (entry?.kind === 'block') return entry;
+    if (entry !== undefined) throw parser.error(`'%${spell(name)}' is a value, not a label`);
+    if (this.isComplete) {
+      throw parser.error(`the label '%${spell(name)}' is not defined`, parser.start, 'undefined');
+    }
+    const block = new BlockNode(this.func, name, parser.start);
+    this.set(name, block);
+    this.awaitedBlocks.add(block);
+    return block;
+  }
+
+  defineBlock(name: Name | undefined, start: number): BlockNode {
+    const key = name ?? this.nextNumber;
+    const known = this.block(key);
+    const isAwaited = known !== undefined && this.awaitedBlocks.delete(known);
+    if (isAwaited) this.checkOrder(key, start);
+    else this.claim(key, start);
+    const block = known ?? new BlockNode(this.func, key, start);
+    block.start = start;
+    this.set(key, block);
+    return block;
+  }
+
+  /** Enters an instruction that has just been read and given its id. */
+  admit(instruction: InstructionNode, name: Name | undefined): void {
+    instruction.valueId = this.func.arguments.length + instruction.id;
+    if (this.hasStandIns) this.noteStandIns(instruction);
+    if (instruction.type.kind === 'void' || instruction.key !== undefined) return;
+    const key = name ?? this.nextNumber;
+    const entry = this.get(key);
+    if (entry === undefined) this.checkOrder(key, instruction.start);
+    else this.supersede(entry, key, instruction);
+    instruction.key = key;
+    this.set(key, instruction);
+  }
+
+  /** Remembers which operands to mend when their values are defined. */
+  noteStandIns(instruction: InstructionNode): void {
+    const { operands } = instruction;
+    this.hasStandIns = false;
+    for (let index = 0; index < operands.length; index++) {
+      const awaited = operands[index].valueId < 0 ? this.awaited.get(operands[index]) : undefined;
+      awaited?.users.push(instruction);
+      awaited?.indices.push(index);
+    }
+  }
+
+  /** Refuses a name that a new instruction may not have. */
+  checkFree(name: Name, start: number): void {
+    const entry = this.get(name);
+    const isFree = entry?.kind === 'awaited' || (entry?.kind === 'instruction' && entry.erased);
+    if (entry !== undefined && !isFree) throw this.clash(name, entry, start);
+  }
+
+  /** Ends the reading of the body, in which whatever is used must be defined. */
+  complete(): void {
+    for (const { standIn, start } of this.awaited.values()) {
+      throw this.error('undefined', `the value '${standIn.ref}' is not defined`, start);
+    }
+    for (const { ref, start } of this.awaitedBlocks) {
+      throw this.error('undefined', `the label '${ref}' is not defined`, start);
+    }
+    this.isComplete = true;
+  }
+
+  fresh(hint: string): Name {
+    if (hint === '') return this.nextNumber++;
+    let suffix = this.suffixes.get(hint) ?? 0;
+    let name: string;
+    do name = `${hint}${suffix++ || ''}`;
+    while (this.named.has(name) || this.reserved.has(name));
+    this.suffixes.set(hint, suffix);
+    this.reserved.add(name);
+    return name;
+  }
+
+  private supersede(entry: Entry, key: Name, instruction: InstructionNode): void {
+    this.checkFree(key, instruction.start);
+    this.checkOrder(key, instruction.start);
+    if (entry.kind === 'instruction') this.func.replaceAllUses(entry, instruction);
+    if (entry.kind !== 'awaited') return;
+    this.awaited.delete(entry.standIn);
+    entry.users.forEach((user, at) => {
+      if (user.operands[entry.indices[at]] !== entry.standIn) return;
+      user.operands[entry.indices[at]] = instruction;
+      this.func.uses.add(instruction, user);
+    });
+  }
+
+  private claim(name: Name, start: number): void {
+    const entry = this.get(name);
+    if (entry !== undefined) throw this.clash(name, entry, start);
+    this.checkOrder(name, start);
+  }
+
+  private checkOrder(name: Name, start: number): void {
+    if (typeof name !== 'number') return;
+    if (name >= this.nextNumber) this.nextNumber = name + 1;
+    else if (!this.isComplete) {
+      const message = `'%${name}' is out of order: the next unnamed value is '%${this.nextNumber}'`;
+      throw this.error('syntax', message, start);
+    }
+  }
+
+  private clash(name: Name, entry: Entry, start: number): GpucError {
+    const ref = `'%${spell(name)}'`;
+    if (entry.kind === 'awaited') {
+      return this.error('syntax', `${ref} is a label, not a value`, entry.start);
+    }
+    if (entry.kind === 'block' && this.awaitedBlocks.has(entry)) {
+      return this.error('syntax', `${ref} is a value, not a label`, entry.start);
+    }
+    return this.error('duplicate', `${ref} is defined twice`, start);
+  }
+
+  private error(rule: string, message: string, offset: number): GpucError {
+    return new GpucError(rule, message, this.func.module.source.positionAt(offset));
+  }
+
+  private get(name: Name): Entry | undefined {
+    return typeof name === 'number' ? this.numbered[name] : this.named.get(name);
+  }
+
+  private set(name: Name, entry: Entry): void {
+    if (typeof name === 'number') this.numbered[name] = entry;
+    else this.named.set(name, entry);
+  }
+}
