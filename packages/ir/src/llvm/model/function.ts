@@ -208,7 +208,7 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
     if (first.opcode === 'phi') throw new Error(`a block cannot be split at '${first.text}'`);
     const tail = this.addBlock(head, hint);
     tail.start = first.start;
-    for (let at: InstructionNode | undefined = first; at !== undefined; ) {
+    for (let at: InstructionNode | undefined = first; at !== undefined;) {
       const next: InstructionNode | undefined = at.next;
       head.unlink(at);
       tail.link(at);

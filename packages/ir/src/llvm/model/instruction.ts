@@ -82,7 +82,10 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
 
   get text(): string {
     if (!this.isStale) return this.written;
-    return applySplices(this.written, this.operandSplices(this.details, (value) => value.ref));
+    return applySplices(
+      this.written,
+      this.operandSplices(this.details, (value) => value.ref),
+    );
   }
 
   get location(): Location {
@@ -143,7 +146,10 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
 
   get bundles(): readonly LlvmOperandBundle[] {
     const { operands, details } = this;
-    return details.bundles.map(({ tag, start, end }) => ({ tag, operands: operands.slice(start, end) }));
+    return details.bundles.map(({ tag, start, end }) => ({
+      tag,
+      operands: operands.slice(start, end),
+    }));
   }
 
   get origin(): string | undefined {
@@ -161,7 +167,10 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
 
   textWith(operands: ReadonlyMap<number, string>): string {
     const { details } = this;
-    const splices = this.operandSplices(details, (value, index) => operands.get(index) ?? value.ref);
+    const splices = this.operandSplices(
+      details,
+      (value, index) => operands.get(index) ?? value.ref,
+    );
     return applySplices(this.written, splices).slice(details.bodyStart);
   }
 
@@ -188,7 +197,11 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
     spellLabel = (block: BlockNode): string => block.ref,
   ): Splice[] {
     return [
-      ...operands.map(({ start, end }, at) => ({ start, end, text: spellValue(this.operands[at], at) })),
+      ...operands.map(({ start, end }, at) => ({
+        start,
+        end,
+        text: spellValue(this.operands[at], at),
+      })),
       ...labels.map(({ start, end }, at) => ({ start, end, text: spellLabel(this.labels[at]) })),
     ];
   }

@@ -27,7 +27,8 @@ export function describeDebugLocation(location: LlvmMetadataNode | undefined): s
     seen.add(scope);
     const file = scope.field('file');
     const name = isMetadataNode(file) ? file.field('filename') : undefined;
-    if (typeof name === 'string') return `${name}:${line}:${typeof column === 'string' ? column : 0}`;
+    if (typeof name === 'string')
+      return `${name}:${line}:${typeof column === 'string' ? column : 0}`;
   }
   return undefined;
 }

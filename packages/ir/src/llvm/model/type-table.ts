@@ -57,7 +57,8 @@ export class TypeTable {
       const bits = Number(text.slice(1));
       return this.intern('integer', `i${bits}`, { bits });
     }
-    const isOwnKind = text === 'void' || text === 'label' || text === 'metadata' || text === 'token';
+    const isOwnKind =
+      text === 'void' || text === 'label' || text === 'metadata' || text === 'token';
     return this.intern(isOwnKind ? text : 'other', text, {});
   }
 
@@ -94,7 +95,8 @@ export class TypeTable {
     let type = element.vectors.get(key);
     if (type === undefined) {
       const { addressSpace } = element;
-      const write = (inner: string): string => `<${isScalable ? 'vscale x ' : ''}${length} x ${inner}>`;
+      const write = (inner: string): string =>
+        `<${isScalable ? 'vscale x ' : ''}${length} x ${inner}>`;
       const fields = { element, length, isScalable, addressSpace, shape: write(element.shape) };
       type = this.intern('vector', write(element.text), fields);
       element.vectors.set(key, type);

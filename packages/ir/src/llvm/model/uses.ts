@@ -16,7 +16,8 @@ export class UseLists {
     const lists = (this.lists ??= this.collect());
     const { valueId } = value;
     if (this.untidy.size > 0 && this.untidy.delete(valueId)) {
-      const isUser = (user: InstructionNode): boolean => !user.erased && user.operands.includes(value);
+      const isUser = (user: InstructionNode): boolean =>
+        !user.erased && user.operands.includes(value);
       lists[valueId] = [...new Set(lists[valueId])].filter(isUser);
     }
     return lists[valueId] ?? NO_USERS;

@@ -71,7 +71,11 @@ export class FunctionPrinter {
     const listed = comment.exec(this.source.text)?.[1];
     const current = listed === undefined ? undefined : this.updatePredecessors(block, listed);
     if (current !== undefined && (current.join(', ') !== listed || this.numbering.has(block))) {
-      this.splices.push({ start, end: comment.lastIndex, text: withPredecessors(written, current) });
+      this.splices.push({
+        start,
+        end: comment.lastIndex,
+        text: withPredecessors(written, current),
+      });
     } else if (this.numbering.has(block)) this.splices.push({ start, end: labelEnd, text: label });
   }
 
@@ -86,7 +90,9 @@ export class FunctionPrinter {
 
   private printInstruction(instruction: InstructionNode): void {
     const { start, end } = instruction;
-    const text = this.needsRespelling(instruction) ? this.respell(instruction) : instruction.ownText;
+    const text = this.needsRespelling(instruction)
+      ? this.respell(instruction)
+      : instruction.ownText;
     if (end < 0) {
       this.newLines.push(`${this.indentation}${text}`);
       return;

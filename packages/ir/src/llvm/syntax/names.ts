@@ -10,7 +10,9 @@ export function unescape(raw: string): string {
     const text = bytes.toString('utf8');
     if (!text.includes('\uFFFD')) return text;
     // Bytes that are not UTF-8 become lone surrogates, so that distinct names stay distinct.
-    return Array.from(bytes, (byte) => String.fromCharCode(byte < 0x80 ? byte : 0xdc00 + byte)).join('');
+    return Array.from(bytes, (byte) =>
+      String.fromCharCode(byte < 0x80 ? byte : 0xdc00 + byte),
+    ).join('');
   });
 }
 

@@ -79,7 +79,8 @@ export function parseVariable(parser: Parser): void {
   parser.expect(Token.Equals);
   const keywords = parseKeywords(parser);
   const { text: form } = parser.word;
-  if (!/^(global|constant|alias|ifunc)$/.test(form)) throw parser.expected("'global' or 'constant'");
+  if (!/^(global|constant|alias|ifunc)$/.test(form))
+    throw parser.expected("'global' or 'constant'");
   parser.advance();
   global.keywords = [...keywords.own.keys(), form];
   global.addressSpace = spaceOf(parser, keywords) ?? 0;

@@ -79,7 +79,8 @@ export function parseElementPointer(reader: OperandReader): TypeNode {
   const pointer = scalarOf(base);
   if (pointer.element === undefined) return types.shapedLike(shape, pointer);
   const pointee = indexedType(elementType, reader.takeValues());
-  if (pointee === undefined) throw parser.error('these indices do not fit the type', parser.previousEnd);
+  if (pointee === undefined)
+    throw parser.error('these indices do not fit the type', parser.previousEnd);
   return types.shapedLike(shape, types.typedPointer(pointee, pointer.addressSpace));
 }
 

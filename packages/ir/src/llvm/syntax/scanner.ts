@@ -198,7 +198,9 @@ export class Scanner {
     if (this.token === Token.End) {
       return this.error(`expected ${what}, but the text ends here`, this.previousEnd);
     }
-    const [found] = this.text.slice(this.start, Math.min(this.end, this.start + 40)).split(/[\r\n]/);
+    const [found] = this.text
+      .slice(this.start, Math.min(this.end, this.start + 40))
+      .split(/[\r\n]/);
     return this.error(`expected ${what}, but found '${found}'`);
   }
 

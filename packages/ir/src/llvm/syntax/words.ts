@@ -74,7 +74,10 @@ export class WordTable {
     const terminators = new Set(TERMINATORS.split(' '));
     for (const [syntax, list] of Object.entries(OPCODES)) {
       for (const text of list.split(' ')) {
-        this.keywords.set(text, createWord(text, 'opcode', syntax as Syntax, terminators.has(text)));
+        this.keywords.set(
+          text,
+          createWord(text, 'opcode', syntax as Syntax, terminators.has(text)),
+        );
       }
     }
     for (const [role, list] of Object.entries(ROLES)) {

@@ -85,11 +85,16 @@ function fitsOpcode(instruction: InstructionNode, details: Details): boolean {
     case 'extractelement':
       return first.kind === 'vector' && second.kind === 'integer';
     case 'insertelement':
-      return first.kind === 'vector' && sameType(scalarOf(first), second) && third.kind === 'integer';
+      return (
+        first.kind === 'vector' && sameType(scalarOf(first), second) && third.kind === 'integer'
+      );
     case 'shufflevector':
       return types.every(({ kind }) => kind === 'vector') && sameType(first, second);
     case 'insertvalue':
-      return sameType(details.indices.reduce((at, index) => memberOf(at, index) ?? at, first), second);
+      return sameType(
+        details.indices.reduce((at, index) => memberOf(at, index) ?? at, first),
+        second,
+      );
     default:
       return fitsMemory(instruction, types, details);
   }

@@ -46,7 +46,13 @@ class Verifier {
     if (message === undefined) return;
     const isEdited = at.kind === 'instruction' && (at.isStale || at.ownText !== undefined);
     const notes = isEdited ? [{ message: `the instruction is now '${at.text}'` }] : undefined;
-    this.diagnostics.push({ severity: 'error', rule: 'verify', message, location: at.location, notes });
+    this.diagnostics.push({
+      severity: 'error',
+      rule: 'verify',
+      message,
+      location: at.location,
+      notes,
+    });
   }
 
   private checkBlock({ ref, last, index }: BlockNode): string | undefined {
@@ -83,7 +89,10 @@ class Verifier {
     for (const [index, operand] of user.operands.entries()) {
       const fault = this.checkDefinition(operand);
       if (fault !== undefined) return fault;
-      if (operand.kind === 'instruction' && !this.reaches(operand as InstructionNode, user, index)) {
+      if (
+        operand.kind === 'instruction' &&
+        !this.reaches(operand as InstructionNode, user, index)
+      ) {
         return `the definition of '${operand.ref}' does not dominate this use`;
       }
     }
@@ -95,7 +104,9 @@ class Verifier {
     if (value.kind !== 'instruction' && value.kind !== 'argument') return undefined;
     const owner = value.kind === 'argument' ? value.function : value.block.function;
     if (owner !== this.func) return `'${value.ref}' belongs to function '${owner.name}'`;
-    return value.kind === 'instruction' && value.erased ? `'${value.ref}' has been erased` : undefined;
+    return value.kind === 'instruction' && value.erased
+      ? `'${value.ref}' has been erased`
+      : undefined;
   }
 
   private reaches(definition: InstructionNode, user: InstructionNode, index: number): boolean {
