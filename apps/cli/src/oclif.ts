@@ -50,5 +50,5 @@ function toOclifFlag(flag: FlagDefinition): Interfaces.FlagInput[string] {
   if (flag.kind === 'switch') return Flags.boolean(shared);
   const helpValue = flag.choices?.join('|') ?? flag.valueName;
   const option = Flags.string({ ...shared, helpValue });
-  return { ...option, multiple: flag.kind === 'list' } as Interfaces.FlagInput[string];
+  return { ...option, multiple: flag.kind === 'list' };
 }

@@ -14,5 +14,6 @@ export const commandLoaders: ReadonlyMap<
     view: async () => (await import('./view.js')).view,
     passes: async () => (await import('./passes.js')).passes,
     targets: async () => (await import('./targets.js')).targets,
+    'new:pass': async () => (await import('./new-pass.js')).newPass,
   }),
 );

@@ -1,0 +1,98 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
+import { basename, dirname, join, sep } from 'node:path';
+import { ExitStatus, GpucError, wholeFile } from '@gpuc/ir';
+import { defineCommand, usageError } from '../command/definition.js';
+import { fileError } from '../failure.js';
+import { writeOutput } from '../files/write.js';
+import { cliRoot } from '../installation.js';
+import { stdout } from '../output/streams.js';
+import { commandLine } from '../output/text.js';
+import { openRegistry } from '../plugins/discover.js';
+import { fieldsOf, findPackage, readPackage } from '../plugins/packages.js';
+
+const PASS_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)*$/;
+const PACKAGE_NAME = /^(@[a-z\d][a-z\d._-]*\/)?[a-z\d][a-z\d._-]*$/;
+
+export const newPass = defineCommand({
+  summary: 'Scaffold a package with one pass and a file test, ready to build and publish.',
+  usage: '[FLAGS] NAME',
+  examples: [
+    { description: 'Make the folder gpuc-pass-my-pass:', command: 'gpuc new pass my-pass' },
+    {
+      description: "Choose the package's name and its folder:",
+      command: 'gpuc new pass my-pass --package=@acme/my-pass --dir=passes/mine',
+    },
+  ],
+  operands: [{ name: 'NAME', summary: "The pass's name in pipelines, in kebab case." }],
+  flags: {
+    package: { kind: 'value', valueName: 'NAME', summary: 'By default, gpuc-pass-NAME.' },
+    dir: { kind: 'value', valueName: 'DIR', summary: "By default, the package's name." },
+  },
+
+  async run(flags, [name]) {
+    if (!PASS_NAME.test(name) || name === 'print') {
+      throw usageError(`'${name}' can't name a pass; use lower-case words joined by '-'`);
+    }
+    const { package: packageName = `gpuc-pass-${name}`, dir = basename(packageName) } = flags;
+    if (!PACKAGE_NAME.test(packageName)) throw usageError(`'${packageName}' can't name a package`);
+    const taken = (await openRegistry([])).provider('passes', name);
+    if (taken?.origin === 'built in') {
+      throw usageError(`'${taken.name}' already has a pass named '${name}'`);
+    }
+    copyTemplate(join(cliRoot, 'templates/pass'), dir, {
+      NAME: name,
+      PACKAGE: packageName,
+      YEAR: String(new Date().getFullYear()),
+      IR_RANGE: rangeOf('@gpuc/ir'),
+      IR_SOURCE: sourceOf('@gpuc/ir'),
+      TESTKIT_SOURCE: sourceOf('@gpuc/testkit'),
+    });
+    const steps = [
+      commandLine(['cd', dir]),
+      'npm install && npm test\n',
+      `gpuc run --plugin . --passes=${name} test/cases/long-block.ll\n`,
+    ];
+    stdout.write(`Created ${packageName} in ${dir}. Next:\n\n  ${steps.join('  ')}`);
+    return ExitStatus.clean;
+  },
+});
+
+/** Fills in each `__KEY__`. A leading `_` hides a template's name from npm and other tools. */
+function copyTemplate(template: string, folder: string, values: Record<string, string>): void {
+  try {
+    if (existsSync(folder) && readdirSync(folder).length > 0) {
+      throw new GpucError('output', 'this folder is not empty', wholeFile(folder));
+    }
+    for (const name of readdirSync(template, { recursive: true, encoding: 'utf8' })) {
+      if (!statSync(join(template, name)).isFile()) continue;
+      const path = join(folder, name.replace(/^_/, ''));
+      const text = readFileSync(join(template, name), 'utf8');
+      mkdirSync(dirname(path), { recursive: true });
+      writeOutput(
+        path,
+        text.replace(/__([A-Z_]+?)__/g, (_, key: string) => values[key]),
+      );
+    }
+  } catch (error) {
+    throw fileError('write', folder, error);
+  }
+}
+
+/** The versions of a gpuc package that go with this CLI. */
+function rangeOf(name: string): string {
+  const version = findPackage(cliRoot, join('node_modules', name))?.json.version;
+  if (typeof version === 'string') return `^${version}`;
+  return /^[\^~]?\d.*/.exec(statedRange(name))?.[0] ?? '*';
+}
+
+/** A CLI that runs from a checkout lends its own packages, which may not be published yet. */
+function sourceOf(name: string): string {
+  const found = findPackage(cliRoot, join('node_modules', name));
+  const lends = found !== undefined && statedRange(name).startsWith('workspace:');
+  return lends ? `file:${found.folder.replaceAll(sep, '/')}` : rangeOf(name);
+}
+
+function statedRange(name: string): string {
+  const { dependencies, devDependencies } = readPackage(cliRoot)?.json ?? {};
+  return String({ ...fieldsOf(devDependencies), ...fieldsOf(dependencies) }[name]);
+}
