@@ -281,6 +281,10 @@ importers:
       diff:
         specifier: ^8.0.0
         version: 8.0.4
+    devDependencies:
+      '@gpuc/testkit':
+        specifier: workspace:^
+        version: link:../../packages/testkit
 
   packages/ir: {}
 
