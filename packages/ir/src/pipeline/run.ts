@@ -25,6 +25,8 @@ export interface PipelineRequest extends InputRequest {
   readonly emit?: OutputForm | 'none';
   /** Verifies the input, and the module after each pass that changed it. */
   readonly verifyEach?: boolean;
+  /** Leaves out the passes that don't run at the input's level, rather than lowering or refusing. */
+  readonly skipOtherLevels?: boolean;
   readonly wants?: Partial<Wants>;
   /** Stops any external tool that is running. */
   readonly signal?: AbortSignal;
@@ -52,6 +54,8 @@ export interface PipelineResult {
   readonly encoding?: Encoding;
   /** The module after the last pass. */
   readonly module?: Module;
+  /** What a plugin threw, if that is why the run failed. */
+  readonly cause?: unknown;
 }
 
 /** Reads one input and runs a pipeline on it. Bad input or usage is a result, never thrown. */
@@ -62,7 +66,7 @@ export async function runPipeline(request: PipelineRequest): Promise<PipelineRes
   } catch (error) {
     if (!isGpucError(error)) throw error;
     const diagnostics = [...run.diagnostics, error.diagnostic];
-    return { status: ExitStatus.failed, diagnostics, passes: run.outcomes };
+    return { status: ExitStatus.failed, diagnostics, passes: run.outcomes, cause: error.cause };
   } finally {
     run.dispose();
   }
@@ -87,6 +91,9 @@ class PipelineRun {
     const { request } = this;
     this.steps = await planPipeline(this.registry, request.passes);
     const { module: input, encoding } = await readInput(this.registry, request.input, request);
+    if (request.skipOtherLevels) {
+      this.steps = this.steps.filter(({ pass }) => pass.levels.includes(input.level));
+    }
     let facts = await this.factsAbout(input);
     if (request.verifyEach) verify(input);
     for (let index = 0; index < this.steps.length; index++) {
@@ -129,14 +136,17 @@ class PipelineRun {
 
   private async reachLevelOf(index: number, facts: ModuleFacts): Promise<ModuleFacts> {
     const { pass, label } = this.steps[index];
-    const { level, source } = facts.module;
+    const { format, level, source } = facts.module;
     const reachable = levels.slice(levels.indexOf(level));
     if (!pass.levels.some((candidate) => reachable.includes(candidate))) {
       const wanted = pass.levels.map((name) => LEVEL_NAMES[name]).join(' or ');
       const message = `pass '${label}' runs on ${wanted}, but this is ${LEVEL_NAMES[level]}`;
       throw new GpucError('level', message, wholeFile(source.name));
     }
-    if (this.lowering === undefined && pass.levels.includes(level)) return facts;
+    // MIR that will be lowered anyway must first reach the place that the pass asks for.
+    const { emit } = this.request;
+    const placed = pass.placement && format === 'mir' && (emit === 'asm' || emit === 'obj');
+    if (this.lowering === undefined && !placed && pass.levels.includes(level)) return facts;
     const lowering = await this.loweringFor(facts, `pass '${label}'`);
     const module = await lowering.advanceTo(index, facts.module);
     return module === facts.module ? facts : this.factsAbout(module);
@@ -145,7 +155,10 @@ class PipelineRun {
   private async loweringFor({ module, target }: ModuleFacts, reason: string): Promise<Lowering> {
     const { emit, signal } = this.request;
     this.lowering ??= await target.found?.item.startLowering?.({
-      passes: this.steps.map((step) => step.pass),
+      // Printing changes nothing, so it can't stand in for one of LLVM's passes.
+      passes: this.steps.map(({ pass, print }) =>
+        print ? { ...pass, placement: undefined } : pass,
+      ),
       emit: emit === 'none' ? undefined : emit,
       options: this.request,
       signal,
