@@ -1,5 +1,12 @@
 import { join } from 'node:path';
-import { ExitStatus, runPipeline } from '@gpuc/ir';
+import {
+  createRegistry,
+  ExitStatus,
+  GpucError,
+  runPipeline,
+  selectFunctions,
+  type InputRequest,
+} from '@gpuc/ir';
 import { defineCommand } from '../command/definition.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
@@ -11,35 +18,53 @@ import { Recorder } from '../view/recorder.js';
 
 export const view = defineCommand({
   summary: "Make one offline page of a program's control flow, results and changes.",
-  usage: '--passes=PIPELINE [FLAGS] FILE -o OUT.html',
+  usage: '[--passes=PIPELINE] [FLAGS] FILE -o OUT.html',
   examples: [
+    { description: 'See divergence and hazards:', command: 'gpuc view kernel.s -o k.html' },
     { description: 'See what a pass does:', command: 'gpuc view --passes=PASS kernel.s -o k.html' },
   ],
   operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' }],
   flags: {
-    passes: { kind: 'value', valueName: 'PIPELINE', summary: "As for 'gpuc run'." },
+    passes: {
+      kind: 'value',
+      valueName: 'PIPELINE',
+      summary: "As for 'gpuc run'. By default, the installed analyses and checks.",
+    },
     output: { kind: 'value', char: 'o', valueName: 'FILE', summary: 'Write the page here.' },
     function: { kind: 'value', valueName: 'NAME', summary: 'Show only this function.' },
     ...inputFlags,
   },
 
   async run(flags, [path]) {
+    if (flags.output === undefined && process.stdout.isTTY) {
+      throw new GpucError('usage', 'name the page to write with -o OUT.html');
+    }
     refuseOverwrite('-o', flags.output, [path]);
     const request = await inputRequestOf(flags, path);
-    const recorder = new Recorder(flags.function);
-    const { status, diagnostics } = await runPipeline({
+    const recorder = new Recorder(flags.function?.replace(/^@/, ''));
+    const { status, diagnostics, module } = await runPipeline({
       ...request,
-      passes: flags.passes ?? '',
+      passes: flags.passes ?? defaultPipeline(request),
+      skipOtherLevels: flags.passes === undefined,
       emit: 'none',
       wants: { annotations: true },
       observer: recorder,
     });
     showDiagnostics(diagnostics);
-    if (status === ExitStatus.failed) return status;
+    if (module === undefined) return ExitStatus.failed;
+    // Refuses a name that no function has.
+    selectFunctions(module, flags.function);
     const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
     const graphviz = await Graphviz.load();
-    const data = recorder.finish(request.input.name, diagnostics, (dot) => graphviz.dot(dot));
+    const data = recorder.finish(request.input.name, module, diagnostics, (dot) =>
+      graphviz.dot(dot),
+    );
     writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));
     return status;
   },
 });
+
+function defaultPipeline({ plugins }: InputRequest): string {
+  const registry = 'sources' in plugins ? plugins : createRegistry(plugins);
+  return [...new Set([...registry.names('explainers'), ...registry.names('checks')])].join(',');
+}

@@ -65,9 +65,12 @@ export class Recorder implements PipelineObserver {
   /** `draw` turns a graph in Graphviz's language into SVG. */
   finish(
     file: string,
+    module: Module,
     diagnostics: readonly Diagnostic[],
     draw: (dot: string) => string,
   ): ViewData {
+    // With an empty pipeline, no pass has shown the module yet.
+    this.beforePass('', module);
     const unplaced: Finding[] = [];
     for (const diagnostic of diagnostics) {
       const { severity, rule, location, notes = [], path = [] } = diagnostic;
