@@ -1,6 +1,3 @@
-import type { Format, Target } from '@gpuc/ir';
-
+export { bitcodeFormats } from './bitcode.js';
+export { startLowering } from './lowering.js';
 export { mendMirForLlc } from './mend-mir.js';
-
-export const bitcodeFormats: readonly Format[] = [];
-export const startLowering: Target['startLowering'] = undefined;

@@ -3,17 +3,26 @@
  * llc's messages give the right numbers. Mending twice changes nothing.
  */
 export function mendMirForLlc(mir: string): string {
-  return mir
-    .split(/^(?=---)/m)
-    .map((document) => (/^body:/m.test(document) ? mendFunction(document) : document))
-    .join('');
+  return mapFunctions(mir, (text) => widenImplicitVcc(dropRelaxations(dropScavengingSlot(text))));
 }
 
-function mendFunction(document: string): string {
-  return [dropScavengingSlot, dropRelaxations, widenImplicitVcc].reduce(
-    (text, mend) => mend(text),
-    document,
-  );
+/**
+ * MIR does not record that a callable function realigns its stack, so llc would leave the padding
+ * out of its callers' scratch size. Apply this once, just before code is emitted.
+ */
+export function countRealignedStacks(mir: string): string {
+  return mapFunctions(mir, (text) => {
+    if (!/\$sgpr33 = frame-setup S_AND_B32 /.test(text)) return text;
+    const padding = Number(/^ +maxAlignment: +(\d+)/m.exec(text)?.[1] ?? 0);
+    return text.replace(/(?<=^ +stackSize: +)\d+/m, (size) => String(Number(size) + padding));
+  });
+}
+
+export function mapFunctions(mir: string, change: (document: string) => string): string {
+  return mir
+    .split(/^(?=---)/m)
+    .map((document) => (/^body:/m.test(document) ? change(document) : document))
+    .join('');
 }
 
 /** The parser looks the slot up before it has read the stack objects. */

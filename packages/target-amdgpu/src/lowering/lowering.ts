@@ -1,0 +1,78 @@
+// Takes a module down to machine code with the user's llc, pausing it wherever one of gpuc's passes
+// runs. `--passes=lsopt,waitcnt --emit=obj kernel.ll` becomes:
+//
+//   llc -stop-before=si-load-store-opt | lsopt
+//     | llc -start-after=si-load-store-opt -stop-before=si-insert-waitcnts | waitcnt
+//     | llc -start-after=si-insert-waitcnts | check descriptors | llvm-mc
+import {
+  GpucError,
+  wholeFile,
+  type Lowering,
+  type LoweringRequest,
+  type Module,
+  type OutputForm,
+} from '@gpuc/ir';
+import { assemble } from './assemble.js';
+import { Descent } from './descent.js';
+import { Llc } from './llc.js';
+import { toolTargetOf, type ToolTarget } from './target-flags.js';
+import { ToolRunner } from './tool-runner.js';
+
+export function startLowering(request: LoweringRequest): Promise<Lowering> {
+  return Promise.resolve(new LlvmLowering(request));
+}
+
+interface Started {
+  readonly descent: Descent;
+  readonly target: ToolTarget;
+  readonly file: string;
+}
+
+class LlvmLowering implements Lowering {
+  private readonly runner: ToolRunner;
+  private started: Started | undefined;
+
+  constructor(private readonly request: LoweringRequest) {
+    this.runner = new ToolRunner(request);
+  }
+
+  async advanceTo(index: number, module: Module): Promise<Module> {
+    const { descent } = await this.start(module, index);
+    return descent.advanceTo(index, module);
+  }
+
+  async emit(form: OutputForm, module: Module): Promise<string | Uint8Array> {
+    if (module.format !== 'llvm' && module.format !== 'mir') return this.emitAssembly(form, module);
+    const { descent, target, file } = await this.start(module, this.request.passes.length);
+    if (form === 'mir') return descent.toMir(module);
+    const text = await descent.toAssembly(module);
+    return form === 'asm' ? text : assemble(this.runner, { text, file, target });
+  }
+
+  dispose(): void {
+    this.runner.stop();
+  }
+
+  private async start(module: Module, firstPass: number): Promise<Started> {
+    if (this.started !== undefined) return this.started;
+    const { runner, request } = this;
+    const file = module.source.name;
+    const target = toolTargetOf(module, request.options.target);
+    const llc = await Llc.start(runner, target, file);
+    // A missing assembler should not come to light only after a long compilation.
+    if (request.emit === 'obj') runner.find('llvm-mc');
+    const descent = new Descent(llc, runner, request, module, firstPass);
+    return (this.started = { descent, target, file });
+  }
+
+  private emitAssembly(form: OutputForm, module: Module): Promise<Uint8Array> {
+    const { options } = this.request;
+    const file = module.source.name;
+    if (form !== 'obj' || module.format !== 'asm') {
+      const message = `--emit=${form} is not possible from the format '${module.format}'`;
+      throw new GpucError('level', message, wholeFile(file));
+    }
+    const target = toolTargetOf(module, options.target);
+    return assemble(this.runner, { text: module.print(), file, target }, options);
+  }
+}

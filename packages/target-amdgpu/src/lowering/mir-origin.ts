@@ -1,0 +1,40 @@
+import { GpucError, wholeFile, type Module } from '@gpuc/ir';
+import { LOAD_STORE_PASS, WAIT_PASS, type PassOrder, type Point } from './pass-order.js';
+
+const STAMP = /^# gpuc: llc resumes (before|after) (\S+)/m;
+const STAMP_LINE = /^# gpuc: llc resumes .*/m;
+/** What is gone by the time that waits are placed. */
+const TOO_EARLY = /^ +(?:.*= )?(?:[a-z-]+ )*(?:COPY|ADJCALLSTACKUP|SI_SPILL_[SVA]+\d+_SAVE) /m;
+/** What only later passes add. */
+const TOO_LATE = /^ +(?:S_CLAUSE|S_DELAY_ALU) /m;
+/** What is gone by the time that loads and stores are merged. */
+const UNSELECTED = /^ +(?:.*= )?(?:[a-z-]+ )*(?:G_[A-Z_]+|LIFETIME_START) /m;
+
+/** Marks MIR with its place in llc's pipeline, so that a later run can go on from there. */
+export function stampMir(mir: string, point: Point, order: PassOrder): string {
+  const stamp = `# gpuc: llc resumes ${order.describe(point)}`;
+  return STAMP_LINE.test(mir) ? mir.replace(STAMP_LINE, stamp) : `${stamp}\n${mir}`;
+}
+
+/** Where in llc's pipeline the user's MIR is from. Throws a `GpucError` if llc can't go on from it. */
+export function originOfMir(module: Module, order: PassOrder): Point {
+  const { text } = module.source;
+  const stamp = STAMP.exec(text);
+  if (stamp !== null) return order[stamp[1] === 'before' ? 'before' : 'after'](stamp[2]);
+  const allocated = module.level === 'machine';
+  const misplaced = allocated
+    ? TOO_EARLY.test(text) || TOO_LATE.test(text)
+    : UNSELECTED.test(text) || /^isSSA: +false/m.test(text);
+  if (!misplaced) return order.before(allocated ? WAIT_PASS : LOAD_STORE_PASS);
+  const stops = `-stop-before=${LOAD_STORE_PASS} or -stop-before=${WAIT_PASS}`;
+  const message = `gpuc can finish MIR from llc ${stops}, but this is from some other point`;
+  throw new GpucError('placement', message, wholeFile(module.source.name));
+}
+
+/** The LLVM IR at the head of a MIR file; empty if it has none. */
+export function embeddedIr(mir: string): string {
+  const start = /^--- *\|.*\n/m.exec(mir);
+  if (start === null) return '';
+  const rest = mir.slice(start.index + start[0].length);
+  return rest.slice(0, /^(?:\.\.\.|---)/m.exec(rest)?.index);
+}

@@ -1,0 +1,64 @@
+import { didYouMean, GpucError } from '@gpuc/ir';
+
+/** A place in llc's pipeline: `2n` is just before its pass `n`, and `2n + 1` just after it. */
+export type Point = number;
+
+/** Where LLVM IR is, ahead of all of llc's passes. */
+export const START: Point = -1;
+
+export const LOAD_STORE_PASS = 'si-load-store-opt';
+export const WAIT_PASS = 'si-insert-waitcnts';
+export const PEEPHOLE_PASS = 'si-pre-emit-peephole';
+
+/** The passes of the user's llc, in order. A pass that runs again is `NAME,1` the second time. */
+export class PassOrder {
+  private readonly names: readonly string[];
+
+  /** Takes what `llc -debug-pass=Arguments` prints. */
+  constructor(listing: string) {
+    const runs = new Map<string, number>();
+    const [, list = ''] = /^Pass Arguments:(.*)/m.exec(listing) ?? [];
+    this.names = [...list.matchAll(/ -(\S+)/g)].map(([, name]) => {
+      const earlier = runs.get(name) ?? 0;
+      runs.set(name, earlier + 1);
+      return earlier === 0 ? name : `${name},${earlier}`;
+    });
+  }
+
+  /** `asker` names whoever wants the pass, for the error if llc has none of that name. */
+  before(name: string, asker = 'gpuc'): Point {
+    const index = this.names.indexOf(name.replace(/,0$/, ''));
+    if (index >= 0) return 2 * index;
+    const message = `${asker} needs LLVM's pass '${name}', which this llc does not run`;
+    throw new GpucError('placement', message + didYouMean(name, this.names));
+  }
+
+  after(name: string, asker?: string): Point {
+    return this.before(name, asker) + 1;
+  }
+
+  /** As in `before si-insert-waitcnts`. */
+  describe(point: Point): string {
+    return `${point % 2 === 0 ? 'before' : 'after'} ${this.names[point >> 1]}`;
+  }
+
+  flag(verb: 'start' | 'stop', point: Point): string {
+    return `-${verb}-${this.describe(point).replace(' ', '=')}`;
+  }
+
+  /** Whether llc does anything on the way from one point to the other. */
+  hasPassBetween(from: Point, to: Point): boolean {
+    return (to + 1) >> 1 > (from + 1) >> 1;
+  }
+
+  /** Why MIR can't hold all of llc's state at that point; undefined if it can. */
+  obstacleAt(point: Point): string | undefined {
+    if (point < this.after('finalize-isel')) return 'before instruction selection has finished';
+    const allocating = point > this.allocationStart && point < this.after('prologepilog');
+    return allocating ? 'between register allocation and frame layout (prologepilog)' : undefined;
+  }
+
+  get allocationStart(): Point {
+    return this.before('greedy');
+  }
+}
