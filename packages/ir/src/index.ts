@@ -22,6 +22,7 @@ export {
   type PipelineRequest,
   type PipelineResult,
 } from './pipeline/run.js';
+export { isSuppressed } from './pipeline/suppression.js';
 export type * from './plugin/format.js';
 export type * from './plugin/lowering.js';
 export type * from './plugin/options.js';

@@ -1,0 +1,40 @@
+/**
+ * Reports each instruction that may run before an operation that it depends on has finished.
+ *
+ *     global_load_dword v2, v[0:1], off
+ *     v_add_f32 v3, v2, v2      ; error: v2 is read ... (needs vmcnt(0), found no wait)
+ *
+ * It runs the analysis of `waitcnt`, so its errors are what that pass would mend. It can't know
+ * addresses, so the rules about memory are warnings.
+ */
+import { definePass, isSuppressed } from '@gpuc/ir';
+import { findingsOf } from './findings.js';
+import { sourcePolicy } from './rules.js';
+import { capabilities, plural, readProgram, reportUnknownCode, scalarLoadsOption } from './setup.js';
+import { analyse } from './solve.js';
+
+export const checkWaits = definePass({
+  name: 'check-waits',
+  summary: 'Reports waits that are missing or too loose',
+  levels: ['machine'],
+  check: true,
+  options: { 'scalar-loads': scalarLoadsOption },
+  capabilities,
+  placement: { after: 'si-insert-waitcnts' },
+
+  run(func, context) {
+    const program = readProgram(func, context);
+    reportUnknownCode(program, context);
+    const { problem, solution } = analyse(program, sourcePolicy(false));
+    context.count('functions');
+    const findings = findingsOf(problem, solution.demands);
+    for (const finding of findings) {
+      context.report(finding);
+      if (!isSuppressed(finding)) context.count(finding.severity === 'error' ? 'errors' : 'warnings');
+    }
+  },
+
+  summarize({ functions = 0, errors = 0, warnings = 0 }) {
+    return `${plural(errors, 'error')}, ${plural(warnings, 'warning')} in ${plural(functions, 'function')}`;
+  },
+});

@@ -1,0 +1,23 @@
+import { reversePostorder, type Graph } from '@gpuc/ir';
+import type { Program } from './program.js';
+
+/** The paths that the analysis follows. A block has a node for each state that is kept apart. */
+export interface Flow {
+  readonly graph: Graph;
+  readonly blockOf: readonly number[];
+  /** The node at which each of the function's entries comes in. */
+  readonly entries: readonly number[];
+  /** Nodes that no entry reaches. They are analysed as if they started clean. */
+  readonly orphans: readonly number[];
+}
+
+/** One node for each block. */
+export function plainFlow({ func, facts }: Program): Flow {
+  const { graph } = func;
+  const blockOf = func.blocks.map((block) => block.index);
+  const entries = facts.entries.map(({ block }) => block.index);
+  const order = reversePostorder(graph, entries);
+  if (order.length === graph.size) return { graph, blockOf, entries, orphans: [] };
+  const reached = new Set(order);
+  return { graph, blockOf, entries, orphans: blockOf.filter((node) => !reached.has(node)) };
+}

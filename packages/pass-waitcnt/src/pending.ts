@@ -1,0 +1,286 @@
+import {
+  firstRegister,
+  NO_WAIT,
+  registerCount,
+  type Counter,
+  type CounterEvent,
+  type EventKind,
+  type Mark,
+  type RegisterRange,
+  type WaitCounts,
+} from '@gpuc/ir';
+import type { Program } from './program.js';
+
+/**
+ * What may be unfinished at one place, over all paths to it. An entry says that an operation of some
+ * kind may still own a resource: a register that it will write, one that it will read, or a mark.
+ * Its age is the number of younger operations in its queue, the least over all paths, which is the
+ * count that a wait for it must ask for. Only the youngest operation matters, so the size of a state
+ * is bounded by the resources, and ages can only fall to zero: every loop settles.
+ */
+export interface State {
+  /** `ENTRY` numbers each, sorted by key. */
+  readonly entries: readonly number[];
+  /** For each counter, the most operations that may be on it, up to the program's `depthLimit`. */
+  readonly depths: readonly number[];
+}
+
+export const ENTRY = 4;
+const AGE = 1;
+/** Its age if every access with two routes is known to take this one; `DONE` if that ends it. */
+const LIKELY_AGE = 2;
+const PRODUCER = 3;
+const DONE = NO_WAIT;
+const KIND_BITS = 6;
+const KIND_MASK = (1 << KIND_BITS) - 1;
+
+/** The producer of what was pending before the function began. */
+export const CALLER = -1;
+
+export function resourceOf(key: number): number {
+  return key >> KIND_BITS;
+}
+
+/** Returns `current` itself if `incoming` adds nothing to it. */
+export function joinStates(current: State, incoming: State): State {
+  const entries = joinEntries(current.entries, incoming.entries);
+  const deeper = incoming.depths.some((depth, counter) => depth > current.depths[counter]);
+  if (!deeper) return entries === current.entries ? current : { entries, depths: current.depths };
+  return { entries, depths: current.depths.map((depth, i) => Math.max(depth, incoming.depths[i])) };
+}
+
+function joinEntries(a: readonly number[], b: readonly number[]): readonly number[] {
+  if (b.length === 0 || a === b) return a;
+  const joined: number[] = [];
+  let changed = false;
+  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+    const order = i === a.length ? 1 : j === b.length ? -1 : a[i] - b[j];
+    if (order < 0) joined.push(a[i], a[i + AGE], a[i + LIKELY_AGE], a[i + PRODUCER]);
+    else if (order > 0) joined.push(b[j], b[j + AGE], b[j + LIKELY_AGE], b[j + PRODUCER]);
+    else {
+      const younger = b[j + AGE] < a[i + AGE];
+      const likelyYounger = b[j + LIKELY_AGE] < a[i + LIKELY_AGE];
+      const replaces = younger || (likelyYounger && b[j + AGE] === a[i + AGE]);
+      joined.push(
+        a[i],
+        younger ? b[j + AGE] : a[i + AGE],
+        likelyYounger ? b[j + LIKELY_AGE] : a[i + LIKELY_AGE],
+        replaces ? b[j + PRODUCER] : a[i + PRODUCER],
+      );
+      changed ||= younger || likelyYounger;
+    }
+    changed ||= order > 0;
+    if (order <= 0) i += ENTRY;
+    if (order >= 0) j += ENTRY;
+  }
+  return changed ? joined : a;
+}
+
+/** A state that is being carried through a block. An entry is named by its offset. */
+export class Pending {
+  /** Resources are numbered: registers to be written, then those to be read, then marks. */
+  readonly heldBase: number;
+  readonly markBase: number;
+  private readonly counters: readonly Counter[];
+  private readonly kinds: readonly EventKind[];
+  private entries: number[] = [];
+  private depths: number[];
+
+  constructor(private readonly program: Program) {
+    this.heldBase = program.instructions.registerLimit;
+    this.markBase = 2 * this.heldBase;
+    this.counters = program.facts.counters;
+    this.kinds = program.facts.kinds;
+    this.depths = this.counters.map(() => 0);
+  }
+
+  /** The state that it returns is its own until the next `load`. */
+  save(): State {
+    return { entries: this.entries, depths: this.depths };
+  }
+
+  load(state: State): void {
+    this.entries = state.entries.slice();
+    this.depths = state.depths.slice();
+  }
+
+  get ownsRegisters(): boolean {
+    return this.entries.length > 0 && resourceOf(this.entries[0]) < this.markBase;
+  }
+
+  depthOf(counter: number): number {
+    return this.depths[counter];
+  }
+
+  /** The first entry for this resource or a later one. */
+  firstFor(resource: number): number {
+    return this.lowerBound(resource << KIND_BITS);
+  }
+
+  /** Whether there is an entry there, and its resource is below `limit`. */
+  isBelow(entry: number, limit: number): boolean {
+    return entry < this.entries.length && resourceOf(this.entries[entry]) < limit;
+  }
+
+  /** The entry with this key, or -1. */
+  find(key: number): number {
+    const entry = this.lowerBound(key);
+    return entry < this.entries.length && this.entries[entry] === key ? entry : -1;
+  }
+
+  keyAt(entry: number): number {
+    return this.entries[entry];
+  }
+
+  kindAt(entry: number): EventKind {
+    return this.kinds[this.entries[entry] & KIND_MASK];
+  }
+
+  ageAt(entry: number): number {
+    return this.entries[entry + AGE];
+  }
+
+  producerAt(entry: number): number {
+    return this.entries[entry + PRODUCER];
+  }
+
+  /** The loosest count that may be written for it. */
+  countFor(entry: number): number {
+    const { counter } = this.kindAt(entry);
+    const age = this.ageAt(entry);
+    if (age === 0) return 0;
+    for (let other = 0; other < this.entries.length; other += ENTRY) {
+      const kind = this.kindAt(other);
+      if (kind.forcesZero && kind.counter === counter) return 0;
+    }
+    return Math.min(age, this.counters[counter].capacity - 1);
+  }
+
+  /** Whether it has finished if an access that may take two routes is known to take one of them. */
+  isLikelyDone(entry: number): boolean {
+    if (this.entries[entry + LIKELY_AGE] === DONE) return true;
+    const { twin } = this.kindAt(entry);
+    if (twin < 0) return false;
+    const other = this.find((this.entries[entry] & ~KIND_MASK) | twin);
+    return other < 0 || this.entries[other + LIKELY_AGE] === DONE;
+  }
+
+  /** The first entry that bears the mark, or -1. */
+  findMark(mark: Mark): number {
+    const entry = this.firstFor(this.markBase + mark);
+    return this.isBelow(entry, this.markBase + mark + 1) ? entry : -1;
+  }
+
+  forget(entry: number): void {
+    if (entry >= 0) this.entries.splice(entry, ENTRY);
+  }
+
+  clearMark(mark: Mark): void {
+    for (let entry; (entry = this.findMark(mark)) >= 0; ) this.forget(entry);
+  }
+
+  waitForAll(counts: WaitCounts): void {
+    for (let counter = 0; counter < counts.length; counter++) {
+      if (counts[counter] !== NO_WAIT) this.wait(counter, counts[counter]);
+    }
+  }
+
+  /**
+   * If an operation is unfinished, so are all younger ones in its queue, and the counter is above its
+   * age. So a wait for its age ends it, whatever other kinds share the counter.
+   */
+  wait(counter: number, count: number): void {
+    const { entries } = this;
+    if (count < this.depths[counter]) this.depths[counter] = count;
+    let kept = 0;
+    for (let entry = 0; entry < entries.length; entry += ENTRY) {
+      const kind = this.kindAt(entry);
+      if (kind.counter === counter) {
+        if (entries[entry + AGE] >= count) continue;
+        if (entries[entry + LIKELY_AGE] >= count) entries[entry + LIKELY_AGE] = DONE;
+      } else if (kind.impliedBy === counter && count === 0) continue;
+      kept = this.move(entry, kept);
+    }
+    entries.length = kept;
+  }
+
+  finish(kinds: readonly EventKind[]): void {
+    let kept = 0;
+    for (let entry = 0; entry < this.entries.length; entry += ENTRY) {
+      if (!kinds.includes(this.kindAt(entry))) kept = this.move(entry, kept);
+    }
+    this.entries.length = kept;
+    for (const { counter } of kinds) {
+      const isEmpty = this.kinds.every((kind) => kind.counter !== counter || kinds.includes(kind));
+      if (counter >= 0 && isEmpty) this.depths[counter] = 0;
+    }
+  }
+
+  issue({ kind, writes, holds, marks }: CounterEvent, producer: number): void {
+    if (kind.counter >= 0) {
+      const { depthLimit } = this.program;
+      // An unordered operation may take several counts.
+      const depth = kind.queue < 0 ? depthLimit : this.depths[kind.counter] + 1;
+      this.depths[kind.counter] = Math.min(depth, depthLimit);
+      if (kind.likelyQueue >= 0) this.ageOthers(kind);
+    }
+    for (const range of writes) this.addRange(0, range, kind, producer);
+    for (const range of holds) this.addRange(this.heldBase, range, kind, producer);
+    for (const mark of marks) {
+      if (kind.forcesZero || this.program.usedMarks.has(mark)) {
+        this.add(this.markBase + mark, kind, producer);
+      }
+    }
+  }
+
+  private ageOthers({ counter, queue, likelyQueue }: EventKind): void {
+    const { entries } = this;
+    const { capacity, stallsWhenFull } = this.counters[counter];
+    let kept = 0;
+    for (let entry = 0; entry < entries.length; entry += ENTRY) {
+      const kind = this.kindAt(entry);
+      if (kind.likelyQueue === likelyQueue) {
+        if (entries[entry + LIKELY_AGE] < capacity) entries[entry + LIKELY_AGE]++;
+        if (queue >= 0 && kind.queue === queue && entries[entry + AGE] < capacity) {
+          entries[entry + AGE]++;
+        }
+        if (stallsWhenFull && entries[entry + AGE] === capacity) continue;
+        if (stallsWhenFull && entries[entry + LIKELY_AGE] === capacity) {
+          entries[entry + LIKELY_AGE] = DONE;
+        }
+      }
+      kept = this.move(entry, kept);
+    }
+    entries.length = kept;
+  }
+
+  private addRange(base: number, range: RegisterRange, kind: EventKind, producer: number): void {
+    const first = base + firstRegister(range);
+    for (let i = 0; i < registerCount(range); i++) this.add(first + i, kind, producer);
+  }
+
+  private add(resource: number, kind: EventKind, producer: number): void {
+    const key = (resource << KIND_BITS) | kind.id;
+    const entry = this.lowerBound(key);
+    const isThere = entry < this.entries.length && this.entries[entry] === key;
+    this.entries.splice(entry, isThere ? ENTRY : 0, key, 0, 0, producer);
+  }
+
+  /** Moves an entry down to `to`, and returns the offset after it. */
+  private move(from: number, to: number): number {
+    if (from !== to) for (let i = 0; i < ENTRY; i++) this.entries[to + i] = this.entries[from + i];
+    return to + ENTRY;
+  }
+
+  private lowerBound(key: number): number {
+    const { entries } = this;
+    let low = 0;
+    let high = entries.length >> 2;
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (entries[middle * ENTRY] < key) low = middle + 1;
+      else high = middle;
+    }
+    return low * ENTRY;
+  }
+}

@@ -1,0 +1,180 @@
+import {
+  NO_WAIT,
+  type CounterEffects,
+  type Fixup,
+  type Func,
+  type FunctionCounters,
+  type Instruction,
+  type Instructions,
+  type Mark,
+  type Need,
+  type RegisterAccesses,
+  type WaitCounts,
+} from '@gpuc/ir';
+import { stricter } from './counts.js';
+
+const NONE: readonly never[] = [];
+const NO_ACCESSES: RegisterAccesses = { reads: NONE, writes: NONE };
+
+export const NO_EFFECTS: CounterEffects = {
+  role: 'code',
+  wait: undefined,
+  needs: NONE,
+  follows: NONE,
+  fixups: NONE,
+  finishes: NONE,
+  clears: undefined,
+  events: NONE,
+  needsAfter: NONE,
+  problem: undefined,
+};
+
+/** An instruction that runs, or the end of a block that has no terminator: a place for a wait. */
+export class Step {
+  needs: readonly Need[];
+  fixups: readonly Fixup[];
+  /** What must hold here unless it is met already: soft waits, and waits that have been sunk. */
+  soft: WaitCounts | undefined = undefined;
+  /** A sunk wait that must be written here even if it is met. */
+  kept: WaitCounts | undefined = undefined;
+  /** The waits directly ahead of it that are to be rewritten or removed. */
+  spare: readonly Instruction[] = NONE;
+  /** Pending entries, by key, to be awaited here for the sake of a later step. */
+  early: readonly number[] = NONE;
+  /** Whether a wait has been sunk past it, so that every rule that held must still hold. */
+  exposed = false;
+  accesses: RegisterAccesses | undefined = undefined;
+
+  constructor(
+    readonly index: number,
+    readonly block: number,
+    readonly instruction: Instruction | undefined,
+    public effects: CounterEffects,
+  ) {
+    this.needs = effects.needs;
+    this.fixups = effects.fixups;
+  }
+}
+
+/** A function as the analysis sees it. */
+export class Program {
+  readonly steps: Step[] = [];
+  /** Block b has the steps from `starts[b]` up to `starts[b + 1]`; its last is its exit. */
+  readonly starts: number[] = [];
+  /** The marks that something here asks about; no other is tracked. */
+  readonly usedMarks = new Set<Mark>();
+  /** How far to count the operations on a counter: one past the loosest soft wait. */
+  depthLimit = 0;
+  readonly unknown: Step[] = [];
+  private stepById: (Step | undefined)[] | undefined;
+
+  constructor(
+    readonly func: Func,
+    readonly facts: FunctionCounters,
+    readonly instructions: Instructions,
+    private readonly optionalRules: boolean,
+  ) {
+    const entryNeeds = new Map(facts.entries.map(({ block, needs }) => [block.index, needs]));
+    for (const block of func.blocks) {
+      this.starts.push(this.steps.length);
+      this.addBlock(block.index, block.first, entryNeeds.get(block.index) ?? NONE);
+    }
+    this.starts.push(this.steps.length);
+  }
+
+  /** The last place in a block where a wait can stand. */
+  exitOf(block: number): Step {
+    return this.steps[this.starts[block + 1] - 1];
+  }
+
+  stepOf(instruction: Instruction): Step | undefined {
+    if (this.stepById === undefined) {
+      this.stepById = new Array<Step | undefined>(this.func.instructionIdLimit).fill(undefined);
+      for (const step of this.steps) if (step.instruction) this.stepById[step.instruction.id] = step;
+    }
+    return this.stepById[instruction.id];
+  }
+
+  /** Decoding operands is the main cost, so it is put off until a register is pending. */
+  accessesOf(step: Step): RegisterAccesses {
+    const { instruction } = step;
+    return (step.accesses ??= instruction ? this.facts.accesses(instruction) : NO_ACCESSES);
+  }
+
+  addSoftWait(step: Step, counts: WaitCounts): void {
+    step.soft = stricter(step.soft, counts);
+    for (const count of counts) {
+      if (count !== NO_WAIT) this.depthLimit = Math.max(this.depthLimit, count + 1);
+    }
+  }
+
+  private addBlock(block: number, first: Instruction | undefined, needs: readonly Need[]): void {
+    let owed = needs;
+    let soft: Instruction[] | undefined;
+    for (let at = first; ; at = at.next) {
+      const effects = at === undefined ? NO_EFFECTS : this.facts.effects(at);
+      if (at !== undefined && effects.role !== 'code' && effects.role !== 'terminator') {
+        if (effects.role === 'wait') this.addStep(block, at, effects);
+        if (effects.role === 'soft-wait') (soft ??= []).push(at);
+        continue;
+      }
+      const step = this.addStep(block, at, effects);
+      if (owed.length > 0) this.addNeeds(step, owed);
+      if (soft !== undefined) this.absorbSoftWaits(step, soft);
+      owed = effects.needsAfter;
+      soft = undefined;
+      if (at === undefined) return;
+      if (effects.role === 'terminator') return this.absorbTerminators(step, at.next);
+    }
+  }
+
+  private addStep(block: number, at: Instruction | undefined, effects: CounterEffects): Step {
+    const step = new Step(this.steps.length, block, at, effects);
+    this.steps.push(step);
+    if (effects.needs.length > 0) {
+      step.needs = NONE;
+      this.addNeeds(step, effects.needs);
+    }
+    if (effects.fixups.length > 0) this.useMarksOf(effects.fixups);
+    if (effects.clears?.unless !== undefined) this.usedMarks.add(effects.clears.unless);
+    if (effects.problem !== undefined) this.unknown.push(step);
+    return step;
+  }
+
+  private addNeeds(step: Step, needs: readonly Need[]): void {
+    const wanted = needs.filter(({ rule }) => this.optionalRules || rule.severity !== 'optional');
+    step.needs = step.needs.concat(wanted);
+    for (const { marks } of wanted) for (const mark of marks) this.usedMarks.add(mark);
+  }
+
+  private useMarksOf(fixups: readonly Fixup[]): void {
+    for (const { mark, unless } of fixups) this.usedMarks.add(mark).add(unless ?? mark);
+  }
+
+  private absorbSoftWaits(step: Step, waits: readonly Instruction[]): void {
+    step.spare = waits;
+    for (const instruction of waits) {
+      const { wait, needs } = this.facts.effects(instruction);
+      this.addNeeds(step, needs);
+      if (wait === undefined) continue;
+      if (this.facts.keepsSoftWaits) step.kept = stricter(step.kept, wait);
+      else this.addSoftWait(step, wait);
+    }
+  }
+
+  /** A wait between two terminators would be off the first one's path, so the first needs it all. */
+  private absorbTerminators(step: Step, first: Instruction | undefined): void {
+    for (let at = first; at !== undefined; at = at.next) {
+      const { role, needs, fixups } = this.facts.effects(at);
+      if (role === 'meta') continue;
+      const { reads, writes } = this.facts.accesses(at);
+      if (reads.length + writes.length > 0) {
+        const own = this.accessesOf(step);
+        step.accesses = { reads: [...own.reads, ...reads], writes: [...own.writes, ...writes] };
+      }
+      this.addNeeds(step, needs);
+      this.useMarksOf(fixups);
+      step.fixups = step.fixups.concat(fixups);
+    }
+  }
+}

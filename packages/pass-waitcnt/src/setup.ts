@@ -1,0 +1,39 @@
+import {
+  countersCapability,
+  instructionsCapability,
+  type Func,
+  type PassContext,
+} from '@gpuc/ir';
+import { Program } from './program.js';
+import { locationOf } from './wording.js';
+
+export const capabilities = [countersCapability, instructionsCapability];
+
+export const scalarLoadsOption = {
+  type: 'flag',
+  default: false,
+  summary: 'In assembly, also take a store under a pending scalar load as a hazard',
+} as const;
+
+type Context = PassContext<{ readonly 'scalar-loads': boolean }>;
+
+/** The function as it now stands. */
+export function readProgram(func: Func, context: Context): Program {
+  const facts = context.capability(countersCapability).of(func);
+  const optionalRules = context.options['scalar-loads'] || !facts.isSource;
+  return new Program(func, facts, context.capability(instructionsCapability), optionalRules);
+}
+
+/** Says where code could not be analysed, once for each unbroken run of it. */
+export function reportUnknownCode(program: Program, context: Context): void {
+  program.unknown.forEach((step, i) => {
+    const previous = i > 0 ? program.unknown[i - 1] : undefined;
+    const { problem = '' } = step.effects;
+    if (previous?.index === step.index - 1 && previous.effects.problem === problem) return;
+    context.incomplete('unknown-code', `waits can't be checked here: ${problem}`, locationOf(program, step));
+  });
+}
+
+export function plural(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}

@@ -1,0 +1,94 @@
+/**
+ * Chooses the edits that disturb source least: tightening a wait that is there, and, for a hazard
+ * inside a macro, a wait at the macro's use. Each is a trial: the function is solved again with the
+ * need moved there, and a move that does not meet the need is taken back.
+ */
+import { NO_WAIT, type Instruction } from '@gpuc/ir';
+import type { Program, Step } from './program.js';
+import type { Sites } from './sites.js';
+import { solve, type Problem, type Solution } from './solve.js';
+import type { Hazard } from './walker.js';
+
+/** The earlier step at which to meet a step's hazard, if there is one. */
+type Chooser = (step: Step, hazard: Hazard) => Step | undefined;
+
+/** Tightens waits that stand for themselves alone. */
+export function preferTightening(problem: Problem, solution: Solution, sites: Sites): Solution {
+  const { program } = problem;
+  return moveNeeds(problem, solution, (step, hazard) =>
+    waitToTighten(program, step, hazard, (wait) => sites.isOwnWait(wait)),
+  );
+}
+
+/** For a step with no line of its own: the macro's use if that is enough, else a wait in its body. */
+export function leaveMacros(problem: Problem, first: Solution, sites: Sites, tighten: boolean): Solution {
+  let solution = first;
+  const shared = (choose: Chooser): Chooser => (step, hazard) =>
+    step.effects.role === 'wait' || sites.isOwnPlace(step) ? undefined : choose(step, hazard);
+  for (let level = 0, deeper = true; deeper; level++) {
+    deeper = false;
+    const atUse: Chooser = (step) => {
+      const uses = sites.usesAround(step);
+      deeper ||= level + 1 < uses.length;
+      return uses.at(level);
+    };
+    solution = moveNeeds(problem, solution, shared(atUse));
+  }
+  if (!tighten) return solution;
+  const inBody: Chooser = (step, hazard) =>
+    waitToTighten(problem.program, step, hazard, (wait) => sites.isUniformWait(wait));
+  return moveNeeds(problem, solution, shared(inBody));
+}
+
+function moveNeeds(problem: Problem, solution: Solution, choose: Chooser): Solution {
+  const moves: { from: Step; to: Step; key: number }[] = [];
+  for (const { step, hazards } of solution.demands) {
+    for (const hazard of hazards) {
+      const to = hazard.mended && hazard.collision !== 'early' ? choose(step, hazard) : undefined;
+      if (to !== undefined) moves.push({ from: step, to, key: hazard.key });
+    }
+  }
+  if (moves.length === 0) return solution;
+  const before = new Map(moves.map(({ to }) => [to, to.early]));
+  const apply = (chosen: typeof moves): Solution => {
+    const keys = new Map([...before].map(([step, early]) => [step, new Set(early)]));
+    for (const { to, key } of chosen) keys.get(to)?.add(key);
+    for (const [step, early] of keys) step.early = [...early];
+    return solve(problem);
+  };
+  const moved = apply(moves);
+  const left = new Map(moved.demands.map(({ step, hazards }) => [step, hazards]));
+  const useful = moves.filter(({ from, to, key }) =>
+    from === to || !left.get(from)?.some((hazard) => hazard.key === key && hazard.collision !== 'early'),
+  );
+  return useful.length === moves.length ? moved : apply(useful);
+}
+
+/**
+ * The nearest wait that runs after the operation and always before the step. One that names the
+ * counter already is best; one that could name it will do if it is in the step's own block.
+ */
+function waitToTighten(
+  { steps, starts, func, facts }: Program,
+  step: Step,
+  { producer, kind }: Hazard,
+  canRewrite: (wait: Instruction) => boolean,
+): Step | undefined {
+  let second: Step | undefined;
+  for (let { block, index } = step; ; ) {
+    if (index === starts[block]) {
+      const { predecessors } = func.graph;
+      if (predecessors[block].length !== 1 || predecessors[block][0] >= block) return second;
+      block = predecessors[block][0];
+      index = starts[block + 1];
+    }
+    if (--index === producer) return second;
+    const { effects, instruction } = steps[index];
+    if (effects.role !== 'wait' || instruction === undefined) continue;
+    if (!facts.canWaitOn(instruction, kind.counter)) continue;
+    const namesCounter = (effects.wait?.[kind.counter] ?? NO_WAIT) !== NO_WAIT;
+    // A wait further back would only stall sooner than this one.
+    if (namesCounter) return canRewrite(instruction) ? steps[index] : second;
+    if (second === undefined && block === step.block && canRewrite(instruction)) second = steps[index];
+  }
+}

@@ -1,0 +1,129 @@
+import { solveDataflow, type WaitCounts } from '@gpuc/ir';
+import { sameCounts, stricter } from './counts.js';
+import { plainFlow, type Flow } from './flow.js';
+import { CALLER, joinStates, type Pending, type State } from './pending.js';
+import type { Program, Step } from './program.js';
+import type { Policy } from './rules.js';
+import { splitFlow } from './split-flow.js';
+import { Walker, type Demand, type Plan } from './walker.js';
+
+/** A function, the paths through it, and what is to be mended. */
+export interface Problem {
+  readonly program: Program;
+  readonly flow: Flow;
+  readonly policy: Policy;
+}
+
+export interface Solution {
+  /** In the order of the steps, one for each step that lacks something. */
+  readonly demands: readonly Demand[];
+  /** Waits that leave no hazard that is to be mended. */
+  readonly plan: Plan;
+  /** False if a wait may have been made stricter by a state that the final waits rule out. */
+  readonly isLoosest: boolean;
+}
+
+/** Analyses a function. Paths are told apart only if that may clear a hazard, since it costs. */
+export function analyse(program: Program, policy: Policy): { problem: Problem; solution: Solution } {
+  const plain = { program, flow: plainFlow(program), policy };
+  const solution = solve(plain);
+  const flow = program.facts.isSource && solution.demands.length > 0 && splitFlow(program);
+  if (!flow) return { problem: plain, solution };
+  const problem = { program, flow, policy };
+  return { problem, solution: solve(problem) };
+}
+
+/**
+ * Finds the fixed point, on the assumption that each step gets the wait that it lacks. A node's last
+ * visit starts from its final state, so only what that visit found is kept.
+ */
+export function solve({ program, flow, policy }: Problem, assumed?: Plan): Solution {
+  const walker = new Walker(program, policy, assumed);
+  const found = new Array<Demand[] | undefined>(flow.graph.size).fill(undefined);
+  let changedMind = false;
+  solveDataflow<State>(flow.graph, {
+    direction: 'forward',
+    seeds: seedsOf(program, flow, walker.pending),
+    join: joinStates,
+    transfer(node, state) {
+      const earlier = found[node];
+      const demands: Demand[] = (found[node] = []);
+      const output = walker.walk(flow.blockOf[node], state, demands);
+      changedMind ||= earlier !== undefined && !sameWaits(earlier, demands);
+      return output;
+    },
+  });
+  const isSplit = flow.graph !== program.func.graph;
+  const all = found.flatMap((demands) => demands ?? []);
+  const demands = isSplit ? mergeByStep(all) : all;
+  const plan = new Map<Step, WaitCounts>();
+  for (const { step, counts } of demands) if (counts !== undefined) plan.set(step, counts);
+  return { demands, plan, isLoosest: plan.size === 0 || !(changedMind || isSplit) };
+}
+
+/** Bounds only the search for looser waits; every round's result is right on every path. */
+const LOOSENING_ROUNDS = 6;
+
+/**
+ * A wait that a later trip round a loop made stricter may end operations that earlier trips had
+ * already passed on. So solve again with the waits in place, until each asks just what its step needs.
+ */
+export function loosen(problem: Problem, first: Solution): Solution {
+  let best = first;
+  let trial = first.plan;
+  for (let round = 0; !best.isLoosest && round < LOOSENING_ROUNDS; round++) {
+    const { demands, plan: needed } = solve(problem, trial);
+    const plan = new Map(trial);
+    for (const [step, counts] of needed) plan.set(step, stricter(trial.get(step), counts));
+    const isRight = [...needed.keys()].every((step) => sameCounts(trial.get(step), plan.get(step)));
+    const slack = [...plan.keys()].filter((step) => !sameCounts(plan.get(step), needed.get(step)));
+    if (isRight) best = { demands, plan: trial, isLoosest: slack.length === 0 };
+    // Two waits may each be needless only thanks to the other, so later rounds take one at a time.
+    for (const step of !isRight ? [] : round === 0 ? slack : slack.slice(0, 1)) {
+      const counts = needed.get(step);
+      if (counts === undefined) plan.delete(step);
+      else plan.set(step, counts);
+    }
+    trial = plan;
+  }
+  return best;
+}
+
+function seedsOf({ facts }: Program, flow: Flow, pending: Pending): Map<number, State> {
+  const clean = pending.save();
+  const seeds = new Map(flow.orphans.map((node) => [node, clean]));
+  facts.entries.forEach(({ events }, index) => {
+    pending.load(clean);
+    for (const event of events) pending.issue(event, CALLER);
+    const node = flow.entries[index];
+    seeds.set(node, joinStates(seeds.get(node) ?? clean, pending.save()));
+  });
+  return seeds;
+}
+
+function sameWaits(a: readonly Demand[], b: readonly Demand[]): boolean {
+  return (
+    a.length === b.length &&
+    a.every(({ step, counts }, i) => step === b[i].step && sameCounts(counts, b[i].counts))
+  );
+}
+
+function mergeByStep(demands: Demand[]): Demand[] {
+  const merged: Demand[] = [];
+  for (const demand of demands.sort((a, b) => a.step.index - b.step.index)) {
+    const last = merged.at(-1);
+    if (last?.step !== demand.step) {
+      merged.push(demand);
+      continue;
+    }
+    const isNew = ({ fixup }: Demand['fixups'][number]): boolean =>
+      last.fixups.every((known) => known.fixup !== fixup);
+    merged[merged.length - 1] = {
+      step: demand.step,
+      counts: demand.counts ? stricter(last.counts, demand.counts) : last.counts,
+      hazards: [...last.hazards, ...demand.hazards],
+      fixups: [...last.fixups, ...demand.fixups.filter(isNew)],
+    };
+  }
+  return merged;
+}

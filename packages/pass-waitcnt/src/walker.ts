@@ -1,0 +1,190 @@
+import {
+  firstRegister,
+  NO_WAIT,
+  registerCount,
+  type EventKind,
+  type Fixup,
+  type MarkCondition,
+  type RegisterRange,
+  type WaitCounts,
+  type WaitRule,
+} from '@gpuc/ir';
+import { noWait } from './counts.js';
+import { ENTRY, Pending, type State } from './pending.js';
+import type { Program, Step } from './program.js';
+import { FLAT_RULE, REGISTER_RULE, type Policy } from './rules.js';
+
+/** How a step collides with an unfinished operation. `early` is on behalf of a later step. */
+export type Collision = 'reads' | 'overwrites-result' | 'overwrites-source' | 'rule' | 'early';
+
+export interface Hazard {
+  readonly rule: WaitRule;
+  readonly collision: Collision;
+  readonly key: number;
+  readonly kind: EventKind;
+  /** The index of the step that started the operation, or `CALLER`. */
+  readonly producer: number;
+  readonly age: number;
+  /** The loosest count that ends it. */
+  readonly count: number;
+  /** False if the policy leaves it. */
+  readonly mended: boolean;
+}
+
+export interface DueFixup {
+  readonly fixup: Fixup;
+  readonly producer: number;
+  readonly mended: boolean;
+}
+
+/** What a step lacks. */
+export interface Demand {
+  readonly step: Step;
+  /** The wait that mends its hazards and keeps its soft waits, if it needs one. */
+  readonly counts: WaitCounts | undefined;
+  readonly hazards: readonly Hazard[];
+  readonly fixups: readonly DueFixup[];
+}
+
+/** A wait for each step that is to have one. */
+export type Plan = ReadonlyMap<Step, WaitCounts>;
+
+const NONE: readonly never[] = [];
+
+/** Carries a state through a block, as if each wait that is lacking were there. */
+export class Walker {
+  readonly pending: Pending;
+  private hazards: Hazard[] = [];
+  private demands: Demand[] = [];
+
+  constructor(
+    private readonly program: Program,
+    private readonly policy: Policy,
+    private readonly assumed: Plan | undefined,
+  ) {
+    this.pending = new Pending(program);
+  }
+
+  /** Adds what the block lacks to `demands`, and returns the state at its end. */
+  walk(block: number, state: State, demands: Demand[]): State {
+    const { steps, starts } = this.program;
+    this.pending.load(state);
+    this.demands = demands;
+    for (let index = starts[block]; index < starts[block + 1]; index++) this.run(steps[index]);
+    return this.pending.save();
+  }
+
+  private run(step: Step): void {
+    const { pending } = this;
+    const { effects } = step;
+    if (effects.wait !== undefined) pending.waitForAll(effects.wait);
+    if (pending.ownsRegisters) this.findRegisterHazards(step);
+    if (step.needs.length > 0 || step.early.length > 0) this.findOtherHazards(step);
+    const hasWaits = step.soft !== undefined || step.kept !== undefined;
+    if (this.hazards.length > 0 || hasWaits || step.fixups.length > 0) this.mend(step);
+    const assumed = this.assumed?.get(step);
+    if (assumed !== undefined) pending.waitForAll(assumed);
+    if (effects.finishes.length > 0) pending.finish(effects.finishes);
+    if (effects.clears !== undefined && this.entryFor(effects.clears) >= 0) {
+      pending.clearMark(effects.clears.mark);
+    }
+    for (let i = 0; i < effects.events.length; i++) pending.issue(effects.events[i], step.index);
+  }
+
+  private findRegisterHazards(step: Step): void {
+    const { reads, writes } = this.program.accessesOf(step);
+    for (let i = 0; i < reads.length; i++) this.findIn(step, 0, reads[i], 'reads');
+    for (let i = 0; i < writes.length; i++) {
+      this.findIn(step, 0, writes[i], 'overwrites-result');
+      this.findIn(step, this.pending.heldBase, writes[i], 'overwrites-source');
+    }
+  }
+
+  private findIn(step: Step, base: number, range: RegisterRange, collision: Collision): void {
+    const { pending } = this;
+    const first = base + firstRegister(range);
+    const limit = first + registerCount(range);
+    for (let entry = pending.firstFor(first); pending.isBelow(entry, limit); entry += ENTRY) {
+      if (collision !== 'reads' && step.effects.follows.includes(pending.kindAt(entry))) continue;
+      this.addHazard(step, entry, REGISTER_RULE, collision);
+    }
+  }
+
+  private findOtherHazards(step: Step): void {
+    const { pending } = this;
+    for (const { rule, marks } of step.needs) {
+      for (const mark of marks) {
+        const resource = pending.markBase + mark;
+        for (let at = pending.firstFor(resource); pending.isBelow(at, resource + 1); at += ENTRY) {
+          this.addHazard(step, at, rule, 'rule');
+        }
+      }
+    }
+    for (const key of step.early) {
+      const entry = pending.find(key);
+      if (entry >= 0) this.addHazard(step, entry, REGISTER_RULE, 'early');
+    }
+  }
+
+  private addHazard(step: Step, entry: number, broken: WaitRule, collision: Collision): void {
+    const { pending } = this;
+    const rule = broken.severity === 'error' && pending.isLikelyDone(entry) ? FLAT_RULE : broken;
+    const last = this.hazards.at(-1);
+    const isAlike = last?.rule === rule && last.collision === collision;
+    this.hazards.push({
+      rule,
+      collision,
+      key: pending.keyAt(entry),
+      kind: pending.kindAt(entry),
+      producer: pending.producerAt(entry),
+      age: pending.ageAt(entry),
+      count: pending.countFor(entry),
+      mended: isAlike ? last.mended : collision === 'early' || this.policy(rule, step),
+    });
+  }
+
+  private mend(step: Step): void {
+    const { hazards, pending } = this;
+    if (hazards.length > 0) this.hazards = [];
+    const counts = noWait(this.program.facts.counters);
+    let waits = false;
+    // One counter at a time, since a wait on one may imply another.
+    for (let counter = 0; counter < counts.length; counter++) {
+      let count = step.kept?.[counter] ?? NO_WAIT;
+      const soft = step.soft?.[counter] ?? NO_WAIT;
+      if (soft < pending.depthOf(counter)) count = Math.min(count, soft);
+      for (const hazard of hazards) {
+        if (hazard.kind.counter !== counter || !hazard.mended || hazard.count >= count) continue;
+        if (pending.find(hazard.key) >= 0) count = hazard.count;
+      }
+      if (count === NO_WAIT) continue;
+      pending.wait(counter, count);
+      counts[counter] = count;
+      waits = true;
+    }
+    // What is left is said once; assuming a wait for it would hide other hazards.
+    for (const { mended, key } of hazards) if (!mended) pending.forget(pending.find(key));
+    const fixups = step.fixups.length > 0 ? this.dueFixups(step) : NONE;
+    if (!waits && hazards.length === 0 && fixups.length === 0) return;
+    const found = hazards.length > 0 ? hazards : NONE;
+    this.demands.push({ step, counts: waits ? counts : undefined, hazards: found, fixups });
+  }
+
+  private dueFixups(step: Step): DueFixup[] {
+    const due: DueFixup[] = [];
+    for (const fixup of step.fixups) {
+      const entry = this.entryFor(fixup);
+      if (entry < 0) continue;
+      const mended = fixup.rule === undefined || this.policy(fixup.rule, step);
+      due.push({ fixup, producer: this.pending.producerAt(entry), mended });
+      this.pending.clearMark(fixup.mark);
+    }
+    return due;
+  }
+
+  /** The entry that makes the condition hold, or -1. */
+  private entryFor({ mark, unless }: MarkCondition): number {
+    if (unless !== undefined && this.pending.findMark(unless) >= 0) return -1;
+    return this.pending.findMark(mark);
+  }
+}
