@@ -20,7 +20,7 @@ export const checkWaits = definePass({
   check: true,
   options: { 'scalar-loads': scalarLoadsOption },
   capabilities,
-  placement: { after: 'si-insert-waitcnts' },
+  placement: { follows: 'si-insert-waitcnts' },
 
   run(func, context) {
     const program = readProgram(func, context);

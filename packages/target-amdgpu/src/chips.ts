@@ -39,6 +39,8 @@ export interface Chip {
   /** The most instructions that an `s_clause` may cover; 0 without that instruction. */
   readonly maxClauseLength: number;
   readonly hasDelayAlu: boolean;
+  /** The most VGPRs that a wave of 32 may use without costing occupancy; 0 if none can be released. */
+  readonly freeVgprs: number;
   /** Which table of latencies fits it. */
   readonly timing: 'gcn' | 'cdna' | 'rdna1' | 'rdna3';
 }
@@ -65,6 +67,7 @@ const gfx6: Traits = {
   flatOffsetBug: false,
   maxClauseLength: 0,
   hasDelayAlu: false,
+  freeVgprs: 0,
   timing: 'gcn',
 };
 const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, storesHoldData: false };
@@ -121,6 +124,7 @@ const rdna3: Traits = {
   counters: 'gfx11',
   maxClauseLength: 32,
   hasDelayAlu: true,
+  freeVgprs: 64,
 };
 const rdna35: Traits = { ...rdna3, family: 'RDNA 3.5' };
 const rdna4: Traits = { ...rdna3, family: 'RDNA 4', generation: 12, counters: 'gfx12' };
@@ -147,12 +151,14 @@ const ROWS: readonly (readonly [string, Traits])[] = [
   ['gfx950', cdna4],
   ['gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic', rdna1],
   ['gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic', rdna2],
-  ['gfx1100 gfx1101 gfx1102 gfx1103', rdna3],
+  ['gfx1100 gfx1101', { ...rdna3, freeVgprs: 96 }],
+  ['gfx1102 gfx1103', rdna3],
   // Generic code must be right on every chip that it covers.
   ['gfx11-generic', { ...rdna3, pointSampleAcceleration: true }],
-  ['gfx1150 gfx1151 gfx1152', { ...rdna35, pointSampleAcceleration: true }],
+  ['gfx1150 gfx1152', { ...rdna35, pointSampleAcceleration: true }],
+  ['gfx1151', { ...rdna35, pointSampleAcceleration: true, freeVgprs: 96 }],
   ['gfx1153', rdna35],
-  ['gfx1200 gfx1201 gfx12-generic', rdna4],
+  ['gfx1200 gfx1201 gfx12-generic', { ...rdna4, freeVgprs: 96 }],
   ['gfx1250 gfx1251', gfx125],
 ];
 

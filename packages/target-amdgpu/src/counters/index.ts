@@ -1,3 +1,14 @@
-import type { Provider } from '../subtarget.js';
+import { countersCapability, type Counters } from '@gpuc/ir';
+import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { AmdgpuFunctionCounters } from './function-counters.js';
+import { Hardware } from './hardware.js';
 
-export const countersProviders: readonly Provider[] = [];
+function createCounters(subtarget: AmdgpuSubtarget): Counters | undefined {
+  if (subtarget.module.level !== 'machine') return undefined;
+  const hardware = new Hardware(subtarget);
+  return { of: (func) => new AmdgpuFunctionCounters(hardware, func) };
+}
+
+export const countersProviders: readonly Provider[] = [
+  { capability: countersCapability, create: createCounters },
+];

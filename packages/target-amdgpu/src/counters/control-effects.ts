@@ -1,0 +1,134 @@
+import {
+  NO_WAIT,
+  type CounterEffects,
+  type CounterEntry,
+  type CounterEvent,
+  type Func,
+  type Instruction,
+  type Mark,
+  type MirFunction,
+  type Need,
+} from '@gpuc/ir';
+import { isAsmFunction, isAsmInstruction } from '../asm/types.js';
+import type { AmdgpuDescription } from '../describe/index.js';
+import type { OpcodeInfo } from '../opcodes/index.js';
+import { effectsWith, event, NONE } from './effects.js';
+import { endFixups, flushFixups } from './fixups.js';
+import type { Use } from './layout.js';
+import { DRAINED, type Setting } from './memory-effects.js';
+import { asMir, firstName, lastImmediate } from './operands.js';
+import { Marks, need, Rules } from './rules.js';
+
+/** The counters that the calling convention has at zero when a function starts and returns. */
+const DRAINED_USES: readonly Use[] = ['load', 'sample', 'bvh', 'ds', 'km', 'exp'];
+const ENTRY_CONVENTION = /^(amdgpu_(kernel|[vlhegpc]s)|spir_kernel)$/;
+const GS_DONE = 3;
+
+export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
+  const { hardware, kinds } = setting;
+  const { scalarLoadCorruptsVccz, partialVccWriteLeavesVccz } = hardware.chip;
+  // A fragment of MIR may have vcc live on entry, from code that is not shown.
+  const doubtsVccz = hardware.isMir && (scalarLoadCorruptsVccz || partialVccWriteLeavesVccz);
+  const start = event(kinds.condition, doubtsVccz ? [Marks.running, Marks.staleVccz] : [Marks.running]);
+  const entries = isAsmFunction(func)
+    ? func.entries.map(({ block, kind }) => ({ block, isCalled: kind === 'callable' }))
+    : func.blocks.slice(0, 1).map((block) => ({ block, isCalled: !isEntryPoint(func as MirFunction) }));
+  return entries.map(({ block, isCalled }) => ({
+    block,
+    events: isCalled ? [start, ...unseenEvents(setting, [Marks.caller])] : [start],
+    needs: isCalled ? [need(Rules.entry, Marks.caller)] : NONE,
+  }));
+}
+
+function isEntryPoint(func: MirFunction): boolean {
+  const stated = func.property('machineFunctionInfo', 'isEntryFunction');
+  return stated === undefined ? ENTRY_CONVENTION.test(func.callingConvention) : stated === 'true';
+}
+
+/** What code that can't be seen may leave pending; the marks go on what a function must drain. */
+function unseenEvents({ hardware, kinds }: Setting, marks: readonly Mark[]): CounterEvent[] {
+  return hardware.counters.map(({ uses }, counter) => {
+    const isDrained = uses.some((use) => DRAINED_USES.includes(use));
+    const others = uses.includes('store') ? [Marks.store, Marks.scratchStore] : NONE;
+    return event(kinds.unseen[counter], isDrained ? marks : others);
+  });
+}
+
+export function unknownEffects(setting: Setting, { problem, flow }: AmdgpuDescription, opcode: string): CounterEffects {
+  // In MIR the safe thing can be done; assembly may be data, which a wait would break.
+  const drain = setting.hardware.isMir ? [need(Rules.unknown, Marks.callee, Marks.store)] : NONE;
+  return effectsWith({
+    role: flow === 'next' || flow === 'call' ? 'code' : 'terminator',
+    needs: drain,
+    events: unseenEvents(setting, setting.hardware.isMir ? [Marks.callee] : NONE),
+    needsAfter: drain,
+    problem: problem ?? `'${opcode}' is not a known instruction`,
+  });
+}
+
+/** Its author answers for what it issues, but soft waits after it must stay. */
+export function inlineAssemblyEffects(setting: Setting, instruction: Instruction): CounterEffects {
+  const lines = (firstName(instruction) ?? '').split(/\\0A|\n/);
+  const isComment = lines.every((line) => /^(\s|\\09)*(;|\/\/|$)/.test(line));
+  return effectsWith({ events: isComment ? NONE : unseenEvents(setting, NONE) });
+}
+
+export function waitEffects({ hardware, dma }: Setting, instruction: Instruction, info: OpcodeInfo): CounterEffects {
+  if (info.name === 's_waitcnt_lds_direct') {
+    return effectsWith({ role: 'soft-wait', needs: [{ rule: Rules.ldsAtBarrier, marks: dma.all }] });
+  }
+  const wait = hardware.waits.decode(instruction);
+  if (wait !== undefined) return effectsWith({ role: info.soft ? 'soft-wait' : 'wait', wait });
+  // From gfx12 the old opcode ignores its operand and waits for idle; LLVM does not count on that.
+  const isIdle = info.name === 's_wait_idle' || (info.name === 's_waitcnt' && !hardware.isMir);
+  if (!isIdle) return effectsWith({});
+  const isExplicit = (use: Use): boolean => use === 'async' || use === 'tensor';
+  return effectsWith({ wait: hardware.counters.map(({ uses }) => (uses.some(isExplicit) ? NO_WAIT : 0)) });
+}
+
+export function barrierEffects({ hardware, kinds, dma }: Setting, { info, writes }: AmdgpuDescription): CounterEffects {
+  const { subtarget, chip } = hardware;
+  const needs: Need[] = [];
+  if (/^s_barrier($|_signal)/.test(info.name)) {
+    needs.push(need(Rules.ldsAtBarrier, Marks.ldsStore, ...dma.all));
+    const backsOff = subtarget.feature('back-off-barrier') ?? chip.barrierBacksOff;
+    if (!backsOff && subtarget.feature('auto-waitcnt-before-barrier') !== true) {
+      needs.push(need(Rules.drainAtBarrier, Marks.undrained, Marks.store));
+    }
+  }
+  return effectsWith({ needs, events: info.returns ? [event(kinds.barrierQuery, DRAINED, writes)] : NONE });
+}
+
+export function messageEffects({ hardware, kinds }: Setting, instruction: Instruction, { info, writes }: AmdgpuDescription): CounterEffects {
+  const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg')?.argument : undefined;
+  const isGsDone =
+    named === undefined ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE : /^\s*(MSG_GS_DONE|3\b)/.test(named);
+  return effectsWith({
+    needs: isGsDone && hardware.chip.generation < 11 ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
+    events: [event(kinds.message, DRAINED, info.returns ? writes : NONE)],
+  });
+}
+
+export function flowEffects(setting: Setting, instruction: Instruction, { flow, info }: AmdgpuDescription): CounterEffects {
+  const role = 'terminator';
+  if (flow === 'call') return callEffects(setting);
+  if (flow === 'end') return effectsWith({ role, fixups: endFixups(setting.hardware, instruction) });
+  if (flow !== 'return' || isTailCall(instruction, info)) return effectsWith({ role });
+  const fixups = info.name === 'si_return_to_epilog' ? flushFixups(setting.hardware) : NONE;
+  return effectsWith({ role, needs: [need(Rules.return, Marks.callee)], fixups });
+}
+
+/** The callee waits on entry, so a tail call need not. */
+export function isTailCall(instruction: Instruction, { name }: OpcodeInfo): boolean {
+  if (asMir(instruction)) return /^si_(tcreturn|cs_chain)/.test(name);
+  return isAsmInstruction(instruction) && instruction.callee !== undefined;
+}
+
+function callEffects(setting: Setting): CounterEffects {
+  const { hardware, kinds } = setting;
+  const isDrained = hardware.counters.map(({ uses }) => uses.some((use) => DRAINED_USES.includes(use)));
+  return effectsWith({
+    finishes: kinds.all.filter(({ counter, impliedBy }) => isDrained[counter] || isDrained[impliedBy]),
+    events: unseenEvents(setting, NONE).filter(({ kind }) => !isDrained[kind.counter]),
+  });
+}

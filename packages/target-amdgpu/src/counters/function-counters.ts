@@ -1,0 +1,172 @@
+import {
+  firstRegister,
+  isMirFunction,
+  type Counter,
+  type CounterEffects,
+  type CounterEntry,
+  type EventKind,
+  type Func,
+  type FunctionCounters,
+  type Instruction,
+  type RegisterAccesses,
+  type ScalarStep,
+  type WaitCounts,
+  NO_WAIT,
+} from '@gpuc/ir';
+import { isAsmFunction, isAsmInstruction } from '../asm/types.js';
+import { isVectorMemory, type OpcodeInfo } from '../opcodes/index.js';
+import { isVectorRegister, parseMirRegister } from '../registers.js';
+import {
+  barrierEffects,
+  entriesOf,
+  flowEffects,
+  inlineAssemblyEffects,
+  messageEffects,
+  unknownEffects,
+  waitEffects,
+} from './control-effects.js';
+import { DmaScopes } from './dma-scopes.js';
+import { effectsWith, NONE } from './effects.js';
+import { mustTrackVccz, withVccz } from './fixups.js';
+import type { Hardware } from './hardware.js';
+import type { Kinds } from './kinds.js';
+import {
+  dataShareEffects,
+  exportEffects,
+  scalarMemoryEffects,
+  vectorMemoryEffects,
+  type Setting,
+} from './memory-effects.js';
+import { insertInMir } from './mir-edits.js';
+import { asMir } from './operands.js';
+import { scalarStepOf } from './scalar-steps.js';
+import { hasWaitField } from './waits.js';
+
+export class AmdgpuFunctionCounters implements FunctionCounters {
+  readonly counters: readonly Counter[];
+  readonly kinds: readonly EventKind[];
+  readonly entries: readonly CounterEntry[];
+  readonly isSource: boolean;
+  readonly keepsSoftWaits: boolean;
+  private readonly setting: Setting;
+  private readonly tracksVccz: boolean;
+
+  constructor(
+    private readonly hardware: Hardware,
+    private readonly func: Func,
+  ) {
+    const { subtarget, chip } = hardware;
+    const mir = isMirFunction(func) ? func : undefined;
+    const descriptor = isAsmFunction(func) ? func.descriptor : undefined;
+    const hasOrderBit = chip.generation === 10 || chip.generation === 11;
+    const isOrdered = (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
+    const kinds: Kinds = hardware.kindsFor(!hasOrderBit || isOrdered);
+    const hasLds = subtarget.feature('tgsplit') !== true && descriptor?.get('tg_split') !== 1;
+    this.setting = { hardware, kinds, hasLds, dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget) };
+    this.counters = hardware.counters;
+    this.kinds = kinds.all;
+    this.entries = entriesOf(this.setting, func);
+    this.isSource = mir === undefined;
+    this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
+    this.tracksVccz = mustTrackVccz(hardware, func);
+  }
+
+  effects(instruction: Instruction): CounterEffects {
+    const shared = this.hardware.sharedEffects[instruction.opcodeId];
+    const effects = (shared === undefined ? this.share(instruction) : shared) ?? this.ownEffects(instruction);
+    return this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
+  }
+
+  accesses(instruction: Instruction): RegisterAccesses {
+    const description = this.hardware.subtarget.instructions.describe(instruction);
+    const mir = description.flow === 'return' ? asMir(instruction) : undefined;
+    if (mir === undefined) return description;
+    // Arguments and results are the business of the function that gets them.
+    const address = mir.operands.filter(({ kind, isImplicit }) => kind === 'physical' && !isImplicit);
+    return { reads: address.flatMap(({ name }) => parseMirRegister(name) ?? []), writes: NONE };
+  }
+
+  scalarStep(instruction: Instruction): ScalarStep | undefined {
+    if (!isAsmInstruction(instruction)) return undefined;
+    return scalarStepOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
+  }
+
+  isOrdered(instruction: Instruction): boolean {
+    const { info, sideEffects, writes } = this.hardware.subtarget.instructions.describe(instruction);
+    if (info.operation === 'hint') return info.name === 's_clause';
+    if (sideEffects || (info.unit !== 'valu' && info.unit !== 'salu')) return true;
+    if (/^(v_interp|s_getreg|s_get_shader_cycles)/.test(info.name) || /lds_direct/i.test(instruction.text)) return true;
+    // On gfx10 a wait may be what lets an access read its SGPRs before they are overwritten.
+    return this.hardware.chip.generation === 10 && writes.some((range) => !isVectorRegister(firstRegister(range)));
+  }
+
+  /** On gfx10 and gfx11, a wait for stores or for everything also works round hardware faults. */
+  hasSideEffect(counts: WaitCounts): boolean {
+    const { chip, counters } = this.hardware;
+    if (chip.generation !== 10 && chip.generation !== 11) return false;
+    const isPacked = (counter: number): boolean => counters[counter].bits.length > 0;
+    return counts.some((count, i) => !isPacked(i) && count !== NO_WAIT) || counts.every((count, i) => !isPacked(i) || count === 0);
+  }
+
+  waitCode(counts: WaitCounts): string[] {
+    return this.hardware.waits.code(counts);
+  }
+
+  canWaitOn(instruction: Instruction, counter: number): boolean {
+    return this.hardware.waits.canWaitOn(instruction, counter);
+  }
+
+  withCounts(instruction: Instruction, counts: WaitCounts): string {
+    return this.hardware.waits.withCounts(instruction, counts);
+  }
+
+  insertBefore(anchor: Instruction, text: string): Instruction {
+    const mir = asMir(anchor);
+    if (mir === undefined) return this.func.insertBefore(anchor, text);
+    return insertInMir(mir, text, (at) => this.hardware.subtarget.opcodeInfo(at).unit === 'meta');
+  }
+
+  removeWait(wait: Instruction): void {
+    // Assembly's own edits know where a distance matters.
+    if (this.isSource) this.func.erase(wait);
+    else this.func.replace(wait, 'S_NOP 0');
+  }
+
+  private share(instruction: Instruction): CounterEffects | null {
+    const { sharedEffects, subtarget } = this.hardware;
+    while (sharedEffects.length <= instruction.opcodeId) sharedEffects.push(undefined);
+    return (sharedEffects[instruction.opcodeId] = effectsOfOpcode(subtarget.opcodeInfo(instruction)));
+  }
+
+  private ownEffects(instruction: Instruction): CounterEffects {
+    const { setting } = this;
+    const description = this.hardware.subtarget.instructions.describe(instruction);
+    const { info } = description;
+    if (!description.known) return unknownEffects(setting, description, instruction.opcode);
+    if (isVectorMemory(info) || info.unit === 'tensor') return vectorMemoryEffects(setting, instruction, description);
+    if (info.unit === 'smem') return scalarMemoryEffects(setting, instruction, description);
+    if (info.unit === 'ds' || info.unit === 'ldsdir') return dataShareEffects(setting, instruction, description);
+    if (description.flow !== 'next') return flowEffects(setting, instruction, description);
+    switch (info.operation) {
+      case 'export':
+        return exportEffects(setting, instruction, description);
+      case 'wait':
+        return waitEffects(setting, instruction, info);
+      case 'barrier':
+        return barrierEffects(setting, description);
+      case 'message':
+        return messageEffects(setting, instruction, description);
+      case 'inline-asm':
+        return inlineAssemblyEffects(setting, instruction);
+      default:
+        return effectsWith({ wait: this.hardware.waits.decode(instruction) });
+    }
+  }
+}
+
+/** Null unless every instruction with this opcode has the same effects. */
+function effectsOfOpcode({ unit, operation, name }: OpcodeInfo): CounterEffects | null {
+  if (unit === 'meta') return effectsWith({ role: 'meta' });
+  const isPlain = (operation === 'alu' && !hasWaitField(name)) || operation === 'hint';
+  return isPlain ? effectsWith({}) : null;
+}

@@ -1,0 +1,38 @@
+import type { MirInstruction } from '@gpuc/ir';
+
+const LENGTH_MASK = 63;
+
+/** Inserts ahead of a bundle rather than as its first member, and splits a clause that it falls in. */
+export function insertInMir(anchor: MirInstruction, text: string, isMeta: (at: MirInstruction) => boolean): MirInstruction {
+  const func = anchor.block.function;
+  const clause = clauseAround(anchor, isMeta);
+  if (clause === undefined || clause.before === 0) {
+    const first = clause?.header ?? anchor;
+    return func.insertBefore(first.isBundled && first.previous?.opcode === 'BUNDLE' ? first.previous : first, text);
+  }
+  const { header, before, length } = clause;
+  const flags = header.operands[0].value & ~LENGTH_MASK;
+  const inserted = func.insertBefore(anchor, text);
+  // A clause covers two instructions at least.
+  if (length - before > 1) func.insertBefore(anchor, `S_CLAUSE ${flags | (length - before - 1)}`);
+  if (before > 1) func.replace(header, `S_CLAUSE ${flags | (before - 1)}`);
+  else func.erase(header);
+  return inserted;
+}
+
+/** The clause that covers the instruction, its length, and how many of its members come first. */
+function clauseAround(
+  member: MirInstruction,
+  isMeta: (at: MirInstruction) => boolean,
+): { header: MirInstruction; before: number; length: number } | undefined {
+  if (!member.block.function.module.opcodes.includes('S_CLAUSE')) return undefined;
+  let before = 0;
+  for (let at = member.previous; at !== undefined && before <= LENGTH_MASK; at = at.previous) {
+    if (at.opcode === 'S_CLAUSE') {
+      const length = (at.operands[0].value & LENGTH_MASK) + 1;
+      return before < length ? { header: at, before, length } : undefined;
+    }
+    if (!isMeta(at)) before++;
+  }
+  return undefined;
+}
