@@ -10,7 +10,13 @@
 import { definePass, isSuppressed } from '@gpuc/ir';
 import { findingsOf } from './findings.js';
 import { sourcePolicy } from './rules.js';
-import { capabilities, plural, readProgram, reportUnknownCode, scalarLoadsOption } from './setup.js';
+import {
+  capabilities,
+  plural,
+  readProgram,
+  reportUnknownCode,
+  scalarLoadsOption,
+} from './setup.js';
 import { analyse } from './solve.js';
 
 export const checkWaits = definePass({
@@ -30,7 +36,8 @@ export const checkWaits = definePass({
     const findings = findingsOf(problem, solution.demands);
     for (const finding of findings) {
       context.report(finding);
-      if (!isSuppressed(finding)) context.count(finding.severity === 'error' ? 'errors' : 'warnings');
+      if (!isSuppressed(finding))
+        context.count(finding.severity === 'error' ? 'errors' : 'warnings');
     }
   },
 

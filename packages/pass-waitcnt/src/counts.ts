@@ -21,6 +21,8 @@ export function sameCounts(a: WaitCounts | undefined, b: WaitCounts | undefined)
 /** As in `vmcnt(1) lgkmcnt(0)`. */
 export function showCounts(counters: readonly Counter[], counts: WaitCounts): string {
   return counters
-    .flatMap(({ name }, counter) => (counts[counter] === NO_WAIT ? [] : `${name}(${counts[counter]})`))
+    .flatMap(({ name }, counter) =>
+      counts[counter] === NO_WAIT ? [] : `${name}(${counts[counter]})`,
+    )
     .join(' ');
 }

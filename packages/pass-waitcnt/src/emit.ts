@@ -55,10 +55,12 @@ class Writer {
   write(step: Step, counts: WaitCounts | undefined, demand: Demand | undefined): void {
     this.demand = demand;
     const owed = counts === undefined ? noWait(this.facts.counters) : [...counts];
-    if (counts !== undefined) for (const wait of this.writtenWaitsAt(step)) this.tighten(step, wait, owed);
+    if (counts !== undefined)
+      for (const wait of this.writtenWaitsAt(step)) this.tighten(step, wait, owed);
     const code = waitsForAnything(owed) ? this.facts.waitCode(owed) : [];
     const unused = step.spare.filter((wait) => !this.reuse(wait, code, owed));
-    const fixups = demand?.fixups.flatMap(({ fixup, mended }) => (mended ? fixup.code() : [])) ?? [];
+    const fixups =
+      demand?.fixups.flatMap(({ fixup, mended }) => (mended ? fixup.code() : [])) ?? [];
     const obstacle = code.length + fixups.length > 0 ? this.sites.obstacleBefore(step) : undefined;
     if (obstacle !== undefined) {
       // The old waits stay, since nothing takes their place.
@@ -119,14 +121,20 @@ class Writer {
 
   private remove(wait: Instruction): void {
     const isSoft = this.facts.effects(wait).role === 'soft-wait';
-    this.outcome.changes.push({ kind: isSoft ? 'dropped' : 'relaxed', instruction: wait, demand: undefined });
+    this.outcome.changes.push({
+      kind: isSoft ? 'dropped' : 'relaxed',
+      instruction: wait,
+      demand: undefined,
+    });
     if (isSoft) this.program.func.erase(wait);
     else this.facts.removeWait(wait);
   }
 
   private insert({ instruction, block }: Step, text: string): Instruction {
     const { func } = this.program;
-    return instruction ? this.facts.insertBefore(instruction, text) : func.append(func.blocks[block], text);
+    return instruction
+      ? this.facts.insertBefore(instruction, text)
+      : func.append(func.blocks[block], text);
   }
 
   private note(kind: ChangeKind, instruction: Instruction): void {

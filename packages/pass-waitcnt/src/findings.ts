@@ -55,7 +55,9 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
 function causesOf({ hazard: { rule, producer, kind }, witness }: Finding): string[] {
   const wait = witness?.lastWait?.step.index;
   const operation = `${rule.name} operation ${producer}`;
-  return wait === undefined ? [operation] : [operation, `${rule.name} wait ${wait} ${kind.counter}`];
+  return wait === undefined
+    ? [operation]
+    : [operation, `${rule.name} wait ${wait} ${kind.counter}`];
 }
 
 function absorb(first: Finding, next: Finding): void {
@@ -69,7 +71,8 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   const { counters } = program.facts;
   const { counter } = hazard.kind;
   const counts = noWait(counters);
-  for (const { kind, count } of hazards) counts[kind.counter] = Math.min(counts[kind.counter], count);
+  for (const { kind, count } of hazards)
+    counts[kind.counter] = Math.min(counts[kind.counter], count);
   const needed = showCounts(counters, counts);
   const producer = producerOf(program, hazard.producer);
   const wait = witness?.lastWait?.step;
@@ -77,7 +80,11 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   const found = wait && show(wait.effects.wait?.[counter]);
 
   const notes: DiagnosticNote[] = [];
-  if (producer) notes.push({ message: `the ${hazard.kind.name} starts here`, location: locationOf(program, producer) });
+  if (producer)
+    notes.push({
+      message: `the ${hazard.kind.name} starts here`,
+      location: locationOf(program, producer),
+    });
   if (wait) {
     const message = `this waits for ${found}; ${show(tightenTo)} here would be enough`;
     notes.push({ message, location: locationOf(program, wait) });
@@ -97,15 +104,20 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
     path: witness && pathOf(program, producer, witness, step),
     data: {
       function: program.func.name,
-      registers: registersOf(program, hazard, hazards),
-      operation: producer?.instruction?.text,
+      registers: registersOf(program, hazard, hazards) ?? null,
+      operation: producer?.instruction?.text ?? null,
       found: found ?? null,
       needed,
     },
   };
 }
 
-function pathOf(program: Program, producer: Step | undefined, witness: Witness, step: Step): DiagnosticNote[] {
+function pathOf(
+  program: Program,
+  producer: Step | undefined,
+  witness: Witness,
+  step: Step,
+): DiagnosticNote[] {
   const noteOf = (at: Step): DiagnosticNote => ({
     message: at.instruction?.text ?? 'the end of the block',
     location: locationOf(program, at),
@@ -123,7 +135,9 @@ function pathOf(program: Program, producer: Step | undefined, witness: Witness, 
           { message: `passes ${blocks.length - PATH_LENGTH} more blocks` },
           ...blocks.slice(-PATH_LENGTH / 2).map(entering),
         ];
-  const start = producer ? noteOf(producer) : { message: 'the caller', location: program.func.location };
+  const start = producer
+    ? noteOf(producer)
+    : { message: 'the caller', location: program.func.location };
   return [start, ...middle, noteOf(step)];
 }
 
@@ -136,6 +150,11 @@ function fixupDiagnostic(program: Program, step: Step, rule: WaitRule, due: DueF
     message: `${rule.message} (needs '${needed}')`,
     location: locationOf(program, step),
     notes: producer && [{ message: 'because of this', location: locationOf(program, producer) }],
-    data: { function: program.func.name, operation: producer?.instruction?.text, found: null, needed },
+    data: {
+      function: program.func.name,
+      operation: producer?.instruction?.text ?? null,
+      found: null,
+      needed,
+    },
   };
 }

@@ -56,11 +56,18 @@ function crossesBlocks(program: Program): (demand: Demand) => boolean {
 function movable({ steps }: Program, { step, hazards }: Demand): Hazard[] {
   return hazards.filter(
     ({ mended, collision, producer }) =>
-      mended && collision !== 'early' && producer !== CALLER && steps[producer].block !== step.block,
+      mended &&
+      collision !== 'early' &&
+      producer !== CALLER &&
+      steps[producer].block !== step.block,
   );
 }
 
-function movesOutOfLoops(program: Program, { cycles }: StallModel, demands: readonly Demand[]): Move[] {
+function movesOutOfLoops(
+  program: Program,
+  { cycles }: StallModel,
+  demands: readonly Demand[],
+): Move[] {
   const { predecessors } = program.func.graph;
   const moves = new Map<Cycle, Move>();
   for (const demand of demands) {
@@ -90,13 +97,19 @@ function movesOutOfGuards(program: Program, model: StallModel, demands: readonly
   const moves = new Map<number, Move>();
   /** For each operation, the first and the latest block that waits for it. */
   const waiting = new Map<number, { first: number; latest: number }>();
-  for (const demand of demands.toSorted((a, b) => position[a.step.block] - position[b.step.block])) {
+  for (const demand of demands.toSorted(
+    (a, b) => position[a.step.block] - position[b.step.block],
+  )) {
     const { block } = demand.step;
     for (const { producer, key } of movable(program, demand)) {
       const seen = waiting.get(producer);
       waiting.set(producer, { first: seen?.first ?? block, latest: block });
-      if (seen === undefined || seen.latest === block || !runsAfter(model, block, seen.latest)) continue;
-      tree ??= dominators(program.func.graph, program.facts.entries.map((entry) => entry.block.index));
+      if (seen === undefined || seen.latest === block || !runsAfter(model, block, seen.latest))
+        continue;
+      tree ??= dominators(
+        program.func.graph,
+        program.facts.entries.map((entry) => entry.block.index),
+      );
       let top = tree.parent(seen.first);
       while (top >= 0 && !tree.dominates(top, block)) top = tree.parent(top);
       if (top < 0 || position[top] < position[program.steps[producer].block]) continue;

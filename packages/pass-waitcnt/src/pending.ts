@@ -53,7 +53,7 @@ function joinEntries(a: readonly number[], b: readonly number[]): readonly numbe
   if (b.length === 0 || a === b) return a;
   const joined: number[] = [];
   let changed = false;
-  for (let i = 0, j = 0; i < a.length || j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length || j < b.length;) {
     const order = i === a.length ? 1 : j === b.length ? -1 : a[i] - b[j];
     if (order < 0) joined.push(a[i], a[i + AGE], a[i + LIKELY_AGE], a[i + PRODUCER]);
     else if (order > 0) joined.push(b[j], b[j + AGE], b[j + LIKELY_AGE], b[j + PRODUCER]);
@@ -176,7 +176,7 @@ export class Pending {
   }
 
   clearMark(mark: Mark): void {
-    for (let entry; (entry = this.findMark(mark)) >= 0; ) this.forget(entry);
+    for (let entry; (entry = this.findMark(mark)) >= 0;) this.forget(entry);
   }
 
   waitForAll(counts: WaitCounts): void {

@@ -90,7 +90,8 @@ export class Program {
   stepOf(instruction: Instruction): Step | undefined {
     if (this.stepById === undefined) {
       this.stepById = new Array<Step | undefined>(this.func.instructionIdLimit).fill(undefined);
-      for (const step of this.steps) if (step.instruction) this.stepById[step.instruction.id] = step;
+      for (const step of this.steps)
+        if (step.instruction) this.stepById[step.instruction.id] = step;
     }
     return this.stepById[instruction.id];
   }
@@ -124,8 +125,18 @@ export class Program {
       owed = effects.needsAfter;
       soft = undefined;
       if (at === undefined) return;
-      if (effects.role === 'terminator') return this.absorbTerminators(step, at.next);
+      if (effects.role === 'terminator' && !this.hasCodeAfter(at))
+        return this.absorbTerminators(step, at.next);
     }
+  }
+
+  /** Hand-written MIR may go on after a terminator. */
+  private hasCodeAfter(terminator: Instruction): boolean {
+    for (let at = terminator.next; at !== undefined; at = at.next) {
+      const { role } = this.facts.effects(at);
+      if (role !== 'terminator' && role !== 'meta') return true;
+    }
+    return false;
   }
 
   private addStep(block: number, at: Instruction | undefined, effects: CounterEffects): Step {

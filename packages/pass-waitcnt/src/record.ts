@@ -13,7 +13,11 @@ export const STATISTICS = {
 } as const satisfies Record<ChangeKind, string>;
 
 /** Tells the host of a function's edits. Returns their entries for the report, if one is wanted. */
-export function recordOutcome(program: Program, outcome: Outcome, context: PassContext<unknown>): JsonValue[] {
+export function recordOutcome(
+  program: Program,
+  outcome: Outcome,
+  context: PassContext<unknown>,
+): JsonValue[] {
   for (const { demand, obstacle } of outcome.failures) {
     context.report({
       severity: 'error',
@@ -30,7 +34,8 @@ export function recordOutcome(program: Program, outcome: Outcome, context: PassC
     const reason = erased ? 'nothing here needs it' : reasonFor(program, demand);
     const causes = causesOf(program, demand);
     context.remark('waitcnt', `${erased ? 'removed' : kind} '${text}': ${reason}`, location);
-    if (annotations && !erased) context.annotate({ at: instruction, tag: 'wait', text: reason, causes });
+    if (annotations && !erased)
+      context.annotate({ at: instruction, tag: 'wait', text: reason, causes });
     const waitsFor = causes.map((cause) => ({ line: cause.location.line, text: cause.text }));
     return { change: kind, line: location.line, text, reason, waitsFor };
   });
@@ -38,14 +43,17 @@ export function recordOutcome(program: Program, outcome: Outcome, context: PassC
 
 function reasonFor(program: Program, demand: Change['demand']): string {
   const hazards = demand?.hazards.filter(({ mended }) => mended) ?? [];
-  if (hazards.length > 0) return `without it, ${describeHazard(program, leadingHazard(hazards), hazards)}`;
+  if (hazards.length > 0)
+    return `without it, ${describeHazard(program, leadingHazard(hazards), hazards)}`;
   const fixup = demand?.fixups.find(({ mended }) => mended)?.fixup;
   if (fixup?.rule) return `without it, ${fixup.rule.message}`;
   return fixup ? 'the target gains by it' : 'it may order memory accesses';
 }
 
 function causesOf(program: Program, demand: Change['demand']): Instruction[] {
-  const mended = [...(demand?.hazards ?? []), ...(demand?.fixups ?? [])].filter((item) => item.mended);
+  const mended = [...(demand?.hazards ?? []), ...(demand?.fixups ?? [])].filter(
+    (item) => item.mended,
+  );
   const producers = new Set(mended.map(({ producer }) => producer));
   return [...producers].flatMap((producer) => producerOf(program, producer)?.instruction ?? []);
 }

@@ -16,7 +16,11 @@ export function sinkWaits(program: Program, flow: Flow, sites: Sites): boolean {
     const exit = program.exitOf(block).index;
     for (let index = start; index <= exit; index++) {
       const { instruction, effects } = program.steps[index];
-      if (index < exit && (effects.role === 'wait' || !instruction || !program.facts.isOrdered(instruction))) continue;
+      if (
+        index < exit &&
+        (effects.role === 'wait' || !instruction || !program.facts.isOrdered(instruction))
+      )
+        continue;
       moved = sinkWithin(program, sites, start, index) || moved;
       start = index + 1;
     }
@@ -30,7 +34,8 @@ function sinkWithin(program: Program, sites: Sites, start: number, limit: number
   let first = start;
   while (first < limit && steps[first].effects.role !== 'wait') first++;
   let end = limit;
-  while (end > first && (steps[end].effects.role === 'wait' || !sites.isOwnPlace(steps[end]))) end--;
+  while (end > first && (steps[end].effects.role === 'wait' || !sites.isOwnPlace(steps[end])))
+    end--;
   const lastCode = steps.slice(first, end).findLastIndex(({ effects }) => effects.role !== 'wait');
 
   let moved = false;

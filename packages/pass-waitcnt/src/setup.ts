@@ -1,9 +1,4 @@
-import {
-  countersCapability,
-  instructionsCapability,
-  type Func,
-  type PassContext,
-} from '@gpuc/ir';
+import { countersCapability, instructionsCapability, type Func, type PassContext } from '@gpuc/ir';
 import { Program } from './program.js';
 import { locationOf } from './wording.js';
 
@@ -30,7 +25,11 @@ export function reportUnknownCode(program: Program, context: Context): void {
     const previous = i > 0 ? program.unknown[i - 1] : undefined;
     const { problem = '' } = step.effects;
     if (previous?.index === step.index - 1 && previous.effects.problem === problem) return;
-    context.incomplete('unknown-code', `waits can't be checked here: ${problem}`, locationOf(program, step));
+    context.incomplete(
+      'unknown-code',
+      `waits can't be checked here: ${problem}`,
+      locationOf(program, step),
+    );
   });
 }
 

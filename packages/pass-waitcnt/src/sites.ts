@@ -46,7 +46,9 @@ export class Sites {
     const counts = facts.effects(wait).wait;
     return (
       !this.edits.obstacle('replace', wait) &&
-      this.edits.copiesOf(wait).every((copy) => copy.text === wait.text && sameCounts(facts.effects(copy).wait, counts))
+      this.edits
+        .copiesOf(wait)
+        .every((copy) => copy.text === wait.text && sameCounts(facts.effects(copy).wait, counts))
     );
   }
 

@@ -21,10 +21,17 @@ export function preferTightening(problem: Problem, solution: Solution, sites: Si
 }
 
 /** For a step with no line of its own: the macro's use if that is enough, else a wait in its body. */
-export function leaveMacros(problem: Problem, first: Solution, sites: Sites, tighten: boolean): Solution {
+export function leaveMacros(
+  problem: Problem,
+  first: Solution,
+  sites: Sites,
+  tighten: boolean,
+): Solution {
   let solution = first;
-  const shared = (choose: Chooser): Chooser => (step, hazard) =>
-    step.effects.role === 'wait' || sites.isOwnPlace(step) ? undefined : choose(step, hazard);
+  const shared =
+    (choose: Chooser): Chooser =>
+    (step, hazard) =>
+      step.effects.role === 'wait' || sites.isOwnPlace(step) ? undefined : choose(step, hazard);
   for (let level = 0, deeper = true; deeper; level++) {
     deeper = false;
     const atUse: Chooser = (step) => {
@@ -58,8 +65,10 @@ function moveNeeds(problem: Problem, solution: Solution, choose: Chooser): Solut
   };
   const moved = apply(moves);
   const left = new Map(moved.demands.map(({ step, hazards }) => [step, hazards]));
-  const useful = moves.filter(({ from, to, key }) =>
-    from === to || !left.get(from)?.some((hazard) => hazard.key === key && hazard.collision !== 'early'),
+  const useful = moves.filter(
+    ({ from, to, key }) =>
+      from === to ||
+      !left.get(from)?.some((hazard) => hazard.key === key && hazard.collision !== 'early'),
   );
   return useful.length === moves.length ? moved : apply(useful);
 }
@@ -75,7 +84,7 @@ function waitToTighten(
   canRewrite: (wait: Instruction) => boolean,
 ): Step | undefined {
   let second: Step | undefined;
-  for (let { block, index } = step; ; ) {
+  for (let { block, index } = step; ;) {
     if (index === starts[block]) {
       const { predecessors } = func.graph;
       if (predecessors[block].length !== 1 || predecessors[block][0] >= block) return second;
@@ -89,6 +98,7 @@ function waitToTighten(
     const namesCounter = (effects.wait?.[kind.counter] ?? NO_WAIT) !== NO_WAIT;
     // A wait further back would only stall sooner than this one.
     if (namesCounter) return canRewrite(instruction) ? steps[index] : second;
-    if (second === undefined && block === step.block && canRewrite(instruction)) second = steps[index];
+    if (second === undefined && block === step.block && canRewrite(instruction))
+      second = steps[index];
   }
 }

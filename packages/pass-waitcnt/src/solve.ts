@@ -24,7 +24,10 @@ export interface Solution {
 }
 
 /** Analyses a function. Paths are told apart only if that may clear a hazard, since it costs. */
-export function analyse(program: Program, policy: Policy): { problem: Problem; solution: Solution } {
+export function analyse(
+  program: Program,
+  policy: Policy,
+): { problem: Problem; solution: Solution } {
   const plain = { program, flow: plainFlow(program), policy };
   const solution = solve(plain);
   const flow = program.facts.isSource && solution.demands.length > 0 && splitFlow(program);

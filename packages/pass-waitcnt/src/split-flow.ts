@@ -26,12 +26,13 @@ type Facts = readonly (ValueSet | undefined)[];
 
 /** A block's effect on the tracked registers, which are named by their bits. */
 type Action =
-  | { readonly kind: 'forget'; readonly mask: number }
-  | Exclude<ScalarStep, { kind: 'clobber' }>;
+  { readonly kind: 'forget'; readonly mask: number } | Exclude<ScalarStep, { kind: 'clobber' }>;
 
 /** Undefined if no branch depends on a comparison. */
 export function splitFlow(program: Program): Flow | undefined {
-  const scalar = program.steps.map((step) => step.instruction && program.facts.scalarStep(step.instruction));
+  const scalar = program.steps.map(
+    (step) => step.instruction && program.facts.scalarStep(step.instruction),
+  );
   const bits = chooseRegisters(scalar);
   if (bits.size === 0) return undefined;
   const actions = program.func.blocks.map(({ index }) => actionsOf(program, index, scalar, bits));
@@ -136,7 +137,8 @@ function runBlock(actions: readonly Action[], input: Facts): { taken?: Facts; un
   let comparison: Extract<Action, { kind: 'compare' }> | undefined;
   for (const action of actions) {
     if (action.kind === 'forget') {
-      for (let bit = 0; bit < facts.length; bit++) if (action.mask & (1 << bit)) facts[bit] = undefined;
+      for (let bit = 0; bit < facts.length; bit++)
+        if (action.mask & (1 << bit)) facts[bit] = undefined;
       const involved = comparison ? (1 << comparison.register) | (1 << comparison.result) : 0;
       if (action.mask & involved) comparison = undefined;
     } else if (action.kind === 'constant') facts[action.register] = [action.value, action.value];

@@ -91,7 +91,9 @@ export class StallModel {
       const added = plan === undefined ? (step.soft ?? step.kept) : plan.get(step);
       if (added !== undefined) wait(added);
       if (effects.finishes.length > 0) {
-        flights = flights.filter((flight) => !effects.finishes.some((kind) => kind.counter === flight.counter));
+        flights = flights.filter(
+          (flight) => !effects.finishes.some((kind) => kind.counter === flight.counter),
+        );
       }
       for (let i = 0; i < effects.events.length; i++) {
         const { counter, latency } = effects.events[i].kind;

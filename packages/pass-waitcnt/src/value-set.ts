@@ -6,7 +6,7 @@ export const ANY_VALUE: ValueSet = [0, MAX];
 
 export function intersect(a: ValueSet, b: ValueSet): ValueSet {
   const both: number[] = [];
-  for (let i = 0, j = 0; i < a.length && j < b.length; ) {
+  for (let i = 0, j = 0; i < a.length && j < b.length;) {
     const first = Math.max(a[i], b[j]);
     const last = Math.min(a[i + 1], b[j + 1]);
     if (first <= last) both.push(first, last);

@@ -26,7 +26,13 @@ import type { Program } from './program.js';
 import { recordOutcome, STATISTICS } from './record.js';
 import { sinkWaits } from './relax.js';
 import { mendEverything, sourcePolicy, type Policy } from './rules.js';
-import { capabilities, plural, readProgram, reportUnknownCode, scalarLoadsOption } from './setup.js';
+import {
+  capabilities,
+  plural,
+  readProgram,
+  reportUnknownCode,
+  scalarLoadsOption,
+} from './setup.js';
 import { Sites } from './sites.js';
 import { leaveMacros, preferTightening } from './smallest-edit.js';
 import { analyse, loosen, solve } from './solve.js';
@@ -41,7 +47,11 @@ export const waitcnt = definePass({
   summary: 'Inserts the loosest waits that are right on every path',
   levels: ['machine'],
   options: {
-    strict: { type: 'flag', default: false, summary: 'In assembly, mend warnings as well as errors' },
+    strict: {
+      type: 'flag',
+      default: false,
+      summary: 'In assembly, mend warnings as well as errors',
+    },
     relax: { type: 'flag', default: false, summary: 'Loosen, split and sink over-strict waits' },
     'scalar-loads': scalarLoadsOption,
   },
@@ -74,7 +84,12 @@ export const waitcnt = definePass({
   summarize,
 });
 
-function repair(program: Program, policy: Policy, sites: Sites, context: PassContext<unknown>): Outcome {
+function repair(
+  program: Program,
+  policy: Policy,
+  sites: Sites,
+  context: PassContext<unknown>,
+): Outcome {
   const { problem, solution: first } = analyse(program, policy);
   const { isSource } = program.facts;
   let solution = isSource ? preferTightening(problem, first, sites) : first;
@@ -105,7 +120,9 @@ function relax(program: Program, policy: Policy, sites: Sites): Outcome | undefi
 function summarize(statistics: Statistics): string {
   const parts = Object.values(STATISTICS).flatMap((name) => {
     const count = statistics[name] ?? 0;
-    return count === 0 ? [] : `${count} ${count === 1 ? name.replace(/(wait|instruction)s/, '$1') : name}`;
+    return count === 0
+      ? []
+      : `${count} ${count === 1 ? name.replace(/(wait|instruction)s/, '$1') : name}`;
   });
   const left = statistics[WARNINGS_LEFT] ?? 0;
   const hint = left > 0 ? `; waitcnt<strict> would mend warnings in ${plural(left, 'place')}` : '';

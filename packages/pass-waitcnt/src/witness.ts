@@ -31,7 +31,13 @@ export class Witnesses {
   /** Follows one operation, breadth first, until it reaches `goal` with at most this age. */
   find(producer: number, kind: EventKind, goal: Step, age: number): Witness | undefined {
     const { program, flow } = this.problem;
-    const start = (node: number, from: number): Visit => ({ node, from, age: 0, lastWait: undefined, previous: undefined });
+    const start = (node: number, from: number): Visit => ({
+      node,
+      from,
+      age: 0,
+      lastWait: undefined,
+      previous: undefined,
+    });
     const queue =
       producer === CALLER
         ? flow.entries.map((node) => start(node, program.starts[flow.blockOf[node]]))

@@ -14,17 +14,24 @@ export function producerOf({ steps }: Program, producer: number): Step | undefin
 
 /** The hazard that decides the wait: a register's before a rule's, and then the strictest. */
 export function leadingHazard(hazards: readonly Hazard[]): Hazard {
-  const rank = ({ collision, count }: Hazard): number => 2 * count + (collision === 'reads' ? 0 : 1);
+  const rank = ({ collision, count }: Hazard): number =>
+    2 * count + (collision === 'reads' ? 0 : 1);
   return hazards.reduce((best, hazard) => (rank(hazard) < rank(best) ? hazard : best));
 }
 
 /** The registers of the hazard's operation that are in the way, as in `v[4:5]`; else undefined. */
-export function registersOf(program: Program, hazard: Hazard, all: readonly Hazard[]): string | undefined {
+export function registersOf(
+  program: Program,
+  hazard: Hazard,
+  all: readonly Hazard[],
+): string | undefined {
   const { instructions } = program;
   const limit = instructions.registerLimit;
   const own = resourceOf(hazard.key);
   if (own >= 2 * limit) return undefined;
-  const alike = all.filter(({ producer, collision }) => producer === hazard.producer && collision === hazard.collision);
+  const alike = all.filter(
+    ({ producer, collision }) => producer === hazard.producer && collision === hazard.collision,
+  );
   const resources = new Set(alike.map(({ key }) => resourceOf(key)));
   let [first, last] = [own, own];
   while (resources.has(first - 1)) first--;

@@ -29,10 +29,15 @@ export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
   const { scalarLoadCorruptsVccz, partialVccWriteLeavesVccz } = hardware.chip;
   // A fragment of MIR may have vcc live on entry, from code that is not shown.
   const doubtsVccz = hardware.isMir && (scalarLoadCorruptsVccz || partialVccWriteLeavesVccz);
-  const start = event(kinds.condition, doubtsVccz ? [Marks.running, Marks.staleVccz] : [Marks.running]);
+  const start = event(
+    kinds.condition,
+    doubtsVccz ? [Marks.running, Marks.staleVccz] : [Marks.running],
+  );
   const entries = isAsmFunction(func)
     ? func.entries.map(({ block, kind }) => ({ block, isCalled: kind === 'callable' }))
-    : func.blocks.slice(0, 1).map((block) => ({ block, isCalled: !isEntryPoint(func as MirFunction) }));
+    : func.blocks
+        .slice(0, 1)
+        .map((block) => ({ block, isCalled: !isEntryPoint(func as MirFunction) }));
   return entries.map(({ block, isCalled }) => ({
     block,
     events: isCalled ? [start, ...unseenEvents(setting, [Marks.caller])] : [start],
@@ -54,7 +59,11 @@ function unseenEvents({ hardware, kinds }: Setting, marks: readonly Mark[]): Cou
   });
 }
 
-export function unknownEffects(setting: Setting, { problem, flow }: AmdgpuDescription, opcode: string): CounterEffects {
+export function unknownEffects(
+  setting: Setting,
+  { problem, flow }: AmdgpuDescription,
+  opcode: string,
+): CounterEffects {
   // In MIR the safe thing can be done; assembly may be data, which a wait would break.
   const drain = setting.hardware.isMir ? [need(Rules.unknown, Marks.callee, Marks.store)] : NONE;
   return effectsWith({
@@ -73,9 +82,16 @@ export function inlineAssemblyEffects(setting: Setting, instruction: Instruction
   return effectsWith({ events: isComment ? NONE : unseenEvents(setting, NONE) });
 }
 
-export function waitEffects({ hardware, dma }: Setting, instruction: Instruction, info: OpcodeInfo): CounterEffects {
+export function waitEffects(
+  { hardware, dma }: Setting,
+  instruction: Instruction,
+  info: OpcodeInfo,
+): CounterEffects {
   if (info.name === 's_waitcnt_lds_direct') {
-    return effectsWith({ role: 'soft-wait', needs: [{ rule: Rules.ldsAtBarrier, marks: dma.all }] });
+    return effectsWith({
+      role: 'soft-wait',
+      needs: [{ rule: Rules.ldsAtBarrier, marks: dma.all }],
+    });
   }
   const wait = hardware.waits.decode(instruction);
   if (wait !== undefined) return effectsWith({ role: info.soft ? 'soft-wait' : 'wait', wait });
@@ -83,10 +99,15 @@ export function waitEffects({ hardware, dma }: Setting, instruction: Instruction
   const isIdle = info.name === 's_wait_idle' || (info.name === 's_waitcnt' && !hardware.isMir);
   if (!isIdle) return effectsWith({});
   const isExplicit = (use: Use): boolean => use === 'async' || use === 'tensor';
-  return effectsWith({ wait: hardware.counters.map(({ uses }) => (uses.some(isExplicit) ? NO_WAIT : 0)) });
+  return effectsWith({
+    wait: hardware.counters.map(({ uses }) => (uses.some(isExplicit) ? NO_WAIT : 0)),
+  });
 }
 
-export function barrierEffects({ hardware, kinds, dma }: Setting, { info, writes }: AmdgpuDescription): CounterEffects {
+export function barrierEffects(
+  { hardware, kinds, dma }: Setting,
+  { info, writes }: AmdgpuDescription,
+): CounterEffects {
   const { subtarget, chip } = hardware;
   const needs: Need[] = [];
   if (/^s_barrier($|_signal)/.test(info.name)) {
@@ -96,23 +117,39 @@ export function barrierEffects({ hardware, kinds, dma }: Setting, { info, writes
       needs.push(need(Rules.drainAtBarrier, Marks.undrained, Marks.store));
     }
   }
-  return effectsWith({ needs, events: info.returns ? [event(kinds.barrierQuery, DRAINED, writes)] : NONE });
+  return effectsWith({
+    needs,
+    events: info.returns ? [event(kinds.barrierQuery, DRAINED, writes)] : NONE,
+  });
 }
 
-export function messageEffects({ hardware, kinds }: Setting, instruction: Instruction, { info, writes }: AmdgpuDescription): CounterEffects {
-  const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg')?.argument : undefined;
+export function messageEffects(
+  { hardware, kinds }: Setting,
+  instruction: Instruction,
+  { info, writes }: AmdgpuDescription,
+): CounterEffects {
+  const named = isAsmInstruction(instruction)
+    ? instruction.modifier('sendmsg')?.argument
+    : undefined;
   const isGsDone =
-    named === undefined ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE : /^\s*(MSG_GS_DONE|3\b)/.test(named);
+    named === undefined
+      ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE
+      : /^\s*(MSG_GS_DONE|3\b)/.test(named);
   return effectsWith({
     needs: isGsDone && hardware.chip.generation < 11 ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
     events: [event(kinds.message, DRAINED, info.returns ? writes : NONE)],
   });
 }
 
-export function flowEffects(setting: Setting, instruction: Instruction, { flow, info }: AmdgpuDescription): CounterEffects {
+export function flowEffects(
+  setting: Setting,
+  instruction: Instruction,
+  { flow, info }: AmdgpuDescription,
+): CounterEffects {
   const role = 'terminator';
   if (flow === 'call') return callEffects(setting);
-  if (flow === 'end') return effectsWith({ role, fixups: endFixups(setting.hardware, instruction) });
+  if (flow === 'end')
+    return effectsWith({ role, fixups: endFixups(setting.hardware, instruction) });
   if (flow !== 'return' || isTailCall(instruction, info)) return effectsWith({ role });
   const fixups = info.name === 'si_return_to_epilog' ? flushFixups(setting.hardware) : NONE;
   return effectsWith({ role, needs: [need(Rules.return, Marks.callee)], fixups });
@@ -126,9 +163,13 @@ export function isTailCall(instruction: Instruction, { name }: OpcodeInfo): bool
 
 function callEffects(setting: Setting): CounterEffects {
   const { hardware, kinds } = setting;
-  const isDrained = hardware.counters.map(({ uses }) => uses.some((use) => DRAINED_USES.includes(use)));
+  const isDrained = hardware.counters.map(({ uses }) =>
+    uses.some((use) => DRAINED_USES.includes(use)),
+  );
   return effectsWith({
-    finishes: kinds.all.filter(({ counter, impliedBy }) => isDrained[counter] || isDrained[impliedBy]),
+    finishes: kinds.all.filter(
+      ({ counter, impliedBy }) => isDrained[counter] || isDrained[impliedBy],
+    ),
     events: unseenEvents(setting, NONE).filter(({ kind }) => !isDrained[kind.counter]),
   });
 }

@@ -30,7 +30,8 @@ export class DmaScopes {
       for (let at = block.first; at !== undefined; at = at.next) {
         const operand = subtarget.opcodeInfo(at).ldsDma ? ldsSideOf(at) : undefined;
         const key = operand ? scopeKey(operand) : '';
-        if (!operand || key === '' || this.scoped.has(key) || this.scoped.size === MOST_SCOPES) continue;
+        if (!operand || key === '' || this.scoped.has(key) || this.scoped.size === MOST_SCOPES)
+          continue;
         const mark = Marks.dma + this.all.length;
         this.scoped.set(key, { mark, operand });
         this.all.push(mark);
@@ -64,7 +65,10 @@ export class DmaScopes {
     const scopes = this.scopesIn(b.metadata.get('alias.scope'));
     return scopes.some(({ operands }) => {
       const domain = operands[1];
-      return isMetadataNode(domain) && scopes.every((scope) => scope.operands[1] !== domain || apart.includes(scope));
+      return (
+        isMetadataNode(domain) &&
+        scopes.every((scope) => scope.operands[1] !== domain || apart.includes(scope))
+      );
     });
   }
 

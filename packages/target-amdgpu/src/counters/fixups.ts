@@ -9,6 +9,7 @@ import {
   type Instruction,
   type MirFunction,
 } from '@gpuc/ir';
+import type { OpcodeInfo } from '../opcodes/index.js';
 import { AGPR_BASE, isVectorRegister, vccRange, VGPR_BASE } from '../registers.js';
 import { effectsWith, event, NONE } from './effects.js';
 import type { Hardware } from './hardware.js';
@@ -35,13 +36,18 @@ export function endFixups(hardware: Hardware, end: Instruction): readonly Fixup[
   });
   const lastInfo = last && subtarget.opcodeInfo(last);
   if (lastInfo && isOrderedGds(lastInfo)) {
-    fixups.push({ rule: Rules.endAfterGds, mark: Marks.running, code: () => [hardware.spell('s_nop 0')] });
+    fixups.push({
+      rule: Rules.endAfterGds,
+      mark: Marks.running,
+      code: () => [hardware.spell('s_nop 0')],
+    });
   }
   const func = end.block.function;
   const isReleased =
     lastInfo?.name === 's_alloc_vgpr' ||
     (last !== undefined && lastInfo?.name === 's_sendmsg' && lastImmediate(last) === DEALLOC_VGPRS);
-  const mayRelease = hardware.chip.freeVgprs > 0 && subtarget.opcodeInfo(end).name.startsWith('s_endpgm');
+  const mayRelease =
+    hardware.chip.freeVgprs > 0 && subtarget.opcodeInfo(end).name.startsWith('s_endpgm');
   if (mayRelease && !isReleased && isMirFunction(func) && func.attribute('optnone') === undefined) {
     fixups.push(releaseFixup(hardware, func));
   }
@@ -50,12 +56,20 @@ export function endFixups(hardware: Hardware, end: Instruction): readonly Fixup[
 
 /** A wave that only waits for its stores can give its VGPRs to the next; scratch stores forbid it. */
 function releaseFixup(hardware: Hardware, func: MirFunction): Fixup {
-  const blockSize = func.property('machineFunctionInfo', 'dynamicVGPRBlockSize') ?? func.attribute('amdgpu-dynamic-vgpr-block-size');
+  const blockSize =
+    func.property('machineFunctionInfo', 'dynamicVGPRBlockSize') ??
+    func.attribute('amdgpu-dynamic-vgpr-block-size');
   if (Number(blockSize) > 0 || hardware.subtarget.feature('dynamic-vgpr') === true) {
-    return { rule: undefined, mark: Marks.running, code: () => ['S_ALLOC_VGPR 0, implicit-def $scc'] };
+    return {
+      rule: undefined,
+      mark: Marks.running,
+      code: () => ['S_ALLOC_VGPR 0, implicit-def $scc'],
+    };
   }
   const code = (): string[] =>
-    isShortOfVgprs(hardware, func) ? ['S_NOP 0', `S_SENDMSG ${DEALLOC_VGPRS}, implicit $exec, implicit $m0`] : [];
+    isShortOfVgprs(hardware, func)
+      ? ['S_NOP 0', `S_SENDMSG ${DEALLOC_VGPRS}, implicit $exec, implicit $m0`]
+      : [];
   return { rule: undefined, mark: Marks.store, unless: Marks.scratchStore, code };
 }
 
@@ -83,6 +97,10 @@ function isVcczBranch({ subtarget }: Hardware, instruction: Instruction): boolea
   return subtarget.opcodeInfo(instruction).name.startsWith('s_cbranch_vcc');
 }
 
+function mayTrail({ unit }: OpcodeInfo): boolean {
+  return unit === 'control' || unit === 'meta';
+}
+
 /** False if every branch on vccz plainly follows a write of the whole of vcc, as most do. */
 export function mustTrackVccz(hardware: Hardware, func: Func): boolean {
   const { chip, subtarget } = hardware;
@@ -90,17 +108,22 @@ export function mustTrackVccz(hardware: Hardware, func: Func): boolean {
   const vccWrite = (at: Instruction): number | undefined =>
     subtarget.instructions.describe(at).writes.find((range) => rangesOverlap(range, VCC));
   return func.blocks.some((block) => {
-    for (let at = block.last; at && subtarget.opcodeInfo(at).unit === 'control'; at = at.previous) {
+    for (let at = block.last; at && mayTrail(subtarget.opcodeInfo(at)); at = at.previous) {
       if (!isVcczBranch(hardware, at)) continue;
       const writer = findEarlier(at, (earlier) => vccWrite(earlier) !== undefined);
-      if (chip.scalarLoadCorruptsVccz || writer === undefined || vccWrite(writer) !== VCC) return true;
+      if (chip.scalarLoadCorruptsVccz || writer === undefined || vccWrite(writer) !== VCC)
+        return true;
     }
     return false;
   });
 }
 
 /** Adds what an instruction does to vccz, or needs of it. */
-export function withVccz({ hardware, kinds }: Setting, instruction: Instruction, effects: CounterEffects): CounterEffects {
+export function withVccz(
+  { hardware, kinds }: Setting,
+  instruction: Instruction,
+  effects: CounterEffects,
+): CounterEffects {
   const { scalarLoadCorruptsVccz: corrupts } = hardware.chip;
   if (isVcczBranch(hardware, instruction)) {
     const copy = hardware.isMir ? '$vcc = S_MOV_B64 $vcc' : 's_mov_b64 vcc, vcc';
@@ -113,8 +136,14 @@ export function withVccz({ hardware, kinds }: Setting, instruction: Instruction,
   const { writes, info } = hardware.subtarget.instructions.describe(instruction);
   const written = writes.filter((range) => rangesOverlap(range, VCC));
   if ((corrupts && info.unit === 'smem') || written.some((range) => range !== VCC)) {
-    return effectsWith({ ...effects, events: [...effects.events, event(kinds.condition, [Marks.staleVccz])] });
+    return effectsWith({
+      ...effects,
+      events: [...effects.events, event(kinds.condition, [Marks.staleVccz])],
+    });
   }
   if (written.length === 0) return effects;
-  return effectsWith({ ...effects, clears: { mark: Marks.staleVccz, unless: corrupts ? Marks.scalarAccess : undefined } });
+  return effectsWith({
+    ...effects,
+    clears: { mark: Marks.staleVccz, unless: corrupts ? Marks.scalarAccess : undefined },
+  });
 }

@@ -59,10 +59,16 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const mir = isMirFunction(func) ? func : undefined;
     const descriptor = isAsmFunction(func) ? func.descriptor : undefined;
     const hasOrderBit = chip.generation === 10 || chip.generation === 11;
-    const isOrdered = (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
+    const isOrdered =
+      (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
     const kinds: Kinds = hardware.kindsFor(!hasOrderBit || isOrdered);
     const hasLds = subtarget.feature('tgsplit') !== true && descriptor?.get('tg_split') !== 1;
-    this.setting = { hardware, kinds, hasLds, dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget) };
+    this.setting = {
+      hardware,
+      kinds,
+      hasLds,
+      dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
+    };
     this.counters = hardware.counters;
     this.kinds = kinds.all;
     this.entries = entriesOf(this.setting, func);
@@ -73,7 +79,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   effects(instruction: Instruction): CounterEffects {
     const shared = this.hardware.sharedEffects[instruction.opcodeId];
-    const effects = (shared === undefined ? this.share(instruction) : shared) ?? this.ownEffects(instruction);
+    const effects =
+      (shared === undefined ? this.share(instruction) : shared) ?? this.ownEffects(instruction);
     return this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
   }
 
@@ -82,7 +89,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const mir = description.flow === 'return' ? asMir(instruction) : undefined;
     if (mir === undefined) return description;
     // Arguments and results are the business of the function that gets them.
-    const address = mir.operands.filter(({ kind, isImplicit }) => kind === 'physical' && !isImplicit);
+    const address = mir.operands.filter(
+      ({ kind, isImplicit }) => kind === 'physical' && !isImplicit,
+    );
     return { reads: address.flatMap(({ name }) => parseMirRegister(name) ?? []), writes: NONE };
   }
 
@@ -92,12 +101,20 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 
   isOrdered(instruction: Instruction): boolean {
-    const { info, sideEffects, writes } = this.hardware.subtarget.instructions.describe(instruction);
+    const { info, sideEffects, writes } =
+      this.hardware.subtarget.instructions.describe(instruction);
     if (info.operation === 'hint') return info.name === 's_clause';
     if (sideEffects || (info.unit !== 'valu' && info.unit !== 'salu')) return true;
-    if (/^(v_interp|s_getreg|s_get_shader_cycles)/.test(info.name) || /lds_direct/i.test(instruction.text)) return true;
+    if (
+      /^(v_interp|s_getreg|s_get_shader_cycles)/.test(info.name) ||
+      /lds_direct/i.test(instruction.text)
+    )
+      return true;
     // On gfx10 a wait may be what lets an access read its SGPRs before they are overwritten.
-    return this.hardware.chip.generation === 10 && writes.some((range) => !isVectorRegister(firstRegister(range)));
+    return (
+      this.hardware.chip.generation === 10 &&
+      writes.some((range) => !isVectorRegister(firstRegister(range)))
+    );
   }
 
   /** On gfx10 and gfx11, a wait for stores or for everything also works round hardware faults. */
@@ -105,7 +122,10 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const { chip, counters } = this.hardware;
     if (chip.generation !== 10 && chip.generation !== 11) return false;
     const isPacked = (counter: number): boolean => counters[counter].bits.length > 0;
-    return counts.some((count, i) => !isPacked(i) && count !== NO_WAIT) || counts.every((count, i) => !isPacked(i) || count === 0);
+    return (
+      counts.some((count, i) => !isPacked(i) && count !== NO_WAIT) ||
+      counts.every((count, i) => !isPacked(i) || count === 0)
+    );
   }
 
   waitCode(counts: WaitCounts): string[] {
@@ -135,7 +155,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private share(instruction: Instruction): CounterEffects | null {
     const { sharedEffects, subtarget } = this.hardware;
     while (sharedEffects.length <= instruction.opcodeId) sharedEffects.push(undefined);
-    return (sharedEffects[instruction.opcodeId] = effectsOfOpcode(subtarget.opcodeInfo(instruction)));
+    return (sharedEffects[instruction.opcodeId] = effectsOfOpcode(
+      subtarget.opcodeInfo(instruction),
+    ));
   }
 
   private ownEffects(instruction: Instruction): CounterEffects {
@@ -143,9 +165,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const description = this.hardware.subtarget.instructions.describe(instruction);
     const { info } = description;
     if (!description.known) return unknownEffects(setting, description, instruction.opcode);
-    if (isVectorMemory(info) || info.unit === 'tensor') return vectorMemoryEffects(setting, instruction, description);
+    if (isVectorMemory(info) || info.unit === 'tensor')
+      return vectorMemoryEffects(setting, instruction, description);
     if (info.unit === 'smem') return scalarMemoryEffects(setting, instruction, description);
-    if (info.unit === 'ds' || info.unit === 'ldsdir') return dataShareEffects(setting, instruction, description);
+    if (info.unit === 'ds' || info.unit === 'ldsdir')
+      return dataShareEffects(setting, instruction, description);
     if (description.flow !== 'next') return flowEffects(setting, instruction, description);
     switch (info.operation) {
       case 'export':

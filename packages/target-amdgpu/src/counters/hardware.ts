@@ -26,13 +26,15 @@ export class Hardware {
     this.counters = countersOf(this.chip);
     this.waits = new WaitSyntax(subtarget, this.counters);
     this.isMir = subtarget.module.format === 'mir';
-    this.countsStoresApart = counterFor(this.counters, 'store') !== counterFor(this.counters, 'load');
+    this.countsStoresApart =
+      counterFor(this.counters, 'store') !== counterFor(this.counters, 'load');
     this.hasDma = subtarget.module.opcodes.some((opcode) => /_LDS(_|$)/.test(opcode));
     this.countsTranslations = counterFor(this.counters, 'translation') >= 0;
   }
 
   kindsFor(samplesInOrder: boolean): Kinds {
-    const kinds = this.kinds.get(samplesInOrder) ?? kindsOf(this.chip, this.counters, samplesInOrder);
+    const kinds =
+      this.kinds.get(samplesInOrder) ?? kindsOf(this.chip, this.counters, samplesInOrder);
     this.kinds.set(samplesInOrder, kinds);
     return kinds;
   }

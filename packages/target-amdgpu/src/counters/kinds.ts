@@ -67,7 +67,11 @@ export interface Kinds extends Readonly<Record<KindName, EventKind>> {
 }
 
 /** `samplesInOrder` is the MEM_ORDERED bit of gfx10 and gfx11. */
-export function kindsOf(chip: Chip, counters: readonly AmdgpuCounter[], samplesInOrder: boolean): Kinds {
+export function kindsOf(
+  chip: Chip,
+  counters: readonly AmdgpuCounter[],
+  samplesInOrder: boolean,
+): Kinds {
   const names = Object.keys(ROWS) as KindName[];
   const queues: string[] = [];
   const named = names.map((key, id): EventKind => {

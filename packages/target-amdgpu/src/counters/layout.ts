@@ -3,16 +3,7 @@ import type { Chip } from '../chips.js';
 
 /** What a counter may be used for. Older chips use one counter for several. */
 export type Use =
-  | 'load'
-  | 'store'
-  | 'sample'
-  | 'bvh'
-  | 'ds'
-  | 'km'
-  | 'exp'
-  | 'async'
-  | 'tensor'
-  | 'translation';
+  'load' | 'store' | 'sample' | 'bvh' | 'ds' | 'km' | 'exp' | 'async' | 'tensor' | 'translation';
 
 /** A run of bits in an immediate: its lowest bit and its width. */
 export type BitField = readonly [number, number];
@@ -28,7 +19,12 @@ const VS: Row = ['vscnt', 63, ['store']];
 const ROWS: Readonly<Record<Chip['counters'], readonly Row[]>> = {
   gfx6: [['vmcnt', 15, [...VMEM_LOADS, 'store'], [0, 4]], EXP, LGKM],
   gfx9: [['vmcnt', 63, [...VMEM_LOADS, 'store'], [0, 4], [14, 2]], EXP, LGKM],
-  gfx10: [['vmcnt', 63, VMEM_LOADS, [0, 4], [14, 2]], EXP, ['lgkmcnt', 63, ['ds', 'km'], [8, 6]], VS],
+  gfx10: [
+    ['vmcnt', 63, VMEM_LOADS, [0, 4], [14, 2]],
+    EXP,
+    ['lgkmcnt', 63, ['ds', 'km'], [8, 6]],
+    VS,
+  ],
   gfx11: [
     ['vmcnt', 63, VMEM_LOADS, [10, 6]],
     ['expcnt', 7, ['exp'], [0, 3]],

@@ -35,9 +35,16 @@ const Space = { flat: 0, local: 3, constant: 4, private: 5, constant32: 6 } as c
 export const DRAINED: readonly Mark[] = [Marks.callee, Marks.undrained];
 const ON_VMCNT: readonly Mark[] = [...DRAINED, Marks.vmcnt];
 const LDS_STORE: readonly Mark[] = [...DRAINED, Marks.ldsStore];
-const STORE_NEEDS = [need(Rules.writeBack, Marks.writeBack), need(Rules.scalarLoad, Marks.scalarRead)];
+const STORE_NEEDS = [
+  need(Rules.writeBack, Marks.writeBack),
+  need(Rules.scalarLoad, Marks.scalarRead),
+];
 
-export function vectorMemoryEffects(setting: Setting, instruction: Instruction, description: AmdgpuDescription): CounterEffects {
+export function vectorMemoryEffects(
+  setting: Setting,
+  instruction: Instruction,
+  description: AmdgpuDescription,
+): CounterEffects {
   const { hardware, kinds } = setting;
   const { info, reads } = description;
   if (info.operation === 'cache') return cacheEffects(setting, info);
@@ -47,7 +54,8 @@ export function vectorMemoryEffects(setting: Setting, instruction: Instruction, 
   const writes = info.returns ? description.writes : NONE;
   const isStore = info.operation === 'store' || (info.operation === 'atomic' && !info.returns);
   if (info.ldsDma) events.push(dmaEvent(setting, instruction, info));
-  else if (info.unit === 'flat' && info.operation !== 'prefetch') addFlat(setting, instruction, description, isStore, events, needs);
+  else if (info.unit === 'flat' && info.operation !== 'prefetch')
+    addFlat(setting, instruction, description, isStore, events, needs);
   else if (isStore) events.push(event(kinds.store, storeMarks(setting, instruction, info)));
   else if (info.returns) {
     const kind = loadKind(setting, info);
@@ -60,7 +68,8 @@ export function vectorMemoryEffects(setting: Setting, instruction: Instruction, 
   if (writesMemory && hardware.chip.storesHoldData) {
     events.push(event(kinds.storeHold, DRAINED, NONE, vectorRanges(reads).slice(0, 1)));
   }
-  if (!hardware.countsTranslations || info.unit === 'tensor') return effectsWith({ needs, follows, events });
+  if (!hardware.countsTranslations || info.unit === 'tensor')
+    return effectsWith({ needs, follows, events });
   const isOther = info.ldsDma || info.operation === 'prefetch';
   const translation = isStore ? kinds.storeTranslation : kinds.loadTranslation;
   events.push(event(isOther ? kinds.otherTranslation : translation, NONE, NONE, reads));
@@ -70,21 +79,34 @@ export function vectorMemoryEffects(setting: Setting, instruction: Instruction, 
 
 function loadKind({ hardware, kinds }: Setting, { path, name }: OpcodeInfo): EventKind {
   if (path !== 'sampler') return path === 'bvh' ? kinds.bvh : kinds.load;
-  const mayBePoint = hardware.chip.pointSampleAcceleration && /^image_sample(_lz?)?(_v\d|$)/.test(name);
+  const mayBePoint =
+    hardware.chip.pointSampleAcceleration && /^image_sample(_lz?)?(_v\d|$)/.test(name);
   return mayBePoint ? kinds.pointSample : kinds.sample;
 }
 
-function storeMarks({ hardware }: Setting, instruction: Instruction, { unit }: OpcodeInfo): readonly Mark[] {
+function storeMarks(
+  { hardware }: Setting,
+  instruction: Instruction,
+  { unit }: OpcodeInfo,
+): readonly Mark[] {
   if (!hardware.countsStoresApart) return ON_VMCNT;
   const spaces = unit === 'flat' || unit === 'buffer' ? addressSpaces(instruction) : NONE;
   const mayBeScratch =
     unit === 'scratch' ||
-    (spaces?.some((space) => space === Space.private || (unit === 'flat' && space === Space.flat)) ?? unit === 'flat');
+    (spaces?.some(
+      (space) => space === Space.private || (unit === 'flat' && space === Space.flat),
+    ) ??
+      unit === 'flat');
   return mayBeScratch ? [Marks.store, Marks.scratchStore] : [Marks.store];
 }
 
-function dmaEvent({ hardware, kinds, dma }: Setting, instruction: Instruction, info: OpcodeInfo): CounterEvent {
-  if (!info.async && info.unit !== 'tensor') return event(kinds.dma, [...ON_VMCNT, dma.markOf(instruction)]);
+function dmaEvent(
+  { hardware, kinds, dma }: Setting,
+  instruction: Instruction,
+  info: OpcodeInfo,
+): CounterEvent {
+  if (!info.async && info.unit !== 'tensor')
+    return event(kinds.dma, [...ON_VMCNT, dma.markOf(instruction)]);
   // A compiler leaves these to the program, which has intrinsics that wait for them.
   return event(info.async ? kinds.asyncDma : kinds.tensorDma, hardware.isMir ? NONE : [Marks.dma]);
 }
@@ -99,7 +121,8 @@ function addFlat(
 ): void {
   const { hardware, kinds } = setting;
   const spaces = addressSpaces(instruction) ?? [Space.flat];
-  const mayBeLds = setting.hasLds && spaces.some((space) => space === Space.flat || space === Space.local);
+  const mayBeLds =
+    setting.hasLds && spaces.some((space) => space === Space.flat || space === Space.local);
   const mayBeMemory = !mayBeLds || spaces.some((space) => space !== Space.local);
   const writes = isStore ? NONE : results;
   const marks = isStore ? storeMarks(setting, instruction, info) : ON_VMCNT;
@@ -109,11 +132,13 @@ function addFlat(
   if (!mayBeLds) events.push(event(isStore ? kinds.store : kinds.flatGlobalLoad, marks, writes));
   else if (!mayBeMemory) events.push(event(kinds.lds, ldsMarks, writes));
   else if (isStore) events.push(event(kinds.flatStore, marks), event(kinds.flatStoreLds, ldsMarks));
-  else events.push(event(kinds.flatLoad, marks, writes), event(kinds.flatLoadLds, ldsMarks, writes));
+  else
+    events.push(event(kinds.flatLoad, marks, writes), event(kinds.flatLoadLds, ldsMarks, writes));
 }
 
 function cacheEffects({ hardware, kinds }: Setting, { name }: OpcodeInfo): CounterEffects {
-  if (/^buffer_(wbinvl1|gl[01]_inv)/.test(name)) return effectsWith({ needs: [need(Rules.invalidate, Marks.vmcnt)] });
+  if (/^buffer_(wbinvl1|gl[01]_inv)/.test(name))
+    return effectsWith({ needs: [need(Rules.invalidate, Marks.vmcnt)] });
   if (/_inv$/.test(name)) return effectsWith({ events: [event(kinds.invalidate, NONE)] });
   // Whether buffer_invl2 counts is not known, so it proves nothing about older operations.
   if (name === 'buffer_invl2') return effectsWith({});
@@ -121,12 +146,18 @@ function cacheEffects({ hardware, kinds }: Setting, { name }: OpcodeInfo): Count
   return effectsWith({ events: [event(kinds.writeBack, marks)] });
 }
 
-export function scalarMemoryEffects({ hardware, kinds }: Setting, instruction: Instruction, description: AmdgpuDescription): CounterEffects {
+export function scalarMemoryEffects(
+  { hardware, kinds }: Setting,
+  instruction: Instruction,
+  description: AmdgpuDescription,
+): CounterEffects {
   const { info, reads, writes } = description;
   const events: CounterEvent[] = [];
   const isCacheOperation = info.operation === 'cache';
   if (info.operation !== 'prefetch') {
-    const marks: Mark[] = isCacheOperation ? [Marks.scalarAccess] : [...DRAINED, Marks.scalarAccess];
+    const marks: Mark[] = isCacheOperation
+      ? [Marks.scalarAccess]
+      : [...DRAINED, Marks.scalarAccess];
     if (info.operation === 'load' && !isInvariant(instruction)) marks.push(Marks.scalarRead);
     events.push(event(kinds.scalar, marks, info.returns ? writes : NONE));
   }
@@ -136,13 +167,19 @@ export function scalarMemoryEffects({ hardware, kinds }: Setting, instruction: I
   if (hardware.countsTranslations) events.push(event(kinds.scalarTranslation, NONE, NONE, reads));
   return effectsWith({
     needs: info.stores ? STORE_NEEDS : NONE,
-    finishes: hardware.countsTranslations ? [kinds.loadTranslation, kinds.storeTranslation, kinds.otherTranslation] : NONE,
+    finishes: hardware.countsTranslations
+      ? [kinds.loadTranslation, kinds.storeTranslation, kinds.otherTranslation]
+      : NONE,
     clears: info.name === 's_dcache_wb' ? { mark: Marks.unflushedScalarStore } : undefined,
     events,
   });
 }
 
-export function dataShareEffects(setting: Setting, instruction: Instruction, description: AmdgpuDescription): CounterEffects {
+export function dataShareEffects(
+  setting: Setting,
+  instruction: Instruction,
+  description: AmdgpuDescription,
+): CounterEffects {
   const { hardware, kinds, dma } = setting;
   const { info } = description;
   const writes = info.returns ? description.writes : NONE;
@@ -151,15 +188,21 @@ export function dataShareEffects(setting: Setting, instruction: Instruction, des
     const held = heldLate(setting, description);
     return effectsWith({
       needs: isOrdered ? [need(Rules.beforeGds, Marks.gds)] : NONE,
-      events: [event(kinds.gds, [...DRAINED, Marks.gds], writes), event(kinds.gdsHold, DRAINED, NONE, held)],
+      events: [
+        event(kinds.gds, [...DRAINED, Marks.gds], writes),
+        event(kinds.gdsHold, DRAINED, NONE, held),
+      ],
       needsAfter: isOrdered ? [need(Rules.afterGds, Marks.gds)] : NONE,
     });
   }
   if (info.operation === 'none') return effectsWith({});
   if (info.async) return effectsWith({ events: [event(kinds.asyncDma, NONE)] });
   const touchesLds = info.loads || info.stores;
-  const needs = touchesLds ? [{ rule: Rules.dmaOverlap, marks: dma.overlapping(instruction) }] : NONE;
-  if (info.unit === 'ldsdir') return effectsWith({ needs, events: [event(kinds.parameterLoad, DRAINED, writes)] });
+  const needs = touchesLds
+    ? [{ rule: Rules.dmaOverlap, marks: dma.overlapping(instruction) }]
+    : NONE;
+  if (info.unit === 'ldsdir')
+    return effectsWith({ needs, events: [event(kinds.parameterLoad, DRAINED, writes)] });
   return effectsWith({
     needs,
     // LDS results arrive in order. Authors rely on that; LLVM does not, and its MIR is held to its rule.
@@ -168,13 +211,21 @@ export function dataShareEffects(setting: Setting, instruction: Instruction, des
   });
 }
 
-export function exportEffects(setting: Setting, instruction: Instruction, description: AmdgpuDescription): CounterEffects {
+export function exportEffects(
+  setting: Setting,
+  instruction: Instruction,
+  description: AmdgpuDescription,
+): CounterEffects {
   const { kinds } = setting;
   const number = asMir(instruction)?.operands[0]?.value ?? NaN;
   const name = firstName(instruction)?.toLowerCase() ?? '';
   const isPosition = (number >= 12 && number <= 16) || name.startsWith('pos');
   const isParameter = (number >= 32 && number <= 63) || name.startsWith('param');
-  const kind = isPosition ? kinds.positionExport : isParameter ? kinds.parameterExport : kinds.otherExport;
+  const kind = isPosition
+    ? kinds.positionExport
+    : isParameter
+      ? kinds.parameterExport
+      : kinds.otherExport;
   return effectsWith({ events: [event(kind, DRAINED, NONE, heldLate(setting, description))] });
 }
 
@@ -208,7 +259,8 @@ function addressSpaces(instruction: Instruction): number[] | undefined {
 
 /** LLVM writes the space out, but a person may leave it to the pointer's type. */
 function spaceOfPointer({ block }: MirInstruction, { pointer }: MirMemoryOperand): number {
-  const spelt = pointer?.kind === 'local' ? block.function.irFunction?.value(pointer.name)?.type.text : pointer?.name;
-  const isTyped = pointer?.kind === 'local' || pointer?.kind === 'constant';
-  return Number((isTyped && /^ptr addrspace\((\d+)\)/.exec(spelt ?? '')?.[1]) || Space.flat);
+  if (pointer?.kind === 'local')
+    return block.function.irFunction?.value(pointer.name)?.type.addressSpace ?? Space.flat;
+  const spelt = pointer?.kind === 'constant' ? /^ptr addrspace\((\d+)\)/.exec(pointer.name) : null;
+  return spelt === null ? Space.flat : Number(spelt[1]);
 }

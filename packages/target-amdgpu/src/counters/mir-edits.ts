@@ -3,12 +3,19 @@ import type { MirInstruction } from '@gpuc/ir';
 const LENGTH_MASK = 63;
 
 /** Inserts ahead of a bundle rather than as its first member, and splits a clause that it falls in. */
-export function insertInMir(anchor: MirInstruction, text: string, isMeta: (at: MirInstruction) => boolean): MirInstruction {
+export function insertInMir(
+  anchor: MirInstruction,
+  text: string,
+  isMeta: (at: MirInstruction) => boolean,
+): MirInstruction {
   const func = anchor.block.function;
   const clause = clauseAround(anchor, isMeta);
   if (clause === undefined || clause.before === 0) {
     const first = clause?.header ?? anchor;
-    return func.insertBefore(first.isBundled && first.previous?.opcode === 'BUNDLE' ? first.previous : first, text);
+    return func.insertBefore(
+      first.isBundled && first.previous?.opcode === 'BUNDLE' ? first.previous : first,
+      text,
+    );
   }
   const { header, before, length } = clause;
   const flags = header.operands[0].value & ~LENGTH_MASK;

@@ -29,21 +29,65 @@ function rule(name: string, severity: WaitRule['severity'], message: string): Wa
 }
 
 export const Rules = {
-  entry: rule('call-boundary', 'error', "a called function starts while its caller's operations may be in flight"),
-  return: rule('call-boundary', 'error', 'the function returns while an operation may be in flight'),
-  unknown: rule('unknown-code', 'error', 'code that is not known runs beside an operation in flight'),
+  entry: rule(
+    'call-boundary',
+    'error',
+    "a called function starts while its caller's operations may be in flight",
+  ),
+  return: rule(
+    'call-boundary',
+    'error',
+    'the function returns while an operation may be in flight',
+  ),
+  unknown: rule(
+    'unknown-code',
+    'error',
+    'code that is not known runs beside an operation in flight',
+  ),
   vccz: rule('vccz', 'error', 'vccz may not match vcc at this branch'),
   ldsAtBarrier: rule('barrier-lds', 'warning', 'a write to LDS may be unfinished at this barrier'),
-  drainAtBarrier: rule('barrier-drain', 'warning', "an operation may be in flight at this barrier, and this chip can't back off"),
+  drainAtBarrier: rule(
+    'barrier-drain',
+    'warning',
+    "an operation may be in flight at this barrier, and this chip can't back off",
+  ),
   dmaOverlap: rule('lds-dma', 'warning', 'this LDS access may overlap an unfinished LDS DMA'),
-  writeBack: rule('write-back', 'warning', 'this store may overtake an unfinished cache write-back'),
-  invalidate: rule('cache-invalidate', 'warning', 'the cache is invalidated while an access may be in flight'),
+  writeBack: rule(
+    'write-back',
+    'warning',
+    'this store may overtake an unfinished cache write-back',
+  ),
+  invalidate: rule(
+    'cache-invalidate',
+    'warning',
+    'the cache is invalidated while an access may be in flight',
+  ),
   gsDone: rule('gs-done', 'warning', 'GS_DONE is sent while a memory access may be in flight'),
-  beforeGds: rule('gds-order', 'warning', 'this must not start while an earlier GDS access is in flight'),
-  afterGds: rule('gds-order', 'warning', 'nothing may run until the ordered GDS operation has finished'),
-  endAfterGds: rule('gds-order', 'warning', 'the program must not end straight after an ordered GDS operation'),
-  scalarStore: rule('scalar-store-flush', 'warning', 'a scalar store may never leave the scalar cache'),
-  scalarLoad: rule('scalar-load-order', 'optional', 'this store may overtake a scalar load of the same address'),
+  beforeGds: rule(
+    'gds-order',
+    'warning',
+    'this must not start while an earlier GDS access is in flight',
+  ),
+  afterGds: rule(
+    'gds-order',
+    'warning',
+    'nothing may run until the ordered GDS operation has finished',
+  ),
+  endAfterGds: rule(
+    'gds-order',
+    'warning',
+    'the program must not end straight after an ordered GDS operation',
+  ),
+  scalarStore: rule(
+    'scalar-store-flush',
+    'warning',
+    'a scalar store may never leave the scalar cache',
+  ),
+  scalarLoad: rule(
+    'scalar-load-order',
+    'optional',
+    'this store may overtake a scalar load of the same address',
+  ),
 } as const;
 
 export function need(broken: WaitRule, ...marks: Mark[]): Need {

@@ -8,7 +8,10 @@ const SIGN = 0x80000000;
 const MIRRORED: Readonly<Record<string, string>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
 /** Recognises constants, comparisons of an SGPR with a constant, and branches on their result. */
-export function scalarStepOf(instruction: AsmInstruction, description: AmdgpuDescription): ScalarStep | undefined {
+export function scalarStepOf(
+  instruction: AsmInstruction,
+  description: AmdgpuDescription,
+): ScalarStep | undefined {
   if (!description.known || description.flow === 'call') return { kind: 'clobber' };
   const { name, unit } = description.info;
   if (name === 's_cbranch_scc0') return { kind: 'branch', register: SCC, value: 0 };

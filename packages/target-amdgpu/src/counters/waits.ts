@@ -28,13 +28,23 @@ export class WaitSyntax {
   ) {
     const { generation } = subtarget.chip;
     const index = (name: string): number => counters.findIndex((counter) => counter.name === name);
-    const add = (name: string, syntax: Form['syntax'], fields: [number, readonly BitField[]][]): void =>
-      void this.forms.set(name, { name, syntax, fields: new Map(fields) });
+    const add = (
+      name: string,
+      syntax: Form['syntax'],
+      fields: [number, readonly BitField[]][],
+    ): void => void this.forms.set(name, { name, syntax, fields: new Map(fields) });
     if (generation < 12) {
-      add('s_waitcnt', 'packed', counters.flatMap(({ bits }, i) => (bits.length > 0 ? [[i, bits]] : [])));
+      add(
+        's_waitcnt',
+        'packed',
+        counters.flatMap(({ bits }, i) => (bits.length > 0 ? [[i, bits]] : [])),
+      );
     } else {
       for (const name of ['loadcnt', 'storecnt']) {
-        add(`s_wait_${name}_dscnt`, 'plain', [[index(name), [[8, 6]]], [index('dscnt'), [[0, 6]]]]);
+        add(`s_wait_${name}_dscnt`, 'plain', [
+          [index(name), [[8, 6]]],
+          [index('dscnt'), [[0, 6]]],
+        ]);
       }
     }
     counters.forEach(({ name }, i) => {
@@ -57,7 +67,8 @@ export class WaitSyntax {
     return this.counters.map(({ name, capacity }, counter) => {
       const bits = form.fields.get(counter);
       if (bits === undefined) return NO_WAIT;
-      const count = immediate === undefined ? namedCount(instruction, name) : extract(immediate, bits);
+      const count =
+        immediate === undefined ? namedCount(instruction, name) : extract(immediate, bits);
       return count >= 0 && count < capacity ? count : NO_WAIT;
     });
   }
