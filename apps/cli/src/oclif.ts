@@ -1,9 +1,17 @@
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { Args, Command, Errors, Flags, flush, run, settings, type Interfaces } from '@oclif/core';
 import { ExitStatus } from '@gpuc/ir';
 import type { CommandDefinition, FlagDefinition } from './command/definition.js';
 import { execute } from './command/execute.js';
 import { commandLoaders } from './commands/index.js';
 import { cliRoot } from './installation.js';
+
+/** The help's examples name real passes and chips, so they are data and not source. */
+const examples = JSON.parse(readFileSync(join(cliRoot, 'help-examples.json'), 'utf8')) as Record<
+  string,
+  Command.Example[]
+>;
 
 /** gpuc's commands as oclif's, by id. package.json points oclif here. */
 export const commands: Record<string, typeof Command> = {};
@@ -34,7 +42,7 @@ function toOclifCommand(id: string, definition: CommandDefinition): typeof Comma
     static override summary = definition.summary;
     static override description = definition.description;
     static override usage = `${name} ${definition.usage}`;
-    static override examples = [...definition.examples];
+    static override examples = examples[id];
     static override args = Object.fromEntries(operands) as Interfaces.ArgInput;
     static override flags = Object.fromEntries(flags) as Interfaces.FlagInput;
 

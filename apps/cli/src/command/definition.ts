@@ -46,7 +46,6 @@ export interface CommandDefinition<Flags extends FlagDefinitions = FlagDefinitio
   readonly description?: string;
   /** What follows the command's name in the help's first line. */
   readonly usage: string;
-  readonly examples: readonly { readonly description: string; readonly command: string }[];
   readonly operands: readonly OperandDefinition[];
   readonly flags: Flags;
   /** Throws a `GpucError` for bad usage or input. */

@@ -24,13 +24,6 @@ export const check = defineCommand({
   description:
     "Runs every installed check that fits each file. A comment 'gpuc-ignore: RULE' silences one rule on its line. Exit status: 0 clean, 1 hazards found, 2 bad usage or input, 3 some code could not be analysed.",
   usage: '[FLAGS] PATH...',
-  examples: [
-    { description: 'Check a file that names no chip:', command: 'gpuc check --mcpu=CHIP kernel.s' },
-    {
-      description: 'Check a folder for a code-scanning service, failing on warnings too:',
-      command: 'gpuc check --strict --format=sarif kernels > gpuc.sarif',
-    },
-  ],
   operands: [{ name: 'PATH', summary: 'A file, a folder, or - for stdin.', repeats: true }],
   flags: {
     strict: { kind: 'switch', summary: 'Fail on warnings too.' },

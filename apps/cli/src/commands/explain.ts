@@ -15,13 +15,6 @@ import { jsonText, painter, printable, type Paint } from '../output/text.js';
 export const explain = defineCommand({
   summary: 'Say why a value is divergent, or rank the sources of divergence.',
   usage: '[FLAGS] FILE [VALUE]',
-  examples: [
-    { description: 'Rank the sources in each function:', command: 'gpuc explain kernel.ll' },
-    {
-      description: 'Follow one value back to its source:',
-      command: 'gpuc explain --function=reduce kernel.ll %sum',
-    },
-  ],
   operands: [
     { name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' },
     { name: 'VALUE', summary: 'A value or register, as the file spells it.', optional: true },

@@ -16,13 +16,6 @@ const PACKAGE_NAME = /^(@[a-z\d][a-z\d._-]*\/)?[a-z\d][a-z\d._-]*$/;
 export const newPass = defineCommand({
   summary: 'Scaffold a package with one pass and a file test, ready to build and publish.',
   usage: '[FLAGS] NAME',
-  examples: [
-    { description: 'Make the folder gpuc-pass-my-pass:', command: 'gpuc new pass my-pass' },
-    {
-      description: "Choose the package's name and its folder:",
-      command: 'gpuc new pass my-pass --package=@acme/my-pass --dir=passes/mine',
-    },
-  ],
   operands: [{ name: 'NAME', summary: "The pass's name in pipelines, in kebab case." }],
   flags: {
     package: { kind: 'value', valueName: 'NAME', summary: 'By default, gpuc-pass-NAME.' },

@@ -10,10 +10,6 @@ import { listOffers, renderListing } from '../plugins/listing.js';
 export const passes = defineCommand({
   summary: 'List the installed passes, with their options and packages.',
   usage: '[FLAGS]',
-  examples: [
-    { description: 'List them:', command: 'gpuc passes' },
-    { description: 'Include a plugin in a file:', command: 'gpuc passes --plugin my-pass.mjs' },
-  ],
   operands: [],
   flags: {
     format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },

@@ -53,20 +53,6 @@ export const run = defineCommand({
   description:
     "The program goes to stdout, and diagnostics and each pass's summary to stderr. Exit status: 0 done, 1 hazards left, 2 bad usage or input, 3 some code could not be analysed.",
   usage: '--passes=PIPELINE [FLAGS] FILE...',
-  examples: [
-    {
-      description: 'Run two passes:',
-      command: 'gpuc run --passes=PASS,OTHER kernel.mir -o out.mir',
-    },
-    {
-      description: 'See what a pass, with an option, would change in assembly that names no chip:',
-      command: "gpuc run --passes='PASS<OPTION>' --mcpu=CHIP -I include --diff kernel.s",
-    },
-    {
-      description: 'Go from LLVM IR to an object file:',
-      command: 'gpuc run --passes=PASS --emit=obj kernel.ll -o kernel.o',
-    },
-  ],
   operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.', repeats: true }],
   flags: runFlags,
 

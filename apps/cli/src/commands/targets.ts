@@ -10,10 +10,6 @@ import { listOffers, renderListing } from '../plugins/listing.js';
 export const targets = defineCommand({
   summary: 'List the installed targets, with their chips and packages.',
   usage: '[FLAGS]',
-  examples: [
-    { description: 'List them:', command: 'gpuc targets' },
-    { description: 'List them for a program:', command: 'gpuc targets --format=json' },
-  ],
   operands: [],
   flags: {
     format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },

@@ -18,11 +18,11 @@ export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
 export function renderDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
   const { severity, rule, message, location, notes = [], path = [] } = diagnostic;
   const note = (text: string, at: Position | undefined): string =>
-    heading('note', text, at, paint) + excerpt(at, paint);
+    heading('note', text, at ?? location, paint) + excerpt(at, paint);
   const expansions = (at: Location | undefined): string =>
     abridged(at?.macroStack ?? [], ({ name, position }) => note(`in ${name}`, position), paint);
   const step = ({ message: text, location: at }: DiagnosticNote): string =>
-    heading('note', `path: ${text}`, at, paint);
+    heading('note', `path: ${text}`, at ?? location, paint);
   return [
     heading(severity, `${message} [${rule}]`, location, paint),
     excerpt(location, paint),

@@ -1,0 +1,57 @@
+import { expect, it } from 'vitest';
+import { describeWith } from '../../../test/support/llvm.js';
+import { commandLine } from '../src/output/text.js';
+import { BIN, PROGRAM, sandbox, TOYS } from './support.js';
+
+it('gives help with examples, wherever --help stands', () => {
+  const { status, stdout } = sandbox().gpuc(['run', 'k.ll', '--help']);
+  expect(status).toBe(0);
+  expect(stdout).toMatch(/--in-place[^]*EXAMPLES[^]*\$ gpuc run --passes=/);
+});
+
+it('suggests a command for a mistyped one, and exits 2', () => {
+  const result = sandbox().gpuc(['chekc', 'k.s']);
+  expect(result).toMatchObject({ status: 2, stdout: '' });
+  expect(result.stderr).toContain("unknown command 'chekc'; did you mean 'check'?");
+});
+
+it('completes commands and flags in a shell', () => {
+  const box = sandbox();
+  const script = `eval "$("$@" autocomplete script bash)"
+    COMP_WORDS=(gpuc run --in-p); COMP_CWORD=2; _gpuc_autocomplete; echo "\${COMPREPLY[@]}"`;
+  expect(box.shell(script, []).stdout).toBe('--in-place\n');
+});
+
+it('lists targets with their chips', () => {
+  const { stdout } = sandbox().gpuc(['targets', ...TOYS]);
+  expect(stdout).toMatch(/^amdgpu {2}@gpuc\/target-amdgpu [^]*gfx942/m);
+  expect(stdout).toMatch(/^toy .*\n {2}A toy target\n {2}triples: toy\n {4}toys {2}stuck$/m);
+});
+
+it('starts a run without oclif or a plugin that the run does not use', () => {
+  const box = sandbox({ 'k.ll': PROGRAM });
+  const { stderr } = box.gpuc(['run', '--passes=uniformity', '--mtriple=amdgcn', 'k.ll'], {
+    env: { NODE_DEBUG: 'esm' },
+  });
+  expect(stderr).toContain('pass-uniformity');
+  expect(stderr).not.toMatch(/oclif|pass-waitcnt|target-xe/);
+});
+
+describeWith(['script'], 'on a terminal', () => {
+  const bad = PROGRAM.replace('add', 'udiv');
+  const command = commandLine([process.execPath, BIN, 'check', ...TOYS, '.']);
+  const onTerminal = (env) =>
+    sandbox({ 'a.ll': bad, 'b.ll': bad }).spawn('script', ['-qc', command, '/dev/null'], { env });
+
+  it('shows colour and a progress bar', () => {
+    const { stdout } = onTerminal({});
+    expect(stdout).toContain('\x1b[1;31merror:');
+    expect(stdout).toContain('] 1/2 files');
+  });
+
+  it('shows no colour under NO_COLOR', () => {
+    const { stdout } = onTerminal({ NO_COLOR: '1' });
+    expect(stdout).toContain('a.ll:2:2: error: found udiv');
+    expect(stdout.replaceAll('\x1b[K', '')).not.toContain('\x1b');
+  });
+});

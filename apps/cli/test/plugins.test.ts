@@ -1,0 +1,110 @@
+import { describe, expect, it } from 'vitest';
+import { PROGRAM, sandbox, TOYS } from './support.js';
+
+const passText = (name, says) =>
+  `{ name: '${name}', summary: 'A pass', levels: ['llvm'], run() {}, summarize: () => '${says}' }`;
+
+/** The files of a package whose one pass, when run, says the package's name. */
+function plugin(folder, name, pass, { apiVersion = 1, code } = {}) {
+  const exports = { '.': { types: './no.d.ts', require: './no.cjs', import: './entry.mjs' } };
+  const json = { name, version: '9.0.0', exports, oclif: {}, gpuc: { apiVersion, passes: [pass] } };
+  return {
+    [`${folder}/package.json`]: JSON.stringify(json),
+    [`${folder}/entry.mjs`]:
+      code ?? `export default { apiVersion: 1, passes: [${passText(pass, name)}] };`,
+  };
+}
+
+function project(packages, unlisted = {}) {
+  const devDependencies = Object.fromEntries(packages.map(([name]) => [name, '*']));
+  const files = packages.map(([name, ...rest]) => plugin(`node_modules/${name}`, name, ...rest));
+  const json = JSON.stringify({ devDependencies: { ...devDependencies, 'not-installed': '*' } });
+  return sandbox(Object.assign({ 'package.json': json, 'src/k.ll': PROGRAM }, ...files, unlisted));
+}
+
+const runIn = (box, passes, ...flags) =>
+  box.gpuc(['run', `--passes=${passes}`, ...flags, 'k.ll'], { cwd: box.path('src') });
+
+it('uses the plugins that the project names, from any folder below it, and no others', () => {
+  const box = project([['named', 'mine']], plugin('node_modules/stray', 'stray', 'other'));
+  expect(runIn(box, 'mine').stderr).toBe('mine: named\n');
+  expect(runIn(box, 'other').stderr).toContain("unknown pass 'other'");
+});
+
+it("prefers the project's own version of a built-in pass, and lists which is in use", () => {
+  const box = project([['@gpuc/pass-lsopt', 'lsopt']]);
+  expect(runIn(box, 'lsopt').stderr).toBe('lsopt: @gpuc/pass-lsopt\n');
+  expect(box.gpuc(['passes']).stdout).toMatch(
+    /^lsopt {2}@gpuc\/pass-lsopt 9.0.0 \(project\)\n {2}used in place of @gpuc\/pass-lsopt \S+ \(built in\)$/m,
+  );
+});
+
+it("says so when a plugin takes the name of another package's pass", () => {
+  const { stderr } = runIn(project([['rival', 'lsopt']]), 'lsopt');
+  expect(stderr).toContain("'lsopt' comes from 'rival', in place of the one in '@gpuc/pass-lsopt'");
+});
+
+describe('a broken plugin', () => {
+  const packages = [
+    ['good', 'fine'],
+    ['future', 'newer', { apiVersion: 2 }],
+    ['twin-a', 'twin'],
+    ['twin-b', 'twin'],
+    ['crashing', 'crash', { code: 'throw new Error("boom")' }],
+  ];
+
+  it('does not stop a run that does not use it', () => {
+    expect(runIn(project(packages), 'fine')).toMatchObject({ status: 0, stderr: 'fine: good\n' });
+  });
+
+  it('is listed with its problem', () => {
+    const { passes } = JSON.parse(project(packages).gpuc(['passes', '--format=json']).stdout);
+    expect(passes.flatMap(({ problem }) => problem ?? [])).toEqual([
+      "plugin 'crashing' failed to load: boom",
+      "plugin 'future' has apiVersion 2, but this gpuc supports version 1",
+      "plugins 'twin-a' and 'twin-b' both offer 'twin'; remove one of them",
+    ]);
+  });
+
+  it('is named if it breaks the program, even without --verify-each', () => {
+    const result = runIn(project([]), 'use-undefined', ...TOYS);
+    expect(result).toMatchObject({ status: 2, stdout: '' });
+    expect(result.stderr).toMatch(/pass 'use-undefined' from '.*toys.mjs'/);
+  });
+
+  it('is named if it throws, with a stack trace only under GPUC_DEBUG', () => {
+    const box = sandbox({ 'k.ll': PROGRAM });
+    const args = ['run', ...TOYS, '--passes=throw', 'k.ll'];
+    const { stderr } = box.gpuc(args);
+    expect(stderr).toMatch(/pass 'throw' from '.*toys.mjs' failed/);
+    expect(stderr).not.toMatch(/^\s+at /m);
+    expect(box.gpuc(args, { env: { GPUC_DEBUG: '1' } }).stderr).toMatch(/^\s+at .*toys.mjs/m);
+  });
+});
+
+it('lends its own @gpuc/ir to a lone file', () => {
+  const code = `import { definePass } from '@gpuc/ir';
+    export default { apiVersion: 1, passes: [definePass(${passText('lone', 'ran')})] };`;
+  const box = sandbox({ 'src/lone.mjs': code, 'src/k.ll': PROGRAM });
+  expect(runIn(box, 'lone', '--plugin=lone.mjs').stderr).toBe('lone: ran\n');
+});
+
+it('uses a linked plugin until it is uninstalled', () => {
+  const box = sandbox({ ...plugin('mine', 'linked-pass', 'mine'), 'src/k.ll': PROGRAM });
+  expect(box.gpuc(['plugins', 'link', '--no-install', 'mine']).status).toBe(0);
+  expect(runIn(box, 'mine').stderr).toBe('mine: linked-pass\n');
+  expect(box.gpuc(['plugins', 'uninstall', 'linked-pass']).status).toBe(0);
+  expect(runIn(box, 'mine').status).toBe(2);
+});
+
+it('scaffolds a pass with nothing left to fill in, and never over existing files', () => {
+  const box = sandbox();
+  expect(box.gpuc(['new', 'pass', 'my-pass']).status).toBe(0);
+  const json = JSON.parse(box.read('gpuc-pass-my-pass/package.json'));
+  expect(json).toMatchObject({ name: 'gpuc-pass-my-pass', gpuc: { passes: ['my-pass'] } });
+  expect(json.peerDependencies['@gpuc/ir']).toMatch(/^\^\d/);
+  expect(box.spawn('grep', ['-rE', '__[A-Z_]+__|undefined|workspace:', '.']).stdout).toBe('');
+  box.write('gpuc-pass-my-pass/src/index.ts', 'mine');
+  expect(box.gpuc(['new', 'pass', 'my-pass']).status).toBe(2);
+  expect(box.read('gpuc-pass-my-pass/src/index.ts')).toBe('mine');
+});
