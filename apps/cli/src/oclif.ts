@@ -1,11 +1,22 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Args, Command, Errors, Flags, flush, run, settings, type Interfaces } from '@oclif/core';
-import { ExitStatus } from '@gpuc/ir';
+import {
+  Args,
+  Command,
+  Errors,
+  Flags,
+  flush,
+  run,
+  settings,
+  type Hook,
+  type Interfaces,
+} from '@oclif/core';
+import { didYouMean, ExitStatus } from '@gpuc/ir';
 import type { CommandDefinition, FlagDefinition } from './command/definition.js';
 import { execute } from './command/execute.js';
 import { commandLoaders } from './commands/index.js';
 import { cliRoot } from './installation.js';
+import { showDiagnostics } from './output/diagnostics.js';
 
 /** The help's examples name real passes and chips, so they are data and not source. */
 const examples = JSON.parse(readFileSync(join(cliRoot, 'help-examples.json'), 'utf8')) as Record<
@@ -16,6 +27,17 @@ const examples = JSON.parse(readFileSync(join(cliRoot, 'help-examples.json'), 'u
 /** gpuc's commands as oclif's, by id. package.json points oclif here. */
 export const commands: Record<string, typeof Command> = {};
 for (const [id, load] of commandLoaders) commands[id] = toOclifCommand(id, await load());
+
+export const commandNotFound: Hook.CommandNotFound = ({ id, config }) => {
+  // oclif joins every word up to the first flag into the id.
+  const words = id.split(':');
+  const typed = words.slice(0, config.findTopic(words[0]) ? 2 : 1).join(' ');
+  const known = config.commandIDs.map((candidate) => candidate.replaceAll(':', ' '));
+  const message = `unknown command '${typed}'${didYouMean(typed, known)}`;
+  const notes = [{ message: "see 'gpuc --help'" }];
+  showDiagnostics([{ severity: 'error', rule: 'usage', message, notes }]);
+  return Errors.exit(ExitStatus.failed);
+};
 
 export async function runOclif(argv: readonly string[]): Promise<void> {
   settings.enableAutoTranspile = false;

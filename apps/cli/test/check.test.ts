@@ -18,7 +18,9 @@ it.each([
   [['add'], ['--checks=subtract'], 2],
 ])('on %j with %j exits %i', (opcodes, flags, status) => {
   const box = sandbox(Object.fromEntries(opcodes.map((opcode, n) => [`${n}.ll`, using(opcode)])));
-  expect(box.gpuc([...CHECK, ...flags, '.'])).toMatchObject({ status, stdout: '' });
+  const result = box.gpuc([...CHECK, ...flags, '.']);
+  const stderr = expect.stringMatching(status === 2 ? / error: / : /^checked \d files?: /m);
+  expect(result).toMatchObject({ status, stdout: '', stderr });
 });
 
 it('finds each file below a folder once, in order, and passes over what is not a program', () => {

@@ -84,7 +84,7 @@ it.runIf(existsSync('/dev/full'))('reports a full disk under stdout', () => {
 
 it('writes into a pipe that -o names, and does not replace it', () => {
   const box = sandbox({ 'k.ll': PROGRAM });
-  const result = box.shell('mkfifo pipe; cat pipe & "$@"; wait', [
+  const result = box.shell('mkfifo pipe; "$@" & timeout 30 cat pipe', [
     ...SUBTRACT,
     'k.ll',
     '-o',

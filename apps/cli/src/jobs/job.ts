@@ -105,7 +105,7 @@ function runPasses(
   };
   return runPipeline({
     ...readOptionsOf(flags),
-    ...{ skipOtherLevels: onlyWhereFit },
+    skipOtherLevels: onlyWhereFit,
     plugins: registry,
     input,
     passes,
@@ -130,7 +130,7 @@ function diagnosticsOf(run: PipelineResult, file: InputFile): Diagnostic[] {
   return run.diagnostics.map((diagnostic, index) => {
     const placed = { ...diagnostic, location: diagnostic.location ?? wholeFile(file.name) };
     const last = index === run.diagnostics.length - 1;
-    return last ? withStack(placed, (run as { cause?: unknown }).cause) : placed;
+    return last ? withStack(placed, run.cause) : placed;
   });
 }
 
