@@ -17,7 +17,7 @@ it('suggests a command for a mistyped one, and exits 2', () => {
 
 it('completes commands and flags in a shell', () => {
   const box = sandbox();
-  const script = `eval "$("$@" autocomplete script bash)"
+  const script = `"$@" autocomplete bash > /dev/null; eval "$("$@" autocomplete script bash)"
     COMP_WORDS=(gpuc run --in-p); COMP_CWORD=2; _gpuc_autocomplete; echo "\${COMPREPLY[@]}"`;
   expect(box.shell(script, []).stdout).toBe('--in-place\n');
 });

@@ -18,7 +18,7 @@ import { Recorder } from '../view/recorder.js';
 
 export const view = defineCommand({
   summary: "Make one offline page of a program's control flow, results and changes.",
-  usage: '--passes=PIPELINE [FLAGS] FILE -o OUT.html',
+  usage: '[--passes=PIPELINE] [FLAGS] FILE -o OUT.html',
   operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' }],
   flags: {
     passes: {
