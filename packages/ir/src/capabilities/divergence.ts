@@ -10,7 +10,12 @@ export type DivergenceRule =
   /** Uniform whatever its operands are. */
   | { readonly kind: 'uniform' }
   /** Divergent whatever its operands are. `reason` completes "%x is divergent: ...". */
-  | { readonly kind: 'source'; readonly reason: string }
+  | {
+      readonly kind: 'source';
+      readonly reason: string;
+      /** Set if it is so only for want of knowledge; explanations then prefer any other cause. */
+      readonly presumed?: boolean;
+    }
   /**
    * Stands for memory of each lane's own that only `writers` change. Divergent if an operand of
    * its own or of a writer is, or if a divergent branch decides whether a writer runs.
@@ -29,7 +34,9 @@ export interface DivergenceRules {
    * where the question is whether a terminator sends lanes different ways.
    */
   instruction(instruction: Instruction, definition?: number): DivergenceRule;
-  /** True for a MIR phi's definition that the whole wave shares, whatever flows into it. */
+  /** Needed for MIR, whose text does not say which instructions end a block. */
+  isTerminator?(instruction: Instruction): boolean;
+  /** True for a MIR definition that the whole wave shares, whatever flows into it. */
   isScalar?(instruction: Instruction, definition: number): boolean;
   /**
    * The operands that make up the address of an access to memory. Where this gives none, LLVM

@@ -1,3 +1,23 @@
-import type { Provider } from '../subtarget.js';
+import { divergenceCapability, isLlvmFunction, isMirFunction, type Divergence } from '@gpuc/ir';
+import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { IntrinsicRules } from './intrinsics.js';
+import { LlvmRules } from './llvm.js';
+import { MirRules, OpcodeRules } from './mir.js';
 
-export const divergenceProviders: readonly Provider[] = [];
+/** Needs no chip: the sources of divergence are all but the same on every one. */
+function createDivergence(subtarget: AmdgpuSubtarget): Divergence | undefined {
+  if (subtarget.module.level === 'machine') return undefined;
+  const intrinsics = new IntrinsicRules();
+  const opcodes = new OpcodeRules();
+  return {
+    rulesFor(func) {
+      if (isLlvmFunction(func)) return new LlvmRules(func, subtarget, intrinsics);
+      if (isMirFunction(func)) return new MirRules(func, subtarget, intrinsics, opcodes);
+      throw new Error(`there are no rules of divergence for the format '${func.module.format}'`);
+    },
+  };
+}
+
+export const divergenceProviders: readonly Provider[] = [
+  { capability: divergenceCapability, create: createDivergence },
+];

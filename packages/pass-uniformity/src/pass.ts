@@ -1,0 +1,64 @@
+/**
+ * Finds the values that may differ between the lanes of a wave, and why. It changes nothing.
+ *
+ *     %id = call i32 @llvm.amdgcn.workitem.id.x()     ; divergent: a source
+ *     %low = icmp ult i32 %id, 16                     ; divergent: data
+ *     br i1 %low, label %then, label %join
+ *     ...
+ *     %x = phi i32 [ 1, %then ], [ 2, %entry ]        ; divergent: a join of that branch
+ *
+ * "Uniform" is a promise and "divergent" only a possibility: the analysis knows no arithmetic, and
+ * looks at one function at a time. The target names the sources.
+ */
+import { definePass, type AnalysisContext, type Func, type Pass } from '@gpuc/ir';
+import { analyseAllocated } from './allocated/index.js';
+import { explainSources, explainVerdict, findVerdict } from './explain.js';
+import { printAllocated, printSsa } from './print.js';
+import { rankAlone, rankByChains } from './rank.js';
+import { cycleAnnotations, resultOf, valueAnnotations } from './report.js';
+import { ssaAnalysis, type SsaUniformity } from './ssa/ssa-uniformity.js';
+
+function ssaOf(context: AnalysisContext): SsaUniformity | undefined {
+  return context.level === 'machine' ? undefined : context.analysis(ssaAnalysis);
+}
+
+export const uniformityPass: Pass = definePass({
+  name: 'uniformity',
+  summary: 'Finds which values differ between lanes, and why',
+  levels: ['llvm', 'machine-ssa', 'machine'],
+  analyses: [ssaAnalysis],
+
+  run(func, context) {
+    const ssa = ssaOf(context);
+    const findings = ssa ?? analyseAllocated(func, context);
+    const { values, divergent } = findings.counts();
+    context.count('values', values);
+    context.count('divergent values', divergent);
+    const { results, annotations } = context.wants;
+    if (!results && !annotations) return;
+    const verdicts = findings.verdicts();
+    if (results) context.result(resultOf(func, verdicts, ssa?.propagation));
+    if (!annotations) return;
+    const cycles = ssa ? cycleAnnotations(ssa.propagation) : [];
+    for (const annotation of [...valueAnnotations(verdicts), ...cycles]) context.annotate(annotation);
+  },
+
+  summarize: ({ values = 0, 'divergent values': divergent = 0 }) =>
+    `${divergent} of ${values} ${values === 1 ? 'value' : 'values'} divergent`,
+
+  print(func, context) {
+    const ssa = ssaOf(context);
+    return ssa ? printSsa(func, ssa) : printAllocated(func, analyseAllocated(func, context).verdicts());
+  },
+
+  explain(func: Func, value, context) {
+    const ssa = ssaOf(context);
+    const verdicts = (ssa ?? analyseAllocated(func, context)).verdicts();
+    if (value !== undefined) {
+      const verdict = findVerdict(verdicts, value);
+      return verdict && explainVerdict(func, verdict);
+    }
+    const sources = rankByChains(verdicts);
+    return explainSources(func, ssa ? rankAlone(ssa, verdicts, sources) : sources, sources.length);
+  },
+});

@@ -1,0 +1,92 @@
+import {
+  divergenceCapability,
+  isLlvmFunction,
+  isMirFunction,
+  type Analysis,
+  type Block,
+  type DivergenceRules,
+  type Func,
+  type Instruction,
+  type LlvmValue,
+} from '@gpuc/ir';
+import type { Verdict } from '../verdict.js';
+import { LlvmView } from './llvm-view.js';
+import { MirView } from './mir-view.js';
+import { Propagation } from './propagation.js';
+import type { SsaView } from './value-graph.js';
+import { verdictsOf } from './verdicts.js';
+
+/** Which values of a function in SSA form may differ between lanes that run together. */
+export interface Uniformity {
+  /**
+   * At its definition. A MIR instruction is divergent if one of its results is; constants and
+   * globals are uniform.
+   */
+  isDivergent(value: Instruction | LlvmValue): boolean;
+  /**
+   * At one use, which is the question to ask before relying on an operand: a value that is uniform
+   * in a loop differs after it, if lanes leave on different trips.
+   */
+  isDivergentUse(instruction: Instruction, operandIndex: number): boolean;
+  /** Whether lanes may go different ways from the end of the block. */
+  hasDivergentBranch(block: Block): boolean;
+}
+
+export class SsaUniformity implements Uniformity {
+  readonly view: SsaView;
+  readonly propagation: Propagation;
+  private readonly sources: readonly number[];
+
+  constructor(func: Func, rules: DivergenceRules) {
+    this.view = viewOf(func, rules);
+    this.sources = rules.singleLane ? [] : [...this.view.graph.sources.keys()];
+    this.propagation = new Propagation(this.view.graph, { sources: this.sources });
+  }
+
+  isDivergent(value: Instruction | LlvmValue): boolean {
+    const { propagation } = this;
+    if (!('kind' in value) || value.kind === 'instruction') {
+      return this.view.nodesOf(value).some((node) => propagation.isDivergent(node));
+    }
+    return value.kind === 'argument' && propagation.isDivergent(value.index);
+  }
+
+  isDivergentUse(instruction: Instruction, operandIndex: number): boolean {
+    const node = this.view.operandNode(instruction, operandIndex);
+    return this.propagation.isDivergentIn(node, instruction.block.index);
+  }
+
+  hasDivergentBranch({ index }: Block): boolean {
+    const { successors } = this.view.graph.func.graph;
+    return this.propagation.hasDivergentBranch(index) && successors[index].length > 1;
+  }
+
+  counts(): { values: number; divergent: number } {
+    const { view, propagation } = this;
+    let [values, divergent] = [0, 0];
+    for (let node = 0; node < view.graph.size; node++) {
+      if (!view.isValue(node)) continue;
+      values++;
+      if (propagation.isDivergent(node)) divergent++;
+    }
+    return { values, divergent };
+  }
+
+  /** By node, with the shortest chains of causes. */
+  verdicts(): Verdict[] {
+    const { view, sources } = this;
+    return verdictsOf(view, new Propagation(view.graph, { sources, shortest: true }));
+  }
+}
+
+function viewOf(func: Func, rules: DivergenceRules): SsaView {
+  if (isLlvmFunction(func)) return new LlvmView(func, rules);
+  if (isMirFunction(func) && func.module.level === 'machine-ssa') return new MirView(func, rules);
+  throw new Error('the uniformity analysis takes LLVM IR, or MIR before register allocation');
+}
+
+export const ssaAnalysis: Analysis<SsaUniformity> = {
+  name: 'uniformity',
+  compute: (func, context) =>
+    new SsaUniformity(func, context.capability(divergenceCapability).rulesFor(func)),
+};

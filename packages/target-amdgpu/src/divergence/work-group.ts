@@ -1,0 +1,26 @@
+import { integerOf, type LlvmFunction } from '@gpuc/ir';
+
+/** What a function's required work-group size says of the ids within one wave. */
+export interface WaveShape {
+  readonly singleLane: boolean;
+  /** By dimension: whether all lanes have the same id. */
+  readonly sharesId: readonly boolean[];
+  /** How many low bits of the x id may differ; undefined if a wave may span rows. */
+  readonly laneBits: number | undefined;
+}
+
+export function waveShapeOf(func: LlvmFunction, waveSize: () => number): WaveShape {
+  const [x, y, z] = func.metadata('reqd_work_group_size')?.operands.map(integerOf) ?? [];
+  if (x === undefined) {
+    const singleLane = /,\s*1$/.test(func.attributes.get('amdgpu-flat-work-group-size') ?? '');
+    return { singleLane, sharesId: [], laneBits: undefined };
+  }
+  // Work-items fill waves in the order x, y, z.
+  const wholeWavesInRow = x >= waveSize() && (x & (x - 1)) === 0;
+  const oneRow = y === 1 && z === 1;
+  return {
+    singleLane: x === 1 && oneRow,
+    sharesId: [false, wholeWavesInRow || y === 1, wholeWavesInRow || z === 1],
+    laneBits: wholeWavesInRow || oneRow ? Math.log2(waveSize()) : undefined,
+  };
+}
