@@ -11,10 +11,7 @@ import type { RankedSource } from './rank.js';
 import type { Verdict } from './verdict.js';
 
 /** Finds a value by its name, with or without the sigil, or else by its line. */
-export function findVerdict(
-  verdicts: readonly Verdict[],
-  wanted: string,
-): Verdict | undefined {
+export function findVerdict(verdicts: readonly Verdict[], wanted: string): Verdict | undefined {
   const line = /^(line )?:?(\d+)$/.exec(wanted)?.[2];
   // `12` is always a line and `%12` a value: most files have both, in different functions.
   const matches = verdicts.filter((verdict) =>
@@ -64,7 +61,9 @@ export function subjectOf({ name, instruction, isBranch }: Verdict): string {
 
 export function locationOf(func: Func, { name, instruction }: Verdict): Location {
   if (instruction !== undefined) return instruction.location;
-  const argument = isLlvmFunction(func) ? func.arguments.find(({ ref }) => ref === name) : undefined;
+  const argument = isLlvmFunction(func)
+    ? func.arguments.find(({ ref }) => ref === name)
+    : undefined;
   return (argument ?? func).location;
 }
 

@@ -40,7 +40,8 @@ export const uniformityPass: Pass = definePass({
     if (results) context.result(resultOf(func, verdicts, ssa?.propagation));
     if (!annotations) return;
     const cycles = ssa ? cycleAnnotations(ssa.propagation) : [];
-    for (const annotation of [...valueAnnotations(verdicts), ...cycles]) context.annotate(annotation);
+    for (const annotation of [...valueAnnotations(verdicts), ...cycles])
+      context.annotate(annotation);
   },
 
   summarize: ({ values = 0, 'divergent values': divergent = 0 }) =>
@@ -48,7 +49,9 @@ export const uniformityPass: Pass = definePass({
 
   print(func, context) {
     const ssa = ssaOf(context);
-    return ssa ? printSsa(func, ssa) : printAllocated(func, analyseAllocated(func, context).verdicts());
+    return ssa
+      ? printSsa(func, ssa)
+      : printAllocated(func, analyseAllocated(func, context).verdicts());
   },
 
   explain(func: Func, value, context) {

@@ -28,7 +28,9 @@ export function rankByChains(verdicts: readonly Verdict[]): RankedSource[] {
     if (verdict.isBranch) rank.branches++;
     if (verdict.name !== '') rank.values++;
   }
-  return [...new Set(credited.values())].filter(({ values, branches }) => values + branches > 0).sort(byReach);
+  return [...new Set(credited.values())]
+    .filter(({ values, branches }) => values + branches > 0)
+    .sort(byReach);
 }
 
 /** Measures the likeliest sources by what would be divergent if each were the only one. */
@@ -40,12 +42,17 @@ export function rankAlone(
   const { graph } = view;
   const accesses: [Instruction, readonly number[]][] = graph.func.blocks
     .flatMap((block) => block.instructions)
-    .map((instruction): [Instruction, readonly number[]] => [instruction, view.addressOperands(instruction)])
+    .map((instruction): [Instruction, readonly number[]] => [
+      instruction,
+      view.addressOperands(instruction),
+    ])
     .filter(([, operands]) => operands.length > 0);
   const ranked = candidates.slice(0, MOST_SOURCES).map(({ source }) => {
     const alone = new Propagation(graph, { sources: [verdicts.indexOf(source)] });
     const addresses = accesses.filter(([access, operands]) =>
-      operands.some((index) => alone.isDivergentIn(view.operandNode(access, index), access.block.index)),
+      operands.some((index) =>
+        alone.isDivergentIn(view.operandNode(access, index), access.block.index),
+      ),
     );
     return {
       source,

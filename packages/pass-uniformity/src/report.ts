@@ -36,7 +36,10 @@ export function valueAnnotations(verdicts: readonly Verdict[]): Annotation[] {
     if (instruction === undefined || cause === undefined) return [];
     const { from } = cause;
     // An argument has no line to point at, so its users say why it is divergent.
-    const input = from?.instruction === undefined && from?.cause ? `; ${from.name} is divergent: ${from.cause.reason}` : '';
+    const input =
+      from?.instruction === undefined && from?.cause
+        ? `; ${from.name} is divergent: ${from.cause.reason}`
+        : '';
     return {
       at: instruction,
       tag: isBranch ? 'divergent-branch' : 'divergent',

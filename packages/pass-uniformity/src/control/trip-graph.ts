@@ -75,7 +75,9 @@ export class TripGraph {
   private openCycle(cycle: Cycle): void {
     const { entries, header, parent } = cycle;
     if (entries.length > 1) {
-      const nodes = entries.map((entry) => [entry, this.add('entry', entry, parent, cycle)] as const);
+      const nodes = entries.map(
+        (entry) => [entry, this.add('entry', entry, parent, cycle)] as const,
+      );
       this.entryNodes.set(cycle, new Map(nodes));
     }
     this.cycleNode[cycle.index] = this.add('cycle', header, parent, cycle);
@@ -92,7 +94,8 @@ export class TripGraph {
       for (const to of flow.successors[from]) {
         let left: Cycle | undefined;
         let level = forest.innermost(from);
-        for (; level !== undefined && !forest.contains(level, to); level = level.parent) left = level;
+        for (; level !== undefined && !forest.contains(level, to); level = level.parent)
+          left = level;
         const target = this.arrivalAt(to, level);
         edges[left ? this.cycleNode[left.index] : this.blockNode[from]].push(target);
         if (left) exits.push({ cycle: left, target });

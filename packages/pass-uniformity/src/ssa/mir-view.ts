@@ -120,7 +120,8 @@ export class MirView implements SsaView {
       const input = this.nodeOf(operand);
       if (input === node) return 'self';
       // Once instructions are selected, nothing will make an undefined register equal the others.
-      const isUndefined = input < 0 || UNDEFINED.includes(this.definitions[input].instruction.opcode);
+      const isUndefined =
+        input < 0 || UNDEFINED.includes(this.definitions[input].instruction.opcode);
       if (isUndefined && phi.opcode === 'G_PHI') return 'undefined';
       return `%${operand.name}.${operand.subregister ?? ''}`;
     });

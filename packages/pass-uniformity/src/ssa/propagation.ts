@@ -46,7 +46,8 @@ export class Propagation {
     this.branches = new Int32Array(graph.func.blocks.length).fill(-1);
     this.uses = listUses(graph);
     const sources = options.sources ?? [...graph.sources.keys()];
-    for (const node of sources) if (!graph.sources.get(node)?.presumed) this.mark(node, 'source', -1);
+    for (const node of sources)
+      if (!graph.sources.get(node)?.presumed) this.mark(node, 'source', -1);
     this.spread();
     for (const node of sources) {
       this.mark(node, 'source', -1);
@@ -88,7 +89,8 @@ export class Propagation {
     const { order, uses, graph } = this;
     while (this.visited < order.length) {
       const node = order[this.visited++];
-      for (let use = uses.first[node]; use >= 0; use = uses.next[use]) this.taint(use, 'data', node);
+      for (let use = uses.first[node]; use >= 0; use = uses.next[use])
+        this.taint(use, 'data', node);
       if (graph.roles[node] === Role.branch) this.diverge(node);
       if (this.options.shortest || this.visited === order.length) this.control?.settleCycles();
     }
@@ -118,7 +120,8 @@ export class Propagation {
     const block = blockOf[node];
     if (this.branches[block] >= 0) return;
     this.branches[block] = node;
-    if (func.graph.successors[block].length > 1) (this.control ??= this.startControl()).diverge(block);
+    if (func.graph.successors[block].length > 1)
+      (this.control ??= this.startControl()).diverge(block);
   }
 
   private startControl(): ControlDivergence {

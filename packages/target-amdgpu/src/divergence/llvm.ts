@@ -33,7 +33,8 @@ const SCALAR_CONSTRAINT = /^=&?([sr]|\{(s\d+|s\[.*\]|ttmp.*|vcc.*|exec.*|flat_sc
 const GENERIC_LOAD =
   /^llvm\.(masked\.(load|gather|expandload)|(experimental\.)?vp\.(strided\.)?(load|gather)|matrix\.column\.major\.load|load\.relative)/;
 const MASK_PAIR = /^llvm\.amdgcn\.(if|else)(\.i\d+)*$/;
-const ACCESS = /^llvm\.(mem(cpy|move|set)|masked\.|amdgcn\..*\b(load|store|atomic|sample|gather4)\b)/;
+const ACCESS =
+  /^llvm\.(mem(cpy|move|set)|masked\.|amdgcn\..*\b(load|store|atomic|sample|gather4)\b)/;
 
 const VECTOR_ARGUMENT = source('an argument without `inreg` is passed in a vector register');
 const VECTOR_REGISTER = source('it reads a vector register');
@@ -108,14 +109,16 @@ export class LlvmRules implements DivergenceRules {
     }
     const rule = this.intrinsics.ruleFor(name);
     if (rule === WORK_ITEM && this.shape.sharesId['xyz'.indexOf(name.slice(-1))]) return UNIFORM;
-    if (rule !== FOLLOWS) return call.attributes.has('nodivergencesource') && rule !== UNIFORM ? FOLLOWS : rule;
+    if (rule !== FOLLOWS)
+      return call.attributes.has('nodivergencesource') && rule !== UNIFORM ? FOLLOWS : rule;
     if (name.startsWith('llvm.read_')) return registerRead(call);
     if (name.startsWith('llvm.amdgcn.addrspacecast')) return this.addressCast(call);
     return (GENERIC_LOAD.test(name) && loadFrom(call.operands[0].type.addressSpace)) || FOLLOWS;
   }
 
   private addressCast({ type, operands }: LlvmInstruction): DivergenceRule {
-    if (operands[0].type.addressSpace !== PRIVATE_SPACE || type.addressSpace !== FLAT_SPACE) return FOLLOWS;
+    if (operands[0].type.addressSpace !== PRIVATE_SPACE || type.addressSpace !== FLAT_SPACE)
+      return FOLLOWS;
     return hasGlobalScratch(this.subtarget) ? PRIVATE_ADDRESS : FOLLOWS;
   }
 

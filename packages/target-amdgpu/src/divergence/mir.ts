@@ -132,7 +132,8 @@ export class MirRules implements DivergenceRules {
     if (intrinsic !== undefined) return this.intrinsics.ruleFor(intrinsic.name);
     if (GENERIC_LOAD.test(opcode)) return loadRule(instruction);
     if (opcode === 'G_ADDRSPACE_CAST' && hasGlobalScratch(this.subtarget)) {
-      if (this.func.virtualRegister(operands[1])?.type === `p${PRIVATE_SPACE}`) return PRIVATE_ADDRESS;
+      if (this.func.virtualRegister(operands[1])?.type === `p${PRIVATE_SPACE}`)
+        return PRIVATE_ADDRESS;
     }
     return operands.some((operand) => operand.kind === 'physical' && this.isVectorInput(operand))
       ? VECTOR_INPUT
@@ -143,7 +144,8 @@ export class MirRules implements DivergenceRules {
     const info = this.subtarget.opcodeInfo(instruction);
     if (info.operation === 'atomic') return ATOMIC;
     if (info.crossLane) return CROSS_LANE;
-    if (info.loads && (info.unit === 'flat' || info.unit === 'global')) return loadRule(instruction);
+    if (info.loads && (info.unit === 'flat' || info.unit === 'global'))
+      return loadRule(instruction);
     if (instruction.memoryOperands.some(({ addressSpace }) => addressSpace === PRIVATE_SPACE)) {
       return PRIVATE_LOAD;
     }

@@ -7,14 +7,18 @@ export function source(reason: string): DivergenceRule {
   return { kind: 'source', reason };
 }
 
-export const ATOMIC = source('lanes take turns in an atomic operation, and each gets its own result');
+export const ATOMIC = source(
+  'lanes take turns in an atomic operation, and each gets its own result',
+);
 export const CROSS_LANE = source('it moves data between lanes');
 export const LANE_NUMBER = source("it depends on the lane's place in the wave");
 export const LANE_BIT = source('each lane reads its own bit of a mask');
 export const CALL = source('a call may return anything to each lane');
 export const VECTOR_ASM = source('inline assembly may write anything to a vector register');
 export const PRIVATE_LOAD = source("it loads from private memory, which is each lane's own");
-export const FLAT_LOAD = source("a flat address may point into private memory, which is each lane's own");
+export const FLAT_LOAD = source(
+  "a flat address may point into private memory, which is each lane's own",
+);
 
 export const FLAT_SPACE = 0;
 export const PRIVATE_SPACE = 5;

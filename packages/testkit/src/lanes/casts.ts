@@ -67,7 +67,8 @@ function toBits(value: LaneValue, type: LlvmType): bigint | undefined {
 function fromBits(bits: bigint | undefined, type: LlvmType): LaneValue {
   const { kind, element, length } = type;
   if (kind === 'vector' && element !== undefined) {
-    const partAt = (at: number): bigint | undefined => bits && bits >> BigInt(at * widthOf(element));
+    const partAt = (at: number): bigint | undefined =>
+      bits && bits >> BigInt(at * widthOf(element));
     return Array.from({ length }, (_, at) => fromBits(partAt(at), element));
   }
   if (bits === undefined || kind !== 'float') return fitTo(type, bits);

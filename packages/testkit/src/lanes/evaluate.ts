@@ -84,7 +84,10 @@ export function evaluateScalar(operation: Operation, values: readonly LaneValue[
     default:
       if (type.kind !== 'vector') return evaluateElement(operation, values);
       return Array.from({ length: type.length }, (_, at) =>
-        evaluateElement(operation, values.map((value) => (isList(value) ? value[at] : value))),
+        evaluateElement(
+          operation,
+          values.map((value) => (isList(value) ? value[at] : value)),
+        ),
       );
   }
 }
@@ -100,7 +103,8 @@ function evaluateElement(operation: Operation, values: readonly LaneValue[]): La
   if (opcode === 'icmp' || opcode === 'fcmp') {
     return BigInt(compare(operation.predicate ?? '', first as bigint, second as bigint, from));
   }
-  if (opcode === 'getelementptr') return fitTo(type, (first as bigint) + stepsOf(operation, values));
+  if (opcode === 'getelementptr')
+    return fitTo(type, (first as bigint) + stepsOf(operation, values));
   const integer = INTEGER_OPERATIONS[opcode];
   if (integer) return fitTo(type, integer(first as bigint, second as bigint, type.bits));
   const float = FLOAT_OPERATIONS[opcode];

@@ -8,7 +8,7 @@ export interface KernelOptions {
   readonly blocks?: number;
 }
 
-const VARIABLES = ['a', 'b', 'c'];
+const VARIABLES = ['x', 'y', 'z'];
 
 const DECLARATIONS = `target triple = "amdgcn-amd-amdhsa"
 declare i32 @llvm.amdgcn.workitem.id.x()
@@ -24,7 +24,8 @@ export function generateFlow(random: Random, size: number, irreducible: boolean)
   };
   for (let to = 1; to < size; to++) link(random.integer(Math.max(0, to - 3), to - 1), to);
   for (let from = 0; from < size - 1; from++) {
-    if (random.chance(edges[from].length === 0 ? 0.8 : 0.35)) link(from, random.integer(from + 1, size - 1));
+    if (random.chance(edges[from].length === 0 ? 0.8 : 0.35))
+      link(from, random.integer(from + 1, size - 1));
   }
   const tree = dominators(createGraph(edges));
   for (let count = random.integer(irreducible ? 1 : 0, 1 + (size >> 2)); count > 0; count--) {
@@ -76,7 +77,9 @@ class KernelWriter {
     const { random } = this;
     const scope = block === 0 ? ['%n', '1', '2'] : [...this.scopes[this.tree.parent(block)]];
     const merges = this.graph.predecessors[block].length > 1;
-    this.phis[block] = [...VARIABLES.keys()].filter(() => random.chance(merges ? 0.8 : 0.1) && block > 0);
+    this.phis[block] = [...VARIABLES.keys()].filter(
+      () => random.chance(merges ? 0.8 : 0.1) && block > 0,
+    );
     for (const variable of this.phis[block]) scope[variable] = `%${VARIABLES[variable]}${block}.in`;
     const body = block === 0 ? ['%id = call i32 @llvm.amdgcn.workitem.id.x()'] : [];
     VARIABLES.forEach((letter, variable) => {
@@ -110,7 +113,11 @@ class KernelWriter {
     const lines = [`${choice} = ${this.choice(scope)}`];
     if (labels.length === 2) {
       const test = `%test${block}`;
-      return [...lines, `${test} = icmp slt i32 ${choice}, 0`, `br i1 ${test}, ${labels.join(', ')}`];
+      return [
+        ...lines,
+        `${test} = icmp slt i32 ${choice}, 0`,
+        `br i1 ${test}, ${labels.join(', ')}`,
+      ];
     }
     const cases = `[\n    i32 0, ${labels[1]}\n    i32 1, ${labels[2]}\n  ]`;
     const way = `%way${block}`;

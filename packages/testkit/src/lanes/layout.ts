@@ -22,7 +22,8 @@ export function offsetOf(type: LlvmType, [first = 0n, ...rest]: readonly bigint[
 
 function alignmentOf(type: LlvmType): number {
   if (type.kind === 'array' && type.element) return alignmentOf(type.element);
-  if (type.kind === 'struct') return type.isPacked ? 1 : Math.max(1, ...type.members.map(alignmentOf));
+  if (type.kind === 'struct')
+    return type.isPacked ? 1 : Math.max(1, ...type.members.map(alignmentOf));
   return 2 ** Math.ceil(Math.log2(Math.max(1, widthOf(type) / 8)));
 }
 

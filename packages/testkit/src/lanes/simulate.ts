@@ -65,7 +65,10 @@ class Wave implements Disagreements {
     for (let count = 0; block !== undefined && count < blockLimit; count++) {
       const { index }: LlvmBlock = block;
       trips = new Map(
-        this.nest[index].map((loop) => [loop, (trips.get(loop) ?? 0) + Number(loop.header === index)]),
+        this.nest[index].map((loop) => [
+          loop,
+          (trips.get(loop) ?? 0) + Number(loop.header === index),
+        ]),
       );
       const moment = [index, ...trips.values()].join();
       const seen = this.sightings.get(moment) ?? new Map<LlvmInstruction, Sighting>();
@@ -122,14 +125,19 @@ class Wave implements Disagreements {
     if (differ(first.result, now.result)) this.results.add(instruction);
     now.inputs.forEach((input, index) => {
       if (!differ(first.inputs[index], input)) return;
-      this.operands.set(instruction, (this.operands.get(instruction) ?? new Set<number>()).add(index));
+      this.operands.set(
+        instruction,
+        (this.operands.get(instruction) ?? new Set<number>()).add(index),
+      );
     });
   }
 
   private anyValue({ type }: LlvmValue): LaneValue {
     const bits = this.random.integer(0, 2 ** 32 - 1);
     if (type.kind === 'float') return fitTo(type, bits / 2 ** 24);
-    return type.kind === 'integer' || type.kind === 'pointer' ? fitTo(type, BigInt(bits)) : undefined;
+    return type.kind === 'integer' || type.kind === 'pointer'
+      ? fitTo(type, BigInt(bits))
+      : undefined;
   }
 }
 
@@ -148,6 +156,7 @@ function targetOf(
 
 /** An undefined value may be anything, so it differs from nothing. */
 function differ(a: LaneValue, b: LaneValue): boolean {
-  if (typeof a === 'object' && typeof b === 'object') return a.some((part, at) => differ(part, b[at]));
+  if (typeof a === 'object' && typeof b === 'object')
+    return a.some((part, at) => differ(part, b[at]));
   return a !== undefined && b !== undefined && !Object.is(a, b);
 }
