@@ -1,0 +1,329 @@
+import type { SourceFile } from '@gpuc/ir';
+import { SpanInterner } from '@gpuc/ir/format';
+import { Cursor, skipName, skipSpaces, skipString, StatementError } from '../syntax/cursor.js';
+import { evaluateConstant } from '../syntax/expression.js';
+import { Conditions, isConditional, type ConditionScope } from './conditions.js';
+import type { Includes } from './includes.js';
+import { BodyLines, FileLines, type Line, type LineSource } from './lines.js';
+import { bindArguments, parseParameters, readValues, substitute, type Macro } from './macros.js';
+import { Origin, placed, type Frame, type Place } from './origin.js';
+
+/** Receives what is left once macros, repetitions, conditions and includes are dealt with. */
+export interface StatementSink extends ConditionScope {
+  readonly time: number;
+  readonly section: number;
+  /** Set while lines are not statements, as in a metadata block; then `blockLine` gets them. */
+  readonly inBlock: boolean;
+  blockLine(text: string): void;
+  label(name: string, place: Place): void;
+  assign(name: string, value: Cursor): void;
+  /** Returns whether the directive put anything into the code. */
+  directive(name: string, operands: Cursor, place: Place): boolean;
+  instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void;
+  enter(frame: Frame): void;
+}
+
+export const limits = {
+  includeDepth: 64,
+  /** Macros and repetitions together. */
+  macroDepth: 256,
+  expandedLines: 8_000_000,
+  expandedCharacters: 400_000_000,
+  /** Instructions, labels, data and macro uses that expansions produce. */
+  expandedItems: 1_500_000,
+} as const;
+
+/** What is known of a word that starts a statement. */
+interface Head {
+  readonly spelling: string;
+  readonly lowered: string;
+  readonly conditional: boolean;
+  macro: Macro | undefined;
+}
+
+interface OpenSource {
+  readonly lines: LineSource;
+  readonly conditionDepth: number;
+  readonly includeDepth: number;
+}
+
+const REPEATS = /^\.(?:rept?|irpc?)$/;
+
+/** Expands a file as LLVM's assembler does, with an explicit stack, one statement at a time. */
+export class Expander {
+  private readonly stack: OpenSource[] = [];
+  private readonly spellings = new SpanInterner();
+  private readonly heads: Head[] = [];
+  private readonly conditions: Conditions;
+  private origin: Origin;
+  private frame: Frame | undefined = undefined;
+  private alternate = false;
+  private serial = 0;
+  private lines = 0;
+  private characters = 0;
+  private items = 0;
+
+  constructor(
+    source: SourceFile,
+    private readonly includes: Includes,
+    private readonly sink: StatementSink,
+  ) {
+    this.conditions = new Conditions(sink);
+    this.origin = new Origin(source, 0, 0);
+    this.stack.push({ lines: new FileLines(source, undefined), conditionDepth: 0, includeDepth: 0 });
+  }
+
+  run(): void {
+    try {
+      while (this.stack.length > 0) {
+        const { lines } = this.stack[this.stack.length - 1];
+        const line = lines.next();
+        if (line === undefined) {
+          this.stack.pop();
+          continue;
+        }
+        this.origin = line.origin;
+        this.frame = lines.frame;
+        if (this.frame !== undefined) this.charge(line);
+        if (this.sink.inBlock) this.sink.blockLine(line.text);
+        else this.statement(line.text);
+      }
+    } catch (error) {
+      throw placed(error, this.place);
+    }
+    const open = this.conditions.innermost;
+    if (open !== undefined) throw placed(new StatementError("this has no matching '.endif'"), open);
+  }
+
+  private get place(): Place {
+    return { origin: this.origin, frame: this.frame };
+  }
+
+  private statement(text: string): void {
+    const { origin, conditions } = this;
+    let start = 0;
+    let labels = 0;
+    let isCode = false;
+    while (start < text.length && text[start] !== '#') {
+      const quoted = text[start] === '"';
+      const end = quoted ? skipString(text, start) : skipName(text, start);
+      if (end <= start) {
+        if (conditions.skipping) return;
+        throw new Cursor(text, start).expected('an instruction, a directive or a label');
+      }
+      const next = skipSpaces(text, end);
+      const follower = next < text.length ? text[next] : '';
+      if (follower !== ':' && (follower !== '=' || text[next + 1] === '=')) {
+        isCode = this.command(this.headAt(text, start, end), text, start, next);
+        break;
+      }
+      if (conditions.skipping) return;
+      const name = quoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
+      if (follower === '=') {
+        this.sink.assign(name, new Cursor(text, next + 1));
+        break;
+      }
+      this.countItem();
+      this.sink.label(name, this.place);
+      labels++;
+      start = skipSpaces(text, next + 1);
+    }
+    if (conditions.skipping && !isCode) return;
+    if (!isCode || (origin.labels >= 0 && origin.labels !== labels)) origin.irregular = true;
+    origin.labels = labels;
+  }
+
+  private headAt(text: string, start: number, end: number): Head {
+    const id = this.spellings.intern(text, start, end);
+    if (id === this.heads.length) {
+      const spelling = this.spellings.strings[id];
+      const lowered = spelling.toLowerCase();
+      this.heads.push({ spelling, lowered, conditional: isConditional(lowered), macro: undefined });
+    }
+    return this.heads[id];
+  }
+
+  /** Returns whether the statement is code, or opens an expansion. */
+  private command(head: Head, text: string, start: number, operands: number): boolean {
+    if (head.conditional) {
+      this.conditions.apply(head.lowered, new Cursor(text, operands), this.place);
+      return false;
+    }
+    if (this.conditions.skipping) return false;
+    if (head.macro !== undefined) {
+      this.useMacro(head.macro, new Cursor(text, operands));
+      return true;
+    }
+    if (text[start] === '.') return this.directive(head.lowered, new Cursor(text, operands));
+    this.countItem();
+    const statement = start === 0 ? text : text.slice(start);
+    this.sink.instruction(head.lowered, statement, this.origin, this.frame);
+    return true;
+  }
+
+  private directive(name: string, cursor: Cursor): boolean {
+    switch (name) {
+      case '.rept':
+      case '.rep':
+        this.repeat(cursor);
+        return true;
+      case '.irp':
+      case '.irpc':
+        this.iterate(name, cursor);
+        return true;
+      case '.include':
+        this.include(cursor.string());
+        return true;
+      case '.macro':
+        this.defineMacro(cursor);
+        return false;
+      case '.purgem':
+        this.headNamed(cursor.name()).macro = undefined;
+        return false;
+      case '.altmacro':
+      case '.noaltmacro':
+        this.alternate = name === '.altmacro';
+        return false;
+      case '.exitm':
+      case '.endm':
+      case '.endmacro':
+      case '.endr':
+        this.leave(name);
+        return false;
+      case '.end':
+        this.stack.length = 0;
+        this.conditions.unwindTo(0);
+        return false;
+      default: {
+        const isCode = this.sink.directive(name, cursor, this.place);
+        if (isCode) this.countItem();
+        return isCode;
+      }
+    }
+  }
+
+  private headNamed(name: string): Head {
+    return this.headAt(name, 0, name.length);
+  }
+
+  private defineMacro(cursor: Cursor): void {
+    const name = cursor.name();
+    const parameters = parseParameters(cursor);
+    const body = this.captureBody(/^\.macro$/, /^\.endm(?:acro)?$/, '.endm');
+    const head = this.headNamed(name);
+    if (head.macro !== undefined) throw new StatementError(`macro '${name}' is already defined`);
+    head.macro = { name, parameters, body, uses: 0 };
+  }
+
+  private useMacro(macro: Macro, cursor: Cursor): void {
+    const bare = this.alternate;
+    const values = bindArguments(macro, cursor, bare ? this.sink.lookup : undefined);
+    const bindings = { values, serial: this.serial++, round: macro.uses++, bare };
+    this.expand('macro', `macro ${macro.name}`, macro.body, 1, (text) => substitute(text, bindings));
+  }
+
+  private repeat(cursor: Cursor): void {
+    const count = evaluateConstant(cursor, this.sink.lookup);
+    cursor.expectEnd();
+    if (count < 0n) throw new StatementError(`'.rept' can't repeat ${count} times`);
+    const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
+    const values = new Map<string, string>();
+    this.expand('repeat', '.rept', body, Number(count), (text, round) =>
+      substitute(text, { values, serial: undefined, round, bare: false }),
+    );
+  }
+
+  private iterate(directive: string, cursor: Cursor): void {
+    const { alternate: bare, serial } = this;
+    const name = cursor.name();
+    cursor.expect(',');
+    const written = readValues(cursor, bare ? this.sink.lookup : undefined);
+    const list = directive === '.irp' ? written : [...written.join('')];
+    const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
+    this.expand('repeat', directive, body, list.length, (text, round) =>
+      substitute(text, { values: new Map([[name, list[round]]]), serial, round, bare }),
+    );
+  }
+
+  /** Takes the lines up to the matching end from the source that is being read. */
+  private captureBody(opens: RegExp, closes: RegExp, closer: string): Line[] {
+    const { lines } = this.stack[this.stack.length - 1];
+    const body: Line[] = [];
+    let depth = 0;
+    for (let line = lines.next(); line !== undefined; line = lines.next()) {
+      if (lines.frame !== undefined) this.charge(line);
+      if (line.text[0] === '.') {
+        const { lowered } = this.headAt(line.text, 0, skipName(line.text, 0));
+        if (opens.test(lowered)) depth++;
+        else if (closes.test(lowered) && depth-- === 0) return body;
+      }
+      body.push(line);
+    }
+    throw new StatementError(`this has no matching '${closer}'`);
+  }
+
+  private expand(
+    kind: Frame['kind'],
+    name: string,
+    body: readonly Line[],
+    rounds: number,
+    fill: (text: string, round: number) => string,
+  ): void {
+    const { includeDepth } = this.stack[this.stack.length - 1];
+    if (this.stack.length - includeDepth > limits.macroDepth) {
+      const message = `macros nest more than ${limits.macroDepth} deep; does ${name} use itself?`;
+      throw new StatementError(message, 'limit');
+    }
+    if (rounds * body.length > limits.expandedLines) throw tooMuch(limits.expandedLines, 'lines');
+    const lines = new BodyLines(body, rounds, fill, this.enter(kind, name));
+    this.stack.push({ lines, conditionDepth: this.conditions.depth, includeDepth });
+  }
+
+  private include(name: string): void {
+    const includeDepth = this.stack[this.stack.length - 1].includeDepth + 1;
+    if (includeDepth > limits.includeDepth) {
+      const cause = `does '${name}' include itself?`;
+      throw new StatementError(`includes nest more than ${limits.includeDepth} deep; ${cause}`, 'limit');
+    }
+    const file = this.includes.open(name, this.origin.file);
+    this.characters += file.text.length;
+    const lines = new FileLines(file, this.enter('include', `.include "${name}"`));
+    this.stack.push({ lines, conditionDepth: this.conditions.depth, includeDepth });
+  }
+
+  private enter(kind: Frame['kind'], name: string): Frame {
+    const { time, section } = this.sink;
+    const frame = { kind, name, use: this.origin, parent: this.frame, time, section };
+    this.countItem();
+    this.sink.enter(frame);
+    return frame;
+  }
+
+  private leave(directive: string): void {
+    const { conditionDepth, lines } = this.stack[this.stack.length - 1];
+    if (lines.frame === undefined || lines.frame.kind === 'include' || directive === '.endr') {
+      throw new StatementError(`there is nothing here for '${directive}' to end`);
+    }
+    this.conditions.unwindTo(conditionDepth);
+    this.stack.pop();
+  }
+
+  private charge({ text }: Line): void {
+    if (++this.lines > limits.expandedLines) throw tooMuch(limits.expandedLines, 'lines');
+    this.characters += text.length;
+    if (this.characters > limits.expandedCharacters) {
+      throw tooMuch(limits.expandedCharacters, 'characters');
+    }
+  }
+
+  private countItem(): void {
+    if (this.frame !== undefined && ++this.items > limits.expandedItems) {
+      throw tooMuch(limits.expandedItems, 'instructions, labels and macro uses');
+    }
+  }
+}
+
+function tooMuch(limit: number, unit: string): StatementError {
+  const message = `this expands to more than the limit of ${limit.toLocaleString('en')} ${unit}`;
+  return new StatementError(message, 'limit');
+}

@@ -1,0 +1,55 @@
+import { readFileSync, statSync } from 'node:fs';
+import { dirname, isAbsolute, join } from 'node:path';
+import { createSourceFile, decodeText, messageOf, type SourceFile } from '@gpuc/ir';
+import { StatementError } from '../syntax/cursor.js';
+
+const MAX_INCLUDE_SIZE = 200 * 2 ** 20;
+
+/** Finds and reads included files, each once. */
+export class Includes {
+  private readonly files = new Map<string, SourceFile>();
+
+  constructor(private readonly directories: readonly string[]) {}
+
+  /** Looks beside the including file, in the given directories, then in the current one. */
+  open(name: string, from: SourceFile): SourceFile {
+    const folders = isAbsolute(name) ? [''] : [dirname(from.name), ...this.directories, '.'];
+    for (const folder of folders) {
+      const path = join(folder, name);
+      const file = this.files.get(path) ?? read(path);
+      if (file === undefined) continue;
+      this.files.set(path, file);
+      return file;
+    }
+    const where = isAbsolute(name) ? '' : ` in ${[...new Set(folders)].join(', ')}`;
+    const message = `can't find the included file '${name}'${where}; add its folder with -I`;
+    throw new StatementError(message, 'include');
+  }
+}
+
+function read(path: string): SourceFile | undefined {
+  const refuse = (why: string): Error =>
+    new StatementError(`can't include '${path}': ${why}`, 'include');
+  const size = sizeOfFile(path);
+  if (size === undefined) return undefined;
+  if (size > MAX_INCLUDE_SIZE) throw refuse(`it is over ${MAX_INCLUDE_SIZE / 2 ** 20} MiB`);
+  let bytes: Uint8Array;
+  try {
+    bytes = readFileSync(path);
+  } catch (error) {
+    throw refuse(messageOf(error));
+  }
+  const decoded = decodeText(bytes);
+  if (decoded === undefined) throw refuse('it is binary data');
+  return createSourceFile(path, decoded.text);
+}
+
+/** Undefined for anything but a regular file: a device or a pipe might never end. */
+function sizeOfFile(path: string): number | undefined {
+  try {
+    const status = statSync(path);
+    return status.isFile() ? status.size : undefined;
+  } catch {
+    return undefined;
+  }
+}

@@ -1,0 +1,131 @@
+import { GpucError, type SourceFile } from '@gpuc/ir';
+import { isSpace, skipSpaces, skipString } from '../syntax/cursor.js';
+import { Origin, type Frame } from './origin.js';
+
+/** A statement, without comments or surrounding space. */
+export interface Line {
+  readonly text: string;
+  readonly origin: Origin;
+}
+
+/** Yields statements: from a file, or from the body of a macro or repetition. */
+export interface LineSource {
+  readonly frame: Frame | undefined;
+  next(): Line | undefined;
+}
+
+const PLAIN = /[^\n;/"']*/y;
+const CHARACTER = /'\\?[^\n]'/y;
+const PREPROCESSOR = /#\s*(?:include|define|if|ifdef|ifndef)\b/y;
+
+/** Splits a file into statements, dropping comments in `;`, `//`, `/*` and leading `#` style. */
+export class FileLines implements LineSource {
+  private at = 0;
+
+  constructor(
+    private readonly file: SourceFile,
+    readonly frame: Frame | undefined,
+  ) {}
+
+  next(): Line | undefined {
+    const { text } = this.file;
+    while (this.at < text.length) {
+      const start = skipSpaces(text, this.at);
+      const first = text[start];
+      if (first === '/' && text[start + 1] === '*') {
+        this.at = this.skipComment(start);
+      } else if (first === '\n' || first === ';' || first === '#') {
+        if (first === '#') this.refusePreprocessor(start);
+        this.at = this.lineAfter(start);
+      } else {
+        const line = this.statement(start);
+        if (line.text !== '') return line;
+      }
+    }
+    return undefined;
+  }
+
+  private statement(start: number): Line {
+    const { text } = this.file;
+    let at = start;
+    let end = start;
+    // Comments inside the statement become spaces, so that its offsets still hold.
+    let blanked = '';
+    for (;;) {
+      PLAIN.lastIndex = at;
+      PLAIN.test(text);
+      const stop = PLAIN.lastIndex;
+      let last = stop;
+      while (last > at && isSpace(text.charCodeAt(last - 1))) last--;
+      if (last > at) end = last;
+      at = stop;
+      if (at >= text.length || text[at] === '\n' || text[at] === ';') break;
+      if (text[at] !== '/') {
+        end = at = this.skipQuoted(at);
+      } else if (text[at + 1] === '*') {
+        const after = this.skipComment(at);
+        blanked += text.slice(start + blanked.length, at) + ' '.repeat(after - at);
+        at = after;
+      } else if (text[at + 1] === '/') {
+        break;
+      } else {
+        end = ++at;
+      }
+    }
+    this.at = text[at] === '\n' ? at + 1 : this.lineAfter(at);
+    const content =
+      blanked === ''
+        ? text.slice(start, end)
+        : (blanked + text.slice(start + blanked.length, end)).slice(0, end - start);
+    return { text: content, origin: new Origin(this.file, start, end) };
+  }
+
+  private skipQuoted(at: number): number {
+    const { text } = this.file;
+    if (text[at] === '"') return Math.max(skipString(text, at), at + 1);
+    CHARACTER.lastIndex = at;
+    return CHARACTER.test(text) ? CHARACTER.lastIndex : at + 1;
+  }
+
+  private skipComment(at: number): number {
+    const close = this.file.text.indexOf('*/', at + 2);
+    if (close >= 0) return close + 2;
+    throw new GpucError('syntax', 'this comment is never closed', this.file.positionAt(at));
+  }
+
+  private lineAfter(at: number): number {
+    return this.file.text.indexOf('\n', at) + 1 || this.file.text.length;
+  }
+
+  /** Compilers preprocess a `.S` file; read as comments, its `#if` lines would mislead. */
+  private refusePreprocessor(at: number): void {
+    PREPROCESSOR.lastIndex = at;
+    if (!this.file.name.endsWith('.S') || !PREPROCESSOR.test(this.file.text)) return;
+    const message = "this file needs the C preprocessor: give gpuc the output of 'clang -E'";
+    throw new GpucError('syntax', message, this.file.positionAt(at));
+  }
+}
+
+/** Goes through a body `rounds` times, filling in each line as it is reached. */
+export class BodyLines implements LineSource {
+  private index = 0;
+  private round = 0;
+
+  constructor(
+    private readonly body: readonly Line[],
+    private readonly rounds: number,
+    private readonly fill: (text: string, round: number) => string,
+    readonly frame: Frame,
+  ) {}
+
+  next(): Line | undefined {
+    if (this.index === this.body.length) {
+      this.index = 0;
+      this.round++;
+    }
+    if (this.round >= this.rounds || this.body.length === 0) return undefined;
+    const line = this.body[this.index++];
+    const text = this.fill(line.text, this.round);
+    return text === line.text ? line : { text: text.trim(), origin: line.origin };
+  }
+}

@@ -1,0 +1,347 @@
+import { fileRange } from '../../registers.js';
+import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
+import type { AsmRegisterFile } from '../types.js';
+import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
+import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
+import { isFunctionName, takeFloat, type Lookup } from './expression.js';
+import type { Symbols } from './symbols.js';
+
+export interface Decoded extends AsmOperation {
+  readonly dual: AsmOperation | undefined;
+  /** An operand is wrapped in `-`, `|..|` or the like, which only the long encodings hold. */
+  readonly wrapped: boolean;
+  /** An immediate takes a word of its own, whatever its value. */
+  readonly literal: boolean;
+}
+
+/** Where an operand or modifier stands in the statement's text. */
+export interface Field {
+  readonly of: AsmOperand | AsmModifier;
+  readonly start: number;
+  readonly end: number;
+}
+
+const SPECIAL =
+  /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:scc|vccz|execz|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id|flat_scratch_base_(?:lo|hi)))$/;
+const FLAG =
+  /^(?:no)?(?:glc|slc|dlc|sc[01]|nt|nv|lds|gds|offen|idxen|addr64|tfe|lwe|da|unorm|r128|[ad]16|clamp|high|compr|done|vm|row_en)$/;
+const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
+const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
+const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
+const NO_MODIFIERS: readonly AsmModifier[] = [];
+const MAX_WRAPPERS = 4;
+
+/** Decodes the operands of one module's instructions. Equal operands share one object. */
+export class OperandParser extends Cursor {
+  private time = 0;
+  private opcode = '';
+  private wrapped = false;
+  private literal = false;
+  private readonly registers = new Map<number, AsmRegister>();
+  private readonly words = new Map<string, AsmOperand | null>();
+  private readonly lookup: Lookup = (name) => this.symbols.valueAt(name, this.time);
+
+  constructor(
+    private readonly symbols: Symbols,
+    private readonly isLabel: (name: string) => boolean,
+  ) {
+    super('');
+  }
+
+  /** `text` starts with `opcode`, in any case. If `fields` is given, it is filled in. */
+  decode(opcode: string, text: string, time: number, fields?: Field[]): Decoded {
+    this.text = text;
+    this.at = opcode.length;
+    this.time = time;
+    this.wrapped = this.literal = this.symbols.lookedAhead = false;
+    return this.operation(opcode, fields, true);
+  }
+
+  private operation(opcode: string, fields: Field[] | undefined, mayPair: boolean): Decoded {
+    this.opcode = opcode;
+    const operands: AsmOperand[] = [];
+    let modifiers: AsmModifier[] | undefined;
+    let dual: Decoded | undefined;
+    let afterComma = true;
+    for (let code = this.peek(); code !== 0; code = this.peek()) {
+      if (code === 58 && mayPair && this.take('::')) {
+        dual = this.operation(this.name().toLowerCase(), undefined, false);
+        break;
+      }
+      const start = this.at;
+      const field =
+        this.register(code) ?? this.other(code, afterComma, operands.length === 0 && !modifiers, 0);
+      fields?.push({ of: field, start, end: this.text.slice(0, this.at).trimEnd().length });
+      if ('kind' in field) operands.push(field);
+      else (modifiers ??= []).push(field);
+      afterComma = this.peek() === 44;
+      if (afterComma) this.at++;
+    }
+    const { wrapped } = this;
+    const literal = this.literal || this.symbols.lookedAhead;
+    return { opcode, operands, modifiers: modifiers ?? NO_MODIFIERS, dual, wrapped, literal };
+  }
+
+  /** Reads a numbered register, if one stands next. */
+  private register(code: number): AsmRegister | undefined {
+    const { text } = this;
+    let at = this.at + 1;
+    let file: number;
+    if (code === 118) file = 0;
+    else if (code === 115) file = 1;
+    else if (code === 97) file = 2;
+    else if (code === 116 && text.startsWith('tmp', at)) file = 3;
+    else return undefined;
+    if (file === 3) at += 3;
+    else if (file === 2 && text.startsWith('cc', at)) at += 2;
+
+    const digits = at;
+    let first = 0;
+    for (; at < text.length && isDigit(text.charCodeAt(at)); at++) {
+      first = first * 10 + text.charCodeAt(at) - 48;
+    }
+    let last = first;
+    if (at === digits) {
+      at = skipSpaces(text, at);
+      if (text[at] !== '[') return undefined;
+      this.at = at + 1;
+      first = this.index();
+      last = this.take(':') ? this.index() : first;
+      this.expect(']');
+      at = this.at;
+    }
+    let half = 0;
+    if (at < text.length && (isNamePart(text.charCodeAt(at)) || text[at] === '@')) {
+      half = text[at] === '.' && skipName(text, at) === at + 2 ? ' lh'.indexOf(text[at + 1]) : 0;
+      if (half <= 0) return undefined;
+      at += 2;
+    }
+    this.at = at;
+    return this.sharedRegister(file, first, last, half);
+  }
+
+  private index(): number {
+    const { text } = this;
+    let at = this.at;
+    let value = 0;
+    for (; at < text.length && isDigit(text.charCodeAt(at)); at++) {
+      value = value * 10 + text.charCodeAt(at) - 48;
+    }
+    const plain = at === this.at + 1 || (at > this.at && text[this.at] !== '0');
+    if (!plain || (text[at] !== ':' && text[at] !== ']')) {
+      return Number(evaluateConstant(this, this.lookup));
+    }
+    this.at = at;
+    return value;
+  }
+
+  private sharedRegister(file: number, first: number, last: number, half: number): AsmRegister {
+    const fits = first >= 0 && last >= first && last < 2048;
+    const key = fits ? (first << 15) | (last << 4) | (half << 2) | file : -1;
+    let register = this.registers.get(key);
+    if (register === undefined) {
+      if (fileRange(FILES[file], first, last) === undefined) {
+        const range = first === last ? first : `[${first}:${last}]`;
+        throw new StatementError(`there is no register ${FILES[file]}${range}`);
+      }
+      register = {
+        kind: 'register',
+        file: FILES[file],
+        first,
+        count: last - first + 1,
+        half: ([undefined, 'l', 'h'] as const)[half],
+      };
+      this.registers.set(key, register);
+    }
+    return register;
+  }
+
+  private other(
+    code: number,
+    afterComma: boolean,
+    first: boolean,
+    depth: number,
+  ): AsmOperand | AsmModifier {
+    if (isDigit(code)) return this.immediate(false);
+    if (code === 91) return this.list();
+    if (code === 124) return this.enclosed('|', depth);
+    if (code === 45) return this.negated(depth);
+    if (!isNamePart(code)) return this.immediate(false);
+
+    const start = this.at;
+    this.at = skipName(this.text, start);
+    const word = this.text.slice(start, this.at);
+    const next = this.peek();
+    if (next === 58 && this.text[this.at + 1] !== ':') return this.keyed(word);
+    const special = this.special(word);
+    if (special !== undefined) return special;
+    if (next === 40 && WRAPPER.test(word)) return this.enclosed(word, depth);
+    if (next === 40 && !isFunctionName(word)) return this.called(word);
+    if (!first && next !== 64 && this.isFlag(word, afterComma)) {
+      return { name: word, value: undefined, argument: '' };
+    }
+    this.at = start;
+    return this.immediate(false);
+  }
+
+  private special(word: string): AsmOperand | undefined {
+    let operand = this.words.get(word);
+    if (operand === undefined) {
+      const name = word.replace(/^src_(?=scc|vccz|execz)/, '');
+      operand = SPECIAL.test(word) || word === 'off' ? { kind: 'special', name } : null;
+      this.words.set(word, operand);
+    }
+    if (word === 'off' && this.isDefined(word) && !TAKES_OFF.test(this.opcode)) return undefined;
+    return operand ?? undefined;
+  }
+
+  /** Commas are optional, and a symbol may be called `lds`: it takes both clues to tell. */
+  private isFlag(word: string, afterComma: boolean): boolean {
+    if (!FLAG.test(word)) return !afterComma && !this.isDefined(word) && !word.includes('.');
+    return !afterComma || !this.isDefined(word);
+  }
+
+  private isDefined(word: string): boolean {
+    return this.symbols.has(word) || this.isLabel(word);
+  }
+
+  private negated(depth: number): AsmOperand {
+    const start = this.at++;
+    const code = this.peek();
+    const word = this.text.slice(this.at, skipName(this.text, this.at));
+    const inner = this.register(code);
+    if (inner !== undefined || code === 124 || SPECIAL.test(word) || word === 'abs') {
+      this.wrapped = true;
+      return inner ?? this.inner(depth);
+    }
+    const float = takeFloat(this);
+    if (float !== undefined) return { kind: 'immediate', value: -float, float: true };
+    this.at = start;
+    return this.immediate(false);
+  }
+
+  /** Reads `|x|`, or the parentheses of `abs(x)` and its like. */
+  private enclosed(wrapper: string, depth: number): AsmOperand {
+    if (wrapper.startsWith('lit')) this.literal = true;
+    else this.wrapped = true;
+    this.at++;
+    const code = this.peek();
+    const word = this.text.slice(this.at, skipName(this.text, this.at));
+    // Between bars, an expression would take the closing bar for an operator.
+    const operand =
+      wrapper === '|'
+        ? (this.register(code) ?? (SPECIAL.test(word) ? this.inner(depth) : this.immediate(true)))
+        : this.inner(depth);
+    this.expect(wrapper === '|' ? '|' : ')');
+    return operand;
+  }
+
+  private inner(depth: number): AsmOperand {
+    const code = this.peek();
+    if (depth > MAX_WRAPPERS) throw this.expected('a register or a number');
+    const operand = this.register(code) ?? this.other(code, true, true, depth + 1);
+    if (!('kind' in operand)) throw new StatementError(`'${operand.name}' is not an operand`);
+    return operand;
+  }
+
+  private list(): AsmOperand {
+    const registers: AsmRegister[] = [];
+    const names: string[] = [];
+    this.at++;
+    do {
+      const bracketed = this.take('[');
+      do {
+        const register = this.register(this.peek());
+        if (register !== undefined) registers.push(register);
+        else names.push(this.name());
+      } while (bracketed && this.take(','));
+      if (bracketed) this.expect(']');
+    } while (this.take(','));
+    this.expect(']');
+    const stray = names.find((name) => !SPECIAL.test(name) && name !== 'off');
+    if (stray !== undefined) throw new StatementError(`'${stray}' is not a register`);
+    if (registers.length === 0) {
+      return { kind: 'special', name: names.length > 1 ? names[0].replace(/_lo$/, '') : names[0] };
+    }
+    const [{ file, first }] = registers;
+    const run = registers.every((r, i) => r.file === file && r.count === 1 && r.first === first + i);
+    // An image address in brackets has an encoding of its own, even if it is consecutive.
+    if (!run || (file === 'v' && this.opcode.startsWith('image'))) return { kind: 'list', registers };
+    return this.sharedRegister(FILES.indexOf(file), first, first + registers.length - 1, 0);
+  }
+
+  private immediate(oneTerm: boolean): AsmOperand {
+    const { text } = this;
+    const start = this.at;
+    const end = skipName(text, start);
+    // Most immediates are one decimal or hexadecimal number, which needs no expression.
+    if (end > start && end - start < 12 && (end === text.length || text[end] === ',')) {
+      const word = text.slice(start, end);
+      const octal = word[0] === '0' && isDigit(word.charCodeAt(1));
+      const value = octal || !isDigit(word.charCodeAt(0)) ? NaN : Number(word);
+      if (value >= 0) {
+        this.at = end;
+        return { kind: 'immediate', value, float: word[1] !== 'x' && /^\d+[.e]/i.test(word) };
+      }
+    }
+    const negative = oneTerm && this.take('-');
+    const float = takeFloat(this);
+    if (float !== undefined) return { kind: 'immediate', value: negative ? -float : float, float: true };
+    this.at = start;
+    const value = oneTerm ? evaluateTerm(this, this.lookup) : evaluate(this, this.lookup);
+    if (value !== undefined) return { kind: 'immediate', value: Number(value), float: false };
+    const written = text.slice(start, this.at).trim();
+    const [name] = firstUnknown(new Cursor(written), this.lookup).split('@');
+    return { kind: 'symbol', name, text: written };
+  }
+
+  /** Reads what follows the name in `offset:4`, `op_sel:[0,1]` or `offset:swizzle(SWAP,1)`. */
+  private keyed(name: string): AsmModifier {
+    this.at++;
+    const code = this.peek();
+    const start = this.at;
+    const wordEnd = skipName(this.text, start);
+    let value: number | undefined;
+    if (code === 91) {
+      this.skipGroup('[', ']');
+    } else if (name === 'dim') {
+      this.at = wordEnd;
+    } else if (this.text.startsWith('swizzle', start) && this.text[wordEnd] === '(') {
+      this.at = wordEnd;
+      this.skipGroup('(', ')');
+    } else if (name.includes('offset')) {
+      const operand = this.immediate(false);
+      if (operand.kind === 'immediate') value = operand.value;
+    } else {
+      const result = evaluate(this, this.lookup);
+      if (result !== undefined) value = Number(result);
+    }
+    return { name, value, argument: this.text.slice(start, this.at).trim() };
+  }
+
+  /** Reads the parentheses of `vmcnt(1)` or `hwreg(HW_REG_MODE, 0, 4)`, and a joining `&` or `|`. */
+  private called(name: string): AsmModifier {
+    const start = this.at + 1;
+    let value: number | undefined;
+    if (/cnt(_sat)?$|^depctr_/.test(name)) {
+      this.at++;
+      value = Number(evaluateConstant(this, this.lookup));
+      this.expect(')');
+    } else {
+      this.skipGroup('(', ')');
+    }
+    const argument = this.text.slice(start, this.at - 1).trim();
+    if (!this.take('&') && this.opcode === 's_delay_alu') this.take('|');
+    return { name, value, argument };
+  }
+
+  private skipGroup(open: string, close: string): void {
+    let depth = 0;
+    do {
+      if (this.at >= this.text.length) throw this.expected(`'${close}'`);
+      const character = this.text[this.at++];
+      if (character === open) depth++;
+      else if (character === close) depth--;
+    } while (depth > 0);
+  }
+}
