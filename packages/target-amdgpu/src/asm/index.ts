@@ -1,7 +1,32 @@
 import { sourceEditsCapability, type Format } from '@gpuc/ir';
 import type { Provider } from '../subtarget.js';
+import { isElf } from './binary/elf.js';
+import { isListing, readCodeObject, readListing } from './binary/listing.js';
+import { CodeModule } from './module.js';
+import { looksLikeAssembly, readSource } from './read.js';
 
-export const assemblyFormats: readonly Format[] = [];
+/** Listings come first, since they are often saved as `.s` too. */
+export const assemblyFormats: readonly Format[] = [
+  {
+    name: 'objdump',
+    extensions: ['.s', '.asm'],
+    recognises: isListing,
+    read: (source, options) => new CodeModule(readListing(source, options)),
+  },
+  {
+    name: 'asm',
+    extensions: ['.s', '.asm', '.inc'],
+    recognises: looksLikeAssembly,
+    read: (source, options) => new CodeModule(readSource(source, options)),
+  },
+  {
+    name: 'code-object',
+    extensions: ['.co', '.hsaco', '.o'],
+    binary: true,
+    recognises: isElf,
+    read: (name, bytes, options) => new CodeModule(readCodeObject(name, bytes, options)),
+  },
+];
 
 export const sourceEditsProvider: Provider = {
   capability: sourceEditsCapability,

@@ -1,3 +1,4 @@
+import { lastWhere } from '../search.js';
 import { Cursor, StatementError } from './cursor.js';
 import { evaluate, type Lookup, type Value } from './expression.js';
 
@@ -77,21 +78,10 @@ export class Symbols {
     const history = this.histories.get(name);
     if (history === undefined) return undefined;
     const { times, values } = history;
-    const index = lastAtOrBefore(times, time);
+    const last = times.length - 1;
+    const index = times[last] <= time ? last : lastWhere(last, (at) => times[at] <= time);
     if (times[index] > time) this.lookedAhead = true;
     return { time: times[index], value: values[index] };
   }
 }
 
-/** The index of the last number that is at most `value`; 0 if there is none. */
-export function lastAtOrBefore(sorted: ArrayLike<number>, value: number): number {
-  let high = sorted.length - 1;
-  if (sorted[high] <= value) return high;
-  let low = 0;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if (sorted[middle] <= value) low = middle;
-    else high = middle - 1;
-  }
-  return low;
-}

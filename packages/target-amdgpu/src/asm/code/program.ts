@@ -1,0 +1,172 @@
+import type { ControlFlow, SourceFile, TargetSpec } from '@gpuc/ir';
+import { parseTargetId, type Chip } from '../../chips.js';
+import { opcodeInfo } from '../../opcodes/index.js';
+import type { Frame, Place } from '../expand/origin.js';
+import type { Lookup } from '../syntax/expression.js';
+import { OperandParser } from '../syntax/operands.js';
+import { Symbols } from '../syntax/symbols.js';
+import { lastWhere } from '../search.js';
+import type { CodeInstruction } from './instruction.js';
+
+interface ItemBase {
+  /** Its place in the order of reading, which fixes the values of symbols. */
+  readonly time: number;
+  /** Its place in the program's `items`; -1 outside the code. */
+  index: number;
+}
+
+export interface Label extends ItemBase, Place {
+  readonly kind: 'label';
+  readonly name: string;
+  /** A `.size` came between the last instruction and this label. */
+  readonly afterSize: boolean;
+}
+
+/** Bytes that control passes through unchanged: alignment, runs of `s_nop`, a kernel's header. */
+export interface Padding extends ItemBase {
+  readonly kind: 'padding';
+  /** Undefined if it can't be told. */
+  readonly size: number | undefined;
+  /** If above 1, the size is what this alignment needs, and `size` is its limit. */
+  readonly alignment: number;
+}
+
+export interface Data extends ItemBase, Place {
+  readonly kind: 'data';
+  readonly text: string;
+  readonly size: number | undefined;
+  /** Repeated up to the size; undefined if only the linker knows. */
+  readonly pattern: readonly number[] | undefined;
+}
+
+export interface SectionEnd extends ItemBase {
+  readonly kind: 'end';
+}
+
+export type Item = CodeInstruction | Label | Padding | Data | SectionEnd;
+
+export interface Section {
+  isCode: boolean;
+  items: Item[];
+}
+
+/** What directives say of a symbol. */
+export interface Declaration {
+  type?: 'function' | 'object';
+  global?: boolean;
+  sized?: boolean;
+  kernel?: boolean;
+  descriptor?: Map<string, number>;
+}
+
+/** A file's code as a flat list, after expansion and before it is cut into functions. */
+export class Program {
+  /** The items of every code section, each section closed by an `end`. */
+  readonly items: Item[] = [];
+  readonly sections: Section[] = [];
+  readonly opcodes: string[] = [];
+  /** By opcode id. */
+  readonly flows: ControlFlow[] = [];
+  readonly labels = new Map<string, Label>();
+  /** Labels such as `1:`, which may be defined many times. */
+  readonly numberedLabels = new Map<string, Label[]>();
+  readonly declarations = new Map<string, Declaration>();
+  /** Every expansion, in the order of reading. */
+  readonly frames: Frame[] = [];
+  readonly symbols: Symbols;
+  readonly parser: OperandParser;
+  /** What the file says of its target. */
+  stated: TargetSpec = {};
+  /** What the input is, if it is not source that can be edited: `a listing`. */
+  readOnly: string | undefined = undefined;
+  private readonly opcodeIds = new Map<string, number>();
+
+  constructor(
+    readonly source: SourceFile,
+    private readonly given: TargetSpec,
+    predefined: Lookup,
+  ) {
+    this.symbols = new Symbols(predefined);
+    this.parser = new OperandParser(this.symbols, (name) => this.labels.has(name));
+  }
+
+  get chip(): Chip | undefined {
+    return parseTargetId(this.stated.cpu ?? this.given.cpu ?? '').chip;
+  }
+
+  get features(): string {
+    return [this.given.features, this.stated.features].filter(Boolean).join(',');
+  }
+
+  opcodeId(opcode: string): number {
+    let id = this.opcodeIds.get(opcode);
+    if (id === undefined) {
+      id = this.opcodes.push(opcode) - 1;
+      this.opcodeIds.set(opcode, id);
+      this.flows.push(opcode.startsWith('s_') ? opcodeInfo(opcode).flow : 'next');
+    }
+    return id;
+  }
+
+  declare(name: string): Declaration {
+    const declaration = this.declarations.get(name) ?? {};
+    this.declarations.set(name, declaration);
+    return declaration;
+  }
+
+  /** Whether code outside may come in at this label. */
+  isExported(name: string): boolean {
+    const { type, global, kernel } = this.declarations.get(name) ?? {};
+    return kernel === true || type === 'function' || (global === true && type === undefined);
+  }
+
+  /** The label that a name means at that time: itself, `1b`, `1f`, or a symbol set to one. */
+  labelAt(name: string, time: number): Label | undefined {
+    const label = this.labels.get(name);
+    if (label !== undefined) return label;
+    if (!/^\d+[bf]$/.test(name)) return this.labels.get(this.symbols.aliasAt(name, time) ?? '');
+    const all = this.numberedLabels.get(name.slice(0, -1)) ?? [];
+    const later = firstFrom(all, time);
+    return name.endsWith('f') ? all.at(later) : all[later - 1];
+  }
+
+  /** The first item from `index` on that is neither a label nor padding. */
+  codeFrom(index: number): CodeInstruction | Data | SectionEnd {
+    for (let at = index; ; at++) {
+      const item = this.items[at];
+      if (item.kind !== 'label' && item.kind !== 'padding') return item;
+    }
+  }
+
+  /** The labels that stand at an item, first to last. */
+  labelsBefore(index: number): Label[] {
+    const labels: Label[] = [];
+    for (let at = index - 1; at >= 0; at--) {
+      const item = this.items[at];
+      if (item.kind === 'label') labels.push(item);
+      else if (item.kind !== 'padding') break;
+    }
+    return labels.reverse();
+  }
+
+  /** The index of the first item at or after the start of an expansion; -1 outside the code. */
+  indexOfFrame({ section, time }: Frame): number {
+    const { items, isCode } = this.sections[section];
+    return isCode ? items[firstFrom(items, time)].index : -1;
+  }
+
+  /** Joins the code sections into `items`. */
+  close(): void {
+    for (const { items, isCode } of this.sections) {
+      if (!isCode) continue;
+      items.push({ kind: 'end', time: Infinity, index: -1 });
+      for (let at = 0; at < items.length; at++) items[at].index = this.items.push(items[at]) - 1;
+    }
+  }
+}
+
+function firstFrom(items: readonly ItemBase[], time: number): number {
+  if (items.length === 0 || items[0].time >= time) return 0;
+  return lastWhere(items.length, (at) => items[at].time < time) + 1;
+}
+

@@ -1,0 +1,294 @@
+import type { CodeInstruction } from '../code/instruction.js';
+import { Layout, type Point } from '../code/layout.js';
+import type { Program } from '../code/program.js';
+import { Cursor } from '../syntax/cursor.js';
+import { evaluate } from '../syntax/expression.js';
+import type { AsmOperand } from '../types.js';
+
+/** An operand that spells a distance in the code as a number, which edits must keep right. */
+export interface Holder {
+  readonly instruction: CodeInstruction;
+  readonly operand: number;
+  /** The bytes that the distance grows by when the operand grows by one. */
+  readonly unit: number;
+}
+
+export interface Span extends Holder {
+  readonly from: Point;
+  /** `self`: the distance runs to the holder itself, as the `+4` of `f@rel32@lo+4` does. */
+  readonly to: Point | 'self';
+}
+
+/** What a scalar register may hold. Of a 64-bit address, only the low half is followed. */
+export type Tracked =
+  /** Item indices. `link` marks those that a call left to return to. */
+  | { readonly kind: 'addresses'; readonly indices: ReadonlySet<number>; readonly link: boolean }
+  /** A symbol's address, which the linker will fill in. */
+  | { readonly kind: 'symbol'; readonly name: string }
+  | Constant;
+
+interface Constant {
+  readonly kind: 'constant';
+  readonly value: number;
+  /** `difference`: of two labels. `relative`: a label, which counts from its own literal. */
+  readonly basis: 'number' | 'difference' | 'relative';
+  readonly holder: Holder | undefined;
+}
+
+/** By register number. A register that is missing may hold anything. */
+export type Registers = ReadonlyMap<number, Tracked>;
+
+export const NOTHING_KNOWN: Registers = new Map();
+
+const ADDS = /^s_add_(?:co_|nc_)?[iu](?:32|64)$/;
+const SUBTRACTS = /^s_sub_(?:co_|nc_)?[iu](?:32|64)$/;
+const READS_ONLY = /^s_(?:cmp|bitcmp|store|buffer_store|set_?pc|setreg|wait)/;
+const RELOCATION = /@(?:gotpc)?rel/;
+const PROBE = 4096;
+
+export function scalarRegister(operand: AsmOperand | undefined): number {
+  if (operand?.kind === 'special') return operand.name.startsWith('vcc') ? 106 : -1;
+  if (operand?.kind !== 'register') return -1;
+  if (operand.file === 'ttmp') return 108 + operand.first;
+  return operand.file === 's' ? operand.first : -1;
+}
+
+/** Whether the instruction may write that scalar register. It errs towards yes. */
+export function mayWrite({ opcode, operands }: CodeInstruction, register: number): boolean {
+  if (READS_ONLY.test(opcode)) return false;
+  const results = /^v_.*(?:_co_|addc|subb|div_scale|[iu]64_[iu]32)|^v_(?:add|sub|subrev)_[iu]32/;
+  const covers = (operand: AsmOperand | undefined): boolean => {
+    const first = scalarRegister(operand);
+    const count = operand?.kind === 'register' ? operand.count : 2;
+    return first >= 0 && register >= first && register < first + count;
+  };
+  if (opcode.startsWith('s_movrel') || (register === 106 && opcode.startsWith('v_'))) return true;
+  return covers(operands[0]) || (covers(operands[1]) && results.test(opcode));
+}
+
+/** Follows the program counter through scalar arithmetic, and notes the distances that it spells. */
+export class AddressTracker {
+  readonly spans: Span[] = [];
+  /** Instructions that count bytes in a way that could not be followed. */
+  readonly unfollowed = new Set<CodeInstruction>();
+  private readonly noted = new Set<string>();
+  private cachedLayout: Layout | undefined = undefined;
+
+  constructor(private readonly program: Program) {}
+
+  get layout(): Layout {
+    return (this.cachedLayout ??= new Layout(this.program));
+  }
+
+  /** What is known after an instruction that goes on to the next. */
+  step(instruction: CodeInstruction, known: Registers): Registers {
+    const result = this.resultOf(instruction, known);
+    let after: Map<number, Tracked> | undefined;
+    for (const register of known.keys()) {
+      if (mayWrite(instruction, register)) (after ??= new Map(known)).delete(register);
+    }
+    const register = result === undefined ? -1 : scalarRegister(instruction.operands[0]);
+    if (result !== undefined && register >= 0) return (after ?? new Map(known)).set(register, result);
+    return after?.size === 0 ? NOTHING_KNOWN : (after ?? known);
+  }
+
+  /** Where a distance in bytes from an item leads, or why that can't be told. */
+  advance(from: number, bytes: number, holder: Holder): number | string {
+    const { layout, program } = this;
+    const to = layout.pointAt(layout.starts[from] + bytes);
+    if (!layout.isExact(from, to.index)) {
+      this.unfollowed.add(holder.instruction);
+      const doubt = layout.doubtBetween(from, to.index);
+      if (doubt.kind === 'end') return 'it leads out of the section';
+      if (program.chip === undefined) return 'the sizes of instructions depend on the chip';
+      return `the size of ${'text' in doubt ? `'${doubt.text}'` : 'padding'} on the way is not known`;
+    }
+    this.note({ ...holder, from: { index: from, extra: 0 }, to });
+    const { kind } = program.items[to.index];
+    if (to.extra === 0 || (kind === 'padding' && to.extra > 0)) return to.index;
+    if (kind === 'end' || to.extra < 0) return 'it leads out of the section';
+    return `it leads into the middle of ${kind === 'data' ? 'data' : 'an instruction'}`;
+  }
+
+  /** The address after the instruction, plus its operand. */
+  relativeTo(instruction: CodeInstruction, known: Registers): Tracked | undefined {
+    const here = addressesOf([instruction.index + 1]);
+    return this.add(instruction, here, this.valueOf(instruction, 0, known), 1);
+  }
+
+  private resultOf(instruction: CodeInstruction, known: Registers): Tracked | undefined {
+    const { opcode } = instruction;
+    if (!opcode.startsWith('s_')) return undefined;
+    if (isGetPc(opcode)) return addressesOf([instruction.index + 1]);
+    const sign = ADDS.test(opcode) ? 1 : SUBTRACTS.test(opcode) ? -1 : 0;
+    if (sign !== 0) return this.arithmetic(instruction, known, sign);
+    if (opcode.startsWith('s_addc') || opcode.startsWith('s_add_co_ci')) {
+      this.relocationIn(instruction, known, 1);
+      return undefined;
+    }
+    if (!/^s_(?:mov_b(?:32|64)|abs_i32|load_(?:dwordx2|b64))$/.test(opcode)) return undefined;
+    const source = this.valueOf(instruction, 1, known);
+    if (opcode.startsWith('s_mov')) return source;
+    // Loading through a relocated address reads the symbol's entry in the offset table.
+    if (opcode.startsWith('s_load')) return source?.kind === 'symbol' ? source : undefined;
+    if (source?.kind !== 'constant') return undefined;
+    return source.value < 0 || this.isGuardedNegative(instruction) ? negate(source) : source;
+  }
+
+  private arithmetic(at: CodeInstruction, known: Registers, sign: number): Tracked | undefined {
+    const symbol = sign > 0 ? this.relocationIn(at, known, 0) : undefined;
+    if (symbol !== undefined) return { kind: 'symbol', name: symbol };
+    const [a, b] = [this.valueOf(at, 1, known), this.valueOf(at, 2, known)];
+    if (a?.kind === 'addresses') return this.add(at, a, b, sign);
+    if (b?.kind === 'addresses') return this.add(at, b, sign > 0 ? a : undefined, 1);
+    if (a?.kind !== 'constant' || b?.kind !== 'constant') return undefined;
+    return sumOf(a, sign > 0 ? b : negate(b));
+  }
+
+  /** The symbol that the instruction adds to the program counter; its addend becomes a span. */
+  private relocationIn(at: CodeInstruction, known: Registers, half: number): string | undefined {
+    if (at.encoded?.relocation !== undefined) return at.encoded.relocation;
+    const operand = at.operands.findIndex((o) => o.kind === 'symbol' && RELOCATION.test(o.text));
+    const symbol = at.operands[operand];
+    if (symbol?.kind !== 'symbol') return undefined;
+    const base = known.get(scalarRegister(at.operands[3 - operand]));
+    const origins = half === 0 && base?.kind === 'addresses' ? [...base.indices] : this.lastGetPc(at);
+    for (const index of origins) {
+      this.note({ instruction: at, operand, unit: 1, from: { index, extra: 0 }, to: 'self' });
+    }
+    return symbol.name;
+  }
+
+  /** The high half is not tracked, so its addend counts from the last `s_getpc` of that pair. */
+  private lastGetPc(at: CodeInstruction): number[] {
+    const highs = at.operands.slice(1).map(scalarRegister);
+    for (let index = at.index - 1; index >= Math.max(at.index - 256, 0); index--) {
+      const item = this.program.items[index];
+      if (item.kind !== 'instruction' || !isGetPc(item.opcode)) continue;
+      if (highs.includes(scalarRegister(item.operands[0]) + 1)) return [index + 1];
+    }
+    return [];
+  }
+
+  private add(
+    at: CodeInstruction,
+    base: Tracked & { kind: 'addresses' },
+    amount: Tracked | undefined,
+    sign: number,
+  ): Tracked | undefined {
+    if (amount?.kind !== 'constant') {
+      this.unfollowed.add(at);
+      return undefined;
+    }
+    const { value, basis, holder } = sign > 0 ? amount : negate(amount);
+    const indices: number[] = [];
+    for (const from of base.indices) {
+      if (basis === 'number' && holder !== undefined) {
+        const to = this.advance(from, value, holder);
+        if (typeof to === 'number') indices.push(to);
+        continue;
+      }
+      const to = this.layout.pointAt(this.layout.starts[from] + value);
+      if (to.extra === 0 || this.program.items[to.index].kind === 'padding') indices.push(to.index);
+      if (basis === 'relative' && holder !== undefined) {
+        this.note({ ...holder, from: { index: from, extra: 0 }, to: 'self' });
+      }
+    }
+    return indices.length === base.indices.size ? addressesOf(indices) : undefined;
+  }
+
+  private valueOf(at: CodeInstruction, operand: number, known: Registers): Tracked | undefined {
+    const source = at.operands.at(operand);
+    const holder = { instruction: at, operand, unit: 1 };
+    if (source?.kind === 'immediate' && !source.float) {
+      return { kind: 'constant', value: source.value | 0, basis: 'number', holder };
+    }
+    if (source?.kind !== 'symbol') return known.get(scalarRegister(source));
+    if (source.text.includes('@')) return undefined;
+    // Moving every label alike tells a difference of labels from an address.
+    const [value, moved] = [0, PROBE].map((shift) => this.evaluate(at, source.text, shift));
+    if (value === undefined || moved === undefined) return undefined;
+    if (moved === value) return { kind: 'constant', value, basis: 'difference', holder: undefined };
+    if (moved !== value + PROBE) return undefined;
+    const literal = this.layout.starts[at.index] + 4;
+    return { kind: 'constant', value: value - literal, basis: 'relative', holder };
+  }
+
+  private evaluate(at: CodeInstruction, text: string, shift: number): number | undefined {
+    const { program } = this;
+    const addressOf = (name: string): bigint | undefined => {
+      const index = name === '.' ? at.index : (program.labelAt(name, at.time)?.index ?? -1);
+      return index < 0 ? undefined : BigInt(this.layout.starts[index] + shift);
+    };
+    const lookup = (name: string): bigint | undefined =>
+      program.symbols.valueAt(name, at.time, addressOf);
+    const value = evaluate(new Cursor(text), lookup);
+    return value === undefined ? undefined : Number(BigInt.asIntN(32, value));
+  }
+
+  /** Whether `s_cmp_ge_i32 x, 0` and a branch have just sent every other case of `x` away. */
+  private isGuardedNegative({ index, operands }: CodeInstruction): boolean {
+    const [compare, branch] = [this.program.items[index - 2], this.program.items[index - 1]];
+    if (compare?.kind !== 'instruction' || branch.kind !== 'instruction') return false;
+    if (compare.opcode !== 's_cmp_ge_i32' || branch.opcode !== 's_cbranch_scc1') return false;
+    const [tested, bound] = compare.operands;
+    return tested === operands[1] && bound?.kind === 'immediate' && bound.value === 0;
+  }
+
+  private note(span: Span): void {
+    const key = `${span.instruction.index} ${span.operand} ${span.from.index}`;
+    if (!this.noted.has(key)) this.spans.push(span);
+    this.noted.add(key);
+  }
+}
+
+export function isGetPc(opcode: string): boolean {
+  return opcode === 's_getpc_b64' || opcode === 's_get_pc_i64';
+}
+
+function addressesOf(indices: readonly number[]): Tracked & { kind: 'addresses' } {
+  return { kind: 'addresses', indices: new Set(indices), link: false };
+}
+
+function negate({ value, basis, holder }: Constant): Constant {
+  return { kind: 'constant', value: -value, basis, holder: holder && { ...holder, unit: -holder.unit } };
+}
+
+/** Of two numbers the larger is taken for the distance; beside a label, the number is the addend. */
+function sumOf(a: Constant, b: Constant): Constant | undefined {
+  if (a.basis !== 'number' && b.basis !== 'number') return undefined;
+  const basis = a.basis === 'number' ? b.basis : a.basis;
+  const first = basis === 'number' ? Math.abs(a.value) >= Math.abs(b.value) : a.basis === 'number';
+  const other = first ? b : a;
+  // An addend can make up only for the distance to the literal in its own instruction.
+  const apart = basis === 'relative' && a.holder?.instruction !== b.holder?.instruction;
+  const { holder } = apart ? other : first ? a : b;
+  return { kind: 'constant', value: (a.value + b.value) | 0, basis, holder };
+}
+
+/** What holds on both paths; `current` itself if that is no change. */
+export function joinRegisters(current: Registers, incoming: Registers, lenient: boolean): Registers {
+  if (current === incoming) return current;
+  let joined: Map<number, Tracked> | undefined;
+  for (const [register, value] of current) {
+    const other = incoming.get(register);
+    const both = other === undefined ? undefined : joinValues(value, other);
+    if (both === value || (both === undefined && lenient)) continue;
+    joined ??= new Map(current);
+    if (both === undefined) joined.delete(register);
+    else joined.set(register, both);
+  }
+  return joined?.size === 0 ? NOTHING_KNOWN : (joined ?? current);
+}
+
+function joinValues(a: Tracked, b: Tracked): Tracked | undefined {
+  if (a === b) return a;
+  if (a.kind === 'symbol') return b.kind === 'symbol' && a.name === b.name ? a : undefined;
+  if (a.kind === 'constant') {
+    const same = b.kind === 'constant' && a.holder?.instruction === b.holder?.instruction;
+    return same && a.value === b.value ? a : undefined;
+  }
+  if (b.kind !== 'addresses') return undefined;
+  const indices = new Set([...a.indices, ...b.indices]);
+  return indices.size === a.indices.size ? a : { kind: 'addresses', indices, link: a.link && b.link };
+}

@@ -1,0 +1,156 @@
+import { GpucError } from '@gpuc/ir';
+import type { CodeInstruction } from '../code/instruction.js';
+import type { Label, Program } from '../code/program.js';
+import { CodeFunction, type CodeBlock } from '../function.js';
+import type { CodeModule } from '../module.js';
+import type { AsmFunctionKind } from '../types.js';
+import { mayWrite, scalarRegister } from './addresses.js';
+import { LINK_REGISTER, type FlowWalk } from './walk.js';
+
+/** Ways in which a return address is put aside and fetched back. */
+const RESTORES = /^(?:v_readlane_b32|v_readfirstlane_b32|s_mov_b|s_swap_?pc|s_call)/;
+
+/** Cuts the code that the walk reached into functions and blocks. */
+export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
+  const { program } = module;
+  const starts = functionStarts(program, walk);
+  const isLeader = new Uint8Array(program.items.length);
+  for (const root of walk.roots) isLeader[root.index] = 1;
+  for (const targets of walk.targets.values()) for (const { index } of targets) isLeader[index] = 1;
+
+  const functions = starts.map((start, at) => {
+    const end = starts[at + 1]?.index ?? program.items.length;
+    const func = new CodeFunction(module, start, nameOf(program, start));
+    fillBlocks(func, start.index, end, isLeader, walk);
+    return func;
+  });
+  for (const [{ block }, targets] of walk.targets) block.targets = [...targets].map((t) => t.block);
+  for (const jump of walk.open) settleOpenJump(program, jump, walk);
+  const roots = [...walk.roots].sort((a, b) => a.index - b.index);
+  for (const root of roots) {
+    root.block.function.entries.push({ block: root.block, kind: kindOf(program, root, walk) });
+  }
+  refuseTruncation(program, functions.at(-1), walk);
+  return functions;
+}
+
+/** Each named entry starts a function, unless a branch or a fall joins the code on its two sides. */
+function functionStarts(program: Program, walk: FlowWalk): CodeInstruction[] {
+  const crossings = new Int32Array(program.items.length + 1);
+  for (const [{ index: from }, targets] of walk.targets) {
+    for (const { index: to } of targets) {
+      crossings[Math.min(from, to) + 1]++;
+      crossings[Math.max(from, to) + 1]--;
+    }
+  }
+  for (let at = 1; at < crossings.length; at++) crossings[at] += crossings[at - 1];
+  const roots = [...walk.roots].sort((a, b) => a.index - b.index);
+  return roots.filter((root, at) => {
+    if (at === 0) return true;
+    if (crossings[root.index] > 0) return false;
+    let before = root.index - 1;
+    while (['label', 'padding'].includes(program.items[before].kind)) before--;
+    const previous = program.items[before];
+    if (previous.kind === 'end') return true;
+    if (previous.kind === 'instruction' && walk.reach[before] && goesOn(previous, walk)) return false;
+    const named = program.labelsBefore(root.index).some(({ name }) => !/^(?:\.L|\d)/.test(name));
+    return named || walk.called.has(root);
+  });
+}
+
+function goesOn(instruction: CodeInstruction, walk: FlowWalk): boolean {
+  const { flow } = instruction;
+  return (flow === 'next' || flow === 'branch' || flow === 'call') && !walk.deadEnds.has(instruction);
+}
+
+function fillBlocks(
+  func: CodeFunction,
+  start: number,
+  end: number,
+  isLeader: Uint8Array,
+  walk: FlowWalk,
+): void {
+  const { items } = func.module.program;
+  let block: CodeBlock | undefined;
+  let previous: CodeInstruction | undefined;
+  for (let index = start; index < end; index++) {
+    const item = items[index];
+    if (item.kind !== 'instruction' || walk.reach[index] === 0) continue;
+    const ended = previous?.flow !== 'next' && (previous?.flow !== 'call' || walk.targets.has(previous));
+    if (block === undefined || ended || isLeader[index] === 1) {
+      const next = func.addBlock(item, isLeader[index] === 1);
+      if (block !== undefined && previous !== undefined && goesOn(previous, walk)) block.fallsTo = next;
+      block = next;
+    }
+    previous = func.adopt(item, block);
+    if (item.flow === 'return' || item.flow === 'indirect') func.mayReturn = true;
+  }
+}
+
+function nameOf(program: Program, { index }: CodeInstruction): Label | undefined {
+  const labels = program.labelsBefore(index);
+  return (
+    labels.findLast(({ name }) => program.isExported(name)) ??
+    labels.find(({ name }) => !name.startsWith('.L')) ??
+    labels.at(0)
+  );
+}
+
+function isKernel(program: Program, root: CodeInstruction): boolean {
+  return program.declarations.get(nameOf(program, root)?.name ?? '')?.kernel === true;
+}
+
+function kindOf(program: Program, root: CodeInstruction, walk: FlowWalk): AsmFunctionKind {
+  if (isKernel(program, root)) return 'kernel';
+  if (walk.called.has(root)) return 'callable';
+  const func = root.block.function;
+  const named = root === func.start || program.isExported(nameOf(program, root)?.name ?? '');
+  const returns = named && func.mayReturn && func.blocks.some((b) => b.last?.flow === 'return');
+  return returns ? 'callable' : 'undeclared';
+}
+
+/** A jump to an address from outside is a return if the register can only hold what came in. */
+function settleOpenJump(program: Program, jump: CodeInstruction, walk: FlowWalk): void {
+  const func = jump.block.function;
+  const register = scalarRegister(jump.operands[0]);
+  const declared = program.declarations.get(func.name)?.type === 'function';
+  const inKernel = isKernel(program, func.start) && walk.isLive(jump);
+  const returns =
+    register >= 0 &&
+    !inKernel &&
+    !walk.targets.has(jump) &&
+    jump.opcode !== 's_add_pc_i64' &&
+    ((register === LINK_REGISTER && (declared || program.readOnly !== undefined)) ||
+      holdsIncoming(func, register));
+  jump.flow = returns ? 'return' : 'indirect';
+  if (!returns) jump.problem ??= "can't follow this jump: its target is not known on every path";
+}
+
+function holdsIncoming({ blocks }: CodeFunction, register: number): boolean {
+  return blocks.every(({ instructions }) =>
+    instructions.every((at) => !mayWrite(at, register) || isRestore(at)),
+  );
+}
+
+function isRestore({ opcode, operands }: CodeInstruction): boolean {
+  if (!RESTORES.test(opcode)) return false;
+  // A copy or a lane of any other register may hold an address that was loaded or computed.
+  return /^s_(?:swap|call)/.test(opcode) || (operands[1]?.kind === 'register' && isLink(operands[0]));
+}
+
+function isLink(operand: CodeInstruction['operands'][number]): boolean {
+  return scalarRegister(operand) >> 1 === LINK_REGISTER >> 1;
+}
+
+/** A declared function that just stops, with the file, has lost its end. */
+function refuseTruncation(program: Program, func: CodeFunction | undefined, walk: FlowWalk): void {
+  const last = func?.blocks.at(-1)?.last;
+  if (func === undefined || last === undefined || program.readOnly !== undefined) return;
+  const { type, sized } = program.declarations.get(func.name) ?? {};
+  const { file, end } = last.origin;
+  if (type !== 'function' || sized === true || !walk.deadEnds.has(last)) return;
+  if (last.frame !== undefined || last.problem !== undefined) return;
+  if (/\n\s*[^\s;/#]/.test(file.text.slice(end))) return;
+  const message = `the file ends in the middle of '${func.name}'; is it truncated?`;
+  throw new GpucError('syntax', message, last.location);
+}

@@ -1,0 +1,279 @@
+import type { CodeInstruction } from '../code/instruction.js';
+import type { Label, Program } from '../code/program.js';
+import { placed } from '../expand/origin.js';
+import { StatementError } from '../syntax/cursor.js';
+import { AddressTracker, isGetPc, joinRegisters, NOTHING_KNOWN } from './addresses.js';
+import { scalarRegister, type Registers, type Tracked } from './addresses.js';
+
+/** The register in which LLVM's calling convention passes the return address. */
+export const LINK_REGISTER = 30;
+const FIRST_PRESERVED_REGISTER = 32;
+const STEPS_PER_ITEM = 200;
+const PADDING = /^(?:s_nop|s_code_end|v_illegal|\..*)$/;
+
+enum Reach {
+  None,
+  /** From the start of a section, an exported label or a call. */
+  Live,
+  /** Only from code that nothing in the file leads to. */
+  Stray,
+}
+
+/** Finds the code that control can reach, and where each branch, jump and call may go. */
+export class FlowWalk {
+  /** By item index. */
+  readonly reach: Uint8Array;
+  readonly targets = new Map<CodeInstruction, Set<CodeInstruction>>();
+  /** Where control comes in from outside. */
+  readonly roots = new Set<CodeInstruction>();
+  readonly called = new Set<CodeInstruction>();
+  /** Instructions after which the next one does not run, although their opcode would allow it. */
+  readonly deadEnds = new Set<CodeInstruction>();
+  /** Jumps through a register that, on some path, holds no known address. */
+  readonly open = new Set<CodeInstruction>();
+  /** Calls of local subroutines, with the register that each leaves the return address in. */
+  readonly localCalls = new Map<CodeInstruction, number>();
+  readonly tracker: AddressTracker;
+  private readonly states: (Registers | undefined)[];
+  private readonly pending: number[] = [];
+  private readonly lastJumps = new Map<CodeInstruction, Registers>();
+  private readonly startsTracking: boolean[];
+  private mode = Reach.Live;
+  private budget: number;
+
+  constructor(private readonly program: Program) {
+    const { items, opcodes } = program;
+    this.reach = new Uint8Array(items.length);
+    this.states = new Array<undefined>(items.length).fill(undefined);
+    this.tracker = new AddressTracker(program);
+    this.startsTracking = opcodes.map(isGetPc);
+    this.budget = items.length * STEPS_PER_ITEM;
+  }
+
+  run(): this {
+    const { items, labels, sections } = this.program;
+    const exported = [...labels.values()].filter((l) => l.index >= 0 && this.isExported(l));
+    for (const { index } of exported) this.addRoot(index);
+    // Code ahead of an exported label may be a subroutine, which its callers should reach first.
+    if (exported.length === 0) this.addRoot(sections.find((s) => s.isCode)?.items[0].index ?? 0);
+    this.drain();
+    this.mode = Reach.Stray;
+    for (let index = 0; index < items.length; index++) {
+      const item = items[index];
+      if (this.reach[index] !== 0 || item.kind !== 'instruction' || this.isPadding(item)) continue;
+      this.addRoot(index);
+      this.drain();
+    }
+    return this;
+  }
+
+  isLive({ index }: CodeInstruction): boolean {
+    return this.reach[index] === (Reach.Live as number);
+  }
+
+  private isExported({ name }: Label): boolean {
+    return this.program.isExported(name);
+  }
+
+  private isPadding({ opcode, index, encoded }: CodeInstruction): boolean {
+    if (!PADDING.test(opcode)) return false;
+    if (opcode === 's_code_end' || (encoded?.bytesBefore ?? 0) > 0) return true;
+    const previous = this.program.items[index - 1];
+    if (previous === undefined || previous.kind === 'end') return false;
+    return this.program.labelsBefore(index).every(({ name }) => name.startsWith('.L'));
+  }
+
+  private addRoot(index: number): CodeInstruction | undefined {
+    const first = this.program.codeFrom(index);
+    if (first.kind !== 'instruction') return undefined;
+    this.roots.add(first);
+    this.arrive(first.index, NOTHING_KNOWN);
+    return first;
+  }
+
+  private drain(): void {
+    for (let index = this.pending.pop(); index !== undefined; index = this.pending.pop()) {
+      this.walk(index, this.states[index] ?? NOTHING_KNOWN);
+    }
+  }
+
+  private arrive(index: number, known: Registers): void {
+    const current = this.states[index];
+    // Dead code that falls into live code must not spoil what is known there.
+    const lenient = this.mode === Reach.Stray && this.reach[index] === (Reach.Live as number);
+    const joined = current === undefined ? known : joinRegisters(current, known, lenient);
+    if (joined === current) return;
+    this.states[index] = this.budget > 0 ? joined : NOTHING_KNOWN;
+    this.pending.push(index);
+  }
+
+  private walk(start: number, entry: Registers): void {
+    const { reach, states, startsTracking } = this;
+    const { items } = this.program;
+    let known = entry;
+    let last: CodeInstruction | undefined;
+    for (let index = start; ; index++) {
+      const item = items[index];
+      if (item.kind !== 'instruction') {
+        if (item.kind === 'padding') continue;
+        if (item.kind === 'label' && !(item.afterSize && this.isExported(item))) continue;
+        // A compiler leaves nothing after a call that never returns.
+        if (last !== undefined) this.deadEnds.add(last);
+        return;
+      }
+      if (states[index] !== undefined && index !== start) return this.arrive(index, known);
+      if (reach[index] === 0) reach[index] = this.mode;
+      last = item;
+      if (item.flow !== 'next') {
+        const after = this.transfer(item, known);
+        if (after === undefined) return;
+        known = after;
+        // A stop after each branch keeps a long run of them from being walked once for each.
+        const next = items[index + 1];
+        if (next.kind === 'instruction') return this.arrive(next.index, known);
+      } else if (known !== NOTHING_KNOWN || startsTracking[item.opcodeId]) {
+        this.budget--;
+        known = this.tracker.step(item, known);
+      }
+    }
+  }
+
+  /** Sends control to the instruction's targets; returns what is known if it also goes on. */
+  private transfer(at: CodeInstruction, known: Registers): Registers | undefined {
+    const flow = this.program.flows[at.opcodeId];
+    if (flow === 'branch' || flow === 'jump') {
+      this.goTo(at, this.directTarget(at), known);
+      return flow === 'branch' ? known : undefined;
+    }
+    if (flow === 'call') return this.call(at, known);
+    if (flow === 'indirect') this.jump(at, known);
+    return undefined;
+  }
+
+  /** The item that a branch's last operand names, or why that can't be told. */
+  private directTarget(at: CodeInstruction): number | string {
+    const { operands, time, index } = at;
+    const target = operands.at(-1);
+    if (target?.kind === 'immediate') {
+      const holder = { instruction: at, operand: operands.length - 1, unit: 4 };
+      return this.tracker.advance(index + 1, ((target.value << 16) >> 16) * 4, holder);
+    }
+    if (target?.kind !== 'symbol') {
+      throw placed(new StatementError(`'${at.opcode}' needs a label or an offset`), at);
+    }
+    const name = target.text.replace(/^"(.*)"$/, '$1');
+    const label = this.program.labelAt(name, time);
+    if (label !== undefined) return label.index < 0 ? 'its label is not in the code' : label.index;
+    if (name === '.') return index;
+    const defined = target.name === '.' || this.program.labelAt(target.name, time) !== undefined;
+    if (defined) {
+      this.tracker.unfollowed.add(at);
+      return 'its target is an expression';
+    }
+    const message = `the label '${target.name}' is not defined`;
+    throw placed(new StatementError(message, 'undefined-label'), at);
+  }
+
+  private goTo(at: CodeInstruction, index: number | string, known: Registers): void {
+    const target = typeof index === 'number' ? this.program.codeFrom(index) : undefined;
+    if (target?.kind === 'instruction') {
+      const targets = this.targets.get(at);
+      if (targets === undefined) this.targets.set(at, new Set([target]));
+      else targets.add(target);
+      this.arrive(target.index, known);
+    } else if (target?.kind !== 'end') {
+      at.problem = `can't follow this jump: ${target === undefined ? index : 'it leads into data'}`;
+    }
+  }
+
+  private jump(at: CodeInstruction, known: Registers): void {
+    const register = scalarRegister(at.operands[0]);
+    const value = at.opcode === 's_add_pc_i64' ? this.tracker.relativeTo(at, known) : known.get(register);
+    if (value?.kind === 'symbol' && this.program.labels.has(value.name)) {
+      if (!this.program.isExported(value.name)) return this.jumpTo(at, this.indicesOf(value), known);
+    }
+    if (value?.kind === 'symbol') {
+      at.flow = 'return';
+      this.callOutside(at, value);
+    } else if (value?.kind === 'addresses') {
+      const after = new Map(known);
+      // A return address is used up, and would otherwise flow from each caller to every other.
+      if (value.link) after.delete(register);
+      this.jumpTo(at, value.indices, after.size === 0 ? NOTHING_KNOWN : after);
+    } else if (this.reach[at.index] === (this.mode as number)) {
+      this.open.add(at);
+    }
+  }
+
+  private jumpTo(at: CodeInstruction, indices: Iterable<number>, known: Registers): void {
+    const last = this.lastJumps.get(at);
+    const joined = last === undefined ? known : joinRegisters(last, known, false);
+    this.lastJumps.set(at, joined);
+    at.flow = 'jump';
+    const seen = joined === last ? this.targets.get(at) : undefined;
+    for (const index of indices) {
+      const item = this.program.items[index];
+      if (item.kind !== 'instruction' || seen?.has(item) !== true) this.goTo(at, index, joined);
+    }
+  }
+
+  private call(at: CodeInstruction, known: Registers): Registers | undefined {
+    const link = scalarRegister(at.operands[0]);
+    const value = at.opcode.startsWith('s_call')
+      ? this.directCallee(at)
+      : known.get(scalarRegister(at.operands[1]));
+    if (value?.kind === 'addresses' && !this.followsConvention(value.indices, link)) {
+      const returns = { kind: 'addresses', indices: new Set([at.index + 1]), link: true } as const;
+      this.localCalls.set(at, link);
+      this.jumpTo(at, value.indices, new Map(known).set(link, returns));
+      return undefined;
+    }
+    if (value !== undefined && value.kind !== 'constant') {
+      this.callOutside(at, value);
+    } else if (this.localCalls.has(at) && this.reach[at.index] !== (this.mode as number)) {
+      return undefined;
+    } else if (link !== LINK_REGISTER || this.localCalls.has(at)) {
+      at.flow = 'call';
+      at.problem ??= "can't follow this call: its target is not known on every path";
+    }
+    const kept = [...known].filter(([at]) => at >= FIRST_PRESERVED_REGISTER && at !== link);
+    return kept.length === 0 ? NOTHING_KNOWN : new Map(kept);
+  }
+
+  private directCallee(at: CodeInstruction): Tracked | undefined {
+    const named = at.operands.at(-1);
+    const outside = named?.kind === 'symbol' && !this.program.labelAt(named.name, at.time);
+    if (outside && this.program.declarations.has(named.name)) return { kind: 'symbol', name: named.name };
+    const index = this.directTarget(at);
+    if (typeof index === 'number') return { kind: 'addresses', indices: new Set([index]), link: false };
+    at.problem = `can't follow this call: ${index}`;
+    return undefined;
+  }
+
+  /** Whether the callees are functions of their own, rather than subroutines of the caller. */
+  private followsConvention(indices: Iterable<number>, link: number): boolean {
+    const { program } = this;
+    if (program.readOnly !== undefined && link === LINK_REGISTER) return true;
+    return [...indices].every((index) =>
+      program.labelsBefore(program.codeFrom(index).index).some((label) => this.isExported(label)),
+    );
+  }
+
+  private callOutside(at: CodeInstruction, value: Tracked): void {
+    if (value.kind === 'symbol') at.callee = value.name;
+    for (const index of this.indicesOf(value)) {
+      const label = this.program.labelsBefore(this.program.codeFrom(index).index).at(-1);
+      // In an object that is not linked yet, the address of a callee is still blank.
+      if (label === undefined) continue;
+      at.callee ??= label.name;
+      const first = this.addRoot(index);
+      if (first !== undefined) this.called.add(first);
+    }
+  }
+
+  private indicesOf(value: Tracked): Iterable<number> {
+    if (value.kind === 'addresses') return value.indices;
+    const index = value.kind === 'symbol' ? (this.program.labels.get(value.name)?.index ?? -1) : -1;
+    return index < 0 ? [] : [index];
+  }
+}

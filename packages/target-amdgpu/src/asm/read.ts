@@ -1,0 +1,46 @@
+import { GpucError, isGpucError, type ReadOptions, type SourceFile } from '@gpuc/ir';
+import { decodeWords } from './binary/words.js';
+import { Assembler } from './code/assembler.js';
+import type { Program } from './code/program.js';
+import { Expander } from './expand/expander.js';
+import { Includes } from './expand/includes.js';
+
+const OWN_OPCODE = /^(?:[sv]|l?ds|t?buffer|flat|global|scratch|image|tensor|cluster)_|^exp(?:ort)?$/;
+const OWN_WORDS =
+  /^[ \t]*(?:[\w.$]+:[ \t]*)?(?:(?:[sv]|ds|t?buffer|flat|global|scratch|image)_[a-z]\w*(?![\w:]|[ \t]*=)|\.amd(?:gcn|hsa|gpu|_kernel)|\.hsa_code_object)/im;
+
+export function looksLikeAssembly(text: string): boolean {
+  return OWN_WORDS.test(text);
+}
+
+/** Expands a source file into a flat list of code. */
+export function readSource(source: SourceFile, options: ReadOptions): Program {
+  const assembler = new Assembler(source, options);
+  const { program } = assembler;
+  try {
+    new Expander(source, new Includes(options.includeDirectories ?? []), assembler).run();
+    assembler.finish();
+  } catch (error) {
+    // Another architecture's syntax is a symptom; name the cause.
+    if (isGpucError(error) && error.diagnostic.rule === 'syntax' && isForeign(program, true)) {
+      throw foreign(error.diagnostic.location);
+    }
+    throw error;
+  }
+  if (isForeign(program, false)) {
+    const items = program.sections.flatMap((section) => section.items);
+    throw foreign(items.find((item) => item.kind === 'instruction')?.location);
+  }
+  decodeWords(program, options);
+  return program;
+}
+
+function isForeign({ opcodes, source, frames }: Program, failed: boolean): boolean {
+  if (opcodes.some((opcode) => OWN_OPCODE.test(opcode))) return false;
+  if (!failed) return opcodes.length > 0;
+  return frames.length === 0 && !looksLikeAssembly(source.text) && !/^\s*\.(?:macro|if|rept|irp|set)/m.test(source.text);
+}
+
+function foreign(location: GpucError['diagnostic']['location']): GpucError {
+  return new GpucError('input', 'this is not AMDGPU assembly: it has no instruction that gpuc knows', location);
+}
