@@ -41,6 +41,8 @@ export interface Chip {
   readonly hasDelayAlu: boolean;
   /** The most VGPRs that a wave of 32 may use without costing occupancy; 0 if none can be released. */
   readonly freeVgprs: number;
+  /** How a branch that is added to finished code keeps the ends of a hazard apart. */
+  readonly shortcutSpacing: 'nops' | 'none' | 'dependency-wait' | 'unsafe';
   /** Which table of latencies fits it. */
   readonly timing: 'gcn' | 'cdna' | 'rdna1' | 'rdna3';
 }
@@ -68,6 +70,7 @@ const gfx6: Traits = {
   maxClauseLength: 0,
   hasDelayAlu: false,
   freeVgprs: 0,
+  shortcutSpacing: 'nops',
   timing: 'gcn',
 };
 const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, storesHoldData: false };
@@ -99,6 +102,7 @@ const cdna4: Traits = { ...cdna3, family: 'CDNA 4' };
 const rdna1: Traits = {
   ...gfx9,
   family: 'RDNA 1',
+  shortcutSpacing: 'unsafe',
   timing: 'rdna1',
   generation: 10,
   waveSizes: [32, 64],
@@ -112,6 +116,7 @@ const rdna1: Traits = {
 const rdna2: Traits = {
   ...rdna1,
   family: 'RDNA 2',
+  shortcutSpacing: 'none',
   supportsXnack: false,
   hasScalarStores: false,
   flatOffsetBug: false,
@@ -119,6 +124,7 @@ const rdna2: Traits = {
 const rdna3: Traits = {
   ...rdna2,
   family: 'RDNA 3',
+  shortcutSpacing: 'dependency-wait',
   timing: 'rdna3',
   generation: 11,
   counters: 'gfx11',
@@ -131,6 +137,7 @@ const rdna4: Traits = { ...rdna3, family: 'RDNA 4', generation: 12, counters: 'g
 const gfx125: Traits = {
   ...rdna4,
   family: 'GFX 12.5',
+  shortcutSpacing: 'unsafe',
   waveSizes: [32],
   counters: 'gfx1250',
   alignsVectorTuples: true,

@@ -52,9 +52,27 @@ export interface LaneBehaviour {
 export interface IdleBehaviour {
   /** What it does all the same, beyond writing scalar registers; completes "it ...". */
   readonly effect: string | undefined;
+  /** Running it may do harm, but leaving it out can only change the scalar registers that it writes. */
+  readonly mayBeLeftOut: boolean;
   /** `memory` takes its time even with no lanes; `wait` stalls for other instructions. */
   readonly cost: 'none' | 'alu' | 'memory' | 'wait';
   readonly cycles: number;
+}
+
+/** A branch over code that no lane would run. */
+export interface Skip {
+  readonly branch: Instruction;
+  readonly target: Block;
+  /** Where control goes when a lane is on. */
+  readonly body: Block;
+  /** The chance of that, from 0 to 1; a half if the file does not say. */
+  readonly entryChance: number;
+}
+
+/** The place for a new skip: it follows `after`, and goes to `before`. */
+export interface Shortcut {
+  readonly after: Instruction;
+  readonly before: Instruction;
 }
 
 /** How machine code uses the mask of running lanes. */
@@ -71,12 +89,15 @@ export interface ExecEffects {
 
   /** Needs a chip, for its latencies. */
   idle(instruction: Instruction): IdleBehaviour;
-  /** Where the instruction goes when no lane is on, if it is a branch on just that. */
-  skipTarget(instruction: Instruction): Block | undefined;
-  /** The text of such a branch to a label, in the module's format. */
-  skipText(label: string): string;
   /** The cycles that a branch costs when it is taken; it costs one when it is not. */
   takenBranchCycles(): number;
+  /** Undefined unless the instruction is a branch that is taken just when no lane is on. */
+  skipAt(instruction: Instruction): Skip | undefined;
+  removeSkip(skip: Skip): void;
+  /** Why no such branch can be put there; completes "no branch is added: ...". */
+  obstacleTo(shortcut: Shortcut): string | undefined;
+  /** Adds the branches, with the blocks, labels and spacing that they need. */
+  addSkips(func: Func, shortcuts: readonly Shortcut[]): void;
 }
 
 export const execEffectsCapability = defineCapability<ExecEffects>('exec-effects', 1);

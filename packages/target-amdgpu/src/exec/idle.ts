@@ -116,5 +116,7 @@ function costOf({ unit, operation, name }: OpcodeInfo): IdleBehaviour['cost'] {
 export function idleBehaviour(info: OpcodeInfo, { timing }: Chip): IdleBehaviour {
   const cost = costOf(info);
   const cycles = cost === 'none' ? 0 : CYCLES[timing][speedOf(info)];
-  return { effect: effectOf(info), cost, cycles };
+  const effect = effectOf(info);
+  const onlyReads = (info.unit === 'smem' && info.operation === 'load') || /^v_read/.test(info.name);
+  return { effect, mayBeLeftOut: effect === undefined || onlyReads, cost, cycles };
 }

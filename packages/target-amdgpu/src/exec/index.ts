@@ -1,6 +1,7 @@
 import {
   execEffectsCapability,
   firstRegister,
+  isMirFunction,
   isMirInstruction,
   registerRange,
   type BitwiseOperation,
@@ -14,6 +15,8 @@ import {
   type RegisterRange,
   type RegisterUse,
   type ScalarInput,
+  type Shortcut,
+  type Skip,
 } from '@gpuc/ir';
 import { isAsmFunction, type AsmInstruction, type AsmOperation } from '../asm/types.js';
 import { NONE, type AmdgpuInstructions } from '../describe/description.js';
@@ -29,9 +32,11 @@ import {
   VGPR_BASE,
 } from '../registers.js';
 import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { addAssemblySkips, assemblyObstacle, assemblySkipAt } from './assembly-skips.js';
 import { bitwiseOpcode, bitwiseOperation, type BitwiseOpcode } from './bitwise.js';
 import { CYCLES, idleBehaviour } from './idle.js';
 import { laneBehaviour, loadsSharedMemory, PRIVATE_LOAD, READS_MASK } from './lanes.js';
+import { addMirSkips, mirObstacle, mirSkipAt, removeMirSkip } from './mir-skips.js';
 import { OperandReader, registerInput } from './operands.js';
 
 const EXEC_AND_MODES = registerRange(EXEC_LO, VGPR_BASE - EXEC_LO);
@@ -116,24 +121,30 @@ class AmdgpuExecEffects implements ExecEffects {
 
   idle(instruction: Instruction): IdleBehaviour {
     const { info, known } = this.instructions.describe(instruction);
-    if (!known) return { effect: 'is not known', cost: 'memory', cycles: 0 };
+    if (!known) return { effect: 'is not known', mayBeLeftOut: false, cost: 'memory', cycles: 0 };
     return (this.factsOf(info).idle ??= idleBehaviour(info, this.subtarget.chip));
   }
 
-  skipTarget(instruction: Instruction): Block | undefined {
+  skipAt(instruction: Instruction): Skip | undefined {
     if (this.subtarget.opcodeInfo(instruction).name !== 's_cbranch_execz') return undefined;
-    if (isMirInstruction(instruction)) {
-      return instruction.block.function.blockNumbered(instruction.operands[0]?.value);
-    }
-    if (!this.instructions.describe(instruction).known) return undefined;
-    const { successors, index } = instruction.block;
-    return successors.find((block) => block.index !== index + 1) ?? successors.at(0);
+    if (isMirInstruction(instruction)) return mirSkipAt(instruction);
+    return this.instructions.describe(instruction).known ? assemblySkipAt(instruction) : undefined;
   }
 
-  skipText(label: string): string {
-    return this.subtarget.module.format === 'mir'
-      ? `S_CBRANCH_EXECZ ${label}, implicit $exec`
-      : `s_cbranch_execz ${label}`;
+  removeSkip(skip: Skip): void {
+    if (isMirInstruction(skip.branch)) removeMirSkip(skip.branch, skip);
+    else skip.branch.block.function.erase(skip.branch);
+  }
+
+  obstacleTo(shortcut: Shortcut): string | undefined {
+    const { after, before } = shortcut;
+    if (isMirInstruction(after) && isMirInstruction(before)) return mirObstacle(after, before);
+    return assemblyObstacle(shortcut, this.subtarget);
+  }
+
+  addSkips(func: Func, shortcuts: readonly Shortcut[]): void {
+    if (isMirFunction(func)) addMirSkips(func, shortcuts);
+    else if (isAsmFunction(func)) addAssemblySkips(func, shortcuts, this.subtarget);
   }
 
   takenBranchCycles(): number {

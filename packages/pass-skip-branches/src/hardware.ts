@@ -1,0 +1,17 @@
+import type { ExecEffects, Instruction, Instructions } from '@gpuc/ir';
+
+export interface Hardware {
+  readonly instructions: Instructions;
+  readonly effects: ExecEffects;
+}
+
+/** Why a branch stays or is not added, for a remark. */
+export interface Refusal {
+  readonly rule: string;
+  /** Worded only if it is shown, since finding line numbers is not free. */
+  reason(): string;
+}
+
+export function mention({ opcode, location }: Instruction): string {
+  return `${opcode} on line ${location.line}`;
+}

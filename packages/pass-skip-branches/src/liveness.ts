@@ -1,0 +1,107 @@
+import {
+  firstRegister,
+  registerCount,
+  solveDataflow,
+  type Block,
+  type Func,
+  type Instruction,
+  type RegisterRange,
+} from '@gpuc/ir';
+import type { Hardware } from './hardware.js';
+
+const WORD = 32;
+
+/** A bit for each scalar register. */
+export type RegisterSet = Int32Array;
+
+export function includes(set: RegisterSet, register: number): boolean {
+  return (set[register >> 5] & (1 << register)) !== 0;
+}
+
+/**
+ * Which scalar registers may be read before they are written. It is worked out afresh rather than
+ * taken from MIR's `liveins`, which assembly lacks and edited MIR may have wrong.
+ */
+export class ScalarLiveness {
+  private readonly limit: number;
+  private readonly liveOut: readonly (RegisterSet | undefined)[];
+  private readonly liveIn: (RegisterSet | undefined)[];
+
+  constructor(
+    private readonly func: Func,
+    private readonly hardware: Hardware,
+  ) {
+    const { instructions } = hardware;
+    let limit = instructions.registerLimit;
+    while (instructions.isVectorRegister(limit - 1)) limit--;
+    this.limit = limit;
+    this.liveIn = new Array<undefined>(func.blocks.length).fill(undefined);
+    const none = new Int32Array(Math.ceil(limit / WORD));
+    const all = none.map(() => -1);
+    this.liveOut = solveDataflow<RegisterSet>(func.graph, {
+      direction: 'backward',
+      seeds: new Map(func.blocks.map((block) => [block.index, this.runsOff(block) ? all : none])),
+      transfer: (node, out) => (this.liveIn[node] = this.walk(func.blocks[node], out)),
+      join: (current, incoming) =>
+        incoming.every((word, at) => (word & ~current[at]) === 0)
+          ? current
+          : current.map((word, at) => word | incoming[at]),
+    });
+  }
+
+  atStartOf(block: Block): RegisterSet {
+    return this.liveIn[block.index] ?? new Int32Array(0);
+  }
+
+  /** What is live just ahead of each of these instructions. */
+  before(instructions: ReadonlySet<Instruction>): Map<Instruction, RegisterSet> {
+    const found = new Map<Instruction, RegisterSet>();
+    for (const { index } of new Set([...instructions].map(({ block }) => block))) {
+      const live = this.liveOut[index]?.slice() ?? new Int32Array(0);
+      for (let at = this.func.blocks[index].last; at !== undefined; at = at.previous) {
+        this.stepBack(at, live);
+        if (instructions.has(at)) found.set(at, live.slice());
+      }
+    }
+    return found;
+  }
+
+  /** Whether control leaves the block for code that is not in the file, as a fragment's does. */
+  private runsOff({ index, last }: Block): boolean {
+    const flow = last && this.hardware.instructions.describe(last).flow;
+    if (flow === 'end' || flow === 'return') return false;
+    const { length } = this.func.graph.successors[index];
+    return length === 0 || (flow === 'branch' && index === this.func.blocks.length - 1);
+  }
+
+  private walk(block: Block, out: RegisterSet): RegisterSet {
+    const live = out.slice();
+    for (let at = block.last; at !== undefined; at = at.previous) this.stepBack(at, live);
+    return live;
+  }
+
+  private stepBack(instruction: Instruction, live: RegisterSet): void {
+    const { instructions, effects } = this.hardware;
+    const { known, flow } = instructions.describe(instruction);
+    if (!known || flow === 'call' || flow === 'indirect') {
+      live.fill(-1);
+      return;
+    }
+    const { reads, writes, partialWrites } = effects.registers(instruction);
+    if (flow === 'return') this.mark(live, effects.liveAfterReturn(instruction), true);
+    const whole = partialWrites.length === 0 ? writes : writes.filter((w) => !partialWrites.includes(w));
+    this.mark(live, whole, false);
+    this.mark(live, reads, true);
+  }
+
+  private mark(live: RegisterSet, ranges: readonly RegisterRange[], isLive: boolean): void {
+    for (let at = 0; at < ranges.length; at++) {
+      const first = firstRegister(ranges[at]);
+      const end = Math.min(first + registerCount(ranges[at]), this.limit);
+      for (let register = first; register < end; register++) {
+        if (isLive) live[register >> 5] |= 1 << register;
+        else live[register >> 5] &= ~(1 << register);
+      }
+    }
+  }
+}

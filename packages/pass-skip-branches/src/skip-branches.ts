@@ -1,0 +1,100 @@
+/**
+ * Decides which masked code is worth a branch for when no lane is on.
+ *
+ *     s_and_saveexec_b64 s[0:1], vcc
+ *     s_cbranch_execz .Lend          ; removed: one move is cheaper than the branch
+ *     v_mov_b32 v1, 0
+ *   .Lend:
+ *     s_or_b64 exec, exec, s[0:1]
+ *
+ * Scalar instructions run whatever exec holds, so a branch goes, or is added, only if running the
+ * code with no lanes and skipping it leave every live scalar register the same. It handles code
+ * that runs straight to its target: a loop or another conditional branch keeps things as they are.
+ */
+import {
+  countersCapability,
+  definePass,
+  execEffectsCapability,
+  instructionsCapability,
+  sourceEditsCapability,
+  type Func,
+  type PassContext,
+} from '@gpuc/ir';
+import type { CostOptions } from './cost.js';
+import type { Hardware } from './hardware.js';
+import { InsertionPlanner, isShortcut } from './insert.js';
+import { RemovalPlanner } from './remove.js';
+
+type Context = PassContext<CostOptions>;
+
+export const skipBranches = definePass({
+  name: 'skip-branches',
+  summary: 'Removes branches over masked code that is cheaper to run with no lanes',
+  levels: ['machine'],
+  options: {
+    threshold: {
+      type: 'integer',
+      default: 12,
+      minimum: 0,
+      summary: 'Keep a branch over this many instructions or more',
+    },
+    weights: {
+      type: 'flag',
+      default: false,
+      summary: 'Weigh latencies by branch probabilities, instead of using the threshold',
+    },
+    insert: {
+      type: 'flag',
+      default: false,
+      summary: 'Also add a branch over costly masked code that has none',
+    },
+  },
+  capabilities: [instructionsCapability, execEffectsCapability],
+  placement: { replaces: 'si-pre-emit-peephole' },
+
+  run(func, context) {
+    const hardware = {
+      instructions: context.capability(instructionsCapability),
+      effects: context.capability(execEffectsCapability),
+    };
+    removeSkips(func, hardware, context);
+    if (context.options.insert) insertSkips(func, hardware, context);
+  },
+
+  summarize({ removed = 0, kept = 0, added }) {
+    const total = removed + kept;
+    const line = `removed ${removed} of ${total} skip ${total === 1 ? 'branch' : 'branches'}`;
+    return added === undefined ? line : `${line}, added ${added}`;
+  },
+});
+
+function removeSkips(func: Func, hardware: Hardware, context: Context): void {
+  const edits = context.optionalCapability(sourceEditsCapability);
+  const decisions = new RemovalPlanner(func, hardware, context.options, edits).plan();
+  for (const { skip, refusal } of decisions) {
+    context.count(refusal === undefined ? 'removed' : 'kept');
+    if (!context.wants.remarks) continue;
+    const message = refusal
+      ? `the branch stays: ${refusal.reason()}`
+      : 'the branch is removed: the code is cheaper to run with no lanes';
+    context.remark(refusal?.rule ?? 'skip-removed', message, skip.branch.location);
+  }
+  for (const { skip, refusal } of decisions) {
+    // Erasing one expansion of a line erases them all.
+    if (refusal === undefined && !skip.branch.erased) hardware.effects.removeSkip(skip);
+  }
+}
+
+function insertSkips(func: Func, hardware: Hardware, context: Context): void {
+  const counters = context.capability(countersCapability).of(func);
+  const proposals = new InsertionPlanner(func, hardware, context.options, counters).plan();
+  for (const { after, refusal } of context.wants.remarks ? proposals : []) {
+    const message = refusal
+      ? `no branch is added: ${refusal.reason()}`
+      : 'a branch is added over costly masked code';
+    context.remark(refusal?.rule ?? 'skip-added', message, after.location);
+  }
+  const shortcuts = proposals.filter(isShortcut);
+  context.count('added', shortcuts.length);
+  if (shortcuts.length > 0) hardware.effects.addSkips(func, shortcuts);
+}
