@@ -18,6 +18,8 @@ const HISTORY = 64;
 export interface Change {
   readonly register: number;
   readonly writer: Instruction;
+  /** The program had said that its value at the start does not matter. */
+  readonly wasUndefined: boolean;
 }
 
 /**
@@ -41,7 +43,9 @@ export class IdleWave {
     for (const instruction of historyOf(start, entries)) this.run(instruction);
     for (const register of registersIn(hardware.instructions.exec)) {
       const mask = this.read(register);
-      this.values.forEach((value, holder) => value === mask && mask >= FIRST_SYMBOL && this.values.set(holder, 0));
+      for (const [holder, value] of this.values) {
+        if (value === mask && mask >= FIRST_SYMBOL) this.values.set(holder, 0);
+      }
       this.values.set(register, 0);
     }
     this.written.clear();
@@ -79,8 +83,9 @@ export class IdleWave {
   changes(): Change[] {
     return [...this.written]
       .filter(([register, { before }]) => this.read(register) !== before)
-      .filter(([, { before }]) => !this.undefinedSymbols.has(before))
-      .map(([register, { writer }]) => ({ register, writer }));
+      .map(([register, { before, writer }]) => {
+        return { register, writer, wasUndefined: this.undefinedSymbols.has(before) };
+      });
   }
 
   private read(register: number): number {

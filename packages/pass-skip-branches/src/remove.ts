@@ -100,7 +100,8 @@ export class RemovalPlanner {
       if (wave.isIdle) continue;
       return { rule: 'skip-exec', reason: () => `${mention(instruction)} may turn lanes on` };
     }
-    const changes = wave.changes();
+    // Any value will do where the branch would have left an undefined one.
+    const changes = wave.changes().filter(({ wasUndefined }) => !wasUndefined);
     if (changes.length === 0) return undefined;
     this.liveness ??= new ScalarLiveness(this.func, this.hardware);
     const change = firstLiveChange(changes, this.liveness.atStartOf(target));

@@ -1,1 +1,7 @@
-export {};
+export { generateMaskedKernel, type MaskedKernelOptions } from './generate.js';
+export {
+  haveSameEffects,
+  runMachineWaves,
+  type MachineWaveOptions,
+  type MachineWaveRun,
+} from './run.js';
