@@ -105,7 +105,8 @@ export class IdleWave {
     range: RegisterRange,
     half: number,
   ): number | undefined {
-    if (results.includes(range)) return combine(table, this.input(left, half), this.input(right, half));
+    if (results.includes(range))
+      return combine(table, this.input(left, half), this.input(right, half));
     return range === saved ? this.input(right, half) : undefined;
   }
 }
@@ -118,12 +119,17 @@ export function firstLiveChange(changes: readonly Change[], live: RegisterSet): 
 function combine(table: number | 'select', left: number, right: number): number | undefined {
   if (table === 'select') return left === right ? left : undefined;
   const apply = (a: number, b: number): number =>
-    (table & 1 ? ~a & ~b : 0) | (table & 2 ? a & ~b : 0) | (table & 4 ? ~a & b : 0) | (table & 8 ? a & b : 0);
+    (table & 1 ? ~a & ~b : 0) |
+    (table & 2 ? a & ~b : 0) |
+    (table & 4 ? ~a & b : 0) |
+    (table & 8 ? a & b : 0);
   const symbol = Math.max(left, right);
   if (symbol < FIRST_SYMBOL) return apply(left, right);
   if (left !== right && Math.min(left, right) >= FIRST_SYMBOL) return undefined;
   // Each bit of the result depends on one bit of the symbol, so its two extremes tell all.
-  const [low, high] = [0, -1].map((bits) => apply(left === symbol ? bits : left, right === symbol ? bits : right));
+  const [low, high] = [0, -1].map((bits) =>
+    apply(left === symbol ? bits : left, right === symbol ? bits : right),
+  );
   if (low === high) return low;
   return low === 0 && high === -1 ? symbol : undefined;
 }

@@ -66,7 +66,8 @@ export class InsertionPlanner {
     const { effects } = this.hardware;
     const operation = effects.bitwise(instruction);
     if (operation === undefined) return effects.lanes(instruction).clearsIdleLanes;
-    if (operation.table !== COPY) return operation.table !== 'select' && (operation.table & UNION) !== UNION;
+    if (operation.table !== COPY)
+      return operation.table !== 'select' && (operation.table & UNION) !== UNION;
     // A copy usually brings back a saved mask, unless the mask has just been worked out.
     const { register } = operation.left;
     const { previous } = instruction;
@@ -110,7 +111,8 @@ export class InsertionPlanner {
       const skips = effects.skipAt(at) !== undefined;
       if (!idle.mayBeLeftOut || (flow === 'branch' && !skips)) {
         const culprit = at;
-        const reason = (): string => `${mention(culprit)} ${idle.effect ?? 'is a conditional branch'}`;
+        const reason = (): string =>
+          `${mention(culprit)} ${idle.effect ?? 'is a conditional branch'}`;
         return result(undefined, { rule: 'skip-effect', reason });
       }
       if ((writesExec || flow !== 'next') && ++masks > MOST_NESTED_MASKS) break;
@@ -126,7 +128,11 @@ export class InsertionPlanner {
     const skip = this.hardware.effects.skipAt(instruction);
     if (skip === undefined && instruction.next !== undefined) return instruction.next;
     let { index } = instruction.block;
-    for (let next = skip ? [skip.target.index] : graph.successors[index]; ; next = graph.successors[index]) {
+    for (
+      let next = skip ? [skip.target.index] : graph.successors[index];
+      ;
+      next = graph.successors[index]
+    ) {
       if (next.length !== 1 || next[0] <= index) return undefined;
       [index] = next;
       if (blocks[index].first !== undefined) return blocks[index].first;
@@ -146,7 +152,8 @@ export class InsertionPlanner {
       const obstacle = hardware.effects.obstacleTo(shortcut);
       if (change !== undefined) shortcut.refusal = liveChange(change, hardware);
       else if (counter !== undefined) shortcut.refusal = pendingOn(counter);
-      else if (obstacle !== undefined) shortcut.refusal = { rule: 'skip-fixed', reason: () => obstacle };
+      else if (obstacle !== undefined)
+        shortcut.refusal = { rule: 'skip-fixed', reason: () => obstacle };
     }
   }
 }

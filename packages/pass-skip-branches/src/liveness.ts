@@ -89,7 +89,8 @@ export class ScalarLiveness {
     }
     const { reads, writes, partialWrites } = effects.registers(instruction);
     if (flow === 'return') this.mark(live, effects.liveAfterReturn(instruction), true);
-    const whole = partialWrites.length === 0 ? writes : writes.filter((w) => !partialWrites.includes(w));
+    const whole =
+      partialWrites.length === 0 ? writes : writes.filter((w) => !partialWrites.includes(w));
     this.mark(live, whole, false);
     this.mark(live, reads, true);
   }

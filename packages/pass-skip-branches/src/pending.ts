@@ -66,7 +66,8 @@ export class PendingOperations {
 
   private noteNeeds(instruction: Instruction): void {
     const { needs, needsAfter, fixups } = this.counters.effects(instruction);
-    for (const { marks } of [...needs, ...needsAfter]) marks.forEach((m) => this.neededMarks.add(m));
+    for (const { marks } of [...needs, ...needsAfter])
+      marks.forEach((m) => this.neededMarks.add(m));
     for (const { mark, rule } of fixups) if (rule !== undefined) this.neededMarks.add(mark);
   }
 
@@ -91,7 +92,10 @@ export class PendingOperations {
 }
 
 function countersOf({ kind }: CounterEvent): number {
-  return (kind.counter < 0 ? UNCOUNTED : 1 << kind.counter) | (kind.impliedBy < 0 ? 0 : 1 << kind.impliedBy);
+  return (
+    (kind.counter < 0 ? UNCOUNTED : 1 << kind.counter) |
+    (kind.impliedBy < 0 ? 0 : 1 << kind.impliedBy)
+  );
 }
 
 export function bypass(bypassed: Bypassed, effects: CounterEffects): void {
@@ -100,5 +104,6 @@ export function bypass(bypassed: Bypassed, effects: CounterEffects): void {
   });
   for (const event of effects.events) bypassed.issues |= countersOf(event);
   if (effects.clears !== undefined) bypassed.issues |= UNCOUNTED;
-  for (const { counter } of effects.finishes) bypassed.waits |= counter < 0 ? UNCOUNTED : 1 << counter;
+  for (const { counter } of effects.finishes)
+    bypassed.waits |= counter < 0 ? UNCOUNTED : 1 << counter;
 }

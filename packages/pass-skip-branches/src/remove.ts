@@ -75,7 +75,8 @@ export class RemovalPlanner {
       for (let at = blocks[index].first; at !== undefined; at = at.next) {
         if (this.removed.has(at)) continue;
         const idle = effects.idle(at);
-        const refusal = refusalOf(at, idle.effect, instructions.describe(at).flow) ?? cost.add(at, idle);
+        const refusal =
+          refusalOf(at, idle.effect, instructions.describe(at).flow) ?? cost.add(at, idle);
         if (refusal !== undefined) return refusal;
         body.push(at);
       }
@@ -117,7 +118,8 @@ export class RemovalPlanner {
 }
 
 function refusalOf(at: Instruction, effect: string | undefined, flow: string): Refusal | undefined {
-  if (effect !== undefined) return { rule: 'skip-effect', reason: () => `${mention(at)} ${effect}` };
+  if (effect !== undefined)
+    return { rule: 'skip-effect', reason: () => `${mention(at)} ${effect}` };
   if (flow !== 'branch') return undefined;
   return { rule: 'skip-shape', reason: () => `${mention(at)} is a conditional branch` };
 }

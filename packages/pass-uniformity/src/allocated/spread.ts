@@ -34,7 +34,9 @@ export class Divergence {
     this.splits = this.findSplits();
     for (let id = 0; id < values.length; id++) this.connect(values[id]);
     this.spread();
-    for (const link of this.lastResorts) {
+    // An entry value that only reaches phis is most likely a register that is not yet written.
+    const unread = values.filter(({ op }) => op === Op.Entry).map(sourceLink);
+    for (const link of [...unread, ...this.lastResorts]) {
       this.mark(link, -1);
       this.spread();
     }
@@ -52,7 +54,7 @@ export class Divergence {
 
   private connect(value: Value): void {
     const { op, inputs } = value;
-    if (value.source !== undefined) this.mark({ kind: 'source', to: value, input: undefined }, -1);
+    if (value.source !== undefined && op !== Op.Entry) this.mark(sourceLink(value), -1);
     if (op === Op.Bitwise && this.masks.isConstantInLanes(value)) return;
     // Exec is all ones in the lanes that run. Its back edges only serve to explain a loop's exits.
     for (let at = op === Op.ExecPhi ? value.forwardInputs : 0; at < inputs.length; at++) {
@@ -63,7 +65,10 @@ export class Divergence {
         continue;
       }
       (this.users[input.value] ??= []).push({ kind: 'data', to: value, input });
-      if (!value.isPhi && !this.covers.reaches(input)) this.connectMixed(value, input);
+      if (value.isPhi) continue;
+      if (this.values[input.value].op === Op.Entry)
+        this.mark(sourceLink(this.values[input.value]), -1);
+      else if (!this.covers.reaches(input)) this.connectMixed(value, input);
     }
   }
 
@@ -109,4 +114,8 @@ export class Divergence {
       for (let next = 0; next < users.length; next++) this.mark(users[next], id);
     }
   }
+}
+
+function sourceLink(to: Value): Link {
+  return { kind: 'source', to, input: undefined };
 }

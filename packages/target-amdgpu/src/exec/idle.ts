@@ -117,6 +117,7 @@ export function idleBehaviour(info: OpcodeInfo, { timing }: Chip): IdleBehaviour
   const cost = costOf(info);
   const cycles = cost === 'none' ? 0 : CYCLES[timing][speedOf(info)];
   const effect = effectOf(info);
-  const onlyReads = (info.unit === 'smem' && info.operation === 'load') || /^v_read/.test(info.name);
+  const onlyReads =
+    (info.unit === 'smem' && info.operation === 'load') || /^v_read/.test(info.name);
   return { effect, mayBeLeftOut: effect === undefined || onlyReads, cost, cycles };
 }

@@ -14,7 +14,9 @@ export function mirSkipAt(branch: MirInstruction): Skip | undefined {
   if ((next !== undefined && !jumps) || previous?.operands.some(({ kind }) => kind === 'block')) {
     return undefined;
   }
-  const body = jumps ? func.blockNumbered(next.operands[0]?.value) : func.blocks.at(block.index + 1);
+  const body = jumps
+    ? func.blockNumbered(next.operands[0]?.value)
+    : func.blocks.at(block.index + 1);
   if (target === undefined || body === undefined) return undefined;
   return { branch, target, body, entryChance: block.probabilityOf(body) };
 }
@@ -67,7 +69,8 @@ function splitPoints(
     const registers = at.operands.filter(({ kind }) => kind === 'physical');
     for (const { isDef, name } of registers) if (isDef) live.delete(name);
     for (const { isDef, isUndef, name } of registers) {
-      if (!isDef && !isUndef && !RESERVED.test(name) && !at.opcode.startsWith('DBG_')) live.add(name);
+      if (!isDef && !isUndef && !RESERVED.test(name) && !at.opcode.startsWith('DBG_'))
+        live.add(name);
     }
     if (starts.has(at)) points.push({ first: at, liveIns: [...live] });
   }

@@ -48,20 +48,31 @@ function runScalar(operation: Operation, wave: Wave, outcome: Outcome): void {
   const write = (names: readonly string[], words: readonly number[]): void =>
     names.forEach((register, at) => wave.setScalar(register, words[at]));
   if (verb === 'cselect') {
-    write(result, result.map((_, at) => wave.word(inputs[wave.scalar('scc') & 1 ? 0 : 1], at)));
+    write(
+      result,
+      result.map((_, at) => wave.word(inputs[wave.scalar('scc') & 1 ? 0 : 1], at)),
+    );
   } else if (Object.hasOwn(LOGIC, verb)) {
     const right = saves ? wave.exec : (inputs[1] ?? 0);
     const halves = name.endsWith('64') ? [0, 1] : [0];
     const words = halves.map((at) => LOGIC[verb](wave.word(inputs[0], at), wave.word(right, at)));
-    if (saves) write(result, halves.map((at) => wave.word(wave.exec, at)));
+    if (saves)
+      write(
+        result,
+        halves.map((at) => wave.word(wave.exec, at)),
+      );
     write(saves ? wave.exec : result, words);
     if (verb !== 'mov') wave.setScalar('scc', Number(words.some((word) => word !== 0)));
   } else {
     const carry = /^s_(addc|subb|\w+_co_ci)/.test(name) ? [['scc']] : [];
     const [hash] = hashInputs(operation, carry, wave, [0]);
     const compares = /^s_(bit)?cmp/.test(name);
-    write(result, result.map((_, at) => mix(hash, at)));
-    if (compares || (result.length > 0 && !LEAVES_SCC.test(name))) wave.setScalar('scc', (hash >>> 9) & 1);
+    write(
+      result,
+      result.map((_, at) => mix(hash, at)),
+    );
+    if (compares || (result.length > 0 && !LEAVES_SCC.test(name)))
+      wave.setScalar('scc', (hash >>> 9) & 1);
     if (/^s_(barrier|sendmsg|setreg|.*store|.*atomic)/.test(name)) outcome.effects.push(hash);
   }
 }
@@ -90,10 +101,16 @@ function hashInputs(
 function laneValues(operation: Operation, wave: Wave, lanes: readonly number[]): number[] {
   const { name, inputs, modifiers } = operation;
   if (/_dpp|^ds_(swizzle|b?permute)|^v_permlane/.test(name) || /row_|quad_perm/.test(modifiers)) {
-    return hashInputs(operation, [], wave, lanes.map((lane) => lane ^ 1));
+    return hashInputs(
+      operation,
+      [],
+      wave,
+      lanes.map((lane) => lane ^ 1),
+    );
   }
   if (/^v_(dual_)?mov_b32$/.test(name)) return wave.read(inputs[0], lanes);
-  if (/cndmask|^v_(addc|subb|\w+_co_ci|div_fmas)/.test(name)) return maskedValues(operation, wave, lanes);
+  if (/cndmask|^v_(addc|subb|\w+_co_ci|div_fmas)/.test(name))
+    return maskedValues(operation, wave, lanes);
   const values = hashInputs(operation, [], wave, lanes);
   const perLane = /mbcnt|atomic|_rtn|^scratch_load/.test(name);
   return perLane ? values.map((value, at) => mix(value, lanes[at])) : values;
@@ -122,8 +139,13 @@ function writeLanes(
   outcome: Outcome,
 ): void {
   const compares = name.startsWith('v_cmp');
-  const impliesVcc = results.length === (compares ? 0 : 1) && /^v_(cmp_|addc|subb|\w+_co_)/.test(name);
-  const all = [...results, ...(impliesVcc ? [wave.vcc] : []), ...(name.startsWith('v_cmpx') ? [wave.exec] : [])];
+  const impliesVcc =
+    results.length === (compares ? 0 : 1) && /^v_(cmp_|addc|subb|\w+_co_)/.test(name);
+  const all = [
+    ...results,
+    ...(impliesVcc ? [wave.vcc] : []),
+    ...(name.startsWith('v_cmpx') ? [wave.exec] : []),
+  ];
   if (/store|write|atomic|^ds_add|^exp/.test(name) && !name.startsWith('v_')) {
     outcome.effects.push(...values.map((value, at) => mix(value, lanes[at])));
   }
@@ -132,9 +154,12 @@ function writeLanes(
     const written = isVector(result) ? values : values.map((value) => (value >>> 9) & 1);
     outcome.differs ||= written.some((value) => value !== written[0]);
     if (!isVector(result)) wave.writeMask(result, lanes, written);
-    else result.forEach((register, part) => {
-      const target = wave.vector(register);
-      lanes.forEach((lane, at) => (target[lane] = part === 0 ? values[at] : mix(values[at], part)));
-    });
+    else
+      result.forEach((register, part) => {
+        const target = wave.vector(register);
+        lanes.forEach(
+          (lane, at) => (target[lane] = part === 0 ? values[at] : mix(values[at], part)),
+        );
+      });
   }
 }

@@ -37,7 +37,8 @@ class Generator {
   }
 
   kernel(): string {
-    for (let register = 1; register <= 5; register++) this.emit(`v_mov_b32 v${register}, s${register}`);
+    for (let register = 1; register <= 5; register++)
+      this.emit(`v_mov_b32 v${register}, s${register}`);
     for (const index of [0, 1]) this.logic('mov', this.mask(index), this.random.pick(['0', '-1']));
     this.sequence(0, this.random.integer(3, 7));
     for (let register = 1; register <= 5; register++) this.store(`v${register}`);
@@ -68,11 +69,17 @@ class Generator {
     const { random, exec, vcc } = this;
     const flag = this.mask(random.integer(0, 1));
     const choices: (() => void)[] = [
-      () => this.emit(`v_mov_b32 ${this.result()}, ${random.pick([this.scalar(), '7', this.vector()])}`),
+      () =>
+        this.emit(
+          `v_mov_b32 ${this.result()}, ${random.pick([this.scalar(), '7', this.vector()])}`,
+        ),
       () => this.emit(`v_mov_b32 ${this.result()}, ${random.integer(0, 60)}`),
       () => this.emit(`v_xor_b32 ${this.result()}, ${this.vector()}, ${this.vector()}`),
       () => this.emit(`v_fmac_f32 ${this.result()}, ${this.scalar()}, ${this.vector()}`),
-      () => this.emit(`v_cndmask_b32 ${this.result()}, ${this.vector()}, ${this.vector()}, ${random.pick([flag, vcc])}`),
+      () =>
+        this.emit(
+          `v_cndmask_b32 ${this.result()}, ${this.vector()}, ${this.vector()}, ${random.pick([flag, vcc])}`,
+        ),
       () => this.emit(`s_add_u32 ${this.scalar()}, ${this.scalar()}, 1`),
       () => this.emit(`s_mov_b32 ${this.scalar()}, ${random.integer(0, 1)}`),
       () => this.emit(`s_cselect_b32 ${this.scalar()}, 1, 2`),
@@ -125,7 +132,12 @@ class Generator {
       this.logic('and_saveexec', saved, this.condition());
     }
     this.skippable(depth, end);
-    this.logic(...this.random.pick<[string, string, ...string[]]>([['or', this.exec, this.exec, saved], ['mov', this.exec, saved]]));
+    this.logic(
+      ...this.random.pick<[string, string, ...string[]]>([
+        ['or', this.exec, this.exec, saved],
+        ['mov', this.exec, saved],
+      ]),
+    );
   }
 
   private maskedIfElse(depth: number): void {

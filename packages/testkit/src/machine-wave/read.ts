@@ -34,7 +34,8 @@ function assemblyOperation(text: string): Operation {
   const [last = '', ...modifiers] = pieces.pop()?.split(/(?<!,)\s+/) ?? [];
   const operands = (last === '' ? pieces : [...pieces, last]).map(assemblyOperand);
   const returns = /\b(glc|sc0)\b|RETURN/.test(rest);
-  const silent = NO_RESULT.test(name) || (name.includes('atomic') && !returns) || /\blds\b|_lds_/.test(text);
+  const silent =
+    NO_RESULT.test(name) || (name.includes('atomic') && !returns) || /\blds\b|_lds_/.test(text);
   const onlyExec = name.startsWith('v_cmpx') && operands.length === 2;
   const count = silent || onlyExec ? 0 : TWO_RESULTS.test(name) ? 2 : 1;
   const [results, inputs] = [operands.slice(0, count), operands.slice(count)];
@@ -42,10 +43,14 @@ function assemblyOperation(text: string): Operation {
 }
 
 function assemblyOperand(text: string): Operand {
-  if (/^-?(0x[\da-f]+|\d+)$/i.test(text)) return Number(text.replace('-', '')) * (text[0] === '-' ? -1 : 1);
+  if (/^-?(0x[\da-f]+|\d+)$/i.test(text))
+    return Number(text.replace('-', '')) * (text[0] === '-' ? -1 : 1);
   const registers = [...text.matchAll(/\b([vsa])(?:(\d+)\b|\[(\d+):(\d+)\])/g)].flatMap((match) => {
     const first = Number(match[2] ?? match[3]);
-    return Array.from({ length: Number(match[4] ?? first) - first + 1 }, (_, i) => match[1] + (first + i));
+    return Array.from(
+      { length: Number(match[4] ?? first) - first + 1 },
+      (_, i) => match[1] + (first + i),
+    );
   });
   return registers.length > 0 ? registers : namedOperand(text);
 }
