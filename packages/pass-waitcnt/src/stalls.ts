@@ -54,13 +54,13 @@ export class StallModel {
     const { cycles } = this;
     const total: Cost = { stalls: 0, waits: 0 };
     const ends = new Array<Moment | undefined>(cycles.order.length).fill(undefined);
-    // The first sweep stands for each loop's first trip, the second for the others.
-    for (const again of cycles.cycles.length > 0 ? [false, true] : [true]) {
+    // Each sweep is one trip of every loop. Code outside loops counts in the last.
+    for (let trip = cycles.cycles.length > 0 ? 1 : TRIPS; trip <= TRIPS; trip++) {
       for (const block of cycles.order) {
         const depth = Math.min(cycles.innermost(block)?.depth ?? 0, DEEPEST);
-        const firstTrips = depth === 0 ? 0 : TRIPS ** (depth - 1);
-        const weight = again ? TRIPS ** depth - firstTrips : firstTrips;
-        const from = (again ? this.beforeAgain : this.before)[block];
+        if (depth === 0 && trip > 1 && trip < TRIPS) continue;
+        const weight = depth > 0 ? TRIPS ** (depth - 1) : Number(trip === TRIPS);
+        const from = (trip > 1 ? this.beforeAgain : this.before)[block];
         ends[block] = this.runBlock(block, from < 0 ? undefined : ends[from], plan, weight, total);
       }
     }

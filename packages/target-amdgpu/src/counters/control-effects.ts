@@ -21,7 +21,6 @@ import { Marks, need, Rules } from './rules.js';
 
 /** The counters that the calling convention has at zero when a function starts and returns. */
 const DRAINED_USES: readonly Use[] = ['load', 'sample', 'bvh', 'ds', 'km', 'exp'];
-const ENTRY_CONVENTION = /^(amdgpu_(kernel|[vlhegpc]s)|spir_kernel)$/;
 const GS_DONE = 3;
 
 export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
@@ -45,9 +44,9 @@ export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
   }));
 }
 
+/** LLVM goes by this property alone when it reads MIR, whatever the calling convention. */
 function isEntryPoint(func: MirFunction): boolean {
-  const stated = func.property('machineFunctionInfo', 'isEntryFunction');
-  return stated === undefined ? ENTRY_CONVENTION.test(func.callingConvention) : stated === 'true';
+  return func.property('machineFunctionInfo', 'isEntryFunction') === 'true';
 }
 
 /** What code that can't be seen may leave pending; the marks go on what a function must drain. */

@@ -51,7 +51,7 @@ export function vectorMemoryEffects(
   const events: CounterEvent[] = [];
   const needs: Need[] = [];
   let follows: readonly EventKind[] = NONE;
-  const writes = info.returns ? description.writes : NONE;
+  const writes = resultsOf(instruction, description);
   const isStore = info.operation === 'store' || (info.operation === 'atomic' && !info.returns);
   if (info.ldsDma) events.push(dmaEvent(setting, instruction, info));
   else if (info.unit === 'flat' && info.operation !== 'prefetch')
@@ -90,13 +90,11 @@ function storeMarks(
   { unit }: OpcodeInfo,
 ): readonly Mark[] {
   if (!hardware.countsStoresApart) return ON_VMCNT;
-  const spaces = unit === 'flat' || unit === 'buffer' ? addressSpaces(instruction) : NONE;
+  const isPrivate = (space: number): boolean => space === Space.private || space === Space.flat;
   const mayBeScratch =
     unit === 'scratch' ||
-    (spaces?.some(
-      (space) => space === Space.private || (unit === 'flat' && space === Space.flat),
-    ) ??
-      unit === 'flat');
+    ((unit === 'flat' || unit === 'buffer') &&
+      (addressSpaces(instruction)?.some(isPrivate) ?? true));
   return mayBeScratch ? [Marks.store, Marks.scratchStore] : [Marks.store];
 }
 
@@ -114,7 +112,7 @@ function dmaEvent(
 function addFlat(
   setting: Setting,
   instruction: Instruction,
-  { info, writes: results }: AmdgpuDescription,
+  description: AmdgpuDescription,
   isStore: boolean,
   events: CounterEvent[],
   needs: Need[],
@@ -124,7 +122,8 @@ function addFlat(
   const mayBeLds =
     setting.hasLds && spaces.some((space) => space === Space.flat || space === Space.local);
   const mayBeMemory = !mayBeLds || spaces.some((space) => space !== Space.local);
-  const writes = isStore ? NONE : results;
+  const { info } = description;
+  const writes = resultsOf(instruction, description);
   const marks = isStore ? storeMarks(setting, instruction, info) : ON_VMCNT;
   // An author who stores through a flat address hardly ever means LDS.
   const ldsMarks = info.stores && hardware.isMir ? LDS_STORE : DRAINED;
@@ -151,7 +150,7 @@ export function scalarMemoryEffects(
   instruction: Instruction,
   description: AmdgpuDescription,
 ): CounterEffects {
-  const { info, reads, writes } = description;
+  const { info, reads } = description;
   const events: CounterEvent[] = [];
   const isCacheOperation = info.operation === 'cache';
   if (info.operation !== 'prefetch') {
@@ -159,7 +158,7 @@ export function scalarMemoryEffects(
       ? [Marks.scalarAccess]
       : [...DRAINED, Marks.scalarAccess];
     if (info.operation === 'load' && !isInvariant(instruction)) marks.push(Marks.scalarRead);
-    events.push(event(kinds.scalar, marks, info.returns ? writes : NONE));
+    events.push(event(kinds.scalar, marks, resultsOf(instruction, description)));
   }
   if (info.stores && hardware.chip.hasScalarStores && info.operation === 'store') {
     events.push(event(kinds.condition, [Marks.unflushedScalarStore]));
@@ -182,7 +181,7 @@ export function dataShareEffects(
 ): CounterEffects {
   const { hardware, kinds, dma } = setting;
   const { info } = description;
-  const writes = info.returns ? description.writes : NONE;
+  const writes = resultsOf(instruction, description);
   if (info.gds) {
     const isOrdered = isOrderedGds(info);
     const held = heldLate(setting, description);
@@ -237,6 +236,16 @@ export function isOrderedGds({ unit, name }: OpcodeInfo): boolean {
 /** Exports and GDS accesses read their vector registers and exec some time after they issue. */
 function heldLate({ hardware }: Setting, { reads }: AmdgpuDescription): RegisterRange[] {
   return [...vectorRanges(reads), hardware.subtarget.instructions.exec];
+}
+
+/** MIR may also name registers that an access only brings to life. */
+function resultsOf(
+  instruction: Instruction,
+  { info, writes }: AmdgpuDescription,
+): readonly RegisterRange[] {
+  if (!info.returns) return NONE;
+  const count = asMir(instruction)?.resultCount ?? writes.length;
+  return count < writes.length ? writes.slice(0, count) : writes;
 }
 
 function vectorRanges(ranges: readonly RegisterRange[]): RegisterRange[] {
