@@ -36,6 +36,8 @@ export interface Chip {
   readonly cmpxWritesScalar: boolean;
   /** Flat instructions mishandle an immediate offset. */
   readonly flatOffsetBug: boolean;
+  /** `v_lshl_add_u64` adds 64 bits at once. */
+  readonly hasWideVectorAdd: boolean;
   /** The most instructions that an `s_clause` may cover; 0 without that instruction. */
   readonly maxClauseLength: number;
   readonly hasDelayAlu: boolean;
@@ -67,6 +69,7 @@ const gfx6: Traits = {
   dsReadsM0: true,
   cmpxWritesScalar: true,
   flatOffsetBug: false,
+  hasWideVectorAdd: false,
   maxClauseLength: 0,
   hasDelayAlu: false,
   freeVgprs: 0,
@@ -97,7 +100,12 @@ const cdna2: Traits = {
   alignsVectorTuples: true,
   barrierBacksOff: true,
 };
-const cdna3: Traits = { ...cdna2, family: 'CDNA 3', stallsAtFullCounter: true };
+const cdna3: Traits = {
+  ...cdna2,
+  family: 'CDNA 3',
+  hasWideVectorAdd: true,
+  stallsAtFullCounter: true,
+};
 const cdna4: Traits = { ...cdna3, family: 'CDNA 4' };
 const rdna1: Traits = {
   ...gfx9,
@@ -138,6 +146,7 @@ const gfx125: Traits = {
   ...rdna4,
   family: 'GFX 12.5',
   shortcutSpacing: 'unsafe',
+  hasWideVectorAdd: true,
   waveSizes: [32],
   counters: 'gfx1250',
   alignsVectorTuples: true,
