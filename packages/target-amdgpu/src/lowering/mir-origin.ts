@@ -4,11 +4,14 @@ import { LOAD_STORE_PASS, WAIT_PASS, type PassOrder, type Point } from './pass-o
 const STAMP = /^# gpuc: llc resumes (before|after) (\S+)/m;
 const STAMP_LINE = /^# gpuc: llc resumes .*/m;
 /** What is gone by the time that waits are placed. */
-const TOO_EARLY = /^ +(?:.*= )?(?:[a-z-]+ )*(?:COPY|ADJCALLSTACKUP|SI_SPILL_[SVA]+\d+_SAVE) /m;
+const TOO_EARLY =
+  /^ +(?:.*= )?(?:[a-z-]+ )*(?:COPY|ADJCALLSTACKUP|SI_SPILL_[SVA]+\d+_SAVE) |^ +isCalleeSavedInfoValid: +false/m;
 /** What only later passes add. */
 const TOO_LATE = /^ +(?:S_CLAUSE|S_DELAY_ALU) /m;
 /** What is gone by the time that loads and stores are merged. */
 const UNSELECTED = /^ +(?:.*= )?(?:[a-z-]+ )*(?:G_[A-Z_]+|LIFETIME_START) /m;
+const ORDERED_ACCESS =
+  /ATOMIC_FENCE| :: .*\b(?:volatile|non-temporal|monotonic|acquire|release|acq_rel|seq_cst)\b/;
 
 /** Marks MIR with its place in llc's pipeline, so that a later run can go on from there. */
 export function stampMir(mir: string, point: Point, order: PassOrder): string {
@@ -25,10 +28,18 @@ export function originOfMir(module: Module, order: PassOrder): Point {
   const misplaced = allocated
     ? TOO_EARLY.test(text) || TOO_LATE.test(text)
     : UNSELECTED.test(text) || /^isSSA: +false/m.test(text);
-  if (!misplaced) return order.before(allocated ? WAIT_PASS : LOAD_STORE_PASS);
+  if (!misplaced) return order.before(allocated ? firstPassForAllocated(text) : LOAD_STORE_PASS);
   const stops = `-stop-before=${LOAD_STORE_PASS} or -stop-before=${WAIT_PASS}`;
   const message = `gpuc can finish MIR from llc ${stops}, but this is from some other point`;
   throw new GpucError('placement', message, wholeFile(module.source.name));
+}
+
+/**
+ * Soft waits show that atomics and fences have been given their waits and cache controls. In doubt
+ * that is done again, which can only make them stronger.
+ */
+function firstPassForAllocated(mir: string): string {
+  return ORDERED_ACCESS.test(mir) && !/CNT_soft /.test(mir) ? 'si-memory-legalizer' : WAIT_PASS;
 }
 
 /** The LLVM IR at the head of a MIR file; empty if it has none. */

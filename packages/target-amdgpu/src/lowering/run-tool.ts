@@ -69,8 +69,10 @@ function checked(tool: LlvmTool, { file }: ToolRun, ending: Ending): ToolOutput 
   const { status, signal, stdout, stderr } = ending;
   if (status === 0) return { stdout, stderr };
   // A crash's backtrace and its request for a bug report say nothing about the input.
-  const [said] = stderr.split(/^PLEASE submit a bug report/m);
-  const lines = said.split(/\r?\n/).filter((line) => line.trim() !== '');
+  const [said] = stderr.split(/^(?: *#0 0x|Stack dump without symbol names)/m);
+  const lines = said
+    .split(/\r?\n/)
+    .filter((line) => !/^(?:\s*$|PLEASE submit|Stack dump)/.test(line));
   const cause = lines.findIndex((line) => /\berror\b|Bad machine code/i.test(line));
   const shown = lines.slice(Math.max(cause, 0)).slice(0, MAX_SHOWN_LINES);
   const how = signal === null ? `failed with exit status ${status}` : `was ended by ${signal}`;

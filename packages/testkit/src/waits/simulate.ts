@@ -102,7 +102,7 @@ function keepNews(wave: Wave, arrivals: Arrivals): boolean {
     arrivals.set(entry.membership, behind);
     news.add(entry.operation);
   });
-  wave.forget((operation) => news.has(operation));
+  wave.keepOnly(news);
   return news.size > 0;
 }
 

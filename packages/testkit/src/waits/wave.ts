@@ -60,12 +60,16 @@ export class Wave {
     this.queues.clear();
   }
 
-  /** Stops following operations. An ordered queue keeps those behind one that is still followed. */
-  forget(isFollowed: (operation: Operation) => boolean): void {
-    for (const line of this.queues.values()) {
-      const first = line.entries.findIndex(({ operation }) => isFollowed(operation));
-      line.entries = first < 0 ? [] : line.entries.slice(first);
-    }
+  /** Stops following other operations. Those behind a followed one stay, in all of their queues. */
+  keepOnly(followed: ReadonlySet<Operation>): void {
+    const from = (entries: Entry[], operations: ReadonlySet<Operation>): Entry[] => {
+      const first = entries.findIndex(({ operation }) => operations.has(operation));
+      return first < 0 ? [] : entries.slice(first);
+    };
+    const lines = [...this.queues.values()];
+    const staying = lines.flatMap(({ entries }) => from(entries, followed));
+    const kept = new Set(staying.map(({ operation }) => operation));
+    for (const line of lines) line.entries = from(line.entries, kept);
   }
 
   private shorten(entries: Entry[], length: number): void {
