@@ -283,6 +283,15 @@ importers:
         specifier: workspace:^
         version: link:../../packages/testkit
 
+  examples/pass-check-readfirstlane:
+    devDependencies:
+      '@gpuc/ir':
+        specifier: workspace:^
+        version: link:../../packages/ir
+      '@gpuc/pass-uniformity':
+        specifier: workspace:^
+        version: link:../../packages/pass-uniformity
+
   packages/ir: {}
 
   packages/pass-lsopt:
