@@ -29,9 +29,10 @@ export class Scope {
   private readonly named = new Map<string, Entry>();
   private readonly awaited = new Map<LlvmValue, Awaited>();
   private readonly awaitedBlocks = new Set<BlockNode>();
-  /** The names that `fresh` has given out, and the next suffix for each hint. */
+  /** The names that `fresh` has given out. */
   private readonly reserved = new Set<string>();
-  private readonly suffixes = new Map<string, number>();
+  /** One counter serves all hints, as in LLVM. */
+  private lastSuffix = 0;
   private nextNumber = 0;
   private isComplete = false;
   /** Whether the instruction being read uses a value that is not yet defined. */
@@ -145,11 +146,8 @@ export class Scope {
 
   fresh(hint: string): Name {
     if (hint === '') return this.nextNumber++;
-    let suffix = this.suffixes.get(hint) ?? 0;
-    let name: string;
-    do name = `${hint}${suffix++ || ''}`;
-    while (this.named.has(name) || this.reserved.has(name));
-    this.suffixes.set(hint, suffix);
+    let name = hint;
+    while (this.named.has(name) || this.reserved.has(name)) name = `${hint}${++this.lastSuffix}`;
     this.reserved.add(name);
     return name;
   }

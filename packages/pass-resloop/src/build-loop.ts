@@ -1,0 +1,167 @@
+import type {
+  Emitter,
+  FirstLane,
+  LlvmBlock,
+  LlvmFunction,
+  LlvmInstruction,
+  LlvmValue,
+  NamedValue,
+  Resources,
+} from '@gpuc/ir';
+import type { Group } from './groups.js';
+import { isSameValue } from './values.js';
+
+export interface LoopShape {
+  readonly checks: number;
+  readonly marksExclusive: boolean;
+}
+
+/** One way out of the loop, with what it gives for each instruction whose result lives on. */
+interface Exit {
+  readonly block: LlvmBlock;
+  readonly results: ReadonlyMap<LlvmValue, LlvmValue>;
+}
+
+export function buildLoop(func: LlvmFunction, group: Group, resources: Resources, shape: LoopShape): void {
+  new LoopBuilder(func, group, resources).build(shape);
+}
+
+class LoopBuilder {
+  /** The distinct divergent values that the accesses need. */
+  private readonly shuffled: NamedValue[] = [];
+  /** For each access, the place in `shuffled` of each divergent operand, by the operand's index. */
+  private readonly places = new Map<LlvmInstruction, Map<number, number>>();
+  /** The instructions whose results leave the loop. */
+  private readonly liveOut: LlvmInstruction[];
+  private readonly isSpeculative: boolean;
+  private readonly debugSuffix: string;
+
+  constructor(
+    private readonly func: LlvmFunction,
+    private readonly group: Group,
+    private readonly resources: Resources,
+  ) {
+    const { members, body } = group;
+    for (const { instruction, divergent } of members) {
+      const placed = divergent.map(({ index, name }): [number, number] => [
+        index,
+        this.placeOf({ value: instruction.operands[index], name }),
+      ]);
+      this.places.set(instruction, new Map(placed));
+    }
+    this.liveOut = [...body].filter(
+      ({ type, users }) =>
+        type.kind !== 'void' && (users.length === 0 || users.some((user) => !body.has(user))),
+    );
+    this.isSpeculative = resources.speculatesReads && onlyReads(group);
+    const location = members[0].instruction.metadata('dbg');
+    this.debugSuffix = location === undefined ? '' : `, !dbg ${location.ref}`;
+  }
+
+  build({ checks, marksExclusive }: LoopShape): void {
+    const { func } = this;
+    const { instruction: last } = this.group.members[this.group.members.length - 1];
+    const head = last.block;
+    const merge = func.splitBlock(required(last.next), 'unroll-merge');
+    func.erase(required(head.last));
+    const readFirstLane = this.resources.firstLaneReader(this.emitter(head), this.shuffled);
+    const latch = func.addBlock(head, 'latch');
+    const exits: Exit[] = [];
+    // The last check is made first, as in IGC, which gives blocks and values the same names.
+    let following = latch;
+    for (let count = 0; count < checks; count++) {
+      const check = func.addBlock(head, 'partial_check');
+      exits.push(this.fillCheck(check, readFirstLane(this.emitter(check)), merge, following));
+      following = check;
+    }
+    for (const block of [head, latch]) this.emitter(block).emit(`br label ${following.ref}`);
+    this.replaceBody(merge, exits, marksExclusive);
+  }
+
+  private fillCheck(check: LlvmBlock, first: FirstLane, merge: LlvmBlock, following: LlvmBlock): Exit {
+    const emitter = this.emitter(check);
+    const match = first.matches.reduce((all, one) => emitter.emit(`and i1 ${all.ref}, ${one.ref}`));
+    const exit = this.isSpeculative
+      ? { block: check, results: this.copyBody(check, first) }
+      : this.copyBodyBehindBranch(check, first, match);
+    const atExit = this.emitter(exit.block);
+    // Seeing the same condition twice, an optimiser would move the accesses out of the loop.
+    const isServed = this.isSpeculative ? match : this.resources.conceal(atExit, match);
+    atExit.emit(`br i1 ${isServed.ref}, label ${merge.ref}, label ${following.ref}`);
+    return exit;
+  }
+
+  /** The lanes meet again before they leave, so that the accesses are inside the loop. */
+  private copyBodyBehindBranch(check: LlvmBlock, first: FirstLane, match: LlvmValue): Exit {
+    const send = this.func.addBlock(check, 'partial_send');
+    const join = this.func.addBlock(send, 'partial_join');
+    this.emitter(check).emit(`br i1 ${match.ref}, label ${send.ref}, label ${join.ref}`);
+    const copies = this.copyBody(send, first);
+    this.emitter(send).emit(`br label ${join.ref}`);
+    const results = new Map<LlvmValue, LlvmValue>();
+    for (const original of this.liveOut) {
+      const sources = `[ ${required(copies.get(original)).ref}, ${send.ref} ], [ undef, ${check.ref} ]`;
+      results.set(original, this.emitter(join).emit(`phi ${original.type.text} ${sources}`));
+    }
+    return { block: join, results };
+  }
+
+  private copyBody(block: LlvmBlock, first: FirstLane): Map<LlvmValue, LlvmValue> {
+    const copies = new Map<LlvmValue, LlvmValue>();
+    for (const original of this.group.body) {
+      const spellings = new Map<number, string>();
+      original.operands.forEach((operand, index) => {
+        const place = this.places.get(original)?.get(index);
+        const replacement = place === undefined ? copies.get(operand) : first.values[place];
+        if (replacement !== undefined) spellings.set(index, replacement.ref);
+      });
+      copies.set(original, this.func.append(block, original.textWith(spellings)));
+    }
+    return copies;
+  }
+
+  /** Each phi takes over its original's name, and with the name its uses. */
+  private replaceBody(merge: LlvmBlock, exits: readonly Exit[], marksExclusive: boolean): void {
+    const { func } = this;
+    const { exclusiveReadMetadata: kind } = this.resources;
+    const anchor = required(merge.first);
+    for (const original of this.group.body) func.erase(original);
+    for (const original of this.liveOut) {
+      const sources = exits.map(
+        ({ block, results }) => `[ ${required(results.get(original)).ref}, ${block.ref} ]`,
+      );
+      const isExclusive = marksExclusive && this.isSpeculative && this.places.has(original);
+      const mark = isExclusive && kind ? `, !${kind} ${func.module.addMetadata('!{}').ref}` : '';
+      const phi = `phi ${original.type.text} ${sources.join(', ')}${this.debugSuffix}${mark}`;
+      func.insertBefore(anchor, `${original.ref} = ${phi}`);
+    }
+  }
+
+  private placeOf(named: NamedValue): number {
+    const known = this.shuffled.findIndex(({ value }) => isSameValue(value, named.value));
+    return known >= 0 ? known : this.shuffled.push(named) - 1;
+  }
+
+  private emitter(block: LlvmBlock): Emitter {
+    const { func, debugSuffix } = this;
+    return {
+      module: func.module,
+      emit: (text, hint) =>
+        func.append(block, `${hint ? `${func.freshName(hint)} = ` : ''}${text}${debugSuffix}`),
+    };
+  }
+}
+
+/** Whether lanes with another resource may run the body: plain reads, none fed by an earlier one. */
+function onlyReads({ members, body }: Group): boolean {
+  const isInBody = (value: LlvmValue): boolean => value.kind === 'instruction' && body.has(value);
+  return members.every(
+    ({ access: { kind, isVolatile }, instruction }) =>
+      (kind === 'load' || kind === 'sample') && !isVolatile && !instruction.operands.some(isInBody),
+  );
+}
+
+function required<Value>(value: Value | undefined): Value {
+  if (value === undefined) throw new Error('a loop was built in a block that is not well formed');
+  return value;
+}
