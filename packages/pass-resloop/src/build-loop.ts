@@ -22,7 +22,12 @@ interface Exit {
   readonly results: ReadonlyMap<LlvmValue, LlvmValue>;
 }
 
-export function buildLoop(func: LlvmFunction, group: Group, resources: Resources, shape: LoopShape): void {
+export function buildLoop(
+  func: LlvmFunction,
+  group: Group,
+  resources: Resources,
+  shape: LoopShape,
+): void {
   new LoopBuilder(func, group, resources).build(shape);
 }
 
@@ -78,7 +83,12 @@ class LoopBuilder {
     this.replaceBody(merge, exits, marksExclusive);
   }
 
-  private fillCheck(check: LlvmBlock, first: FirstLane, merge: LlvmBlock, following: LlvmBlock): Exit {
+  private fillCheck(
+    check: LlvmBlock,
+    first: FirstLane,
+    merge: LlvmBlock,
+    following: LlvmBlock,
+  ): Exit {
     const emitter = this.emitter(check);
     const match = first.matches.reduce((all, one) => emitter.emit(`and i1 ${all.ref}, ${one.ref}`));
     const exit = this.isSpeculative
@@ -95,7 +105,9 @@ class LoopBuilder {
   private copyBodyBehindBranch(check: LlvmBlock, first: FirstLane, match: LlvmValue): Exit {
     const send = this.func.addBlock(check, 'partial_send');
     const join = this.func.addBlock(send, 'partial_join');
-    this.emitter(check).emit(`br i1 ${match.ref}, label ${send.ref}, label ${join.ref}`);
+    const emitter = this.emitter(check);
+    const guard = isComparedDirectly(first) ? this.resources.conceal(emitter, match) : match;
+    emitter.emit(`br i1 ${guard.ref}, label ${send.ref}, label ${join.ref}`);
     const copies = this.copyBody(send, first);
     this.emitter(send).emit(`br label ${join.ref}`);
     const results = new Map<LlvmValue, LlvmValue>();
@@ -150,6 +162,13 @@ class LoopBuilder {
         func.append(block, `${hint ? `${func.freshName(hint)} = ` : ''}${text}${debugSuffix}`),
     };
   }
+}
+
+/** Behind a branch on `a == first`, an optimiser would put the divergent `a` back for `first`. */
+function isComparedDirectly({ values, matches }: FirstLane): boolean {
+  return matches.some(
+    (match) => match.kind === 'instruction' && match.operands.some((it) => values.includes(it)),
+  );
 }
 
 /** Whether lanes with another resource may run the body: plain reads, none fed by an earlier one. */

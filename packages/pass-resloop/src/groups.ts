@@ -1,4 +1,10 @@
-import type { LlvmBlock, LlvmInstruction, LlvmValue, ResourceAccess, ScalarOperand } from '@gpuc/ir';
+import type {
+  LlvmBlock,
+  LlvmInstruction,
+  LlvmValue,
+  ResourceAccess,
+  ScalarOperand,
+} from '@gpuc/ir';
 import { isPure, isSameValue } from './values.js';
 
 /** An access that needs a loop. */

@@ -40,7 +40,11 @@ export const resloop = definePass({
     samples: { type: 'flag', summary: 'Build loops for samples and gathers', default: true },
     stores: { type: 'flag', summary: 'Build loops for stores', default: true },
     atomics: { type: 'flag', summary: 'Build loops for atomics', default: true },
-    share: { type: 'flag', summary: 'Let neighbours with one resource share a loop', default: true },
+    share: {
+      type: 'flag',
+      summary: 'Let neighbours with one resource share a loop',
+      default: true,
+    },
     exclusive: { type: 'flag', summary: "Add IGC's exclusive-load metadata", default: true },
   },
   capabilities: [resourcesCapability],

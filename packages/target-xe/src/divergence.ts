@@ -116,7 +116,8 @@ export class XeDivergenceRules implements DivergenceRules {
   private localId(dimension: number, sizes: readonly (number | undefined)[]): DivergenceRule {
     const { walksInOrder, subGroupSize } = this.facts;
     const stride = sizes.slice(0, dimension).reduce<number>((all, size) => all * (size ?? 0), 1);
-    const fillsThreads = walksInOrder && stride > 0 && stride % (subGroupSize || WIDEST_THREAD) === 0;
+    const fillsThreads =
+      walksInOrder && stride > 0 && stride % (subGroupSize || WIDEST_THREAD) === 0;
     if (sizes[dimension] === 1 || fillsThreads) return UNIFORM;
     return source(`it is the work-item's local id in ${'XYZ'[dimension]}`);
   }

@@ -28,7 +28,8 @@ function capabilitiesFor(module: LlvmModule): [Capability<unknown>, unknown][] {
   const intrinsics = new IntrinsicTable();
   const metadata = new IgcMetadata(module);
   const divergence: Divergence = {
-    rulesFor: (func: LlvmFunction) => new XeDivergenceRules(func, metadata.factsOf(func), intrinsics),
+    rulesFor: (func: LlvmFunction) =>
+      new XeDivergenceRules(func, metadata.factsOf(func), intrinsics),
   };
   return [
     [divergenceCapability, divergence],
@@ -47,7 +48,8 @@ const xe: Target = {
     return {
       spec,
       capability: <Facts>({ name, version }: Capability<Facts>) =>
-        offered.find(([it]) => it.name === name && it.version === version)?.[1] as Facts | undefined,
+        offered.find(([it]) => it.name === name && it.version === version)?.[1] as
+          Facts | undefined,
     };
   },
 };

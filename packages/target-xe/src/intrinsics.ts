@@ -73,7 +73,10 @@ const ROWS: readonly Row[] = [
   ],
 
   ['simdLaneId', { divergence: source("it is the lane's number") }],
-  ['getLocalID.X getLocalID.Y getLocalID.Z', { divergence: source("it is a work-item's local id") }],
+  [
+    'getLocalID.X getLocalID.Y getLocalID.Z',
+    { divergence: source("it is a work-item's local id") },
+  ],
   ['WavePrefix QuadPrefix', { divergence: source('a scan gives each lane its own result') }],
   ['WaveShuffleIndex WaveBroadcast', { divergence: { kind: 'any-uniform', operands: [0, 1] } }],
   ['WaveAll', { divergence: { kind: 'operands', only: [2] } }],

@@ -65,7 +65,8 @@ export class IgcMetadata {
     const root = module.namedMetadata('IGCMetadata').at(0);
     // Each function's `FuncMDMap[i]` comes just before its `FuncMDValue[i]`.
     const map = fields(field(root, 'FuncMD'));
-    for (let at = 0; at + 1 < map.length; at += 2) this.records.set(map[at].operands[1], map[at + 1]);
+    for (let at = 0; at + 1 < map.length; at += 2)
+      this.records.set(map[at].operands[1], map[at + 1]);
     this.pushed = fields(field(field(root, 'pushInfo'), 'pushAnalysisWIInfos')).map(pushedArgument);
   }
 

@@ -39,7 +39,8 @@ export class XeResources implements Resources {
     const intrinsic = this.intrinsics.find(call.calleeName);
     if (intrinsic?.access === undefined) return undefined;
     const { access: kind, volatileOperand, readsNeighbours = false } = intrinsic;
-    const isVolatile = volatileOperand !== undefined && integerOf(call.arguments[volatileOperand]) !== 0;
+    const isVolatile =
+      volatileOperand !== undefined && integerOf(call.arguments[volatileOperand]) !== 0;
     return { kind, isVolatile, readsNeighbours, operands: resourceOperands(call, intrinsic) };
   }
 

@@ -28,7 +28,12 @@ export function laneId(emitter: Emitter): LlvmValue {
   return call(emitter, { name: 'simdLaneId', result: 'i16', parameters: [], attributes: PURE }, []);
 }
 
-export function shuffle(emitter: Emitter, value: LlvmValue, lane: LlvmValue, hint: string): LlvmValue {
+export function shuffle(
+  emitter: Emitter,
+  value: LlvmValue,
+  lane: LlvmValue,
+  hint: string,
+): LlvmValue {
   const { type } = value;
   const signature = {
     name: `WaveShuffleIndex.${mangle(type)}`,
@@ -39,7 +44,12 @@ export function shuffle(emitter: Emitter, value: LlvmValue, lane: LlvmValue, hin
   return call(emitter, signature, [value.ref, lane.ref, '0'], hint);
 }
 
-function call(emitter: Emitter, signature: Signature, given: readonly string[], hint?: string): LlvmValue {
+function call(
+  emitter: Emitter,
+  signature: Signature,
+  given: readonly string[],
+  hint?: string,
+): LlvmValue {
   const { callee, parameters } = declare(emitter.module, signature);
   const list = parameters.map((type, at) => `${type} ${given[at]}`).join(', ');
   return emitter.emit(`call ${signature.result} ${callee}(${list})`, hint);
@@ -59,7 +69,9 @@ function declare(
     const list = known?.parameters.map(({ type }) => type.text) ?? parameters;
     if (!list.every((type, at) => type === parameters[at])) continue;
     const spelled = /^[\w.]+$/.test(full) ? full : `"${full}"`;
-    const { ref } = module.declare(`declare ${result} @${spelled}(${list.join(', ')}) ${attributes}`);
+    const { ref } = module.declare(
+      `declare ${result} @${spelled}(${list.join(', ')}) ${attributes}`,
+    );
     return { callee: ref, parameters: list };
   }
 }

@@ -4,7 +4,23 @@ import { expect, it } from 'vitest';
 import { input, instructionsOf, read } from './support.js';
 
 const ROUNDS = Number(process.env.GPUC_FUZZ_ROUNDS ?? 600);
-const ODD_TOKENS = ['"', '{', '}', '(', ';', '/*', '%', '!', '#', '\\', '\r', 'é', '*', '99999999999999999999', 'constructor'];
+const ODD_TOKENS = [
+  '"',
+  '{',
+  '}',
+  '(',
+  ';',
+  '/*',
+  '%',
+  '!',
+  '#',
+  '\\',
+  '\r',
+  'é',
+  '*',
+  '99999999999999999999',
+  'constructor',
+];
 
 function mutate(text, random) {
   const tokens = text.split(/(?<=[\s,()[\]])|(?=[,()[\]])/);
@@ -30,20 +46,24 @@ function readOrRefuse(text) {
   }
 }
 
-it.each(['everything.ll', 'typed-pointers.ll'])('refuses or prints back each mutation of %s', (name) => {
-  const original = input(name);
-  let accepted = 0;
-  for (let seed = 0; seed < ROUNDS; seed++) {
-    const text = mutate(original, createRandom(seed));
-    const module = readOrRefuse(text);
-    if (module === undefined) continue;
-    accepted++;
-    module.verify();
-    for (const { operands, origin } of module.functions.flatMap(instructionsOf)) {
-      void [origin, operands.map(({ integer, float }) => integer ?? float)];
+it.each(['everything.ll', 'typed-pointers.ll'])(
+  'refuses or prints back each mutation of %s',
+  (name) => {
+    const original = input(name);
+    let accepted = 0;
+    for (let seed = 0; seed < ROUNDS; seed++) {
+      const text = mutate(original, createRandom(seed));
+      const module = readOrRefuse(text);
+      if (module === undefined) continue;
+      accepted++;
+      module.verify();
+      for (const { operands, origin } of module.functions.flatMap(instructionsOf)) {
+        void [origin, operands.map(({ integer, float }) => integer ?? float)];
+      }
+      expect(module.print(), `seed ${seed}`).toBe(text);
     }
-    expect(module.print(), `seed ${seed}`).toBe(text);
-  }
-  expect(accepted).toBeGreaterThan(ROUNDS / 50);
-  expect(accepted).toBeLessThan(ROUNDS / 2);
-}, 600_000);
+    expect(accepted).toBeGreaterThan(ROUNDS / 50);
+    expect(accepted).toBeLessThan(ROUNDS / 2);
+  },
+  600_000,
+);

@@ -38,8 +38,17 @@ describe('reading LLVM IR', () => {
   it('works out the types that are not written', () => {
     const typed = read(input('typed-pointers.ll')).functions[0];
     const typesIn = (func, ...names) => names.map((name) => func.value(name).type.text);
-    expect(typesIn(arithmetic, 'icmp', 'shuffled', 'part')).toEqual(['<4 x i1>', '<2 x i32>', '[2 x float]']);
-    expect(typesIn(memory, 'one', 'spread', 'swapped', 'printed')).toEqual(['ptr addrspace(5)', '<2 x ptr>', '{ i32, i1 }', 'i32']);
+    expect(typesIn(arithmetic, 'icmp', 'shuffled', 'part')).toEqual([
+      '<4 x i1>',
+      '<2 x i32>',
+      '[2 x float]',
+    ]);
+    expect(typesIn(memory, 'one', 'spread', 'swapped', 'printed')).toEqual([
+      'ptr addrspace(5)',
+      '<2 x ptr>',
+      '{ i32, i1 }',
+      'i32',
+    ]);
     expect(typesIn(typed, 'slot', 'next')).toEqual(['i32**', '%node addrspace(1)* addrspace(1)*']);
   });
 
@@ -47,19 +56,34 @@ describe('reading LLVM IR', () => {
     const printed = memory.value('printed');
     expect(printed.calleeName).toBe('printf');
     expect(refs(printed.arguments)).toEqual(['@0', '%n']);
-    expect(['nobuiltin', 'nounwind', 'cold'].map((it) => printed.attributes.has(it))).toEqual([true, true, false]);
+    expect(['nobuiltin', 'nounwind', 'cold'].map((it) => printed.attributes.has(it))).toEqual([
+      true,
+      true,
+      false,
+    ]);
     expect(printed.argumentAttributes(0).get('dereferenceable')).toBe('4');
     expect(printed.argumentAttributes(0).has('noundef')).toBe(true);
-    expect(memory.value('asm').callee).toMatchObject({ constraints: '=v,=s,v', hasSideEffects: true });
+    expect(memory.value('asm').callee).toMatchObject({
+      constraints: '=v,=s,v',
+      hasSideEffects: true,
+    });
     expect(memory.value('indirect').callee).toBe(memory.arguments[0]);
     expect(module.global('llvm.smax.i32').valueType.text).toBe('i32 (i32, i32)');
     const { bundles } = memory.value('undeclared').next;
-    expect(bundles.map(({ tag, operands }) => [tag, ...refs(operands)])).toEqual([['align', '%p', '8'], ['nonnull', '%p']]);
+    expect(bundles.map(({ tag, operands }) => [tag, ...refs(operands)])).toEqual([
+      ['align', '%p', '8'],
+      ['nonnull', '%p'],
+    ]);
   });
 
   it('tells volatile and atomic accesses', () => {
     const traits = (name) => [memory.value(name).isVolatile, memory.value(name).isAtomic];
-    expect(['loaded', 'acquired', 'old', 'field'].map(traits)).toEqual([[true, false], [false, true], [true, true], [false, false]]);
+    expect(['loaded', 'acquired', 'old', 'field'].map(traits)).toEqual([
+      [true, false],
+      [false, true],
+      [true, true],
+      [false, false],
+    ]);
   });
 
   it('builds the graph, and resolves uses that come before their definitions', () => {
@@ -82,7 +106,8 @@ describe('reading LLVM IR', () => {
   });
 
   it('reads a span of a file, and each body only when asked', () => {
-    const text = '--- |\n  define void @f() {\n    oops\n  }\n  define i8 @g() {\n    ret i8 0\n  }\n...\n';
+    const text =
+      '--- |\n  define void @f() {\n    oops\n  }\n  define i8 @g() {\n    ret i8 0\n  }\n...\n';
     const span = { start: 6, end: text.indexOf('...') };
     const [f, g] = readLlvm(createSourceFile('a.mir', text), span).functions;
     expect(g.blocks[0].first.location).toMatchObject({ file: 'a.mir', line: 6, column: 5 });
@@ -99,11 +124,20 @@ describe('bad LLVM IR', () => {
     [inBody('x: br label %x\nx: ret void'), "3:1: '%x' is defined twice"],
     [inBody('br label %a'), "2:10: '%a' is a value, not a label"],
     [inBody('%0 = add i32 1, 2\nret void'), "2:1: '%0' is defined twice"],
-    [inBody('%5 = add i32 1, 2\n%3 = add i32 1, 2'), "3:1: '%3' is out of order: the next unnamed value is '%6'"],
-    [inBody('%x = add i32 1, 2'), "3:1: block '%0' does not end with a terminator such as 'br' or 'ret'"],
+    [
+      inBody('%5 = add i32 1, 2\n%3 = add i32 1, 2'),
+      "3:1: '%3' is out of order: the next unnamed value is '%6'",
+    ],
+    [
+      inBody('%x = add i32 1, 2'),
+      "3:1: block '%0' does not end with a terminator such as 'br' or 'ret'",
+    ],
     [inBody('%x = add i32 1.5, 2'), "2:14: '1.5' is not a constant of type i32"],
     [inBody('call void @g()'), "2:11: '@g' is not defined"],
-    [inBody('call void @f(i32 1)\nstor\nret void'), "3:1: expected an instruction, but found 'stor'"],
+    [
+      inBody('call void @f(i32 1)\nstor\nret void'),
+      "3:1: expected an instruction, but found 'stor'",
+    ],
     [inBody('ret void, !dbg !3'), "2:16: '!3' is not defined"],
     [inBody('%x = load %T, ptr null'), "2:11: the type '%T' is not defined"],
     ['define void @f() {\n  %x = add i32 1,', '2:18: expected a value, but the text ends here'],
@@ -125,24 +159,28 @@ describe('bad LLVM IR', () => {
   ])('limits nesting %#', (text) => expect(refusal(text)).toMatch(/may nest at most 256 deep/));
 });
 
-describeWith(['opt-22', 'opt-14', 'llvm-stress-22'], 'instructions reprinted from their fields', () => {
-  const expectEqualTo = (opt, text) => {
-    const normal = (it) => runTool(opt, ['-S', '-passes=verify'], it).stdout;
-    const reprinted = reprintModule(read(text));
-    expect(reprinted).not.toBe(text);
-    expect(normal(reprinted)).toBe(normal(text));
-  };
+describeWith(
+  ['opt-22', 'opt-14', 'llvm-stress-22'],
+  'instructions reprinted from their fields',
+  () => {
+    const expectEqualTo = (opt, text) => {
+      const normal = (it) => runTool(opt, ['-S', '-passes=verify'], it).stdout;
+      const reprinted = reprintModule(read(text));
+      expect(reprinted).not.toBe(text);
+      expect(normal(reprinted)).toBe(normal(text));
+    };
 
-  it('are equal for every construct', () => expectEqualTo('opt-22', everything));
+    it('are equal for every construct', () => expectEqualTo('opt-22', everything));
 
-  it('are equal with typed pointers', () => {
-    const [body, type] = input('typed-pointers.ll').split(/(?=%node = type)/);
-    expectEqualTo('opt-14', type + body);
-  });
+    it('are equal with typed pointers', () => {
+      const [body, type] = input('typed-pointers.ll').split(/(?=%node = type)/);
+      expectEqualTo('opt-14', type + body);
+    });
 
-  it.each([1, 2, 3])('are equal for llvm-stress, seed %i', (seed) => {
-    const text = runTool('llvm-stress-22', [`-seed=${seed}`, '-size=600']).stdout;
-    expect(read(text).verify()).toEqual([]);
-    expectEqualTo('opt-22', text);
-  });
-});
+    it.each([1, 2, 3])('are equal for llvm-stress, seed %i', (seed) => {
+      const text = runTool('llvm-stress-22', [`-seed=${seed}`, '-size=600']).stdout;
+      expect(read(text).verify()).toEqual([]);
+      expectEqualTo('opt-22', text);
+    });
+  },
+);

@@ -79,7 +79,8 @@ function describeBuffer(name: string, given: readonly LlvmValue[]): ResourceAcce
 
 function describeImage(name: string, given: readonly LlvmValue[]): ResourceAccess | undefined {
   const family = IMAGE.exec(name)?.[1];
-  if (family?.startsWith('bvh')) return plainAccess('load', [{ index: given.length - 1, ...DESCRIPTOR }]);
+  if (family?.startsWith('bvh'))
+    return plainAccess('load', [{ index: given.length - 1, ...DESCRIPTOR }]);
   const kind = family === undefined ? undefined : IMAGE_KINDS[family];
   if (kind === undefined) return undefined;
   // Only constants follow the descriptor and the sampler.

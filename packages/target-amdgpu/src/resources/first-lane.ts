@@ -16,7 +16,10 @@ export function firstLaneReader(
   const unpacked = named.map((item) => unpack(before, item));
   return (check) => {
     const read = unpacked.map((item) => readFirstLane(check, item));
-    return { values: read.map(({ value }) => value), matches: read.flatMap(({ matches }) => matches) };
+    return {
+      values: read.map(({ value }) => value),
+      matches: read.flatMap(({ matches }) => matches),
+    };
   };
 }
 
