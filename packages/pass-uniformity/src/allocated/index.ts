@@ -43,8 +43,8 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
     instructions: context.capability(instructionsCapability),
     effects: context.capability(execEffectsCapability),
   };
-  const { values, definitions } = findValues(func, hardware);
-  const divergence = new Divergence(values);
+  const { values, entryValues, definitions } = findValues(func, hardware);
+  const divergence = new Divergence(values, entryValues);
   let byInstruction: Map<Instruction, Value[]> | undefined;
   let verdicts: Verdict[] | undefined;
   const valuesOf = (instruction: Instruction): Value[] =>
@@ -54,9 +54,7 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
 
   return {
     isDivergent: (instruction) =>
-      valuesOf(instruction).some(
-        (value) => defines(value) && divergence.links[value.id] !== undefined,
-      ),
+      valuesOf(instruction).some((value) => defines(value) && divergence.isDivergent(value)),
     isDivergentUse(instruction, range) {
       const reads = valuesOf(instruction).flatMap(({ inputs }) => inputs);
       const named = reads.filter(
@@ -66,12 +64,13 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
       return hardware.instructions.isVectorRegister(firstRegister(range));
     },
     counts() {
-      let divergent = 0;
-      for (const { to } of divergence.discovered) {
-        if (to.results > 0) divergent += to.results - Number(to.writesExec);
-      }
+      const divergent = divergence.discovered.reduce(addResults, 0);
       return { values: definitions, divergent };
     },
     verdicts: () => (verdicts ??= collectVerdicts(func, values, divergence, hardware)),
   };
+}
+
+function addResults(sum: number, { results, writesExec }: Value): number {
+  return results > 0 ? sum + results - Number(writesExec) : sum;
 }

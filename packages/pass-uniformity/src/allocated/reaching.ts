@@ -21,6 +21,8 @@ type State = Int32Array;
 
 export interface ValueGraph {
   readonly values: readonly Value[];
+  /** Those that vector registers hold on entry. */
+  readonly entryValues: readonly Value[];
   /** How many registers the instructions define, exec apart. */
   readonly definitions: number;
 }
@@ -31,14 +33,18 @@ export function findValues(func: Func, hardware: Hardware): ValueGraph {
   const cycles = findCycles(func.graph, entries);
   const surveyed = survey(func, cycles, hardware);
   const builder = new Builder(func, cycles, surveyed, hardware);
+  const entryValues = builder.values.filter(({ op }) => op === Op.Entry);
   builder.walk(entries);
-  return { values: builder.values, definitions: surveyed.definitions };
+  return { values: builder.values, entryValues, definitions: surveyed.definitions };
 }
 
 class Builder {
   readonly values: Value[] = [];
   private readonly slots: Slots;
   private state: State;
+  /** Inputs are gathered here, so that each value's list can be made at its exact size. */
+  private readonly gathered: Input[] = [];
+  private gatheredCount = 0;
 
   constructor(
     private readonly func: Func,
@@ -63,21 +69,26 @@ class Builder {
     const { order, position } = this.cycles;
     const { successors } = this.func.graph;
     const incoming = new Array<State[] | undefined>(successors.length).fill(undefined);
-    const loopPhis = new Map<number, Map<number, Value>>();
+    const loops = new Map<number, { phis: Map<number, Value>; latches: State[] }>();
     for (const entry of entries) incoming[entry] = [this.state];
 
     for (const node of order) {
       const cycle = this.cycles.innermost(node);
       const carried = cycle?.header === node ? this.carriedBy(cycle, entries.size) : undefined;
       const phis = this.join(incoming[node] ?? [], carried);
-      if (carried !== undefined && phis !== undefined) loopPhis.set(node, phis);
+      if (phis !== undefined) loops.set(node, { phis, latches: [] });
       incoming[node] = undefined;
       const steps = this.surveyed.steps[node];
       for (let at = steps.length - 1; at >= 0; at--) this.step(steps[at]);
       for (const next of successors[node]) {
         if (position[next] > position[node]) (incoming[next] ??= []).push(this.state);
-        else loopPhis.get(next)?.forEach((phi, slot) => this.addPhiInput(phi, slot, this.state));
+        else loops.get(next)?.latches.push(this.state);
       }
+    }
+    for (const { phis, latches } of loops.values()) {
+      phis.forEach((phi, slot) => {
+        phi.inputs = phi.inputs.concat(latches.map((from) => this.phiInput(phi, slot, from)));
+      });
     }
   }
 
@@ -103,7 +114,7 @@ class Builder {
       const op =
         slot === EXEC_SLOT ? Op.ExecPhi : this.slots.isVector[slot] ? Op.VectorPhi : Op.MaskPhi;
       const phi = this.add(op, undefined);
-      for (let at = 0; at < states.length; at++) this.addPhiInput(phi, slot, states[at]);
+      phi.inputs = states.map((from) => this.phiInput(phi, slot, from));
       phi.forwardInputs = states.length;
       state[slot] = phi.id;
       if (!loops) continue;
@@ -113,9 +124,9 @@ class Builder {
     return phis;
   }
 
-  private addPhiInput(phi: Value, slot: number, from: State): void {
+  private phiInput(phi: Value, slot: number, from: State): Input {
     const register = this.slots.registers[slot];
-    phi.inputs.push(new Input(from[slot], from[EXEC_SLOT], register, phi.op !== Op.VectorPhi));
+    return new Input(phi, from[slot], from[EXEC_SLOT], register, phi.op !== Op.VectorPhi);
   }
 
   private step(step: Step): void {
@@ -137,11 +148,15 @@ class Builder {
     const { state, slots } = this;
     const value = this.add(lanes.clearsIdleLanes ? Op.Compare : Op.Lanewise, instruction);
     value.source = lanes.divergence;
+    this.gatheredCount = 0;
     this.readVectors(value, registers.reads);
     this.readVectors(value, registers.partialWrites);
     if (lanes.readsMask) {
-      for (const mask of this.hardware.effects.maskInputs(instruction)) this.readMask(value, mask);
+      for (const mask of this.hardware.effects.maskInputs(instruction)) {
+        this.gathered[this.gatheredCount++] = this.maskInput(value, mask);
+      }
     }
+    value.inputs = this.gathered.slice(0, this.gatheredCount);
     const { writes } = registers;
     value.results = writes.length;
     for (let at = 0; at < writes.length; at++) {
@@ -168,8 +183,7 @@ class Builder {
     } else if (toExec || this.maskOf(left) !== OPAQUE || before !== OPAQUE) {
       const value = this.add(table === 'select' ? Op.Select : Op.Bitwise, instruction);
       value.table = table === 'select' ? 0 : table;
-      this.readMask(value, left);
-      this.readMask(value, right);
+      value.inputs = [this.maskInput(value, left), this.maskInput(value, right)];
       result = value.id;
     }
     for (const range of registers.writes) {
@@ -186,15 +200,21 @@ class Builder {
       let previous = -1;
       for (let register = first + registerCount(ranges[at]) - 1; register >= first; register--) {
         const reaching = state[slots.find(register)];
-        if (reaching !== previous)
-          value.inputs.push(new Input(reaching, value.exec, ranges[at], false));
+        if (reaching === previous) continue;
+        this.gathered[this.gatheredCount++] = new Input(
+          value,
+          reaching,
+          value.exec,
+          ranges[at],
+          false,
+        );
         previous = reaching;
       }
     }
   }
 
-  private readMask(value: Value, mask: ScalarInput): void {
-    value.inputs.push(new Input(this.maskOf(mask), value.exec, mask.register ?? 0, true));
+  private maskInput(user: Value, mask: ScalarInput): Input {
+    return new Input(user, this.maskOf(mask), user.exec, mask.register ?? 0, true);
   }
 
   private maskOf({ register, constant }: ScalarInput): number {

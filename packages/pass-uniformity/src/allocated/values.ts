@@ -29,8 +29,11 @@ export type Op = (typeof Op)[keyof typeof Op];
 export class Input {
   /** Set where lanes that got the value from different writes may be on together. */
   mixed = false;
+  /** The next in the list of the value's uses. */
+  nextUse: Input | undefined = undefined;
 
   constructor(
+    readonly user: Value,
     readonly value: number,
     /** Exec where it is read; for a phi, at the end of the predecessor. */
     readonly exec: number,
@@ -40,13 +43,16 @@ export class Input {
   ) {}
 }
 
+const NO_INPUTS: readonly Input[] = [];
+
 /**
  * A write to a register, or a phi where several reach one block. Values are numbered in an order in
  * which only a back edge leads to a lower number. So while a value is in a register, no lower one
  * has been computed again since: a fact that ties it to a lower one still holds.
  */
 export class Value {
-  readonly inputs: Input[] = [];
+  inputs: readonly Input[] = NO_INPUTS;
+  firstUse: Input | undefined = undefined;
   /** The truth table of a bitwise operation. */
   table = 0;
   /** Why it is divergent whatever its inputs are. */

@@ -27,27 +27,26 @@ export function collectVerdicts(
   hardware: Hardware,
 ): Verdict[] {
   const drafts = new Map<Value, Draft[]>();
+  const links = divergence.discovered.map((value) => divergence.linkTo(value));
   const verdicts = [
-    ...entryVerdicts(values, divergence, hardware, drafts),
+    ...entryVerdicts(links, hardware, drafts),
     ...instructionVerdicts(func, values, hardware, drafts),
   ];
   // Links are in order of discovery, so each value's origin has its trail by then.
-  const trails = new Map<number, Trail>();
-  for (const link of divergence.discovered) {
-    const { id } = link.to;
-    const origin = divergence.origins[id];
-    const from = origin < 0 ? undefined : drafts.get(values[origin]);
-    const trail = extend(link, from?.[0], trails.get(origin), values[origin]);
-    trails.set(id, trail);
-    for (const draft of drafts.get(link.to) ?? []) draft.cause = causeOf(trail, link, hardware);
+  const trails = new Map<Value, Trail>();
+  for (const link of links) {
+    const { from, to } = link;
+    const trail = extend(link, from && drafts.get(from)?.[0], from && trails.get(from));
+    trails.set(to, trail);
+    for (const draft of drafts.get(to) ?? []) draft.cause = causeOf(trail, link, hardware);
   }
   return verdicts;
 }
 
-function extend(link: Link, from: Verdict | undefined, before?: Trail, origin?: Value): Trail {
+function extend(link: Link, from: Verdict | undefined, before: Trail | undefined): Trail {
   if (from !== undefined || before === undefined) return { from, link, leavesLoop: false };
-  const leavesLoop = link.kind === 'mixed' ? origin?.op === Op.ExecPhi : before.leavesLoop;
-  return { from: before.from, link: link.kind === 'mixed' ? link : before.link, leavesLoop };
+  if (link.kind !== 'mixed') return before;
+  return { from: before.from, link, leavesLoop: link.from?.op === Op.ExecPhi };
 }
 
 function causeOf({ from, link, leavesLoop }: Trail, own: Link, { instructions }: Hardware): Cause {
@@ -69,18 +68,15 @@ function causeOf({ from, link, leavesLoop }: Trail, own: Link, { instructions }:
 
 /** Only the entry values that reach a use; the other registers are just not yet written. */
 function entryVerdicts(
-  values: readonly Value[],
-  divergence: Divergence,
+  links: readonly Link[],
   { instructions }: Hardware,
   drafts: Map<Value, Draft[]>,
 ): Draft[] {
-  const used = new Set<number>();
-  for (const link of divergence.discovered.toReversed()) {
-    if (isReported(link.to) ? link.to.op !== Op.Entry : used.has(link.to.id)) {
-      used.add(divergence.origins[link.to.id]);
-    }
+  const used = new Set<Value>();
+  for (const { from, to } of links.toReversed()) {
+    if (from !== undefined && (isReported(to) || used.has(to))) used.add(from);
   }
-  const entries = values.filter(({ op, id }) => op === Op.Entry && used.has(id));
+  const entries = [...used].filter(({ op }) => op === Op.Entry);
   return entries
     .sort((a, b) => a.register - b.register)
     .map((value) => {

@@ -25,6 +25,7 @@ import {
   gdsKind,
   kindOf,
   NONE,
+  RangeList,
   writesPartOfRegister,
   type Describer,
   type Kind,
@@ -45,8 +46,8 @@ interface Shape extends Kind {
 }
 
 interface Registers {
-  readonly reads: RegisterRange[];
-  readonly writes: RegisterRange[];
+  readonly reads: RangeList;
+  readonly writes: RangeList;
   partialWrites: readonly RegisterRange[];
 }
 
@@ -54,6 +55,11 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   private readonly shapes = new Map<string, Shape>();
   private readonly specials = new Map<string, RegisterRange>();
   private readonly indexed = new Map<Func, Map<Instruction, number>>();
+  private readonly registers: Registers = {
+    reads: new RangeList(),
+    writes: new RangeList(),
+    partialWrites: NONE,
+  };
   private readonly usesIndexing: boolean;
   /** `s_set_vgpr_msb` gives one name to several registers, so no write is sure to replace a value. */
   private readonly usesBanks: boolean;
@@ -71,12 +77,13 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
       return description.unknownBecause(problem);
     }
     const shape = this.shapeOf(instruction);
-    const registers: Registers = { reads: [], writes: [], partialWrites: NONE };
+    const { dual } = instruction;
+    const { registers } = this;
+    registers.partialWrites = NONE;
     const indexed = this.usesIndexing ? this.indexedOperands(instruction, shape.info) : 0;
     this.addRegisters(instruction, shape, indexed, registers);
-    const { dual } = instruction;
     if (dual !== undefined) this.addRegisters(dual, this.shapeOf(dual), 0, registers);
-    const description = new Description(shape, registers.reads, registers.writes);
+    const description = new Description(shape, registers.reads.take(), registers.writes.take());
     description.partialWrites = registers.partialWrites;
     description.flow = flow;
     if (flow === 'call') description.clobbers = EVERYTHING;
@@ -127,9 +134,10 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
 
   private addList(list: readonly AsmRegister[], info: OpcodeInfo, registers: Registers): void {
     const ranges = list.map(rangeOfRegister);
-    registers.reads.push(...ranges);
+    for (const range of ranges) registers.reads.push(range);
     // These two also give back the ray's origin and direction, transformed.
-    if (/^image_bvh(8|_dual)_/.test(info.name)) registers.writes.push(...ranges.slice(2, 4));
+    if (!/^image_bvh(8|_dual)_/.test(info.name)) return;
+    for (const range of ranges.slice(2, 4)) registers.writes.push(range);
   }
 
   private addImpliedMask({ impliedMask }: Roles, { reads, writes }: Registers): void {

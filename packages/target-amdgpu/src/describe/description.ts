@@ -13,6 +13,25 @@ export type Ranges = readonly RegisterRange[];
 
 export const NONE: Ranges = [];
 
+/** Gathers ranges into lists of their exact size; an array that has grown by pushes is far larger. */
+export class RangeList {
+  private readonly ranges: RegisterRange[] = [];
+  private count = 0;
+
+  push(range: RegisterRange): void {
+    this.ranges[this.count++] = range;
+  }
+
+  /** The ranges so far. The list starts again. */
+  take(): Ranges {
+    const { ranges, count } = this;
+    this.count = 0;
+    if (count === 0) return NONE;
+    if (count === 1) return [ranges[0]];
+    return count === 2 ? [ranges[0], ranges[1]] : ranges.slice(0, count);
+  }
+}
+
 export interface AmdgpuDescription extends InstructionDescription {
   /** The opcode's facts, with `returns`, `ldsDma`, `gds` and `crossLane` as the operands set them. */
   readonly info: OpcodeInfo;

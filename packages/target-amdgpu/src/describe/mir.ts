@@ -24,6 +24,7 @@ import {
   gdsKind,
   kindOf,
   NONE,
+  RangeList,
   writesPartOfRegister,
   type Describer,
   type Kind,
@@ -52,6 +53,8 @@ export class MirDescriber implements Describer<MirInstruction> {
   private readonly shapes: (Shape | undefined)[] = [];
   private readonly clobbers = new Map<string, Ranges>();
   private readonly ranges = new Map<string, RegisterRange | undefined>();
+  private readonly reads = new RangeList();
+  private readonly writes = new RangeList();
   private codes = new Int32Array(1024);
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {}
@@ -60,8 +63,7 @@ export class MirDescriber implements Describer<MirInstruction> {
     const shape = this.shapes[instruction.opcodeId] ?? this.addShape(instruction);
     if (shape.info.unit === 'meta') return new Description(shape, NONE, NONE);
     const { operands } = instruction;
-    const reads: RegisterRange[] = [];
-    const writes: RegisterRange[] = [];
+    const { reads, writes } = this;
     let flags = 0;
     for (let at = 0; at < operands.length; at++) {
       const code = this.codes[operands[at].id] || this.decode(operands[at]);
@@ -69,8 +71,10 @@ export class MirDescriber implements Describer<MirInstruction> {
       flags |= code;
       if (range !== NO_REGISTER) (code & DEF ? writes : reads).push(range);
     }
+    const read = reads.take();
+    const written = writes.take();
     if (shape.plain && (flags & (EXTRA | HALF | UNKNOWN)) === 0) {
-      return new Description(shape, reads, writes);
+      return new Description(shape, read, written);
     }
     const description =
       shape.info.flow === 'call'
