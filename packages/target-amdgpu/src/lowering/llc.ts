@@ -1,4 +1,4 @@
-import { countRealignedStacks, mendMirForLlc } from './mend-mir.js';
+import { countRealignedStacks, dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
 import { PassOrder, START, type Point } from './pass-order.js';
 import { targetArguments, type ToolTarget } from './target-flags.js';
 import type { ToolRunner } from './tool-runner.js';
@@ -31,8 +31,8 @@ export class Llc {
     return new Llc(runner, flags, file, new PassOrder(stderr));
   }
 
-  toMir(code: Code, stop: Point): Promise<string> {
-    return this.resume(code, [this.order.flag('stop', stop)]);
+  async toMir(code: Code, stop: Point): Promise<string> {
+    return dropUnreadableNames(await this.resume(code, [this.order.flag('stop', stop)]));
   }
 
   toAssembly({ text, point }: Code): Promise<string> {

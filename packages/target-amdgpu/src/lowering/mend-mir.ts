@@ -1,9 +1,30 @@
+const BLOCK_ATTRIBUTES = String.raw` \((?:align |call-frame-size |[a-z-]+-(?:taken|target)\b).*\)`;
+const ODD_BLOCK_NAME = new RegExp(
+  String.raw`^( +bb\.\d+)\.(?![\w.$-]*(?:${BLOCK_ATTRIBUTES})?:$).*?((?:${BLOCK_ATTRIBUTES})?:)$`,
+  'gm',
+);
+const STACK_OBJECT = /^ +- \{ id: (\d+), name: (.+?),\s+type:/gm;
+
 /**
  * Rewrites MIR that llc printed so that llc reads it back. Lines stay where they are, so that
  * llc's messages give the right numbers. Mending twice changes nothing.
  */
 export function mendMirForLlc(mir: string): string {
-  return mapFunctions(mir, (text) => widenImplicitVcc(dropRelaxations(dropScavengingSlot(text))));
+  return mapFunctions(dropUnreadableNames(mir), (text) =>
+    widenImplicitVcc(dropRelaxations(dropScavengingSlot(text))),
+  );
+}
+
+/** The printer copies the IR's names of blocks and stack objects without the quotes they need. */
+export function dropUnreadableNames(mir: string): string {
+  return mapFunctions(mir, (document) => {
+    let text = document.replace(ODD_BLOCK_NAME, '$1$2');
+    for (const [, id, spelled] of document.matchAll(STACK_OBJECT)) {
+      const name = /^['"]/.test(spelled) ? spelled.slice(1, -1).replaceAll("''", "'") : spelled;
+      if (/[^\w.$-]/.test(name)) text = text.replaceAll(`%stack.${id}.${name}`, `%stack.${id}`);
+    }
+    return text;
+  });
 }
 
 /**

@@ -43,6 +43,17 @@ describeWithLlvm("a pass's place in llc", () => {
     expect(assembly).not.toMatch(/s_cbranch_execz/);
   });
 
+  it('gets past names that llc prints without their quotes', async () => {
+    const slot = '%"größe (x), \'y\'"';
+    const ir = IR.replaceAll('%then', '%"then (so)"').replace(
+      'then:',
+      `"then (so)":\n${slot} = alloca i32, addrspace(5)\nstore volatile i32 1, ptr addrspace(5) ${slot}`,
+    );
+    const code = (assembly) => assembly.replace(/\s*;.*/g, '');
+    const assembly = outputOf(await lower(ir, 'gfx900', [early, late]));
+    expect(code(assembly)).toBe(code(llc(ir, 'gfx900')));
+  });
+
   it('leaves out the passes that are replaced', async () => {
     expect(await assemble([noMerging, noWaits, noWaits])).not.toMatch(/ds_read2|s_waitcnt/);
   });
