@@ -54,7 +54,7 @@ const NAMED: readonly (readonly [string, string, number, number])[] = [
 const VIEWS: Readonly<Record<string, string>> = { vccz: 'vcc', execz: 'exec', lds_direct: 'm0' };
 
 const STATELESS =
-  /^(null|sgpr_null(64|_hi)?|noreg|(shared|private)_(base|limit)(_lo|_hi)?|flat_scratch_base(_lo|_hi)?|pops_exiting_wave_id|pc_reg)$/;
+  /^(null|sgpr_null(64|_hi)?|noreg|(shared|private)_(base|limit)(_lo|_hi)?|flat_scratch_base(_lo|_hi)?|pops_exiting_wave_id|pc_reg|asynccnt|tensorcnt)$/;
 
 /** Stand-ins that LLVM replaces with the registers that its calling convention gives them. */
 const STAND_INS: Readonly<Record<string, RegisterRange>> = {

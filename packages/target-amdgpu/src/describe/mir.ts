@@ -42,6 +42,9 @@ const FLAG_BITS = 5;
 
 const RETURN_ADDRESS = registerRange(SGPR_BASE + 30, 2);
 
+/** These may keep their destination's old value, though MIR does not list it as an input. */
+const UNTIED = /^(s_cmovk?|v_pk_fmac)_|_tfe_/;
+
 interface Shape extends Kind {
   /** Nothing but its operands' flags matters. */
   readonly plain: boolean;
@@ -125,7 +128,7 @@ export class MirDescriber implements Describer<MirInstruction> {
       operand.isDef &&
       ((code & HALF) !== 0 ||
         ((code & EXTRA) !== 0 && info.operation !== 'inline-asm') ||
-        (shape.partial && isVectorRegister(firstRegister(code >> FLAG_BITS))));
+        (shape.partial && !operand.isImplicit && (info.unit === 'salu' || isVectorRegister(firstRegister(code >> FLAG_BITS)))));
     description.partialWrites = this.rangesOf(listed, isPartial);
     if (listed.length > real.length) {
       description.unmarked = {
@@ -161,7 +164,7 @@ export class MirDescriber implements Describer<MirInstruction> {
 
   private addShape(instruction: MirInstruction): Shape {
     const { info, memory } = kindOf(this.subtarget.opcodeInfo(instruction));
-    const partial = writesPartOfRegister(info) || info.name.includes('_tfe_');
+    const partial = writesPartOfRegister(info) || UNTIED.test(info.name);
     const special = info.unit === 'ds' || info.operation === 'atomic' || info.flow === 'call';
     const plain = !partial && !special && info.name !== 'si_return';
     while (this.shapes.length <= instruction.opcodeId) this.shapes.push(undefined);
