@@ -24,14 +24,24 @@ export function findVerdict(verdicts: readonly Verdict[], wanted: string): Verdi
 
 /** The chain from a source of divergence to the value. */
 export function explainVerdict(func: Func, verdict: Verdict): Explanation {
-  const subject = subjectOf(verdict);
-  if (verdict.cause === undefined) return { heading: `${subject} is uniform`, steps: [] };
+  const heading = `${subjectOf(verdict)} is ${verdict.cause ? 'divergent' : 'uniform'}`;
+  return { heading, steps: chainTo(func, verdict) };
+}
+
+/** For a value that is uniform in its loop: the chain to a use after it, where lanes differ. */
+export function explainLateUse(func: Func, value: Verdict, use: Verdict): Explanation {
+  const where = `its use on line ${locationOf(func, use).line}`;
+  const heading = `${value.name} is uniform where it is defined, but not at ${where}`;
+  return { heading, steps: chainTo(func, use) };
+}
+
+function chainTo(func: Func, verdict: Verdict): ExplanationStep[] {
   const steps: ExplanationStep[] = [];
   for (let at: Verdict | undefined = verdict; at?.cause !== undefined; at = at.cause.from) {
     const message = `${subjectOf(at)} is divergent: ${at.cause.reason}`;
     steps.push(stepAt(func, at, at.cause.kind, message));
   }
-  return { heading: `${subject} is divergent`, steps: steps.reverse() };
+  return steps.reverse();
 }
 
 export function explainSources(

@@ -12,8 +12,8 @@
  */
 import { definePass, type AnalysisContext, type Func, type Pass } from '@gpuc/ir';
 import { analyseAllocated } from './allocated/index.js';
-import { explainSources, explainVerdict, findVerdict } from './explain.js';
-import { printAllocated, printSsa } from './print.js';
+import { explainLateUse, explainSources, explainVerdict, findVerdict } from './explain.js';
+import { printAllocated, printSsa } from './print/layout.js';
 import { rankAlone, rankByChains } from './rank.js';
 import { cycleAnnotations, resultOf, valueAnnotations } from './report.js';
 import { ssaAnalysis, type SsaUniformity } from './ssa/ssa-uniformity.js';
@@ -59,7 +59,9 @@ export const uniformityPass: Pass = definePass({
     const verdicts = (ssa ?? analyseAllocated(func, context)).verdicts();
     if (value !== undefined) {
       const verdict = findVerdict(verdicts, value);
-      return verdict && explainVerdict(func, verdict);
+      if (verdict === undefined) return undefined;
+      const use = ssa?.divergentUserOf(verdicts.indexOf(verdict));
+      return use === undefined ? explainVerdict(func, verdict) : explainLateUse(func, verdict, verdicts[use]);
     }
     const sources = rankByChains(verdicts);
     return explainSources(func, ssa ? rankAlone(ssa, verdicts, sources) : sources, sources.length);

@@ -37,6 +37,8 @@ export interface ControlEffects {
  * join; an exposed cycle in it has a split exit; or lanes enter it by different entries.
  */
 export class ControlDivergence {
+  /** The cycles with an exit that is split by a fork, and not merely because they are tangled. */
+  readonly forkedOutOf = new Set<Cycle>();
   private readonly trips: TripGraph;
   private readonly joins: JoinFinder;
   private readonly meetings: DominatorTree;
@@ -105,7 +107,12 @@ export class ControlDivergence {
     for (let node = pending.pop(); node !== undefined; node = pending.pop()) {
       const { level } = trips.nodes[node];
       const [start, end] = this.placesOf(trips.nodes[node]);
-      if (level !== undefined) this.splitExits(level, start, end, branch);
+      if (level !== undefined) {
+ for (const exit of this.exitsFrom(level, start, end)) {
+ this.forkedOutOf.add(exit.cycle);
+ this.splitExit(exit, branch);
+}
+}
       if (node !== fork) this.control(start, end, branch);
       const meeting = this.meetingOf(node);
       for (const successor of trips.graph.successors[node]) {
@@ -117,18 +124,20 @@ export class ControlDivergence {
     }
   }
 
-  /** Splits the edges that leave `cycle` from the blocks at those places. */
-  private splitExits(cycle: Cycle, start: number, end: number, branch: number): void {
+  /** The edges that leave `cycle` from the blocks at those places. */
+  private exitsFrom(cycle: Cycle, start: number, end: number): ExitEdge[] {
     const { exits, firstExit } = this.trips;
-    for (let at = firstExit[start]; at < firstExit[end]; at++) {
-      const exit = exits[at];
-      if (exit.cycle.depth > cycle.depth || this.split.has(exit)) continue;
-      this.split.add(exit);
-      if (!this.unsettled.has(exit.cycle)) this.unsettled.set(exit.cycle, branch);
-      if (this.left.has(exit.cycle)) continue;
-      this.left.add(exit.cycle);
-      this.effects.exit(exit.cycle, branch);
-    }
+    return exits.slice(firstExit[start], firstExit[end]).filter((exit) => exit.cycle.depth <= cycle.depth);
+  }
+
+  private splitExit(exit: ExitEdge, branch: number): void {
+    const { cycle } = exit;
+    if (this.split.has(exit)) return;
+    this.split.add(exit);
+    if (!this.unsettled.has(cycle)) this.unsettled.set(cycle, branch);
+    if (this.left.has(cycle)) return;
+    this.left.add(cycle);
+    this.effects.exit(cycle, branch);
   }
 
   private control(start: number, end: number, branch: number): void {
@@ -150,7 +159,7 @@ export class ControlDivergence {
     if (this.tangled.has(cycle)) return;
     this.tangled.add(cycle);
     this.effects.tangle(cycle, branch);
-    this.splitExits(cycle, cycle.start, cycle.end, branch);
+    for (const exit of this.exitsFrom(cycle, cycle.start, cycle.end)) this.splitExit(exit, branch);
   }
 
   private meetingOf(node: number): number {

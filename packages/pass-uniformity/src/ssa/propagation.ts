@@ -59,6 +59,11 @@ export class Propagation {
     return (this.cachedForest ??= findCycles(this.graph.func.graph));
   }
 
+  /** Those of `left` that a divergent branch leads out of; the rest are just tangled. */
+  get forkedOutOf(): readonly Cycle[] {
+    return [...(this.control?.forkedOutOf ?? [])];
+  }
+
   isDivergent(node: number): boolean {
     return node >= 0 && this.kinds[node] !== undefined;
   }
@@ -72,17 +77,20 @@ export class Propagation {
     if (node < 0 || this.isDivergent(node)) return node >= 0;
     const home = this.graph.blockOf[node];
     if (home !== block && this.tangledBlocks?.[home] === 1) return true;
-    return this.cycleLeft(home, block) !== undefined;
-  }
-
-  /** The innermost cycle around `home` but not `block` that lanes leave on different trips. */
-  cycleLeft(home: number, block: number): Cycle | undefined {
-    if (this.left.size === 0) return undefined;
+    if (this.left.size === 0) return false;
     const { forest } = this;
     for (let at = forest.innermost(home); at && !forest.contains(at, block); at = at.parent) {
-      if (this.left.has(at)) return at;
+      if (this.left.has(at)) return true;
     }
-    return undefined;
+    return false;
+  }
+
+  /** One for each use, in layout order. */
+  usersOf(node: number): number[] {
+    const { first, next } = this.uses;
+    const users: number[] = [];
+    for (let use = first[node]; use >= 0; use = next[use]) users.push(this.graph.user[use]);
+    return users;
   }
 
   private spread(): void {

@@ -61,6 +61,16 @@ export class SsaUniformity implements Uniformity {
     return this.propagation.hasDivergentBranch(index) && successors[index].length > 1;
   }
 
+  /** For a uniform node, the first that it makes divergent by being used after its loop. */
+  divergentUserOf(node: number): number | undefined {
+    const { propagation } = this;
+    if (propagation.isDivergent(node)) return undefined;
+    const { blockOf } = this.view.graph;
+    return propagation
+      .usersOf(node)
+      .find((user) => propagation.isDivergent(user) && propagation.isDivergentIn(node, blockOf[user]));
+  }
+
   counts(): { values: number; divergent: number } {
     const { view, propagation } = this;
     let [values, divergent] = [0, 0];

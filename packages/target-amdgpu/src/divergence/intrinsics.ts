@@ -38,7 +38,7 @@ const FAMILIES: readonly (readonly [patterns: string, rule: DivergenceRule])[] =
     CROSS_LANE,
   ],
   ['mfma smfmac wmma swmmac', source('each lane holds its own part of a matrix')],
-  ['interp.(mov|p1|p2) lds.(param|direct).load', source('each pixel has its own inputs')],
+  ['interp.(mov|p1|p2(?!.rtz)) lds.(param|direct).load', source('each pixel has its own inputs')],
   ['flat.load', FLAT_LOAD],
   ['call', CALL],
   ['dead', source('it stands for whatever each lane holds')],

@@ -1,5 +1,4 @@
 import {
-  integerOf,
   isMetadataNode,
   type DivergenceRule,
   type DivergenceRules,
@@ -127,9 +126,9 @@ export class LlvmRules implements DivergenceRules {
     const { laneBits } = this.shape;
     if (laneBits === undefined) return false;
     const [id, other] = opcode === 'and' && isIdX(operands[1]) ? operands.toReversed() : operands;
-    const amount = integerOf(other);
+    const amount = other.kind === 'constant' ? other.integer : undefined;
     if (!isIdX(id) || amount === undefined) return false;
-    return opcode === 'and' ? amount % 2 ** laneBits === 0 : amount >= laneBits;
+    return opcode === 'and' ? BigInt.asUintN(laneBits, amount) === 0n : amount >= laneBits;
   }
 }
 
