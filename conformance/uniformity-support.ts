@@ -4,7 +4,9 @@ import { runTool } from '../test/support/llvm.js';
 const TRIPLE = 'amdgcn--';
 
 export async function ourPrint(name, text, cpu?) {
-  const { passes } = await run('print<uniformity>', name, text, { target: { triple: TRIPLE, cpu } });
+  const { passes } = await run('print<uniformity>', name, text, {
+    target: { triple: TRIPLE, cpu },
+  });
   return passes[0].printed;
 }
 

@@ -2,15 +2,30 @@ import { readFileSync } from 'node:fs';
 import { generateKernel, findDisagreements } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
 import { analyse, wronglyUniform } from '../packages/pass-uniformity/test/support.js';
-import { describeWith, describeWithLlvm, findProgram, runTool, tryTool } from '../test/support/llvm.js';
+import {
+  describeWith,
+  describeWithLlvm,
+  findProgram,
+  runTool,
+  tryTool,
+} from '../test/support/llvm.js';
 import differences from './differences/uniformity.json';
 import { corpusSample, full, publicFiles } from './support.js';
-import { byFunction, comparableText, compareVerdicts, llvmPrint, ourPrint } from './uniformity-support.js';
+import {
+  byFunction,
+  comparableText,
+  compareVerdicts,
+  llvmPrint,
+  ourPrint,
+} from './uniformity-support.js';
 
 const read = (path) => readFileSync(path, 'utf8');
 const withoutReasons = (listed = {}) =>
   Object.fromEntries(
-    Object.entries(listed).map(([name, { onlyGpuc = [], onlyLlvm = [] }]) => [name, { onlyGpuc, onlyLlvm }]),
+    Object.entries(listed).map(([name, { onlyGpuc = [], onlyLlvm = [] }]) => [
+      name,
+      { onlyGpuc, onlyLlvm },
+    ]),
   );
 
 describeWith(['opt-22', 'llc-22', 'FileCheck-22'], "uniformity on LLVM's tests", () => {
@@ -58,7 +73,10 @@ describeWithLlvm("uniformity of LLVM's intrinsics", () => {
     const bytes = readFileSync(library);
     const start = bytes.indexOf('\0llvm.amdgcn.add.max.i32\0llvm.amdgcn.add.max.u32\0');
     const names = bytes.toString('latin1', start + 1, start + 200_000).split('\0');
-    return names.slice(0, names.findIndex((name) => !name.startsWith('llvm.amdgcn.')));
+    return names.slice(
+      0,
+      names.findIndex((name) => !name.startsWith('llvm.amdgcn.')),
+    );
   }
 
   it('agrees on every one of AMDGPU, or as listed', async () => {
@@ -74,29 +92,41 @@ define void @of.${name}(i32 inreg %u, i32 %d) {
 }`,
     );
     const text = probes.join('\n');
-    const theirs = llvmPrint('all.ll', text, ['-disable-verify', '-disable-auto-upgrade-debug-info']);
+    const theirs = llvmPrint('all.ll', text, [
+      '-disable-verify',
+      '-disable-auto-upgrade-debug-info',
+    ]);
     const found = compareVerdicts(await ourPrint('all.ll', text), theirs);
     const listed = differences.intrinsics.flatMap((entry) => entry.names);
     const asSource = { onlyGpuc: ['%fromUniform'], onlyLlvm: [] };
-    expect(found).toEqual(Object.fromEntries(listed.map((name) => [`of.llvm.amdgcn.${name}`, asSource])));
+    expect(found).toEqual(
+      Object.fromEntries(listed.map((name) => [`of.llvm.amdgcn.${name}`, asSource])),
+    );
   });
 });
 
 describe('uniformity on generated kernels', () => {
   const count = full ? 5000 : 1000;
 
-  it.each([false, true])(`calls no value uniform on which lanes disagree (irreducible: %s)`, async (irreducible) => {
-    for (let seed = 0; seed < count; seed++) {
-      const [{ func, facts }] = await analyse(generateKernel(seed, { irreducible }));
-      expect(wronglyUniform(func, facts, irreducible ? 12 : 6), `seed ${seed}`).toEqual([]);
-    }
-  });
+  it.each([false, true])(
+    `calls no value uniform on which lanes disagree (irreducible: %s)`,
+    async (irreducible) => {
+      for (let seed = 0; seed < count; seed++) {
+        const [{ func, facts }] = await analyse(generateKernel(seed, { irreducible }));
+        expect(wronglyUniform(func, facts, irreducible ? 12 : 6), `seed ${seed}`).toEqual([]);
+      }
+    },
+  );
 });
 
 describeWithLlvm('uniformity on generated reducible kernels, beside opt', () => {
   function moduleOf(count) {
-    const kernels = Array.from({ length: count }, (_, seed) => generateKernel(seed).split(/^(?=define)/m));
-    return kernels[0][0] + kernels.map(([, body], seed) => body.replace('@kernel', `@k${seed}`)).join('');
+    const kernels = Array.from({ length: count }, (_, seed) =>
+      generateKernel(seed).split(/^(?=define)/m),
+    );
+    return (
+      kernels[0][0] + kernels.map(([, body], seed) => body.replace('@kernel', `@k${seed}`)).join('')
+    );
   }
 
   /** Those of the named values and branches on which no execution's lanes disagree. */
@@ -114,10 +144,15 @@ describeWithLlvm('uniformity on generated reducible kernels, beside opt', () => 
 
   /** The same kernel, in which every branch may go either way, and is as uniform as before. */
   function withFreeBranches(func, facts) {
-    return generateKernel(Number(func.name.slice(1))).replace(/%(choice\d+) = mul .*/g, (_, name) => {
-      const input = facts.isDivergent(func.value(name)) ? 'lane_input()' : 'llvm.amdgcn.s.getreg(i32 0)';
-      return `%${name} = call i32 @${input}`;
-    });
+    return generateKernel(Number(func.name.slice(1))).replace(
+      /%(choice\d+) = mul .*/g,
+      (_, name) => {
+        const input = facts.isDivergent(func.value(name))
+          ? 'lane_input()'
+          : 'llvm.amdgcn.s.getreg(i32 0)';
+        return `%${name} = call i32 @${input}`;
+      },
+    );
   }
 
   it('has an execution, or a listed reason, for each value that it alone calls divergent', async () => {

@@ -25,7 +25,13 @@ function scaleCase(title: string, size: number, body: (size: number) => string):
       const text = `target triple = "amdgcn-amd-amdhsa"
 define amdgpu_ps void @f(i32 %id, i1 %lane, i1 inreg %wave) {
 entry:\n  br label %b0\n${body(count)}}\n`;
-      return ['gpuc', 'run', '--passes=uniformity', '--disable-output', workspace.write('scale.ll', text)];
+      return [
+        'gpuc',
+        'run',
+        '--passes=uniformity',
+        '--disable-output',
+        workspace.write('scale.ll', text),
+      ];
     },
   };
 }
@@ -94,8 +100,16 @@ const cases: readonly BenchCase[] = [
   },
   scaleCase('blocks in a chain of divergent diamonds', 10_000, (size) => chain(size / 4, diamond)),
   scaleCase('blocks in a chain of divergent loops', 10_000, (size) => chain(size / 2, loop)),
-  scaleCase('blocks with early returns', 10_000, (size) => `${chain(size / 3, wayOut, 'br label %out')}out:\n  ret void\n`),
-  scaleCase('blocks in a loop with many exits', 10_000, (size) => `${chain(size / 3, wayOut, 'br label %b0')}out:\n  ret void\n`),
+  scaleCase(
+    'blocks with early returns',
+    10_000,
+    (size) => `${chain(size / 3, wayOut, 'br label %out')}out:\n  ret void\n`,
+  ),
+  scaleCase(
+    'blocks in a loop with many exits',
+    10_000,
+    (size) => `${chain(size / 3, wayOut, 'br label %b0')}out:\n  ret void\n`,
+  ),
   scaleCase('depth of nested divergent loops', 100, nest),
 ];
 

@@ -61,7 +61,9 @@ export const uniformityPass: Pass = definePass({
       const verdict = findVerdict(verdicts, value);
       if (verdict === undefined) return undefined;
       const use = ssa?.divergentUserOf(verdicts.indexOf(verdict));
-      return use === undefined ? explainVerdict(func, verdict) : explainLateUse(func, verdict, verdicts[use]);
+      return use === undefined
+        ? explainVerdict(func, verdict)
+        : explainLateUse(func, verdict, verdicts[use]);
     }
     const sources = rankByChains(verdicts);
     return explainSources(func, ssa ? rankAlone(ssa, verdicts, sources) : sources, sources.length);

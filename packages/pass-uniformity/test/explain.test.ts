@@ -59,13 +59,18 @@ describe('explain', () => {
   it('gives source positions from debug information', async () => {
     expect((await ask('found')).steps[1].origin).toBe('search.cl:7:12');
     const { steps } = await ask('%1', MIR, 'f.mir');
-    expect(steps.map(({ kind, origin }) => `${kind} ${origin}`)).toEqual(['source f.cl:3:4', 'data f.cl:5:6']);
+    expect(steps.map(({ kind, origin }) => `${kind} ${origin}`)).toEqual([
+      'source f.cl:3:4',
+      'data f.cl:5:6',
+    ]);
   });
 
   it('says that a value is uniform, and where it stops being so', async () => {
     expect(await ask('table')).toMatchObject({ heading: '%table is uniform', steps: [] });
     const counter = await ask('i');
-    expect(counter.heading).toBe('%i is uniform where it is defined, but not at its use on line 16');
+    expect(counter.heading).toBe(
+      '%i is uniform where it is defined, but not at its use on line 16',
+    );
     expect(outline(counter)).toEqual(['source 2', 'data 13', 'data 14', 'exit 16']);
   });
 
@@ -87,8 +92,16 @@ describe('the pass', () => {
     const { passes } = await run('uniformity', 'search.ll', KERNEL, { wants: { results: true } });
     const { values, branches, cyclesWithDivergentExit } = passes[0].results[0].result;
     expect(passes[0].summary).toBe('10 of 13 values divergent');
-    expect(values.filter(({ divergent }) => !divergent).map(({ name }) => name)).toEqual(['%table', '%i', '%next']);
-    expect(values.at(-1)).toMatchObject({ name: '%slot', line: 17, cause: { kind: 'exit', line: 14 } });
+    expect(values.filter(({ divergent }) => !divergent).map(({ name }) => name)).toEqual([
+      '%table',
+      '%i',
+      '%next',
+    ]);
+    expect(values.at(-1)).toMatchObject({
+      name: '%slot',
+      line: 17,
+      cause: { kind: 'exit', line: 14 },
+    });
     expect(branches).toMatchObject([{ block: 'loop', divergent: true }]);
     expect(cyclesWithDivergentExit).toEqual(['loop']);
   });
@@ -99,7 +112,11 @@ describe('the pass', () => {
     await run('uniformity', 'search.ll', KERNEL, { wants: { annotations: true }, observer });
     const at = (line) => found.find((annotation) => annotation.at.location.line === line);
     expect(at(13).text).toContain('%key is divergent: an argument without `inreg`');
-    expect([at(10).tag, at(13).tag, at(14).tag]).toEqual(['divergent-loop', 'divergent', 'divergent-branch']);
+    expect([at(10).tag, at(13).tag, at(14).tag]).toEqual([
+      'divergent-loop',
+      'divergent',
+      'divergent-branch',
+    ]);
     expect(at(16).causes.map(({ location }) => location.line)).toEqual([14]);
   });
 });

@@ -6,11 +6,15 @@ function ruleFor(instruction) {
   if (instruction.calleeName === 'either') return { kind: 'any-uniform', operands: [0, 1] };
   if (instruction.calleeName === 'second') return { kind: 'operands', only: [1] };
   if (instruction.opcode !== 'alloca') return { kind: 'operands' };
-  return { kind: 'variable', writers: instruction.users.filter(({ opcode }) => opcode === 'store') };
+  return {
+    kind: 'variable',
+    writers: instruction.users.filter(({ opcode }) => opcode === 'store'),
+  };
 }
 
 const rules = {
-  argument: (index) => (index === 0 ? { kind: 'source', reason: 'it is first' } : { kind: 'uniform' }),
+  argument: (index) =>
+    index === 0 ? { kind: 'source', reason: 'it is first' } : { kind: 'uniform' },
   instruction: ruleFor,
 };
 const target = {
@@ -25,7 +29,9 @@ const target = {
 async function divergentIn(body) {
   const text = `declare i1 @either(i1, i1)\ndeclare i1 @second(i1, i1)
 define void @f(i1 %lane, i1 %wave) {\n${body}\n}`;
-  const [{ func, facts }] = await analyse(text, { targets: [{ apiVersion: 1, targets: [target] }] });
+  const [{ func, facts }] = await analyse(text, {
+    targets: [{ apiVersion: 1, targets: [target] }],
+  });
   const values = func.blocks.flatMap((block) => block.instructions).filter(({ name }) => name);
   return values.filter((value) => facts.isDivergent(value)).map(({ name }) => name);
 }

@@ -108,11 +108,11 @@ export class ControlDivergence {
       const { level } = trips.nodes[node];
       const [start, end] = this.placesOf(trips.nodes[node]);
       if (level !== undefined) {
- for (const exit of this.exitsFrom(level, start, end)) {
- this.forkedOutOf.add(exit.cycle);
- this.splitExit(exit, branch);
-}
-}
+        for (const exit of this.exitsFrom(level, start, end)) {
+          this.forkedOutOf.add(exit.cycle);
+          this.splitExit(exit, branch);
+        }
+      }
       if (node !== fork) this.control(start, end, branch);
       const meeting = this.meetingOf(node);
       for (const successor of trips.graph.successors[node]) {
@@ -127,7 +127,9 @@ export class ControlDivergence {
   /** The edges that leave `cycle` from the blocks at those places. */
   private exitsFrom(cycle: Cycle, start: number, end: number): ExitEdge[] {
     const { exits, firstExit } = this.trips;
-    return exits.slice(firstExit[start], firstExit[end]).filter((exit) => exit.cycle.depth <= cycle.depth);
+    return exits
+      .slice(firstExit[start], firstExit[end])
+      .filter((exit) => exit.cycle.depth <= cycle.depth);
   }
 
   private splitExit(exit: ExitEdge, branch: number): void {

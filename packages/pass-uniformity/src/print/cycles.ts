@@ -1,4 +1,11 @@
-import { dominators, findCycles, isLlvmFunction, type Cycle, type DominatorTree, type Func } from '@gpuc/ir';
+import {
+  dominators,
+  findCycles,
+  isLlvmFunction,
+  type Cycle,
+  type DominatorTree,
+  type Func,
+} from '@gpuc/ir';
 import type { Propagation } from '../ssa/propagation.js';
 import type { SsaUniformity } from '../ssa/ssa-uniformity.js';
 import { lineOf } from './line.js';
@@ -23,7 +30,10 @@ export function printCycles(uniformity: SsaUniformity): string {
     .map(({ index }) => printUsesOutside(listed[index], uniformity, tree))
     .join('');
   return (
-    section('CYCLES ASSUMED DIVERGENT', [...tangled.keys()].filter(({ parent }) => !isTangled(parent))) +
+    section(
+      'CYCLES ASSUMED DIVERGENT',
+      [...tangled.keys()].filter(({ parent }) => !isTangled(parent)),
+    ) +
     section('CYCLES WITH DIVERGENT EXIT', forkedOutOf) +
     (uses && `\nTEMPORAL DIVERGENCE LIST:\n${uses}`)
   );
@@ -33,7 +43,11 @@ export function printCycles(uniformity: SsaUniformity): string {
 function asLlvmListsThem(func: Func, { forest }: Propagation): readonly Cycle[] {
   if (!isLlvmFunction(func)) return forest.cycles;
   const { size, successors, predecessors } = func.graph;
-  return findCycles({ size, successors, predecessors: predecessors.map((from) => from.toReversed()) }).cycles;
+  return findCycles({
+    size,
+    successors,
+    predecessors: predecessors.map((from) => from.toReversed()),
+  }).cycles;
 }
 
 function printCycle({ blocks }: Func, cycle: Cycle): string {
@@ -44,7 +58,11 @@ function printCycle({ blocks }: Func, cycle: Cycle): string {
   return `depth=${cycle.depth}: entries(${names})${rest}`;
 }
 
-function printUsesOutside(cycle: Cycle, { view, propagation }: SsaUniformity, tree: DominatorTree): string {
+function printUsesOutside(
+  cycle: Cycle,
+  { view, propagation }: SsaUniformity,
+  tree: DominatorTree,
+): string {
   const { func, firstNode, blockOf } = view.graph;
   const { forest } = propagation;
   const blocks = cycle.nodes();
@@ -52,7 +70,11 @@ function printUsesOutside(cycle: Cycle, { view, propagation }: SsaUniformity, tr
   const shown = new Set<number>();
   for (const exit of blocks.flatMap((block) => func.graph.successors[block])) {
     if (forest.contains(cycle, exit)) continue;
-    for (let at = tree.parent(exit); forest.contains(cycle, at) && !shown.has(at); at = tree.parent(at)) {
+    for (
+      let at = tree.parent(exit);
+      forest.contains(cycle, at) && !shown.has(at);
+      at = tree.parent(at)
+    ) {
       shown.add(at);
     }
   }

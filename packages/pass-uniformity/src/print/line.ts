@@ -17,7 +17,11 @@ export function lineOf(view: SsaView, node: number, named = true): string {
 /** Spaces a hand-written instruction as LLVM does, for the sake of FileCheck patterns. */
 function respace(opcode: string, text: string): string {
   const spaced = outsideQuotes(text, (part) =>
-    part.replace(/;.*/g, '').replace(/\s*,\s*/g, ', ').replace(/\s*=\s*/, ' = ').replace(/\s+/g, ' '),
+    part
+      .replace(/;.*/g, '')
+      .replace(/\s*,\s*/g, ', ')
+      .replace(/\s*=\s*/, ' = ')
+      .replace(/\s+/g, ' '),
   );
   if (opcode === 'phi') return spaced.replace(/\[ ?((?!\d+ x )[^[\]]*, %[^[\]]*?) ?\]/g, '[ $1 ]');
   if (opcode !== 'switch') return spaced;
@@ -36,5 +40,8 @@ function withClasses(func: MirFunction, text: string): string {
 }
 
 function outsideQuotes(text: string, change: (part: string) => string): string {
-  return text.split(QUOTED).map((part, at) => (at % 2 === 0 ? change(part) : part)).join('');
+  return text
+    .split(QUOTED)
+    .map((part, at) => (at % 2 === 0 ? change(part) : part))
+    .join('');
 }

@@ -68,7 +68,9 @@ export class SsaUniformity implements Uniformity {
     const { blockOf } = this.view.graph;
     return propagation
       .usersOf(node)
-      .find((user) => propagation.isDivergent(user) && propagation.isDivergentIn(node, blockOf[user]));
+      .find(
+        (user) => propagation.isDivergent(user) && propagation.isDivergentIn(node, blockOf[user]),
+      );
   }
 
   counts(): { values: number; divergent: number } {

@@ -57,14 +57,21 @@ describe('in LLVM IR', () => {
     ['256 1 1', `${ID}%x = lshr i32 %id, 5`, undefined, true],
     ['256 1 1', `${ID}%x = and i32 -64, %id`, 'gfx942', false],
     ['256 1 1', `${ID}%x = and i32 %id, 96`, 'gfx942', true],
-    ['256 1 1', `${ID}%w = zext i32 %id to i64\n%x = and i64 %w, 4611686018427387905`, 'gfx942', true],
+    [
+      '256 1 1',
+      `${ID}%w = zext i32 %id to i64\n%x = and i64 %w, 4611686018427387905`,
+      'gfx942',
+      true,
+    ],
     ['96 2 1', `${ID}%x = lshr i32 %id, 6`, 'gfx942', true],
     ['64 4 1', '%x = call i32 @llvm.amdgcn.workitem.id.y()', 'gfx942', false],
     ['32 4 1', '%x = call i32 @llvm.amdgcn.workitem.id.y()', 'gfx942', true],
     ['32 4 1', '%x = call i32 @llvm.amdgcn.workitem.id.z()', 'gfx942', false],
   ])('with the size %s, %s on %s is divergent: %s', async (size, body, cpu, expected) => {
     const after = `!0 = !{${size.split(' ').map((part) => `i32 ${part}`)}}`;
-    expect(await isDivergent(body, { tail: '!reqd_work_group_size !0', after, cpu })).toBe(expected);
+    expect(await isDivergent(body, { tail: '!reqd_work_group_size !0', after, cpu })).toBe(
+      expected,
+    );
   });
 
   it('knows where a flat pointer to private memory names its lane', async () => {
@@ -87,7 +94,10 @@ describe('in MIR', () => {
     ['%x:vgpr_32 = V_MOV_B32_e32 1, implicit $exec', false],
     ['%x:vgpr_32 = V_MBCNT_LO_U32_B32_e64 -1, 0, implicit $exec', true],
     ['%x:vgpr_32 = SCRATCH_LOAD_DWORD_ST 0, 0, implicit $exec', true],
-    ['%x:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec :: (load (s32), addrspace 5)', true],
+    [
+      '%x:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec :: (load (s32), addrspace 5)',
+      true,
+    ],
     ['INLINEASM &"", 0, 10, def %x:vgpr_32', true],
     ['INLINEASM &"", 0, 10, def %x:sreg_32', false],
     ['%x:vgpr_32 = NOT_YET_INVENTED', true],

@@ -19,8 +19,14 @@ it.each([
   ['sext i1 true to i8', 255n],
   ['fptosi float -2.5 to i8', 254n],
   ['bitcast float 1.0 to <2 x i16>', [0n, 0x3f80n]],
-  ['select <2 x i1> <i1 true, i1 false>, <2 x i8> splat (i8 1), <2 x i8> zeroinitializer', [1n, 0n]],
-  ['shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>, <3 x i32> <i32 3, i32 poison, i32 0>', [4n, undefined, 1n]],
+  [
+    'select <2 x i1> <i1 true, i1 false>, <2 x i8> splat (i8 1), <2 x i8> zeroinitializer',
+    [1n, 0n],
+  ],
+  [
+    'shufflevector <2 x i8> <i8 1, i8 2>, <2 x i8> <i8 3, i8 4>, <3 x i32> <i32 3, i32 poison, i32 0>',
+    [4n, undefined, 1n],
+  ],
   ['insertvalue { i8, [2 x i8] } zeroinitializer, i8 5, 1, 1', [0n, [0n, 5n]]],
   ['getelementptr { i8, [3 x i32] }, ptr null, i32 2, i32 1, i32 1', 40n],
   ['getelementptr i32, ptr addrspace(3) null, i32 -1', 2n ** 32n - 4n],
@@ -36,6 +42,8 @@ describeWithLlvm('generated kernels', () => {
         .replace('@kernel', `@k${seed}`)
         .replace(seed === 0 ? '' : /^(target|declare).*/gm, ''),
     );
-    expect(runTool('opt-22', ['-passes=verify', '-disable-output'], kernels.join('')).stderr).toBe('');
+    expect(runTool('opt-22', ['-passes=verify', '-disable-output'], kernels.join('')).stderr).toBe(
+      '',
+    );
   });
 });
