@@ -12,6 +12,7 @@
 
 import {
   definePass,
+  divergenceCapability,
   isLlvmFunction,
   resourcesCapability,
   type LlvmFunction,
@@ -21,6 +22,7 @@ import {
 import { uniformityAnalysis } from '@gpuc/pass-uniformity';
 import { buildLoop } from './build-loop.js';
 import { findGroups, type Group, type Member } from './groups.js';
+import { isFreshlyUniform } from './local-uniformity.js';
 
 const LOOPS = 'loops built';
 const ACCESSES = 'accesses in loops';
@@ -47,7 +49,7 @@ export const resloop = definePass({
     },
     exclusive: { type: 'flag', summary: "Add IGC's exclusive-load metadata", default: true },
   },
-  capabilities: [resourcesCapability],
+  capabilities: [resourcesCapability, divergenceCapability],
   analyses: [uniformityAnalysis],
 
   run(func, context) {
@@ -56,12 +58,15 @@ export const resloop = definePass({
     const checks = options.unroll ?? resources.defaultChecks;
     if (checks === 0 || !isLlvmFunction(func)) return;
 
+    const rules = context.capability(divergenceCapability).rulesFor(func);
     const memberFor = (instruction: LlvmInstruction): Member | undefined => {
       const access = instruction.opcode === 'call' ? resources.describe(instruction) : undefined;
       if (access === undefined || !options[`${access.kind}s`]) return undefined;
       const uniformity = context.analysis(uniformityAnalysis);
-      const divergent = access.operands.filter(({ index }) =>
-        uniformity.isDivergentUse(instruction, index),
+      const divergent = access.operands.filter(
+        ({ index }) =>
+          uniformity.isDivergentUse(instruction, index) &&
+          !isFreshlyUniform(instruction.operands[index], instruction, rules),
       );
       return divergent.length > 0 ? { instruction, access, divergent } : undefined;
     };

@@ -1,0 +1,37 @@
+import type { DivergenceRules, LlvmBlock, LlvmInstruction, LlvmValue } from '@gpuc/ir';
+
+/** A first-lane read is at most this many steps from the access that it serves. */
+const DEEPEST = 4;
+
+/**
+ * Whether a value was made uniform just before its use, where no other lanes can have joined since.
+ * The analysis gives up on a loop that lanes enter at different blocks, and would have this pass
+ * wrap its own loops there again.
+ */
+export function isFreshlyUniform(
+  value: LlvmValue,
+  user: LlvmInstruction,
+  rules: DivergenceRules,
+): boolean {
+  const { predecessors } = user.block;
+  const isNear = (block: LlvmBlock): boolean =>
+    block === user.block || (predecessors.length === 1 && block === predecessors[0]);
+
+  function isUniform(at: LlvmValue, depth: number): boolean {
+    if (at.kind !== 'instruction') return at.kind !== 'argument';
+    if (depth === DEEPEST || at.opcode === 'phi' || !isNear(at.block)) return false;
+    const rule = rules.instruction(at);
+    const isUniformAt = (index: number): boolean => isUniform(at.operands[index], depth + 1);
+    switch (rule.kind) {
+      case 'uniform':
+        return true;
+      case 'any-uniform':
+        return rule.operands.some(isUniformAt);
+      case 'operands':
+        return (rule.only ?? [...at.operands.keys()]).every(isUniformAt);
+      default:
+        return false;
+    }
+  }
+  return isUniform(value, 0);
+}

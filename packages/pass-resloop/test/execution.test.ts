@@ -1,0 +1,58 @@
+import { generateResourceKernel } from '@gpuc/testkit';
+import { describe, expect, it } from 'vitest';
+import { describeWithLlvm, runTool } from '../../../test/support/llvm.js';
+import { effectsAlone, rewrite, runTogether } from './support.js';
+
+const KERNELS = Number(process.env.GPUC_FUZZ_ROUNDS ?? 32);
+const seeds = [...Array(KERNELS).keys()];
+
+/** Any 32 seeds in a row cover each number of resources and of checks. */
+function caseFor(seed, target) {
+  const text = generateResourceKernel(seed, { target, resources: 1 + (seed % 32) });
+  const passes = `resloop<unroll=${1 + ((seed + (seed >> 5)) % 8)}>`;
+  return { text, passes, argument: (index) => BigInt(index === 0 ? seed % 16 : 4096) };
+}
+
+describe.each(['xe', 'amdgpu'])('generated kernels for %s', (target) => {
+  it.each(seeds)('give each lane what it gets alone, seed %i', async (seed) => {
+    const { text, passes, argument } = caseFor(seed, target);
+    const output = await rewrite(text, passes);
+    const { effects, nonUniformAccesses } = runTogether(output, argument);
+    expect(nonUniformAccesses.map((access) => access.text)).toEqual([]);
+    expect(effects).toEqual(effectsAlone(text, argument));
+    expect((await rewrite(output, passes)) === output, 'a second run changes nothing').toBe(true);
+  });
+
+  describeWithLlvm('opt', () => {
+    it.each(seeds.filter((seed) => KERNELS > 32 || seed < 8))('verifies seed %i', async (seed) => {
+      const { text, passes } = caseFor(seed, target);
+      runTool('opt-22', ['-passes=verify', '-disable-output'], await rewrite(text, passes));
+    });
+  });
+});
+
+describe('the wave interpreter', () => {
+  const { text, argument } = caseFor(7, 'xe');
+
+  it('sees non-uniform resources before the pass has run', () => {
+    expect(runTogether(text, argument).nonUniformAccesses).not.toEqual([]);
+  });
+
+  it('sees a loop that serves lanes with the wrong resource', async () => {
+    const output = (await rewrite(text)).replace(
+      /icmp eq (ptr \S+) (%\S+), %\S+/g,
+      'icmp eq $1 $2, $2',
+    );
+    expect(runTogether(output, argument).effects).not.toEqual(effectsAlone(text, argument));
+  });
+
+  it('sees a store or an atomic that is not behind its branch', async () => {
+    const output = (await rewrite(text)).replace(
+      /br i1 \S+, (label %partial_send)/g,
+      'br i1 true, $1',
+    );
+    expect(runTogether(output, argument).effects.flat().length).toBeGreaterThan(
+      effectsAlone(text, argument).flat().length,
+    );
+  });
+});
