@@ -91,7 +91,7 @@ export class Descent {
 
   /** The module as llc will get it. The first time, the unbroken run starts alongside. */
   private leave(module: Module): Code {
-    const text = module.print();
+    const text = this.fromMir ? module.print().replaceAll('\r\n', '\n') : module.print();
     const { emit } = this.request;
     if (this.unbroken === undefined && (emit === 'asm' || emit === 'obj')) {
       this.unbroken = this.startUnbrokenRun(text);

@@ -15,6 +15,7 @@ const KERNEL_CODE = /^\s*\.amd_kernel_code_t\n([^]*?)^\s*\.end_amd_kernel_code_t
 const CONFIG = /^\t\.section\t\.AMDGPU\.config.*\n((?:\t\.long\t.*\n)+)/dgm;
 const FRAME_SYMBOL = /^\t\.set (.+)\.(private_seg_size|has_dyn_sized_stack|has_recursion), (.*)/dgm;
 const MODULE_DIRECTIVE = /^\t(\.amdgcn_target|\.amdhsa_code_object_version) (.*)/dgm;
+const USER_SGPR_COMMENT = /^; (COMPUTE_PGM_RSRC2:USER_SGPR): (.*)/dgm;
 /** Mesa's registers that hold register counts, and its two that count spills. */
 const CONFIG_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^b([0-5]28|848)$/, 'PGM_RSRC1'],
@@ -30,16 +31,18 @@ interface Piece {
 /** The kernel descriptors and metadata in llc's assembly, for the HSA, PAL and Mesa runtimes. */
 export function descriptorFields(assembly: string): Field[] {
   const all = (pattern: RegExp): RegExpExecArray[] => [...assembly.matchAll(pattern)];
+  const holderOf = ({ index }: RegExpExecArray): string =>
+    functionNameAt(assembly, assembly.lastIndexOf('\t.type\t', index));
   return [
     ...all(MODULE_DIRECTIVE).map((match) => fieldOf('', match[1], group(match, 2))),
     ...all(FRAME_SYMBOL).map((match) => fieldOf(match[1], match[2], group(match, 3))),
     ...all(DESCRIPTOR).flatMap((match) => pairs(match[1], group(match, 2), /(\.\w+) (.*)/dg)),
     ...all(METADATA).flatMap((match) => metadataFields(group(match, 1))),
     ...all(PAL_METADATA).flatMap((match) => palFields(group(match, 1))),
-    ...all(KERNEL_CODE).flatMap((match) => {
-      const owner = functionNameAt(assembly, assembly.lastIndexOf('\t.type\t', match.index));
-      return pairs(owner, group(match, 1), /(\w+) = (.*)/dg);
-    }),
+    ...all(USER_SGPR_COMMENT).map((match) => fieldOf(holderOf(match), match[1], group(match, 2))),
+    ...all(KERNEL_CODE).flatMap((match) =>
+      pairs(holderOf(match), group(match, 1), /(\w+) = (.*)/dg),
+    ),
     ...all(CONFIG).flatMap((match) => {
       const owner = functionNameAt(assembly, assembly.indexOf('\t.type\t', match.index));
       return pairs(owner, group(match, 1), /\.long\t(.*)\n\t\.long\t(.*)/dg).map(nameRegister);

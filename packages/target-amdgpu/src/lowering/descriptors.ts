@@ -66,6 +66,9 @@ function isKnownLoss({ name, value }: Field, wanted: string): boolean {
   switch (name) {
     // Some chips need padding after the user SGPRs, which MIR shows only as a gap.
     case '.amdhsa_user_sgpr_count':
+    case 'COMPUTE_PGM_RSRC2:USER_SGPR':
+      return Number(value) < Number(wanted);
+    // MIR has no place for these.
     case '.sgpr_spill_count':
     case '.vgpr_spill_count':
       return Number(value) < Number(wanted);

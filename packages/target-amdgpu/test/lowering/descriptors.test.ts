@@ -49,6 +49,12 @@ describeWithLlvm('descriptors after a pause', () => {
     },
   );
 
+  it('are restored for MIR with Windows line ends', async () => {
+    const mir = llc(kernel('flat.ll'), 'gfx1100', '-stop-before=si-insert-waitcnts');
+    const result = await lower(mir.replaceAll('\n', '\r\n'), undefined, [], { name: 'k.mir' });
+    expect(outputOf(result)).toMatch(/user_sgpr_count 13[^]*USER_SGPR: 13/);
+  });
+
   it('come with a warning where MIR has lost the spill counts for good', async () => {
     const mir = llc(kernel('spills.ll'), 'gfx900', '-stop-before=si-insert-waitcnts');
     const { status, diagnostics } = await lower(mir, undefined, [], { name: 'k.mir' });

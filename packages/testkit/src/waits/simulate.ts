@@ -61,7 +61,7 @@ function simulateFunction(func: ProgramFunction, chip: Chip): WaitHazard[] {
   const paths = func.blocks.length === 0 ? [] : [{ block: 0, wave: enteringWave(func, chip) }];
   for (const { block, wave } of paths) {
     const first = arrivals[block] === undefined;
-    if (!keepNews(wave, (arrivals[block] ??= new Map())) && !first) continue;
+    if (!keepNews(wave, (arrivals[block] ??= new Map<Membership, number>())) && !first) continue;
     for (const step of steps[block]) {
       execute(step, wave, chip, (kind, { operation, membership }) => {
         const { line } = step.statement;
