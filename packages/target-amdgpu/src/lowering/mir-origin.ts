@@ -3,9 +3,9 @@ import { LOAD_STORE_PASS, WAIT_PASS, type PassOrder, type Point } from './pass-o
 
 const STAMP = /^# gpuc: llc resumes (before|after) (\S+)/m;
 const STAMP_LINE = /^# gpuc: llc resumes .*/m;
-/** What is gone by the time that waits are placed. */
+/** What is gone by the time that waits are placed. That frame size means "not yet laid out". */
 const TOO_EARLY =
-  /^ +(?:.*= )?(?:[a-z-]+ )*(?:COPY|ADJCALLSTACKUP|SI_SPILL_[SVA]+\d+_SAVE) |^ +isCalleeSavedInfoValid: +false/m;
+  /^ +(?:.*= )?(?:[a-z-]+ )*(?:COPY|ADJCALLSTACKUP|SI_SPILL_[SVA]+\d+_SAVE) |^ +maxCallFrameSize: +4294967295/m;
 /** What only later passes add. */
 const TOO_LATE = /^ +(?:S_CLAUSE|S_DELAY_ALU) /m;
 /** What is gone by the time that loads and stores are merged. */
