@@ -48,6 +48,7 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   readonly targetSpec: TargetSpec;
   /** It has a jump through a register, so it is worth looking for a return. */
   mayReturn = false;
+  private jumpsTo: Map<CodeBlock, CodeBlock[]> | undefined = undefined;
 
   constructor(
     readonly module: CodeModule,
@@ -76,12 +77,77 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
     return block;
   }
 
-  replace(): void {
-    throw new Error('assembly edits have not landed yet');
+  override insertBefore(anchor: CodeInstruction, text: string): CodeInstruction {
+    this.blockOf(anchor);
+    return this.module.editor.insertBefore(anchor, text);
   }
 
-  protected createInstruction(): CodeInstruction {
-    throw new Error('assembly edits have not landed yet');
+  override insertAfter(anchor: CodeInstruction, text: string): CodeInstruction {
+    this.blockOf(anchor);
+    return this.module.editor.insertAfter(anchor, text);
+  }
+
+  override append(block: CodeBlock, text: string): CodeInstruction {
+    return this.module.editor.insertAfter(block.last ?? block.start, text);
+  }
+
+  replace(instruction: CodeInstruction, text: string): void {
+    this.blockOf(instruction);
+    this.module.editor.replace(instruction, text);
+  }
+
+  override erase(instruction: CodeInstruction): void {
+    this.blockOf(instruction);
+    this.module.editor.erase(instruction);
+  }
+
+  labelBefore(instruction: CodeInstruction): string {
+    this.blockOf(instruction);
+    return this.module.editor.labelBefore(instruction);
+  }
+
+  /** A block's successors, or a superset of its predecessors that edits don't have to rebuild. */
+  neighboursOf(block: CodeBlock, way: 'previous' | 'next'): readonly CodeBlock[] {
+    if (way === 'next') return block.fallsTo ? [...block.targets, block.fallsTo] : block.targets;
+    if (this.jumpsTo === undefined) {
+      this.jumpsTo = new Map();
+      for (const from of this.blocks) for (const to of from.targets) this.noteJump(from, to);
+    }
+    return [...(this.jumpsTo.get(block) ?? []), ...this.blocks.slice(Math.max(block.index - 1, 0), block.index).filter((b) => b.fallsTo === block)];
+  }
+
+  noteJump(from: CodeBlock, to: CodeBlock): void {
+    if (this.jumpsTo?.get(to)?.push(from) === undefined) this.jumpsTo?.set(to, [from]);
+  }
+
+  /** The editor calls this for each function that an edit to a line reaches. */
+  changed(edges: boolean): void {
+    this.noteEdit();
+    if (edges) this.dropGraph();
+  }
+
+  /** Moves `first` and what follows it into a new block, which the old one falls into. */
+  splitAt(first: CodeInstruction, isTarget: boolean): CodeBlock {
+    const head = first.block;
+    const tail = new CodeBlock(this, first, isTarget);
+    for (let at: CodeInstruction | undefined = first; at !== undefined; ) {
+      const next: CodeInstruction | undefined = at.next;
+      head.unlink(at);
+      tail.link(at);
+      at = next;
+    }
+    [tail.targets, tail.fallsTo] = [head.targets, head.fallsTo];
+    [head.targets, head.fallsTo] = [NO_BLOCKS, tail];
+    for (const target of tail.targets) this.noteJump(tail, target);
+    this.blocks.splice(head.index + 1, 0, tail);
+    for (let at = head.index + 1; at < this.blocks.length; at++) this.blocks[at].index = at;
+    this.changed(true);
+    return tail;
+  }
+
+  /** One edit may make many instructions, so the editor makes them itself. */
+  protected createInstruction(text: string): CodeInstruction {
+    throw new Error(`'${text}' must be inserted through the module's editor`);
   }
 
   protected successorsOf({ targets, fallsTo }: CodeBlock): readonly number[] {

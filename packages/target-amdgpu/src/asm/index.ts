@@ -4,6 +4,7 @@ import { isElf } from './binary/elf.js';
 import { isListing, readCodeObject, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';
 import { looksLikeAssembly, readSource } from './read.js';
+import { isAsmModule } from './types.js';
 
 /** Listings come first, since they are often saved as `.s` too. */
 export const assemblyFormats: readonly Format[] = [
@@ -30,5 +31,5 @@ export const assemblyFormats: readonly Format[] = [
 
 export const sourceEditsProvider: Provider = {
   capability: sourceEditsCapability,
-  create: () => undefined,
+  create: ({ module }) => (isAsmModule(module) ? (module as CodeModule).editor : undefined),
 };

@@ -1,6 +1,9 @@
 import { isGpucError, type Diagnostic, type SourceFile, type TargetSpec } from '@gpuc/ir';
+import type { CodeInstruction } from './code/instruction.js';
 import type { Program } from './code/program.js';
+import { Editor } from './edit/editor.js';
 import { partition } from './flow/partition.js';
+import { copySubroutines } from './flow/subroutines.js';
 import { FlowWalk } from './flow/walk.js';
 import type { CodeFunction } from './function.js';
 import type { AsmModule } from './types.js';
@@ -13,6 +16,9 @@ export class CodeModule implements AsmModule {
   readonly targetSpec: TargetSpec;
   readonly functions: readonly CodeFunction[];
   readonly walk: FlowWalk;
+  /** For an instruction of a local subroutine, its twins in the copies made for other calls. */
+  readonly twins: ReadonlyMap<CodeInstruction, readonly CodeInstruction[]>;
+  private cachedEditor: Editor | undefined = undefined;
 
   constructor(readonly program: Program) {
     program.close();
@@ -21,10 +27,15 @@ export class CodeModule implements AsmModule {
     this.targetSpec = program.stated;
     this.walk = new FlowWalk(program).run();
     this.functions = partition(this, this.walk);
+    this.twins = copySubroutines(this.walk);
+  }
+
+  get editor(): Editor {
+    return (this.cachedEditor ??= new Editor(this));
   }
 
   print(): string {
-    return this.source.text;
+    return this.cachedEditor?.print() ?? this.source.text;
   }
 
   verify(): Diagnostic[] {

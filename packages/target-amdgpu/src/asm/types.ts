@@ -73,7 +73,7 @@ export interface AsmInstruction extends Instruction, AsmOperation {
    * What this instruction does here, which may be more than its opcode tells. An `s_setpc_b64` is a
    * `jump` (a long branch, or the end of a local subroutine), a `return` (also for a tail call) or
    * `indirect`. An `s_swappc_b64` is a `call`, or a `jump` into a local subroutine, whose blocks are
-   * part of the caller's graph.
+   * part of the caller's graph. A subroutine that calls no other appears once for each call.
    */
   readonly flow: ControlFlow;
   /** The symbol that a call or tail call goes to, where that is known. */
@@ -112,6 +112,12 @@ export interface AsmFunction extends Func<AsmInstruction, AsmBlock> {
   readonly entries: readonly AsmEntry[];
   /** Its `.amdhsa_kernel` or `.amd_kernel_code_t` fields, without prefix: `tg_split`. */
   readonly descriptor: ReadonlyMap<string, number>;
+
+  /**
+   * A label that stands directly at the instruction, made if there is none, for a branch that is
+   * then inserted. Both may split a block.
+   */
+  labelBefore(instruction: AsmInstruction): string;
 }
 
 /** Listings and code objects are read into the same form, but can't be edited. */

@@ -4,8 +4,9 @@ const MAGIC = [0x7f, 0x45, 0x4c, 0x46];
 const EM_AMDGPU = 224;
 const MACHINE_OFFSET = 18;
 const FLAGS_OFFSET = 48;
+const FIRST_MACHINE = 0x20;
 
-/** Chips by their number in an object's flags, from 0x20 on; `-` is a number not in use. */
+/** Chips by their number in an object's flags, from the first on; `-` is a number not in use. */
 const MACHINES = `gfx600 gfx601 gfx700 gfx701 gfx702 gfx703 gfx704 - gfx801 gfx802 gfx803 gfx810
   gfx900 gfx902 gfx904 gfx906 gfx908 gfx909 gfx90c gfx1010 gfx1011 gfx1012 gfx1030 gfx1031 gfx1032
   gfx1033 gfx602 gfx705 gfx805 gfx1035 gfx1034 gfx90a gfx940 gfx1100 gfx1013 gfx1150 gfx1103 gfx1036
@@ -22,7 +23,7 @@ export function isAmdgpuElf(bytes: Uint8Array): boolean {
 }
 
 export function chipOfElf(bytes: Uint8Array): string | undefined {
-  const name: string | undefined = MACHINES.split(/\s+/)[bytes[FLAGS_OFFSET] - 0x20];
+  const name: string | undefined = MACHINES.split(/\s+/)[bytes[FLAGS_OFFSET] - FIRST_MACHINE];
   return name === '-' ? undefined : name;
 }
 
@@ -38,6 +39,8 @@ export function wrapInElf(code: Uint8Array): Buffer {
   head.writeUInt16LE(EM_AMDGPU, MACHINE_OFFSET);
   head.writeUInt32LE(1, 20);
   head.writeUInt32LE(tableOffset, 40);
+  // Any chip's number selects the architecture; `--mcpu` then selects the chip.
+  head.writeUInt32LE(FIRST_MACHINE, FLAGS_OFFSET);
   head.writeUInt16LE(HEADER_SIZE, 52);
   [SECTION_HEADER_SIZE, 3, 2].forEach((field, at) => head.writeUInt16LE(field, 58 + 2 * at));
   const sections = [

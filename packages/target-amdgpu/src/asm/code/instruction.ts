@@ -16,6 +16,9 @@ export interface Encoded {
   readonly relocation?: string;
 }
 
+/** The instructions of a local subroutine as one call runs them, by item index. */
+export type SubroutineCopy = Map<number, CodeInstruction>;
+
 export class CodeInstruction extends BaseInstruction implements AsmInstruction {
   readonly kind = 'instruction';
   /** Its place among the program's items; for an inserted one, that of the item it precedes. */
@@ -28,6 +31,8 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
   callee: string | undefined = undefined;
   problem: string | undefined = undefined;
   encoded: Encoded | undefined = undefined;
+  /** Set on an instruction of a subroutine's copy. */
+  copy: SubroutineCopy | undefined = undefined;
   private cached: Decoded | undefined = undefined;
 
   constructor(
@@ -73,6 +78,15 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
 
   modifier(name: string): AsmModifier | undefined {
     return this.modifiers.find((modifier) => modifier.name === name);
+  }
+
+  /** Another instruction for the same bytes. */
+  clone(copy: SubroutineCopy): CodeInstruction {
+    const { program, opcode, text, origin, frame, time, index, flow, problem, encoded } = this;
+    const twin = new CodeInstruction(program, opcode, text, origin, frame, time);
+    Object.assign(twin, { index, flow, problem, encoded, copy, cached: this.decoded });
+    copy.set(index, twin);
+    return twin;
   }
 
   rewrite(text: string): void {

@@ -12,7 +12,7 @@ export interface Point {
 export interface LayoutChanges {
   /** The instructions that stand ahead of the item with that index. */
   insertedAt(index: number): readonly CodeInstruction[];
-  isRemoved(instruction: CodeInstruction): boolean;
+  sizeOf(instruction: CodeInstruction): number | undefined;
 }
 
 const GUESSED_SIZE = 8;
@@ -49,7 +49,7 @@ export class Layout {
       for (const added of changes?.insertedAt(item.index) ?? []) advance(sizeOf(added, chip));
       this.addresses[item.index] = address;
       if (item.kind === 'instruction') {
-        if (changes?.isRemoved(item) !== true) advance(sizeOf(item, chip));
+        advance(changes === undefined ? sizeOf(item, chip) : changes.sizeOf(item));
       } else if (item.kind === 'end') {
         address += SECTION_ALIGNMENT - (address % SECTION_ALIGNMENT);
         doubtsBeforeSection = ++doubts;

@@ -1,0 +1,134 @@
+import type { Decoded } from '../syntax/operands.js';
+import type { AsmModifier } from '../types.js';
+
+interface Range {
+  readonly start: number;
+  readonly end: number;
+}
+
+const NUMBER = /^(-?)(0x[\da-f]+|[1-9]\d*|0)$/i;
+const SYMBOL_PLUS_NUMBER = /^([\w.$]+@[\w@]+\s*)([-+]\s*\d+)$/;
+
+function put(text: string, { start, end }: Range, content: string): string {
+  return text.slice(0, start) + content + text.slice(end);
+}
+
+/** The parts of a written statement between its commas, without the mnemonic and outer space. */
+export function operandRanges(written: string): Range[] {
+  const text = written.replace(/\/\*[^]*?\*\//g, (comment) => ' '.repeat(comment.length));
+  const ranges: Range[] = [];
+  let start = /^\S*/.exec(text)?.[0].length ?? 0;
+  let depth = 0;
+  for (let at = start; at <= text.length; at++) {
+    if (text[at] === '(' || text[at] === '[') depth++;
+    else if (text[at] === ')' || text[at] === ']') depth--;
+    if (at < text.length && (text[at] !== ',' || depth > 0)) continue;
+    const part = text.slice(start, at);
+    const from = start + part.length - part.trimStart().length;
+    if (part.trim() !== '') ranges.push({ start: from, end: from + part.trim().length });
+    start = at + 1;
+  }
+  return ranges;
+}
+
+/** Gives one comma-separated part a new spelling. */
+export function respellOperand(
+  written: string,
+  operand: number,
+  change: (old: string) => string,
+): string {
+  const range = operandRanges(written)[operand];
+  return put(written, range, change(written.slice(range.start, range.end)));
+}
+
+/** Adds to an operand, keeping its symbols and its base. `bits` is the width that it wraps at. */
+export function addTo(written: string, amount: number, bits: 16 | 32): string {
+  const number = NUMBER.exec(written);
+  if (number !== null) {
+    const old = Number(number[2]) * (number[1] ? -1 : 1);
+    const value = old >= 2 ** (bits - 1) ? (old + amount) % 2 ** bits : old + amount;
+    const digits = Math.abs(value);
+    return (value < 0 ? '-' : '') + (/x/i.test(written) ? `0x${digits.toString(16)}` : digits);
+  }
+  const [, symbol = written, addend = '0'] = SYMBOL_PLUS_NUMBER.exec(written) ?? [];
+  const sum = Number(addend.replace(/\s/g, '')) + amount;
+  return `${symbol}${sum < 0 ? '' : '+'}${sum}`;
+}
+
+/**
+ * Spells `text` so as to keep what `written` says in every field that stays the same in all the
+ * expansions (`olds`) of its line.
+ */
+export function respell(
+  written: string,
+  olds: readonly Decoded[],
+  text: string,
+  wanted: Decoded,
+): string {
+  const alike = (old: Decoded): boolean =>
+    old.opcode === wanted.opcode && old.operands.length === wanted.operands.length;
+  if (!olds.every(alike) || !written.toLowerCase().startsWith(wanted.opcode)) return text;
+  const kept =
+    wanted.operands.length === 0
+      ? respellCounts(written, olds, wanted)
+      : respellOperands(written, olds, text, wanted);
+  return kept ?? text;
+}
+
+function respellOperands(
+  written: string,
+  olds: readonly Decoded[],
+  text: string,
+  wanted: Decoded,
+): string | undefined {
+  const [ranges, newRanges] = [operandRanges(written), operandRanges(text)];
+  const plain = [...olds, wanted].every((each) => each.modifiers.length === 0 && !each.wrapped);
+  if (!plain || wanted.dual || ranges.length !== wanted.operands.length) return undefined;
+  if (newRanges.length !== ranges.length) return undefined;
+  return ranges.reduceRight((result, range, at) => {
+    const value = JSON.stringify(wanted.operands[at]);
+    if (olds.every((old) => JSON.stringify(old.operands[at]) === value)) return result;
+    return put(result, range, text.slice(newRanges[at].start, newRanges[at].end));
+  }, written);
+}
+
+/** For a list such as `vmcnt(n) & lgkmcnt(0)`. */
+function respellCounts(written: string, olds: readonly Decoded[], wanted: Decoded): string | undefined {
+  const [{ modifiers }] = olds;
+  const groups = groupsOf(written, wanted.opcode.length);
+  const spelledOut = (old: Decoded): boolean =>
+    old.modifiers.length === groups.length &&
+    old.modifiers.every(({ name }, at) => groups[at].name === name);
+  if (groups.length === 0 || !olds.every(spelledOut)) return undefined;
+  if (wanted.modifiers.some(({ argument }) => argument === '')) return undefined;
+  const spell = ({ name, argument }: AsmModifier): string => `${name}(${argument})`;
+  const parts = groups.flatMap((group, at) => {
+    const now = wanted.modifiers.find(({ name }) => name === group.name);
+    if (now === undefined) return [];
+    const same = olds.every(({ modifiers: { [at]: old } }) =>
+      now.value === undefined ? old.argument === now.argument : old.value === now.value,
+    );
+    return [same ? written.slice(group.start, group.end) : spell(now)];
+  });
+  const added = wanted.modifiers.filter((now) => !modifiers.some(({ name }) => name === now.name));
+  const fallback = wanted.opcode === 's_delay_alu' ? ' | ' : ' ';
+  const separator = groups.length > 1 ? written.slice(groups[0].end, groups[1].start) : fallback;
+  const list = [...parts, ...added.map(spell)].join(separator);
+  return put(written, { start: groups[0].start, end: groups[groups.length - 1].end }, list);
+}
+
+function groupsOf(written: string, from: number): (Range & { name: string })[] {
+  const groups: (Range & { name: string })[] = [];
+  const opening = /(\w+)\s*\(/g;
+  opening.lastIndex = from;
+  for (let match = opening.exec(written); match !== null; match = opening.exec(written)) {
+    let at = opening.lastIndex;
+    for (let depth = 1; depth > 0 && at < written.length; at++) {
+      if (written[at] === '(') depth++;
+      else if (written[at] === ')') depth--;
+    }
+    groups.push({ name: match[1], start: match.index, end: at });
+    opening.lastIndex = at;
+  }
+  return groups;
+}
