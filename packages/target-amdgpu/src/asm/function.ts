@@ -113,7 +113,12 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
       this.jumpsTo = new Map();
       for (const from of this.blocks) for (const to of from.targets) this.noteJump(from, to);
     }
-    return [...(this.jumpsTo.get(block) ?? []), ...this.blocks.slice(Math.max(block.index - 1, 0), block.index).filter((b) => b.fallsTo === block)];
+    return [
+      ...(this.jumpsTo.get(block) ?? []),
+      ...this.blocks
+        .slice(Math.max(block.index - 1, 0), block.index)
+        .filter((b) => b.fallsTo === block),
+    ];
   }
 
   noteJump(from: CodeBlock, to: CodeBlock): void {
@@ -130,7 +135,7 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   splitAt(first: CodeInstruction, isTarget: boolean): CodeBlock {
     const head = first.block;
     const tail = new CodeBlock(this, first, isTarget);
-    for (let at: CodeInstruction | undefined = first; at !== undefined; ) {
+    for (let at: CodeInstruction | undefined = first; at !== undefined;) {
       const next: CodeInstruction | undefined = at.next;
       head.unlink(at);
       tail.link(at);

@@ -5,7 +5,8 @@ import type { Program } from './code/program.js';
 import { Expander } from './expand/expander.js';
 import { Includes } from './expand/includes.js';
 
-const OWN_OPCODE = /^(?:[sv]|l?ds|t?buffer|flat|global|scratch|image|tensor|cluster)_|^exp(?:ort)?$/;
+const OWN_OPCODE =
+  /^(?:[sv]|l?ds|t?buffer|flat|global|scratch|image|tensor|cluster)_|^exp(?:ort)?$/;
 const OWN_WORDS =
   /^[ \t]*(?:[\w.$]+:[ \t]*)?(?:(?:[sv]|ds|t?buffer|flat|global|scratch|image)_[a-z]\w*(?![\w:]|[ \t]*=)|\.amd(?:gcn|hsa|gpu|_kernel)|\.hsa_code_object)/im;
 
@@ -38,9 +39,17 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
 function isForeign({ opcodes, source, frames }: Program, failed: boolean): boolean {
   if (opcodes.some((opcode) => OWN_OPCODE.test(opcode))) return false;
   if (!failed) return opcodes.length > 0;
-  return frames.length === 0 && !looksLikeAssembly(source.text) && !/^\s*\.(?:macro|if|rept|irp|set)/m.test(source.text);
+  return (
+    frames.length === 0 &&
+    !looksLikeAssembly(source.text) &&
+    !/^\s*\.(?:macro|if|rept|irp|set)/m.test(source.text)
+  );
 }
 
 function foreign(location: GpucError['diagnostic']['location']): GpucError {
-  return new GpucError('input', 'this is not AMDGPU assembly: it has no instruction that gpuc knows', location);
+  return new GpucError(
+    'input',
+    'this is not AMDGPU assembly: it has no instruction that gpuc knows',
+    location,
+  );
 }

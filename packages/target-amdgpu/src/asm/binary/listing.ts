@@ -9,7 +9,8 @@ import type { ListedInstruction } from './objdump.js';
 
 const SECTION = /^Disassembly of section (.*):$/;
 const SYMBOL = /^(?:[\da-f]+ )?<(.+)>:$/;
-const TABLE_ROW = /^[\da-f]{16} (.{7}) \S+\s+[\da-f]{16} (?:\.(?:hidden|protected|internal) )?(.+)$/;
+const TABLE_ROW =
+  /^[\da-f]{16} (.{7}) \S+\s+[\da-f]{16} (?:\.(?:hidden|protected|internal) )?(.+)$/;
 const RELOCATION = /^\s+[\da-f]+:\s+R_AMDGPU_\w+\s+([^\s+]+)/;
 /** With `-l` or `-S`, source lines are comments; `...` stands for zeroes. */
 const REMARK = /^\s*(?:;|\/\/|\.\.\.$|$)/;
@@ -26,7 +27,7 @@ export function isListing(text: string): boolean {
 export function readListing(source: SourceFile, options: ReadOptions): Program {
   const reader = new ListingReader(new Program(source, options.target ?? {}, () => undefined));
   const { text } = source;
-  for (let start = 0; start < text.length; ) {
+  for (let start = 0; start < text.length;) {
     const end = text.indexOf('\n', start) + 1 || text.length;
     reader.read(text.slice(start, end).trimEnd(), start);
     start = end;
@@ -83,9 +84,11 @@ class ListingReader {
     } else if (row !== null) {
       this.declare(row[1], row[2]);
     } else if (relocation !== undefined) {
-      if (last?.kind === 'instruction' && last.encoded) last.encoded = { ...last.encoded, relocation };
+      if (last?.kind === 'instruction' && last.encoded)
+        last.encoded = { ...last.encoded, relocation };
     } else if (last !== undefined && !REMARK.test(line) && !line.includes('file format')) {
-      const message = 'expected an instruction with its address and words, as llvm-objdump prints it';
+      const message =
+        'expected an instruction with its address and words, as llvm-objdump prints it';
       throw new GpucError('syntax', message, this.program.source.positionAt(offset));
     }
   }
@@ -99,7 +102,15 @@ class ListingReader {
     const { program } = this;
     const afterSize = program.isExported(name);
     const time = this.time++;
-    const label: Label = { kind: 'label', name, origin, frame: undefined, afterSize, time, index: -1 };
+    const label: Label = {
+      kind: 'label',
+      name,
+      origin,
+      frame: undefined,
+      afterSize,
+      time,
+      index: -1,
+    };
     if (!program.labels.has(name)) program.labels.set(name, label);
     this.labels.push(label);
   }

@@ -40,7 +40,8 @@ export class Assembler implements StatementSink {
     const predefined: Lookup = (name) => predefinedValue(this.program, name);
     this.program = new Program(source, options.target ?? {}, predefined);
     this.switchTo('.text', true);
-    for (const [name, text] of Object.entries(options.symbols ?? {})) this.defineOutside(name, text);
+    for (const [name, text] of Object.entries(options.symbols ?? {}))
+      this.defineOutside(name, text);
   }
 
   /** Ends the reading; `program.close()` is still to be called. */
@@ -151,7 +152,8 @@ export class Assembler implements StatementSink {
       if (inCode) this.pad(readAlignment(name, cursor, this.lookup));
       return inCode;
     }
-    if (this.changeSection(name, cursor) || declare(program, name, cursor, this.lookup)) return false;
+    if (this.changeSection(name, cursor) || declare(program, name, cursor, this.lookup))
+      return false;
     const reader = metadataReader(program, name);
     if (reader === undefined) {
       const written = /\.[\w.$]*(?=\s*$)/.exec(cursor.text.slice(0, cursor.at))?.[0] ?? name;

@@ -13,7 +13,8 @@ const WIDTHS: ReadonlyMap<string, number> = new Map(
     '.octa',
   ].flatMap((names, power) => names.split(' ').map((name) => [name, 2 ** power] as const)),
 );
-const OPAQUE = /^\.(?:ascii|asciz|string|incbin|[su]leb128|float|single|double|org|dcb\b.*|ds\b.*)$/;
+const OPAQUE =
+  /^\.(?:ascii|asciz|string|incbin|[su]leb128|float|single|double|org|dcb\b.*|ds\b.*)$/;
 const FILLS = /^\.(?:fill|zero|space|skip)$/;
 const ALIGNS = /^\.(?:p2align[wl]?|balign[wl]?|align(?:32)?)$/;
 const S_NOP = [0x00, 0x00, 0x80, 0xbf];
@@ -33,7 +34,8 @@ export function readBytes(directive: string, cursor: Cursor, lookup: Lookup): By
   const width = WIDTHS.get(directive);
   if (width !== undefined) return { size: values.length * width, pattern: bytesOf(values, width) };
   if (values.length === 0) throw cursor.expected('a size');
-  const given = (at: number, fallback: bigint): Value => (at < values.length ? values[at] : fallback);
+  const given = (at: number, fallback: bigint): Value =>
+    at < values.length ? values[at] : fallback;
   const [unit, fill] = directive === '.fill' ? [given(1, 1n), given(2, 0n)] : [1n, given(1, 0n)];
   const [count] = values;
   if (count === undefined || unit === undefined) return { size: undefined, pattern: undefined };

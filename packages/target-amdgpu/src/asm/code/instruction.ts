@@ -2,7 +2,7 @@ import type { ControlFlow, Location } from '@gpuc/ir';
 import { BaseInstruction } from '@gpuc/ir/format';
 import { locate, placed, type Frame, type Origin } from '../expand/origin.js';
 import type { CodeBlock } from '../function.js';
-import type { Decoded, Field } from '../syntax/operands.js';
+import type { Decoded } from '../syntax/operands.js';
 import type { AsmInstruction, AsmModifier, AsmOperand, AsmOperation } from '../types.js';
 import type { Program } from './program.js';
 
@@ -54,7 +54,7 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
   }
 
   get decoded(): Decoded {
-    return (this.cached ??= this.decode(undefined));
+    return (this.cached ??= this.decode());
   }
 
   get operands(): readonly AsmOperand[] {
@@ -67,13 +67,6 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
 
   get dual(): AsmOperation | undefined {
     return this.decoded.dual;
-  }
-
-  /** Where each operand and modifier stands in `text`. */
-  get fields(): Field[] {
-    const fields: Field[] = [];
-    this.decode(fields);
-    return fields;
   }
 
   modifier(name: string): AsmModifier | undefined {
@@ -100,11 +93,11 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
     this.cached = undefined;
   }
 
-  private decode(fields: Field[] | undefined): Decoded {
+  private decode(): Decoded {
     // Words that could not be decoded keep their directive, which has no operands.
     const text = this.opcode.charCodeAt(0) === 46 ? this.opcode : this.text;
     try {
-      return this.program.parser.decode(this.opcode, text, this.time, fields);
+      return this.program.parser.decode(this.opcode, text, this.time);
     } catch (error) {
       throw placed(error, this);
     }

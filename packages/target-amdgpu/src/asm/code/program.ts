@@ -169,4 +169,3 @@ function firstFrom(items: readonly ItemBase[], time: number): number {
   if (items.length === 0 || items[0].time >= time) return 0;
   return lastWhere(items.length, (at) => items[at].time < time) + 1;
 }
-

@@ -73,7 +73,8 @@ function vectorSize(decoded: Decoded, chip: Chip): number | undefined {
   if (name.startsWith('v_wmma_scale')) return undefined;
   if (opcode.endsWith('_sdwa') || modifiers.some((m) => SDWA.test(m.name))) return 8;
   if (modifiers.some((m) => DPP.test(m.name))) {
-    return chip.generation < 11 || (!opcode.includes('_e64') && fitsOneWord(name, decoded, chip, true))
+    return chip.generation < 11 ||
+      (!opcode.includes('_e64') && fitsOneWord(name, decoded, chip, true))
       ? 8
       : 12;
   }
@@ -96,9 +97,12 @@ function fitsOneWord(name: string, decoded: Decoded, chip: Chip, dpp: boolean): 
   const { operands, modifiers, wrapped } = decoded;
   const hasShortForm =
     VECTOR_SHORT.test(name) ||
-    VECTOR_SHORT_IN.some(([from, to, list]) => generation >= from && generation <= to && list.test(name));
+    VECTOR_SHORT_IN.some(
+      ([from, to, list]) => generation >= from && generation <= to && list.test(name),
+    );
   if (!hasShortForm || (name === 'v_mul_legacy_f32' && alignsVectorTuples)) return false;
-  if ((wrapped && !dpp) || modifiers.some((m) => !DPP.test(m.name) && m.name !== 'fi')) return false;
+  if ((wrapped && !dpp) || modifiers.some((m) => !DPP.test(m.name) && m.name !== 'fi'))
+    return false;
   if (/^v_(?:read|write)lane/.test(name)) return true;
   const rest = [...operands];
   if (!name.startsWith('v_cmp')) rest.shift();
@@ -106,7 +110,9 @@ function fitsOneWord(name: string, decoded: Decoded, chip: Chip, dpp: boolean): 
   if (rest.length > 2 && isMask(rest[0])) rest.shift();
   if (rest.length > 2 && isMask(rest[2])) rest.pop();
   if (generation >= 11 && /_[fiub]16/.test(name) && operands.some(isHighRegister)) return false;
-  return rest.length < 2 || (rest.length === 2 && rest[1].kind === 'register' && rest[1].file === 'v');
+  return (
+    rest.length < 2 || (rest.length === 2 && rest[1].kind === 'register' && rest[1].file === 'v')
+  );
 }
 
 function isMask(operand: AsmOperand): boolean {
@@ -128,7 +134,8 @@ function withLiteral(size: number, decoded: Decoded, chip: Chip): number | undef
   const width = widthOfSources(opcode);
   const takesWord = [...operands, ...(dual?.operands ?? [])].some(
     (operand) =>
-      operand.kind === 'symbol' || (operand.kind === 'immediate' && !isInline(operand, width, chip)),
+      operand.kind === 'symbol' ||
+      (operand.kind === 'immediate' && !isInline(operand, width, chip)),
   );
   if (!takesWord) return size;
   // This chip also has literals of two words.

@@ -39,7 +39,9 @@ export class Branches {
   obstacle(branch: CodeInstruction, copies: number): string | undefined {
     if (branch.flow !== 'branch') return 'only a conditional branch can be added';
     if (copies > 1) return 'its line is expanded more than once';
-    return this.targetOf(branch) === undefined ? "its label must come from 'labelBefore'" : undefined;
+    return this.targetOf(branch) === undefined
+      ? "its label must come from 'labelBefore'"
+      : undefined;
   }
 
   /** Ends the block at a branch that was just linked into it. */

@@ -40,7 +40,10 @@ export class Distances {
       const groups = byOrigin.get(instruction.origin) ?? new Map<number, Group>();
       byOrigin.set(instruction.origin, groups);
       const key = (instruction.encoded?.bytesBefore ?? 0) + span.operand;
-      const group = groups.get(key) ?? { spans: [], rewritable: isWritable(instruction) && isSpelled(span) };
+      const group = groups.get(key) ?? {
+        spans: [],
+        rewritable: isWritable(instruction) && isSpelled(span),
+      };
       groups.set(key, group);
       group.spans.push(span);
     }
@@ -79,7 +82,8 @@ export class Distances {
     // A new distance may need a literal where the old one did not, which moves the code again.
     for (let round = 0; ; round++) {
       let cached: Layout | undefined;
-      const layout = (): Layout => (cached ??= new Layout(program, { insertedAt, sizeOf: sizeNow }));
+      const layout = (): Layout =>
+        (cached ??= new Layout(program, { insertedAt, sizeOf: sizeNow }));
       const texts = new Map<Origin, string>();
       let resized: CodeInstruction | undefined;
       for (const group of this.groups) {
@@ -87,8 +91,10 @@ export class Distances {
         const { instruction, operand } = span;
         const amount = instruction.erased ? 0 : this.amountFor(group, layout);
         const { origin, encoded } = instruction;
-        if (amount !== 0) texts.set(origin, rewrite(texts.get(origin) ?? textOf(origin), span, amount));
-        if (encoded !== undefined || span.unit === 4 || (amount === 0 && !sizes.has(instruction))) continue;
+        if (amount !== 0)
+          texts.set(origin, rewrite(texts.get(origin) ?? textOf(origin), span, amount));
+        if (encoded !== undefined || span.unit === 4 || (amount === 0 && !sizes.has(instruction)))
+          continue;
         const text = respellOperand(instruction.text, operand, (old) => addTo(old, amount, 32));
         const { opcode, frame, time } = instruction;
         const size = sizeOf(new CodeInstruction(program, opcode, text, origin, frame, time), chip);
@@ -110,7 +116,8 @@ export class Distances {
     const old = instruction.operands[operand];
     if (unit === 4 && old.kind === 'immediate') {
       const bytes = (((old.value << 16) >> 16) + amount) * 4;
-      if (!isInBranchReach(bytes)) throw unkeepable(instruction, 'its target would be out of reach');
+      if (!isInBranchReach(bytes))
+        throw unkeepable(instruction, 'its target would be out of reach');
     }
     return amount;
   }
@@ -122,7 +129,8 @@ export class Distances {
       // A jump into padding goes on to what follows it, and the padding itself may shrink.
       if (to.extra > 0 && this.module.program.items[to.index].kind === 'padding') {
         const shrunk = layout().starts[to.index + 1] - layout().starts[to.index] < to.extra;
-        if (shrunk) return layout().starts[to.index + 1] - old.starts[to.index] - to.extra - moved(from);
+        if (shrunk)
+          return layout().starts[to.index + 1] - old.starts[to.index] - to.extra - moved(from);
       }
       return moved(to) - moved(from);
     }

@@ -42,14 +42,19 @@ export class Editor implements SourceEdits {
   obstacle(edit: EditKind, instruction: CodeInstruction): string | undefined {
     if (edit === 'insert-before') return this.sites.directlyBefore(instruction).obstacle;
     if (edit === 'insert-after') return this.sites.directlyAfter(instruction).obstacle;
-    const obstacle = this.added.has(instruction) ? undefined : this.obstacles.statement(instruction);
+    const obstacle = this.added.has(instruction)
+      ? undefined
+      : this.obstacles.statement(instruction);
     if (obstacle !== undefined || edit === 'replace') return obstacle;
     if (instruction.flow !== 'next' && instruction.flow !== 'branch') {
       return 'control would run on into other code';
     }
     if (this.added.has(instruction)) return undefined;
     // On these chips a wait also separates a memory access from a later write of its SGPRs.
-    if (instruction.opcode.startsWith('s_waitcnt') && this.module.program.chip?.family === 'RDNA 1') {
+    if (
+      instruction.opcode.startsWith('s_waitcnt') &&
+      this.module.program.chip?.family === 'RDNA 1'
+    ) {
       return 'on this chip a wait may be there to avoid a fault of the hardware';
     }
     return this.sites.own(instruction).obstacle;
@@ -63,7 +68,8 @@ export class Editor implements SourceEdits {
   sitesBefore(instruction: CodeInstruction): readonly InsertionSite[] {
     return this.sites.leadingTo(instruction).flatMap((site) => {
       const { place, origin, copies } = site;
-      if (site.obstacle !== undefined || place?.block.function !== instruction.block.function) return [];
+      if (site.obstacle !== undefined || place?.block.function !== instruction.block.function)
+        return [];
       const insert = (text: string): CodeInstruction => this.insertAt(site, text, instruction);
       const position = origin.file.positionAt(origin.head ?? origin.start);
       return [{ position, block: place.block, before: place.before, copies, insert }];
@@ -82,7 +88,11 @@ export class Editor implements SourceEdits {
     refuse(`change '${instruction.text}'`, this.obstacle('replace', instruction), instruction);
     const wanted = this.parse(text, instruction);
     if (instruction.flow !== 'next' || wanted.flow !== 'next') {
-      refuse(`change '${instruction.text}'`, 'a branch is changed by erasing and inserting', instruction);
+      refuse(
+        `change '${instruction.text}'`,
+        'a branch is changed by erasing and inserting',
+        instruction,
+      );
     }
     const line = this.added.get(instruction);
     const copies = line?.copies ?? this.writtenCopies(instruction);
@@ -91,7 +101,12 @@ export class Editor implements SourceEdits {
       Object.assign(line, { text, filler: false });
     } else {
       const written = this.textOf(instruction.origin);
-      const kept = respell(written, copies.map((copy) => copy.decoded), text, wanted.decoded);
+      const kept = respell(
+        written,
+        copies.map((copy) => copy.decoded),
+        text,
+        wanted.decoded,
+      );
       this.changeOf(instruction.origin).text = kept;
       if (copies.every((copy) => copy.text === written)) modelText = kept;
     }
@@ -158,7 +173,8 @@ export class Editor implements SourceEdits {
     anchor: CodeInstruction,
   ): { line: AddedLine; instruction: CodeInstruction } {
     const parsed = this.parse(text, anchor);
-    if (parsed.flow !== 'next') refuse(`insert '${text}'`, this.branches.obstacle(parsed, site.copies), anchor);
+    if (parsed.flow !== 'next')
+      refuse(`insert '${text}'`, this.branches.obstacle(parsed, site.copies), anchor);
     const line = site.addLine(text);
     site.fill((isOwn, near) => {
       const copy = isOwn ? parsed : this.parse(text, near ?? anchor);
@@ -177,7 +193,8 @@ export class Editor implements SourceEdits {
     if (clause === undefined) return;
     const { hint, passed } = clause;
     const rest = clauseLength(hint) - passed;
-    const tail = rest > 1 && this.copiesOf(inserted).length === 1 ? clauseText(hint, rest) : undefined;
+    const tail =
+      rest > 1 && this.copiesOf(inserted).length === 1 ? clauseText(hint, rest) : undefined;
     this.shortenClause(hint, passed);
     if (tail === undefined || inserted.flow !== 'next') return;
     const second = this.write(this.sites.directlyAfter(inserted), tail, inserted).instruction;
@@ -193,7 +210,10 @@ export class Editor implements SourceEdits {
   }
 
   private shortenClause(clause: CodeInstruction, length: number): void {
-    const shortest = this.copiesOf(clause).reduce((n, copy) => Math.min(n, clauseLength(copy)), length);
+    const shortest = this.copiesOf(clause).reduce(
+      (n, copy) => Math.min(n, clauseLength(copy)),
+      length,
+    );
     if (shortest > 1) this.replace(clause, clauseText(clause, shortest));
     else if (this.obstacle('erase', clause) === undefined) this.erase(clause);
     else this.replace(clause, 's_nop 0');
@@ -232,14 +252,23 @@ export class Editor implements SourceEdits {
 
   private parse(text: string, { origin, frame, time }: CodeInstruction): CodeInstruction {
     if (!/^[a-z][^\n;]*$/i.test(text)) throw new Error(`'${text}' is not one instruction`);
-    const instruction = new CodeInstruction(this.module.program, opcodeOf(text), text, origin, frame, time);
+    const instruction = new CodeInstruction(
+      this.module.program,
+      opcodeOf(text),
+      text,
+      origin,
+      frame,
+      time,
+    );
     void instruction.decoded;
     return instruction;
   }
 
   private writtenCopies(instruction: CodeInstruction): CodeInstruction[] {
     const { slots } = this;
-    return slots.occurrencesOf(instruction).flatMap((one) => ('opcode' in one ? slots.withTwins(one) : []));
+    return slots
+      .occurrencesOf(instruction)
+      .flatMap((one) => ('opcode' in one ? slots.withTwins(one) : []));
   }
 
   private textOf(origin: Origin): string {
@@ -254,5 +283,6 @@ export class Editor implements SourceEdits {
 }
 
 function refuse(action: string, obstacle: string | undefined, at: CodeInstruction): void {
-  if (obstacle !== undefined) throw new GpucError('edit', `can't ${action}: ${obstacle}`, at.location);
+  if (obstacle !== undefined)
+    throw new GpucError('edit', `can't ${action}: ${obstacle}`, at.location);
 }

@@ -23,7 +23,9 @@ export function keepsDistance(instruction: CodeInstruction, chip: Chip | undefin
   const later = neighbours(instruction, 'next');
   if (earlier === undefined || later === undefined) return true;
   return earlier.some(([first, a]) =>
-    later.some(([second, b]) => a + b < MATRIX_DISTANCE && a + b < distanceNeeded(first, second, chip)),
+    later.some(
+      ([second, b]) => a + b < MATRIX_DISTANCE && a + b < distanceNeeded(first, second, chip),
+    ),
   );
 }
 
@@ -68,7 +70,9 @@ function distanceNeeded(first: CodeInstruction, second: CodeInstruction, chip?: 
   if (VECTOR_MEMORY.test(a)) {
     // Two accesses side by side would join one clause, which a replay runs again from its start.
     if (VECTOR_MEMORY.test(b)) return 1;
-    return /store|atomic/.test(a) && b.startsWith('v_') && shares(first.operands, second, false) ? 2 : 0;
+    return /store|atomic/.test(a) && b.startsWith('v_') && shares(first.operands, second, false)
+      ? 2
+      : 0;
   }
   if (SCALAR_MEMORY.test(a)) return SCALAR_MEMORY.test(b) ? 1 : 0;
   const result = first.operands.at(0);
@@ -90,18 +94,25 @@ function afterVectorAlu(first: CodeInstruction, second: CodeInstruction): number
 }
 
 /** Whether the second instruction names any of these scalar, or else vector, registers. */
-function shares(operands: readonly AsmOperand[], second: CodeInstruction, scalar: boolean): boolean {
+function shares(
+  operands: readonly AsmOperand[],
+  second: CodeInstruction,
+  scalar: boolean,
+): boolean {
   const others = [...second.operands, ...(second.dual?.operands ?? [])];
   if (scalar) {
     const named = (o: AsmOperand): string => (o.kind === 'special' ? o.name.slice(0, 3) : '');
-    if (operands.some((o) => named(o) !== '' && others.some((p) => named(p) === named(o)))) return true;
+    if (operands.some((o) => named(o) !== '' && others.some((p) => named(p) === named(o))))
+      return true;
   }
   const theirs = others.flatMap(registersIn);
   return operands
     .flatMap(registersIn)
     .filter(({ file }) => scalar === (file === 's' || file === 'ttmp'))
     .some((r) =>
-      theirs.some((s) => s.file === r.file && s.first < r.first + r.count && r.first < s.first + s.count),
+      theirs.some(
+        (s) => s.file === r.file && s.first < r.first + r.count && r.first < s.first + s.count,
+      ),
     );
 }
 

@@ -58,7 +58,11 @@ function immediateOf({ operands }: CodeInstruction): number {
   return operand?.kind === 'immediate' ? operand.value : 0;
 }
 
-function nearest(from: CodeInstruction | undefined, opcode: string, reach: number): Cover | undefined {
+function nearest(
+  from: CodeInstruction | undefined,
+  opcode: string,
+  reach: number,
+): Cover | undefined {
   let passed = 0;
   for (let at = from; at !== undefined && passed < reach; at = at.previous, passed++) {
     if (at.opcode === opcode) return { hint: at, passed };

@@ -49,11 +49,14 @@ export class Obstacles {
   statement(instruction: CodeInstruction): string | undefined {
     const obstacle = lineObstacle(this.module, instruction.origin);
     if (obstacle !== undefined) return obstacle;
-    const alike = (one: Occurrence): boolean => 'opcode' in one && one.opcode === instruction.opcode;
+    const alike = (one: Occurrence): boolean =>
+      'opcode' in one && one.opcode === instruction.opcode;
     const occurrences = this.slots.occurrencesOf(instruction);
-    if (!occurrences.every(alike)) return "a macro's arguments make different instructions of its line";
+    if (!occurrences.every(alike))
+      return "a macro's arguments make different instructions of its line";
     const { encoded } = instruction;
-    if (encoded === undefined || (encoded.bytesBefore === 0 && encoded.bytesAfter === 0)) return undefined;
+    if (encoded === undefined || (encoded.bytesBefore === 0 && encoded.bytesAfter === 0))
+      return undefined;
     return 'it is spelled as data, and does not have one statement to itself';
   }
 
@@ -61,7 +64,8 @@ export class Obstacles {
   resize(gaps: readonly Slot[]): string | undefined {
     const { items } = this.module.program;
     const broken = this.distances.brokenBy(gaps.filter((g) => !g.copy).map((gap) => gap.index));
-    if (broken !== undefined) return `${describe(broken)} counts the bytes there, and can't be changed`;
+    if (broken !== undefined)
+      return `${describe(broken)} counts the bytes there, and can't be changed`;
     for (const gap of gaps) {
       const [last, next] = [items[gap.index - 1], items[gap.index]];
       if (last?.kind === 'instruction' && isGetPc(last.opcode) && next.kind === 'label') {
@@ -71,9 +75,15 @@ export class Obstacles {
       const place = this.slots.placeOf(gap);
       if (place === undefined) continue;
       const unfollowed = this.unfollowed.get(place.block.function);
-      if (unfollowed !== undefined) return `${describe(unfollowed)} counts bytes in a way that can't be followed`;
-      const clause = this.hasClauses ? clauseOver(place.before ? place.before.previous : place.block.last) : undefined;
-      if (clause !== undefined && this.module.editor.obstacle('replace', clause.hint) !== undefined) {
+      if (unfollowed !== undefined)
+        return `${describe(unfollowed)} counts bytes in a way that can't be followed`;
+      const clause = this.hasClauses
+        ? clauseOver(place.before ? place.before.previous : place.block.last)
+        : undefined;
+      if (
+        clause !== undefined &&
+        this.module.editor.obstacle('replace', clause.hint) !== undefined
+      ) {
         return `it is inside the clause of ${describe(clause.hint)}, which can't be changed`;
       }
     }

@@ -15,7 +15,8 @@ export function keepBranchesInReach(module: CodeModule, added: number, layout: (
   for (const [branch, targets] of module.walk.targets) {
     if (branch.erased || !/^s_c?branch|^s_call/.test(branch.opcode)) continue;
     for (const { index } of targets) {
-      const most = Math.abs(bounds[index] - bounds[branch.index]) + (added + 1) * LARGEST_INSTRUCTION;
+      const most =
+        Math.abs(bounds[index] - bounds[branch.index]) + (added + 1) * LARGEST_INSTRUCTION;
       if (isInBranchReach(most)) continue;
       const { starts, addresses } = layout();
       if (isInBranchReach(starts[index] - addresses[branch.index] - 4)) continue;

@@ -69,7 +69,9 @@ export class Sites {
   }
 
   own(instruction: CodeInstruction): Site {
-    return this.added.has(instruction) ? this.beside(instruction, 0) : this.before(instruction, instruction);
+    return this.added.has(instruction)
+      ? this.beside(instruction, 0)
+      : this.before(instruction, instruction);
   }
 
   private before(one: CodeInstruction | Frame, from: CodeInstruction): Site {
@@ -78,7 +80,9 @@ export class Sites {
     const occurrences = this.slots.occurrencesOf(one);
     let gaps = occurrences.length > 1 ? this.gapsBefore.get(origin) : undefined;
     if (gaps === undefined) {
-      const slots = occurrences.flatMap((each) => this.slots.inEveryCopy(this.slots.slotBefore(each, undefined)));
+      const slots = occurrences.flatMap((each) =>
+        this.slots.inEveryCopy(this.slots.slotBefore(each, undefined)),
+      );
       gaps = { slots, obstacle: this.obstacles.before(one) ?? this.obstacles.resize(slots) };
       if (occurrences.length > 1) this.gapsBefore.set(origin, gaps);
     }
@@ -97,11 +101,18 @@ export class Sites {
       rank: AFTER_STATEMENT,
       copy: undefined,
     });
-    const slots = this.slots.occurrencesOf(instruction).flatMap((one) => this.slots.inEveryCopy(slotAfter(one)));
+    const slots = this.slots
+      .occurrencesOf(instruction)
+      .flatMap((one) => this.slots.inEveryCopy(slotAfter(one)));
     const obstacle = this.obstacles.statement(instruction) ?? this.obstacles.resize(slots);
     const own = { ...slotAfter(instruction), copy };
     const outside = this.slots.placeOf(own) === undefined ? 'no block goes on after it' : undefined;
-    return this.siteOf(origin, { slots, obstacle: obstacle ?? outside }, own, () => this.changeOf(origin).after);
+    return this.siteOf(
+      origin,
+      { slots, obstacle: obstacle ?? outside },
+      own,
+      () => this.changeOf(origin).after,
+    );
   }
 
   private siteOf(origin: Origin, gaps: Gaps, own: Slot, listOf: () => AddedLine[]): Site {
@@ -120,7 +131,8 @@ export class Sites {
       fill(make: Maker): void {
         for (const slot of gaps.slots) {
           const at = slots.placeOf(slot);
-          const isOwn = slot.index === own.index && slot.rank === own.rank && slot.copy === own.copy;
+          const isOwn =
+            slot.index === own.index && slot.rank === own.rank && slot.copy === own.copy;
           const instruction = make(isOwn, at?.before ?? at?.block.last);
           slots.add(instruction, slot);
           if (at !== undefined) link(instruction, at);
@@ -137,7 +149,9 @@ export class Sites {
     const list = line?.list ?? [];
     const placeBy = (near: CodeInstruction): Place => {
       const block = side === 1 && near.flow === 'branch' ? near.block.fallsTo : undefined;
-      return block ? { block, before: block.first } : { block: near.block, before: side ? near.next : near };
+      return block
+        ? { block, before: block.first }
+        : { block: near.block, before: side ? near.next : near };
     };
     return {
       origin: inserted.origin,

@@ -38,7 +38,8 @@ export class Slots {
   /** Every expansion of the line that this is one of, without the twins in subroutine copies. */
   occurrencesOf(one: Occurrence): readonly Occurrence[] {
     const [origin, parent] = 'use' in one ? [one.use, one.parent] : [one.origin, one.frame];
-    if (parent === undefined) return ['use' in one ? one : (this.program.items[one.index] as Occurrence)];
+    if (parent === undefined)
+      return ['use' in one ? one : (this.program.items[one.index] as Occurrence)];
     this.expansions ??= this.findExpansions();
     return this.expansions.get(origin) ?? [];
   }
@@ -98,7 +99,10 @@ export class Slots {
 
   remove(instruction: CodeInstruction): void {
     const guests = this.guestsAt(instruction.index, instruction.copy);
-    guests.splice(guests.findIndex((guest) => guest.instruction === instruction), 1);
+    guests.splice(
+      guests.findIndex((guest) => guest.instruction === instruction),
+      1,
+    );
   }
 
   slotOf(inserted: CodeInstruction): Slot {
@@ -116,11 +120,14 @@ export class Slots {
     let previous = original && this.instructionAt(original.index, copy);
     for (let at = (original?.index ?? index) + 1; at <= index; at++) {
       const guests = this.guestsAt(at, copy);
-      previous = guests.findLast((guest) => at < index || guest.rank <= rank)?.instruction ?? previous;
+      previous =
+        guests.findLast((guest) => at < index || guest.rank <= rank)?.instruction ?? previous;
     }
     if (previous?.block === undefined) return undefined;
     const { flow, erased, block } = previous;
-    return erased || flow === 'next' || (flow === 'call' && block.targets.length === 0) ? block : undefined;
+    return erased || flow === 'next' || (flow === 'call' && block.targets.length === 0)
+      ? block
+      : undefined;
   }
 
   private originalBefore(index: number): CodeInstruction | undefined {
@@ -132,7 +139,10 @@ export class Slots {
     return undefined;
   }
 
-  private instructionAt(index: number, copy: SubroutineCopy | undefined): CodeInstruction | undefined {
+  private instructionAt(
+    index: number,
+    copy: SubroutineCopy | undefined,
+  ): CodeInstruction | undefined {
     const item = this.program.items[index];
     if (copy !== undefined) return copy.get(index);
     return item.kind === 'instruction' ? item : undefined;

@@ -93,7 +93,11 @@ function respellOperands(
 }
 
 /** For a list such as `vmcnt(n) & lgkmcnt(0)`. */
-function respellCounts(written: string, olds: readonly Decoded[], wanted: Decoded): string | undefined {
+function respellCounts(
+  written: string,
+  olds: readonly Decoded[],
+  wanted: Decoded,
+): string | undefined {
   const [{ modifiers }] = olds;
   const groups = groupsOf(written, wanted.opcode.length);
   const spelledOut = (old: Decoded): boolean =>

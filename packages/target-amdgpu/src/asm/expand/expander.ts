@@ -70,7 +70,11 @@ export class Expander {
   ) {
     this.conditions = new Conditions(sink);
     this.origin = new Origin(source, 0, 0);
-    this.stack.push({ lines: new FileLines(source, undefined), conditionDepth: 0, includeDepth: 0 });
+    this.stack.push({
+      lines: new FileLines(source, undefined),
+      conditionDepth: 0,
+      includeDepth: 0,
+    });
   }
 
   run(): void {
@@ -219,7 +223,9 @@ export class Expander {
     const bare = this.alternate;
     const values = bindArguments(macro, cursor, bare ? this.sink.lookup : undefined);
     const bindings = { values, serial: this.serial++, round: macro.uses++, bare };
-    this.expand('macro', `macro ${macro.name}`, macro.body, 1, (text) => substitute(text, bindings));
+    this.expand('macro', `macro ${macro.name}`, macro.body, 1, (text) =>
+      substitute(text, bindings),
+    );
   }
 
   private repeat(cursor: Cursor): void {
@@ -283,7 +289,10 @@ export class Expander {
     const includeDepth = this.stack[this.stack.length - 1].includeDepth + 1;
     if (includeDepth > limits.includeDepth) {
       const cause = `does '${name}' include itself?`;
-      throw new StatementError(`includes nest more than ${limits.includeDepth} deep; ${cause}`, 'limit');
+      throw new StatementError(
+        `includes nest more than ${limits.includeDepth} deep; ${cause}`,
+        'limit',
+      );
     }
     const file = this.includes.open(name, this.origin.file);
     this.characters += file.text.length;

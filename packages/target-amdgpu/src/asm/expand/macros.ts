@@ -65,7 +65,8 @@ export function bindArguments(
         ? macro.parameters.at(position)
         : macro.parameters.find((candidate) => candidate.name === name);
     if (parameter === undefined) {
-      const fault = name === undefined ? 'is given too many arguments' : `has no parameter '${name}'`;
+      const fault =
+        name === undefined ? 'is given too many arguments' : `has no parameter '${name}'`;
       throw new StatementError(`macro '${macro.name}' ${fault}`);
     }
     if (parameter.qualifier === 'vararg') {
@@ -137,7 +138,7 @@ function readArgument(cursor: Cursor): string {
 export function substitute(text: string, { values, serial, round, bare }: Bindings): string {
   let result = '';
   let copied = 0;
-  for (let at = nextCandidate(text, 0, bare); at >= 0; ) {
+  for (let at = nextCandidate(text, 0, bare); at >= 0;) {
     const escaped = text[at] === '\\';
     const start = escaped ? at + 1 : at;
     let end = skipName(text, start);

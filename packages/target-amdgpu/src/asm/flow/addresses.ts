@@ -88,7 +88,8 @@ export class AddressTracker {
       if (mayWrite(instruction, register)) (after ??= new Map(known)).delete(register);
     }
     const register = result === undefined ? -1 : scalarRegister(instruction.operands[0]);
-    if (result !== undefined && register >= 0) return (after ?? new Map(known)).set(register, result);
+    if (result !== undefined && register >= 0)
+      return (after ?? new Map(known)).set(register, result);
     return after?.size === 0 ? NOTHING_KNOWN : (after ?? known);
   }
 
@@ -152,7 +153,8 @@ export class AddressTracker {
     const symbol = at.operands[operand];
     if (symbol?.kind !== 'symbol') return undefined;
     const base = known.get(scalarRegister(at.operands[3 - operand]));
-    const origins = half === 0 && base?.kind === 'addresses' ? [...base.indices] : this.lastGetPc(at);
+    const origins =
+      half === 0 && base?.kind === 'addresses' ? [...base.indices] : this.lastGetPc(at);
     for (const index of origins) {
       this.note({ instruction: at, operand, unit: 1, from: { index, extra: 0 }, to: 'self' });
     }
@@ -251,7 +253,12 @@ function addressesOf(indices: readonly number[]): Tracked & { kind: 'addresses' 
 }
 
 function negate({ value, basis, holder }: Constant): Constant {
-  return { kind: 'constant', value: -value, basis, holder: holder && { ...holder, unit: -holder.unit } };
+  return {
+    kind: 'constant',
+    value: -value,
+    basis,
+    holder: holder && { ...holder, unit: -holder.unit },
+  };
 }
 
 /** Of two numbers the larger is taken for the distance; beside a label, the number is the addend. */
@@ -267,7 +274,11 @@ function sumOf(a: Constant, b: Constant): Constant | undefined {
 }
 
 /** What holds on both paths; `current` itself if that is no change. */
-export function joinRegisters(current: Registers, incoming: Registers, lenient: boolean): Registers {
+export function joinRegisters(
+  current: Registers,
+  incoming: Registers,
+  lenient: boolean,
+): Registers {
   if (current === incoming) return current;
   let joined: Map<number, Tracked> | undefined;
   for (const [register, value] of current) {
@@ -290,5 +301,7 @@ function joinValues(a: Tracked, b: Tracked): Tracked | undefined {
   }
   if (b.kind !== 'addresses') return undefined;
   const indices = new Set([...a.indices, ...b.indices]);
-  return indices.size === a.indices.size ? a : { kind: 'addresses', indices, link: a.link && b.link };
+  return indices.size === a.indices.size
+    ? a
+    : { kind: 'addresses', indices, link: a.link && b.link };
 }

@@ -52,7 +52,8 @@ function functionStarts(program: Program, walk: FlowWalk): CodeInstruction[] {
     while (['label', 'padding'].includes(program.items[before].kind)) before--;
     const previous = program.items[before];
     if (previous.kind === 'end') return true;
-    if (previous.kind === 'instruction' && walk.reach[before] && goesOn(previous, walk)) return false;
+    if (previous.kind === 'instruction' && walk.reach[before] && goesOn(previous, walk))
+      return false;
     const named = program.labelsBefore(root.index).some(({ name }) => !/^(?:\.L|\d)/.test(name));
     return named || walk.called.has(root);
   });
@@ -60,7 +61,9 @@ function functionStarts(program: Program, walk: FlowWalk): CodeInstruction[] {
 
 function goesOn(instruction: CodeInstruction, walk: FlowWalk): boolean {
   const { flow } = instruction;
-  return (flow === 'next' || flow === 'branch' || flow === 'call') && !walk.deadEnds.has(instruction);
+  return (
+    (flow === 'next' || flow === 'branch' || flow === 'call') && !walk.deadEnds.has(instruction)
+  );
 }
 
 function fillBlocks(
@@ -76,10 +79,12 @@ function fillBlocks(
   for (let index = start; index < end; index++) {
     const item = items[index];
     if (item.kind !== 'instruction' || walk.reach[index] === 0) continue;
-    const ended = previous?.flow !== 'next' && (previous?.flow !== 'call' || walk.targets.has(previous));
+    const ended =
+      previous?.flow !== 'next' && (previous?.flow !== 'call' || walk.targets.has(previous));
     if (block === undefined || ended || isLeader[index] === 1) {
       const next = func.addBlock(item, isLeader[index] === 1);
-      if (block !== undefined && previous !== undefined && goesOn(previous, walk)) block.fallsTo = next;
+      if (block !== undefined && previous !== undefined && goesOn(previous, walk))
+        block.fallsTo = next;
       block = next;
     }
     previous = func.adopt(item, block);
@@ -135,7 +140,9 @@ function holdsIncoming({ blocks }: CodeFunction, register: number): boolean {
 function isRestore({ opcode, operands }: CodeInstruction): boolean {
   if (!RESTORES.test(opcode)) return false;
   // A copy or a lane of any other register may hold an address that was loaded or computed.
-  return /^s_(?:swap|call)/.test(opcode) || (operands[1]?.kind === 'register' && isLink(operands[0]));
+  return (
+    /^s_(?:swap|call)/.test(opcode) || (operands[1]?.kind === 'register' && isLink(operands[0]))
+  );
 }
 
 function isLink(operand: CodeInstruction['operands'][number]): boolean {

@@ -188,9 +188,11 @@ export class FlowWalk {
 
   private jump(at: CodeInstruction, known: Registers): void {
     const register = scalarRegister(at.operands[0]);
-    const value = at.opcode === 's_add_pc_i64' ? this.tracker.relativeTo(at, known) : known.get(register);
+    const value =
+      at.opcode === 's_add_pc_i64' ? this.tracker.relativeTo(at, known) : known.get(register);
     if (value?.kind === 'symbol' && this.program.labels.has(value.name)) {
-      if (!this.program.isExported(value.name)) return this.jumpTo(at, this.indicesOf(value), known);
+      if (!this.program.isExported(value.name))
+        return this.jumpTo(at, this.indicesOf(value), known);
     }
     if (value?.kind === 'symbol') {
       at.flow = 'return';
@@ -243,9 +245,11 @@ export class FlowWalk {
   private directCallee(at: CodeInstruction): Tracked | undefined {
     const named = at.operands.at(-1);
     const outside = named?.kind === 'symbol' && !this.program.labelAt(named.name, at.time);
-    if (outside && this.program.declarations.has(named.name)) return { kind: 'symbol', name: named.name };
+    if (outside && this.program.declarations.has(named.name))
+      return { kind: 'symbol', name: named.name };
     const index = this.directTarget(at);
-    if (typeof index === 'number') return { kind: 'addresses', indices: new Set([index]), link: false };
+    if (typeof index === 'number')
+      return { kind: 'addresses', indices: new Set([index]), link: false };
     at.problem = `can't follow this call: ${index}`;
     return undefined;
   }

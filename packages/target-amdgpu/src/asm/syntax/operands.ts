@@ -14,13 +14,6 @@ export interface Decoded extends AsmOperation {
   readonly literal: boolean;
 }
 
-/** Where an operand or modifier stands in the statement's text. */
-export interface Field {
-  readonly of: AsmOperand | AsmModifier;
-  readonly start: number;
-  readonly end: number;
-}
-
 const SPECIAL =
   /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:scc|vccz|execz|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id|flat_scratch_base_(?:lo|hi)))$/;
 const FLAG =
@@ -48,16 +41,16 @@ export class OperandParser extends Cursor {
     super('');
   }
 
-  /** `text` starts with `opcode`, in any case. If `fields` is given, it is filled in. */
-  decode(opcode: string, text: string, time: number, fields?: Field[]): Decoded {
+  /** `text` starts with `opcode`, in any case. */
+  decode(opcode: string, text: string, time: number): Decoded {
     this.text = text;
     this.at = opcode.length;
     this.time = time;
     this.wrapped = this.literal = this.symbols.lookedAhead = false;
-    return this.operation(opcode, fields, true);
+    return this.operation(opcode, true);
   }
 
-  private operation(opcode: string, fields: Field[] | undefined, mayPair: boolean): Decoded {
+  private operation(opcode: string, mayPair: boolean): Decoded {
     this.opcode = opcode;
     const operands: AsmOperand[] = [];
     let modifiers: AsmModifier[] | undefined;
@@ -65,13 +58,11 @@ export class OperandParser extends Cursor {
     let afterComma = true;
     for (let code = this.peek(); code !== 0; code = this.peek()) {
       if (code === 58 && mayPair && this.take('::')) {
-        dual = this.operation(this.name().toLowerCase(), undefined, false);
+        dual = this.operation(this.name().toLowerCase(), false);
         break;
       }
-      const start = this.at;
       const field =
         this.register(code) ?? this.other(code, afterComma, operands.length === 0 && !modifiers, 0);
-      fields?.push({ of: field, start, end: this.text.slice(0, this.at).trimEnd().length });
       if ('kind' in field) operands.push(field);
       else (modifiers ??= []).push(field);
       afterComma = this.peek() === 44;
@@ -264,9 +255,12 @@ export class OperandParser extends Cursor {
       return { kind: 'special', name: names.length > 1 ? names[0].replace(/_lo$/, '') : names[0] };
     }
     const [{ file, first }] = registers;
-    const run = registers.every((r, i) => r.file === file && r.count === 1 && r.first === first + i);
+    const run = registers.every(
+      (r, i) => r.file === file && r.count === 1 && r.first === first + i,
+    );
     // An image address in brackets has an encoding of its own, even if it is consecutive.
-    if (!run || (file === 'v' && this.opcode.startsWith('image'))) return { kind: 'list', registers };
+    if (!run || (file === 'v' && this.opcode.startsWith('image')))
+      return { kind: 'list', registers };
     return this.sharedRegister(FILES.indexOf(file), first, first + registers.length - 1, 0);
   }
 
@@ -286,7 +280,8 @@ export class OperandParser extends Cursor {
     }
     const negative = oneTerm && this.take('-');
     const float = takeFloat(this);
-    if (float !== undefined) return { kind: 'immediate', value: negative ? -float : float, float: true };
+    if (float !== undefined)
+      return { kind: 'immediate', value: negative ? -float : float, float: true };
     this.at = start;
     const value = oneTerm ? evaluateTerm(this, this.lookup) : evaluate(this, this.lookup);
     if (value !== undefined) return { kind: 'immediate', value: Number(value), float: false };

@@ -74,7 +74,10 @@ export class Symbols {
     return value;
   }
 
-  private entryAt(name: string, time: number): { time: number; value: bigint | string } | undefined {
+  private entryAt(
+    name: string,
+    time: number,
+  ): { time: number; value: bigint | string } | undefined {
     const history = this.histories.get(name);
     if (history === undefined) return undefined;
     const { times, values } = history;
@@ -84,4 +87,3 @@ export class Symbols {
     return { time: times[index], value: values[index] };
   }
 }
-
