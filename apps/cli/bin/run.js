@@ -1,4 +1,6 @@
 #!/usr/bin/env node
-import { main } from '../dist/main.js';
+// From Node 22 on, this keeps compiled code between runs.
+process.getBuiltinModule('node:module').enableCompileCache?.();
 
+const { main } = await import('../dist/main.js');
 await main(process.argv.slice(2));

@@ -35,6 +35,11 @@ it('shows the source line, a caret, the macro stack, the notes and the path', ()
   ]);
 });
 
+it('leaves out a path that passes only through places already shown', () => {
+  const path = [hazard.notes[0], { message: 'used', location: hazard.location }];
+  expect(render({ ...hazard, path })).not.toContain('path:');
+});
+
 it('cuts a long line around its caret, a long path to its ends, and control characters out', () => {
   const location = at(1, 5001, `${'a'.repeat(5000)}X\x1b[2J${'b'.repeat(5000)}`);
   const path = Array.from({ length: 1000 }, (_, step) => ({ message: `step ${step}` }));

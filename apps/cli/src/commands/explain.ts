@@ -7,7 +7,7 @@ import {
 import { defineCommand } from '../command/definition.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
-import { placeOf, showDiagnostics } from '../output/diagnostics.js';
+import { placeOf, showDiagnostics, splitAtColumn } from '../output/diagnostics.js';
 import { versioned } from '../output/json.js';
 import { stdout } from '../output/streams.js';
 import { jsonText, painter, printable, type Paint } from '../output/text.js';
@@ -50,7 +50,7 @@ function renderExplanation(explanation: FunctionExplanation, paint: Paint): stri
 
 function renderStep({ kind, message, location, origin }: ExplanationStep, paint: Paint): string {
   const text = printable(origin === undefined ? message : `${message} (from ${origin})`);
-  const code = location.sourceLine?.trim();
+  const code = splitAtColumn(location).join('').trim();
   const excerpt = code ? `    ${paint('dim', printable(code))}\n` : '';
   return `${placeOf(location)}: ${paint('cyan', `${kind}:`)} ${text}\n${excerpt}`;
 }

@@ -2,7 +2,7 @@ import type { CommandDefinition } from '../command/definition.js';
 import { check } from './check.js';
 import { run } from './run.js';
 
-/** By oclif's id. The two that builds run are in the main bundle; the rest load when called. */
+/** By oclif's id. The two that builds run most are ready at once; the rest start when called. */
 export const commandLoaders: ReadonlyMap<
   string,
   () => CommandDefinition | Promise<CommandDefinition>

@@ -65,10 +65,8 @@ export async function runJob(job: Job, file: InputFile, context: JobContext): Pr
   let result: FileResult = emptyResult(file.name);
   try {
     const content = readBytes(file);
-    if (file.found && (await isForeignObject(file, content, context.registry))) {
-      return { ...result, skipped: true };
-    }
     const run = await runPasses(job, { name: file.name, content }, context, say);
+    if (isStrayObject(file, run)) return { ...result, skipped: true };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
     result = { ...result, status, passes, format, skipped, diagnostics: diagnosticsOf(run, file) };
@@ -135,15 +133,8 @@ function diagnosticsOf(run: PipelineResult, file: InputFile): Diagnostic[] {
 }
 
 /** Build folders hold the host's object files too. */
-async function isForeignObject(
-  { name }: InputFile,
-  bytes: Uint8Array,
-  registry: Registry,
-): Promise<boolean> {
-  const source = extname(name) === '.o' ? registry.provider('extensions', '.o') : undefined;
-  if (source === undefined) return false;
-  const { formats = [] } = await registry.load(source);
-  return !formats.some((format) => format.binary === true && format.recognises(bytes));
+function isStrayObject({ name, found }: InputFile, { diagnostics }: PipelineResult): boolean {
+  return found === true && extname(name) === '.o' && diagnostics.at(-1)?.rule === 'architecture';
 }
 
 async function productOf(

@@ -5,7 +5,7 @@ import { painter, printable, type Paint, type Style } from './text.js';
 const SEVERITY_STYLES: Record<Severity, Style> = { error: 'red', warning: 'magenta', note: 'cyan' };
 
 /** A longer source line is cut down to the part around its caret. */
-const MAX_LINE_WIDTH = 240;
+const MAX_LINE_WIDTH = 200;
 /** A longer path or macro stack is shown by its two ends. */
 const MAX_STEPS = 12;
 
@@ -23,12 +23,15 @@ export function renderDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
     abridged(at?.macroStack ?? [], ({ name, position }) => note(`in ${name}`, position), paint);
   const step = ({ message: text, location: at }: DiagnosticNote): string =>
     heading('note', `path: ${text}`, at ?? location, paint);
+  // A path that only goes from a note's place to the diagnostic's own says nothing new.
+  const shown = [location, ...notes.map((each) => each.location ?? location)].map(placeOf);
+  const isShown = (each: DiagnosticNote): boolean => shown.includes(placeOf(each.location));
   return [
     heading(severity, `${message} [${rule}]`, location, paint),
     excerpt(location, paint),
     expansions(location),
     ...notes.map((each) => note(each.message, each.location) + expansions(each.location)),
-    abridged(path, step, paint),
+    abridged(path.every(isShown) ? [] : path, step, paint),
   ].join('');
 }
 
@@ -46,16 +49,22 @@ function heading(severity: Severity, text: string, at: Position | undefined, pai
 /** The source line, and a caret under the column. */
 function excerpt(position: Position | undefined, paint: Paint): string {
   if (position?.sourceLine === undefined || position.line === 0) return '';
-  const { sourceLine } = position;
+  const [before, after] = splitAtColumn(position);
+  // Tabs are kept, so that the caret lines up at any tab width.
+  const indent = before.replace(/[^\t]/gu, ' ');
+  return `${printable(before + after)}\n${indent}${paint('green', '^')}\n`;
+}
+
+/** The source line before its column and from it on, cut down if it is long. */
+export function splitAtColumn(position: Position): [string, string] {
+  const { sourceLine = '' } = position;
   const column = Math.max(position.column - 1, 0);
   const fits = sourceLine.length <= MAX_LINE_WIDTH;
   const start = fits ? 0 : Math.max(column - MAX_LINE_WIDTH / 2, 0);
   const end = start + MAX_LINE_WIDTH;
   const before = (start > 0 ? '...' : '') + sourceLine.slice(start, column);
   const after = sourceLine.slice(column, end) + (end < sourceLine.length ? '...' : '');
-  // Tabs are kept, so that the caret lines up at any tab width.
-  const indent = before.replace(/[^\t]/gu, ' ');
-  return `${printable(before + after)}\n${indent}${paint('green', '^')}\n`;
+  return [before, after];
 }
 
 function abridged<Step>(

@@ -1,4 +1,5 @@
-import { diffArrays } from 'diff';
+// The bundler would hoist a static import into every run.
+const { diffArrays } = await import('diff');
 
 /** The old lines in [oldStart, oldEnd) become the new lines in [newStart, newEnd). */
 export interface Change {

@@ -1,4 +1,3 @@
-import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import type { ViewData } from './data.js';
@@ -42,5 +41,7 @@ export function renderHtml(data: ViewData, assets: string): string {
 }
 
 function hash(text: string): string {
+  // The bundler would hoist a static import into every run.
+  const { createHash } = process.getBuiltinModule('node:crypto');
   return `'sha256-${createHash('sha256').update(text).digest('base64')}'`;
 }
