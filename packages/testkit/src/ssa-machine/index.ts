@@ -1,1 +1,2 @@
-export {};
+export { generateMemoryBlock, type MemoryBlock, type MemoryBlockOptions } from './generate.js';
+export { compareSsaRuns, runSsaBlock, type SsaRun } from './run.js';
