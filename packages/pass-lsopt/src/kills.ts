@@ -1,5 +1,7 @@
 import type { MirFunction, MirOperand } from '@gpuc/ir';
 
+const KILLED = /killed\s+(?:%([-\w$]+))?/g;
+
 /** Registers that edits have made live for longer, so that their `killed` marks may be false. */
 export class StaleKills {
   private readonly virtual = new Set<string>();
@@ -17,6 +19,7 @@ export class StaleKills {
     if (this.virtual.size === 0) return;
     for (const block of func.blocks) {
       for (let at = block.first; at !== undefined; at = at.next) {
+        if (!this.mayKill(at.text)) continue;
         let text: string | undefined;
         for (const operand of at.operands) {
           if (operand.isKilled && this.isStale(operand))
@@ -25,6 +28,15 @@ export class StaleKills {
         if (text !== undefined) func.replace(at, text);
       }
     }
+  }
+
+  /** Spares decoding the many instructions that kill only other registers. */
+  private mayKill(text: string): boolean {
+    KILLED.lastIndex = 0;
+    for (let match = KILLED.exec(text); match !== null; match = KILLED.exec(text)) {
+      if (match[1] === undefined || this.virtual.has(match[1])) return true;
+    }
+    return false;
   }
 
   /** The name of half a register starts with that of the whole. */

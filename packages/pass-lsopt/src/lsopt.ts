@@ -14,10 +14,12 @@ import {
   isMirFunction,
   memoryAccessesCapability,
   type FlagOption,
+  type Instructions,
   type MemoryAccesses,
   type MergeClass,
   type MirBlock,
   type MirFunction,
+  type MirInstruction,
   type OptionValues,
   type Pass,
   type PassContext,
@@ -29,7 +31,8 @@ import { planMerges } from './merge.js';
 import { Motion } from './motion.js';
 import { nearMisses } from './near-misses.js';
 import { promoteOffsets } from './promote.js';
-import { buildTimeline, type Timeline } from './timeline.js';
+import { accessesIn, hasNeighbours, hasRepeat } from './screen.js';
+import { buildTimeline, RegisterWrites, type Timeline } from './timeline.js';
 
 const on = (summary: string): FlagOption => ({ type: 'flag', summary, default: true });
 
@@ -69,10 +72,8 @@ export const lsopt: Pass = definePass({
     if (func.attribute('optnone') !== undefined) {
       return context.remark('lsopt-skipped', `'${func.name}' is marked optnone`, func.location);
     }
-    if (func.property('isSSA') === 'false') throw notInSsaForm(func, "it says 'isSSA: false'");
-    const memory = context.capability(memoryAccessesCapability);
-    const blocks = func.blocks.filter((block) => hasTwoAccesses(block, memory));
-    if (blocks.length > 0) optimize(func, blocks, context);
+
+    new FunctionOptimizer(func, context).run();
   },
 
   summarize({ [MERGED]: merged = 0, [MADE]: made = 0, [PROMOTED]: promoted = 0 }: Statistics) {
@@ -83,55 +84,78 @@ export const lsopt: Pass = definePass({
   },
 });
 
-function hasTwoAccesses(block: MirBlock, memory: MemoryAccesses): boolean {
-  let count = 0;
-  for (let at = block.first; at !== undefined && count < 2; at = at.next) {
-    if (memory.roleOf(at) === 'access') count++;
-  }
-  return count === 2;
-}
+class FunctionOptimizer {
+  private readonly memory: MemoryAccesses;
+  private readonly instructions: Instructions;
+  private readonly aliases: AliasAnalysis;
+  private readonly kills = new StaleKills();
 
-function optimize(func: MirFunction, blocks: readonly MirBlock[], context: Context): void {
-  const redefined = func.virtualRegisters.find((register) => register.definitions.length > 1);
-  if (redefined) throw notInSsaForm(func, `it defines '${redefined.ref}' more than once`);
-  const memory = context.capability(memoryAccessesCapability);
-  const instructions = context.capability(instructionsCapability);
-  const aliases = new AliasAnalysis(func, memory);
-  const kills = new StaleKills();
-  const isEnabled = (mergeClass: MergeClass): boolean => context.options[mergeClass];
-  for (const block of blocks) {
-    const promoted = context.options.promote
-      ? promoteOffsets(block, memory, instructions, kills)
-      : 0;
-    if (promoted > 0) context.count(PROMOTED, promoted);
-    const timeline = buildTimeline(block, memory, instructions);
-    const motion = new Motion(timeline, aliases, context.options.window);
+  constructor(
+    private readonly func: MirFunction,
+    private readonly context: Context,
+  ) {
+    this.memory = context.capability(memoryAccessesCapability);
+    this.instructions = context.capability(instructionsCapability);
+    this.aliases = new AliasAnalysis(func, this.memory);
+  }
+
+  run(): void {
+    const { func, memory, context } = this;
+    const claim = func.property('isSSA');
+    if (claim === 'false') throw notInSsaForm(func, "it says 'isSSA: false'");
+    if (claim !== 'true') this.expectSsa();
+    for (const block of func.blocks) {
+      const accesses = accessesIn(block, memory);
+      if (accesses.length < 2) continue;
+      if (context.options.promote) this.promote(block, accesses);
+      this.merge(block, accesses);
+    }
+    // Nothing is written after an error, so a false claim need be caught only where it mattered.
+    if (func.revision > 0) this.expectSsa();
+    this.kills.clear(func);
+  }
+
+  private expectSsa(): void {
+    const redefined = this.func.redefinedRegister;
+    if (redefined) throw notInSsaForm(this.func, `it defines '${redefined.ref}' more than once`);
+  }
+
+  private promote(block: MirBlock, accesses: readonly MirInstruction[]): void {
+    const splits = this.memory.splitAddresses(accesses);
+    const writes = new RegisterWrites(this.memory, this.instructions);
+    const promoted = promoteOffsets(block, splits, writes, this.kills);
+    if (promoted > 0) this.context.count(PROMOTED, promoted);
+  }
+
+  private merge(block: MirBlock, instructions: readonly MirInstruction[]): void {
+    const { context, memory } = this;
+    if (!hasRepeat(instructions.map((instruction) => memory.formOf(instruction)))) return;
+    const accesses = instructions.map((instruction) => memory.accessOf(instruction));
+    if (!hasNeighbours(accesses)) return;
+    const writes = new RegisterWrites(memory, this.instructions);
+    const timeline = buildTimeline(block, accesses, memory, writes);
+    const motion = new Motion(timeline, this.aliases, context.options.window);
+    const isEnabled = (mergeClass: MergeClass): boolean => context.options[mergeClass];
     planMerges(timeline, motion, isEnabled);
     for (const miss of context.wants.remarks ? nearMisses(timeline, motion, isEnabled) : []) {
       context.remark('lsopt-missed', miss.message, miss.instruction.location);
     }
-    applyMerges(func, timeline, kills, context);
+    this.apply(timeline);
   }
-  kills.clear(func);
-}
 
-function applyMerges(
-  func: MirFunction,
-  timeline: Timeline,
-  kills: StaleKills,
-  context: Context,
-): void {
-  for (const group of timeline.groups) {
-    if (group === undefined || group.parts.length === 1) continue;
-    const { parts } = group;
-    const at = timeline.accesses[group.slot].instruction;
-    parts[0].candidate?.form.emit(parts, at);
-    for (const { instruction, stores } of parts) {
-      if (stores && instruction !== at) kills.add(instruction.operands);
-      func.erase(instruction);
+  private apply({ groups, accesses }: Timeline): void {
+    for (const group of groups) {
+      if (group === undefined || group.parts.length === 1) continue;
+      const { parts } = group;
+      const at = accesses[group.slot].instruction;
+      parts[0].candidate?.form.emit(parts, at);
+      for (const { instruction, stores } of parts) {
+        if (stores && instruction !== at) this.kills.add(instruction.operands);
+        this.func.erase(instruction);
+      }
+      this.context.count(MERGED, parts.length);
+      this.context.count(MADE);
     }
-    context.count(MERGED, parts.length);
-    context.count(MADE);
   }
 }
 

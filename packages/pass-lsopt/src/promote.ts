@@ -1,7 +1,8 @@
 // Lets accesses at one base plus different constants share an address register, the anchor.
-import type { Instructions, MemoryAccesses, MirBlock, MirOperand, SplitAddress } from '@gpuc/ir';
+import type { MirBlock, MirOperand, SplitAddress } from '@gpuc/ir';
 import type { StaleKills } from './kills.js';
-import { RegisterWrites } from './timeline.js';
+import { hasRepeat } from './screen.js';
+import type { RegisterWrites } from './timeline.js';
 
 /** The accesses through one address register. They move to an anchor together or not at all. */
 interface Holder {
@@ -17,12 +18,13 @@ interface Holder {
 /** Returns how many accesses got another address register. */
 export function promoteOffsets(
   block: MirBlock,
-  memory: MemoryAccesses,
-  instructions: Instructions,
+  splits: readonly SplitAddress[],
+  writes: RegisterWrites,
   kills: StaleKills,
 ): number {
+  if (!hasRepeat(splits.map((split) => split.base))) return 0;
   let promoted = 0;
-  for (const holders of holdersByBase(block, memory, instructions)) {
+  for (const holders of holdersByBase(block, splits, writes)) {
     holders.sort((a, b) => a.low - b.low || a.rank - b.rank);
     for (let start = 0; start < holders.length - 1;) {
       const anchor = farthestAnchor(holders, start);
@@ -40,16 +42,15 @@ export function promoteOffsets(
 /** Anchors outlive fences, but not a write to exec: lanes that it wakes never computed them. */
 function holdersByBase(
   block: MirBlock,
-  memory: MemoryAccesses,
-  instructions: Instructions,
+  splits: readonly SplitAddress[],
+  writes: RegisterWrites,
 ): Holder[][] {
   const bases = new Map<string, Map<string, Holder>>();
-  const writes = new RegisterWrites(instructions);
-  const exec = [instructions.exec];
-  for (let at = block.first; at !== undefined; at = at.next) {
-    const access = at.isBundled ? undefined : memory.splitAddress(at);
-    if (access !== undefined) {
-      const key = `${access.base} ${writes.latest(exec)?.instruction.id}`;
+  let next = 0;
+  for (let at = block.first; at !== undefined && next < splits.length; at = at.next) {
+    if (at === splits[next].instruction) {
+      const access = splits[next++];
+      const key = `${access.base} ${writes.latestToExec()?.instruction.id}`;
       const holders = bases.get(key) ?? new Map<string, Holder>();
       bases.set(key, holders);
       addAccess(holders, access);

@@ -36,21 +36,28 @@ export interface Timeline {
   readonly writersBefore: readonly number[];
 }
 
-/** Remembers the last write to each physical register. */
+/** Remembers the last write to each physical register that accesses depend on. */
 export class RegisterWrites {
   private readonly last = new Map<number, Stop & { readonly time: number }>();
   private time = 0;
 
-  constructor(private readonly instructions: Instructions) {}
+  constructor(
+    private readonly memory: MemoryAccesses,
+    private readonly instructions: Instructions,
+  ) {}
 
   note(instruction: MirInstruction): void {
-    if (!instruction.operands.some(({ isDef, kind }) => isDef && kind === 'physical')) return;
+    if (!this.memory.mayWriteState(instruction)) return;
     for (const range of this.instructions.describe(instruction).writes) {
       const write = new RegisterWrite(instruction, this.time++, range, this.instructions);
       const first = firstRegister(range);
       for (let unit = first; unit < first + registerCount(range); unit++)
         this.last.set(unit, write);
     }
+  }
+
+  latestToExec(): Stop | undefined {
+    return this.latest([this.instructions.exec]);
   }
 
   latest(ranges: readonly RegisterRange[]): Stop | undefined {
@@ -79,26 +86,28 @@ class RegisterWrite implements Stop {
   }
 }
 
+/** `accesses` are all of the block's, in order. */
 export function buildTimeline(
   block: MirBlock,
+  accesses: readonly MemoryAccess[],
   memory: MemoryAccesses,
-  instructions: Instructions,
+  writes: RegisterWrites,
 ): Timeline {
-  const accesses: MemoryAccess[] = [];
   const groups: Group[] = [];
   const writers: number[] = [];
   const writersBefore: number[] = [];
-  const writes = new RegisterWrites(instructions);
+
   let barrier: Stop | undefined;
   for (let at = block.first; at !== undefined; at = at.next) {
     const role = at.isBundled ? 'barrier' : memory.roleOf(at);
     if (role === 'barrier') barrier = { instruction: at, reason: 'may order memory' };
     if (role === 'access') {
-      const access = memory.accessOf(at);
+      const slot = groups.length;
+      const access = accesses[slot];
       const reason = orderingOf(at);
       if (reason !== undefined) barrier = { instruction: at, reason };
       const clobber = writes.latest(access.candidate?.form.dependsOn ?? []);
-      const slot = accesses.push(access) - 1;
+
       groups.push({ parts: [access], slot, barrier, clobber });
       writersBefore.push(writers.length);
       if (access.stores) writers.push(slot);

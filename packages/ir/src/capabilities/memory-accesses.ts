@@ -71,7 +71,12 @@ export interface MemoryAccesses {
   roleOf(instruction: MirInstruction): 'none' | 'access' | 'barrier';
   /** For an instruction whose role is `access`. */
   accessOf(instruction: MirInstruction): MemoryAccess;
-  splitAddress(instruction: MirInstruction): SplitAddress | undefined;
+  /** The form of its `candidate`, if it has one, from its opcode alone. */
+  formOf(instruction: MirInstruction): MergeForm | undefined;
+  /** Quick, and true at least where it writes exec or a register in some form's `dependsOn`. */
+  mayWriteState(instruction: MirInstruction): boolean;
+  /** Those of a block's accesses that could share an address register with another, in order. */
+  splitAddresses(accesses: readonly MirInstruction[]): SplitAddress[];
   /** What a pointer in one of LLVM's numbered address spaces may reach; undefined for anything. */
   spacesOf(addressSpace: number): readonly MemorySpace[] | undefined;
 }

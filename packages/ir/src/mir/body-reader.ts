@@ -10,6 +10,7 @@ import {
   findOutside,
   lineEndOf,
   matchEnd,
+  numberAt,
   skipBlanks,
   SyntaxFault,
   trimEnd,
@@ -54,11 +55,7 @@ export class BodyReader {
     }
     this.expectNoBundle();
     for (const block of func.blocks) this.resolveSuccessors(block);
-    for (const instruction of this.namingBlocks) {
-      for (const operand of instruction.operands) {
-        if (operand.kind === 'block') func.blockNamedBy(operand, instruction);
-      }
-    }
+    for (const instruction of this.namingBlocks) checkBlockReferences(func, instruction);
   }
 
   /** Returns the offset of the next statement on the line, or the line's end. */
@@ -168,5 +165,17 @@ export class BodyReader {
       }
     }
     block.statedSuccessors = successors;
+  }
+}
+
+/** Decodes the instruction only if it seems to name an undefined block. */
+function checkBlockReferences(func: FunctionNode, instruction: InstructionNode): void {
+  const { text } = instruction;
+  for (let at = text.indexOf('%bb.'); at >= 0; at = text.indexOf('%bb.', at + 1)) {
+    if (func.blockNumbered(numberAt(text, at + '%bb.'.length)) !== undefined) continue;
+    for (const operand of instruction.operands) {
+      if (operand.kind === 'block') func.blockNamedBy(operand, instruction);
+    }
+    return;
   }
 }

@@ -1,4 +1,3 @@
-import { SpanInterner } from '../source/interner.js';
 import { parseMemoryOperand } from './memory-operand.js';
 import { parseOperand } from './operand.js';
 import { findOutside, matchEnd, skipBlanks, SyntaxFault, trimEnd } from './scan.js';
@@ -9,6 +8,7 @@ const HEAD =
   /(?:(?:[a-z-]+[ \t]+)*[$%_][^=\n;]*=[ \t]*)?(?:[a-z][a-z-]*[ \t]+)*(?=[A-Z]|[a-z]\w*[A-Z])/y;
 const ATTACHMENT =
   /(?:debug-location|debug-instr-number|p(?:re|ost)-instr-symbol|heap-alloc-marker|pcsections|mmra|cfi-type|deactivation-symbol)[ \t]+\S/y;
+const WORD = /\w*/y;
 const NONE: readonly never[] = [];
 
 /** The offset of the opcode of the instruction at `start`. */
@@ -18,16 +18,6 @@ export function findOpcode(text: string, start: number): number {
   const opcode = matchEnd(HEAD, text, start);
   if (opcode < 0) throw new SyntaxFault('expected an instruction', start);
   return opcode;
-}
-
-function wordEnd(text: string, start: number): number {
-  let at = start;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    const isLetter = (code | 32) >= 97 && (code | 32) <= 122;
-    if (!isLetter && code !== 95 && (code < 48 || code > 57)) break;
-  }
-  return at;
 }
 
 /** An instruction's text, and what has been decoded of it. */
@@ -43,14 +33,17 @@ export interface Decodable {
 /** Decodes a module's instructions, each distinct opcode, operand and memory operand once. */
 export class Decoder {
   readonly operands: MirOperand[] = [];
-  private readonly opcodeNames = new SpanInterner();
-  readonly opcodes: readonly string[] = this.opcodeNames.strings;
+  readonly opcodes: string[] = [];
+  private readonly opcodeIds = new Map<string, number>();
   private readonly results = new Map<string, MirOperand>();
   private readonly sources = new Map<string, MirOperand>();
   private readonly memory = new Map<string, readonly MirMemoryOperand[]>();
 
   opcodeAt(text: string, start: number): number {
-    return this.opcodeNames.intern(text, start, wordEnd(text, start));
+    const opcode = text.slice(start, matchEnd(WORD, text, start));
+    let id = this.opcodeIds.get(opcode);
+    if (id === undefined) this.opcodeIds.set(opcode, (id = this.opcodes.push(opcode) - 1));
+    return id;
   }
 
   operandsOf(instruction: Decodable): MirOperand[] {

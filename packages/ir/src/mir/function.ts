@@ -1,4 +1,5 @@
 import { GpucError } from '../diagnostic.js';
+import { specOf } from '../llvm/model/function.js';
 import type { LlvmFunction } from '../llvm/types.js';
 import { BaseFunction } from '../model/base.js';
 import type { TargetSpec } from '../plugin/target.js';
@@ -52,19 +53,23 @@ export class FunctionNode
   }
 
   get callingConvention(): string {
-    return this.irFunction?.callingConvention ?? 'ccc';
+    return this.module.headerOf(this.name)?.callingConvention ?? 'ccc';
   }
 
   get targetSpec(): TargetSpec {
-    return this.irFunction?.targetSpec ?? this.module.targetSpec;
+    return specOf(this.module.triple, this.module.headerOf(this.name)?.attributes);
   }
 
   get hasVirtualRegisters(): boolean {
-    return this.namesVirtualRegisters || (this.registerTable?.all.length ?? 0) > 0;
+    return this.namesVirtualRegisters || this.registerTable?.isEmpty === false;
   }
 
   get virtualRegisters(): readonly Mir.MirVirtualRegister[] {
     return this.registers.all;
+  }
+
+  get redefinedRegister(): Mir.MirVirtualRegister | undefined {
+    return this.registers.redefined;
   }
 
   private get registers(): RegisterTable {
@@ -72,7 +77,7 @@ export class FunctionNode
   }
 
   attribute(name: string): string | undefined {
-    return this.irFunction?.attributes.get(name);
+    return this.module.headerOf(this.name)?.attributes.get(name);
   }
 
   property(...[key, ...path]: readonly string[]): Mir.MirProperty | undefined {
@@ -94,13 +99,12 @@ export class FunctionNode
   }
 
   virtualRegister(register: Mir.MirOperand | string): Mir.MirVirtualRegister | undefined {
-    if (typeof register === 'string') return this.registers.get(register);
-    return register.kind === 'virtual' ? this.registers.get(register.name) : undefined;
+    const isVirtual = typeof register === 'string' || register.kind === 'virtual';
+    return isVirtual ? this.registers.get(register) : undefined;
   }
 
   definitionOf(register: Mir.MirOperand): Mir.MirInstruction | undefined {
-    const definitions = this.virtualRegister(register)?.definitions;
-    return definitions?.length === 1 ? definitions[0] : undefined;
+    return register.kind === 'virtual' ? this.registers.onlyDefinition(register) : undefined;
   }
 
   createVirtualRegister(registerClass: string): Mir.MirVirtualRegister {

@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../diagnostic.js';
 import { readLlvm, type LlvmModule } from '../llvm/index.js';
+import { specOf } from '../llvm/model/function.js';
 import type { Level } from '../model/model.js';
 import type { Target, TargetSpec } from '../plugin/target.js';
 import type { SourceFile } from '../source/source-file.js';
@@ -7,6 +8,7 @@ import type { Span } from './block.js';
 import { Decoder } from './decoder.js';
 import type { FunctionNode } from './function.js';
 import type { ModuleText } from './instruction.js';
+import { outlineIr, type FunctionHeader, type IrOutline } from './ir-outline.js';
 import { printModule } from './printer.js';
 import type { MirModule, MirOperand } from './types.js';
 import { verifyFunction } from './verifier.js';
@@ -19,6 +21,7 @@ export class ModuleNode implements MirModule, ModuleText {
   readonly functions: FunctionNode[] = [];
   irSpan: Span | undefined = undefined;
   private embedded: LlvmModule | undefined = undefined;
+  private cachedOutline: IrOutline | null | undefined = undefined;
   private target: Target | undefined = undefined;
 
   constructor(readonly source: SourceFile) {}
@@ -32,7 +35,26 @@ export class ModuleNode implements MirModule, ModuleText {
   }
 
   get targetSpec(): TargetSpec {
-    return this.ir?.targetSpec ?? {};
+    const cpus = new Set(this.functions.map((func) => func.attribute('target-cpu')));
+    const [cpu, ...others] = [...cpus].filter(Boolean);
+    return { ...specOf(this.triple), ...(cpu && others.length === 0 && { cpu }) };
+  }
+
+  get triple(): string | undefined {
+    return this.outline?.triple ?? this.ir?.targetSpec.triple;
+  }
+
+  private get outline(): IrOutline | null {
+    const { irSpan } = this;
+    if (this.cachedOutline === undefined) {
+      this.cachedOutline =
+        (irSpan && outlineIr(this.source.text.slice(irSpan.start, irSpan.end))) ?? null;
+    }
+    return this.cachedOutline;
+  }
+
+  headerOf(name: string): FunctionHeader | undefined {
+    return this.outline?.headers.get(name) ?? this.ir?.global(name)?.definition;
   }
 
   bind(target: Target): void {

@@ -9,7 +9,6 @@ import type { MirModule } from './types.js';
 const MARKER = /(?:---|\.\.\.)(?=\s|$)/y;
 const KEY = /\w+[ \t]*:(?=\s|$)/y;
 const LITERAL = /[ \t]*\|[-+\d]*[ \t\r]*(?:#.*\r?)?(?=\n|$)/y;
-const UNINDENTED_LINE = /\n[^ \t\r\n]/g;
 
 /** Reads the structure of a MIR file. Operands, YAML values and embedded IR wait until asked for. */
 export function readMir(source: SourceFile): MirModule {
@@ -131,11 +130,13 @@ class DocumentReader {
   /** Moves past this line and all that are blank or indented by more than `indent`. */
   private skipIndented(indent: number): void {
     const { text } = this;
-    const pattern =
-      indent === 0 ? UNINDENTED_LINE : new RegExp(`\\n {0,${indent}}[^ \\t\\r\\n]`, 'g');
-    pattern.lastIndex = this.line;
-    const found = pattern.test(text);
-    this.line = found ? text.lastIndexOf('\n', pattern.lastIndex - 1) + 1 : text.length;
+    let line = text.indexOf('\n', this.line) + 1;
+    for (; line > 0; line = text.indexOf('\n', line) + 1) {
+      if (indent === 0 && text.charCodeAt(line) === 32) continue;
+      const first = skipBlanks(text, line);
+      if (first - line <= indent && text[first] !== '\n') break;
+    }
+    this.line = line > 0 ? line : text.length;
   }
 
   private truncated(where: string): SyntaxFault {

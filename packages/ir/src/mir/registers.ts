@@ -1,110 +1,161 @@
 import { GpucError } from '../diagnostic.js';
 import type { FunctionNode } from './function.js';
 import type { InstructionNode } from './instruction.js';
+import { numberAt, skipBlanks } from './scan.js';
 import type { MirInstruction, MirOperand, MirProperties, MirVirtualRegister } from './types.js';
 
 const NONE: readonly never[] = [];
+/** A lone result such as `%12:vgpr_32`, and a definition among the sources. */
+const LONE_RESULT = /^%\d+[^,=]*=/;
+const LATE_DEFINITION = /def\s+(?:[a-z-]+\s+)*%/;
+
+/** A number where the name is one, which spares making and hashing a string. */
+type Key = number | string;
+
+function keyOf({ name, value }: MirOperand): Key {
+  return Number.isNaN(value) ? name : value;
+}
 
 class VirtualRegister implements MirVirtualRegister {
-  definitions: MirInstruction[] = [];
   readers: Set<MirInstruction> | undefined = undefined;
   writtenClass: string | undefined = undefined;
-  type: string | undefined = undefined;
+  writtenType: string | undefined = undefined;
 
   constructor(
     private readonly table: RegisterTable,
     readonly id: number,
-    readonly name: string,
+    readonly key: Key,
   ) {}
 
+  get name(): string {
+    return String(this.key);
+  }
+
   get ref(): string {
-    return `%${this.name}`;
+    return `%${this.key}`;
   }
 
   get registerClass(): string | undefined {
-    return (this.writtenClass ??= this.table.declaredClass(this.name));
+    return (this.writtenClass ??= this.table.findClass(this));
+  }
+
+  get type(): string | undefined {
+    this.table.readEverything();
+    return this.writtenType;
+  }
+
+  get definitions(): readonly MirInstruction[] {
+    return this.table.definitionsOf(this.key);
   }
 
   get uses(): readonly MirInstruction[] {
-    this.table.trackUses();
+    this.table.readEverything();
     return this.readers === undefined ? NONE : [...this.readers];
   }
 }
 
-/** A function's virtual registers. Uses are gathered only once someone asks for them. */
+/**
+ * A function's virtual registers. Definitions are found without decoding any operand; all the
+ * operands are decoded only once someone asks for uses, types or the list of registers.
+ */
 export class RegisterTable {
-  readonly all: VirtualRegister[] = [];
-  private readonly byName = new Map<string, VirtualRegister>();
+  private readonly created: VirtualRegister[] = [];
+  private readonly byKey = new Map<Key, VirtualRegister>();
+  private readonly firstDefinitions = new Map<Key, InstructionNode>();
+  private readonly laterDefinitions = new Map<Key, Set<InstructionNode>>();
   private declared: Map<unknown, unknown> | undefined = undefined;
-  private tracksUses = false;
-  private highest = -1;
-  private hasCountedDeclared = false;
+  private hasReadEverything = false;
+  private highest: number | undefined = undefined;
 
   constructor(private readonly func: FunctionNode) {
-    this.addAll();
-    const unknown = this.all.find(
-      (register) => register.definitions.length === 0 && register.registerClass === undefined,
-    );
-    if (unknown !== undefined) {
-      const message = `virtual register '${unknown.ref}' is not defined in '${func.name}'`;
-      throw new GpucError('syntax', message, unknown.uses[0].location);
+    for (const block of func.blocks) {
+      for (let at = block.first; at !== undefined; at = at.next) this.addDefinitions(at);
     }
   }
 
-  get(name: string): MirVirtualRegister | undefined {
-    return this.byName.get(name);
+  get all(): readonly MirVirtualRegister[] {
+    this.readEverything();
+    return this.created;
+  }
+
+  get isEmpty(): boolean {
+    return this.firstDefinitions.size === 0;
+  }
+
+  get redefined(): MirVirtualRegister | undefined {
+    for (const key of this.laterDefinitions.keys()) return this.register(key);
+    return undefined;
+  }
+
+  get(register: MirOperand | string): MirVirtualRegister | undefined {
+    const key =
+      typeof register !== 'string'
+        ? keyOf(register)
+        : /^\d+$/.test(register)
+          ? Number(register)
+          : register;
+    if (this.firstDefinitions.has(key)) return this.register(key);
+    if (!this.byKey.has(key)) this.readEverything();
+    return this.byKey.get(key);
+  }
+
+  onlyDefinition(register: MirOperand): MirInstruction | undefined {
+    const key = keyOf(register);
+    if (this.laterDefinitions.has(key)) return undefined;
+    // Looking up a register that nothing defines finds out whether that is an error.
+    return this.firstDefinitions.get(key) ?? this.get(register)?.definitions[0];
+  }
+
+  definitionsOf(key: Key): readonly MirInstruction[] {
+    const first = this.firstDefinitions.get(key);
+    return first === undefined ? NONE : [first, ...(this.laterDefinitions.get(key) ?? NONE)];
   }
 
   create(registerClass: string): MirVirtualRegister {
-    if (!this.hasCountedDeclared) this.countDeclared();
-    const register = this.register(String(++this.highest));
+    this.highest = (this.highest ?? this.findHighest()) + 1;
+    const register = this.register(this.highest);
     register.writtenClass = registerClass;
     return register;
   }
 
   add(instruction: InstructionNode): void {
-    const { operands } = instruction;
-    for (let index = 0; index < operands.length; index++) {
-      const operand = operands[index];
-      if (operand.kind !== 'virtual') continue;
-      const register = this.byName.get(operand.name) ?? this.register(operand.name);
-      if (operand.value > this.highest) this.highest = operand.value;
-      register.writtenClass ??= operand.registerClass;
-      register.type ??= operand.type;
-      const { definitions } = register;
-      if (operand.isDef) {
-        if (definitions.length === 0) register.definitions = [instruction];
-        else if (definitions.at(-1) !== instruction) definitions.push(instruction);
-      } else if (this.tracksUses) (register.readers ??= new Set()).add(instruction);
-    }
+    this.addDefinitions(instruction);
+    if (this.hasReadEverything) this.addOperands(instruction);
   }
 
   remove(instruction: InstructionNode): void {
     for (const operand of instruction.operands) {
-      const register = operand.kind === 'virtual' ? this.byName.get(operand.name) : undefined;
-      if (register === undefined) continue;
-      register.readers?.delete(instruction);
-      if (operand.isDef)
-        register.definitions = register.definitions.filter((d) => d !== instruction);
+      if (operand.kind !== 'virtual') continue;
+      if (operand.isDef) this.undefine(keyOf(operand), instruction);
+      else this.byKey.get(keyOf(operand))?.readers?.delete(instruction);
     }
   }
 
-  trackUses(): void {
-    if (this.tracksUses) return;
-    this.tracksUses = true;
-    const isRead = (operand: MirOperand): boolean => operand.kind === 'virtual' && !operand.isDef;
+  readEverything(): void {
+    if (this.hasReadEverything) return;
     for (const block of this.func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) {
-        for (const operand of at.operands) {
-          const register = isRead(operand) ? this.byName.get(operand.name) : undefined;
-          if (register !== undefined) (register.readers ??= new Set()).add(at);
-        }
-      }
+      for (let at = block.first; at !== undefined; at = at.next) this.addOperands(at);
+    }
+    this.hasReadEverything = true;
+    for (const register of this.created) {
+      const [reader] = this.firstDefinitions.has(register.key) ? NONE : register.uses;
+      if (reader === undefined || register.registerClass !== undefined) continue;
+      const message = `virtual register '${register.ref}' is not defined in '${this.func.name}'`;
+      throw new GpucError('syntax', message, reader.location);
     }
   }
 
-  /** The class that the function's `registers:` list gives. */
-  declaredClass(name: string): string | undefined {
+  /** From its definition, else the function's `registers:` list, else any use. */
+  findClass(register: VirtualRegister): string | undefined {
+    const isSame = (operand: MirOperand): boolean =>
+      operand.kind === 'virtual' && keyOf(operand) === register.key;
+    const written = this.firstDefinitions.get(register.key)?.operands.find(isSame)?.registerClass;
+    const found = written ?? this.declaredClass(register.name);
+    if (found === undefined) this.readEverything();
+    return found ?? register.writtenClass;
+  }
+
+  private declaredClass(name: string): string | undefined {
     if (this.declared === undefined) {
       const list = this.func.property('registers');
       const entries = Array.isArray(list) ? (list as MirProperties[]) : [];
@@ -114,25 +165,84 @@ export class RegisterTable {
     return typeof declared === 'string' ? declared : undefined;
   }
 
-  private addAll(): void {
-    for (const block of this.func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) this.add(at);
+  private addDefinitions(instruction: InstructionNode): void {
+    const { text } = instruction;
+    const definesLate = LATE_DEFINITION.test(text);
+    if (!definesLate && LONE_RESULT.test(text)) {
+      const number = leadingNumber(text);
+      if (number >= 0) return this.define(number, instruction);
+    }
+    for (const operand of definesLate ? instruction.operands : instruction.results) {
+      if (operand.isDef && operand.kind === 'virtual') this.define(keyOf(operand), instruction);
     }
   }
 
-  private register(name: string): VirtualRegister {
-    const register = new VirtualRegister(this, this.all.length, name);
-    this.all.push(register);
-    this.byName.set(name, register);
+  private define(key: Key, instruction: InstructionNode): void {
+    if (this.highest !== undefined && typeof key === 'number' && key > this.highest)
+      this.highest = key;
+    const first = this.firstDefinitions.get(key);
+    if (first === undefined) this.firstDefinitions.set(key, instruction);
+    else if (first !== instruction) {
+      this.laterDefinitions.set(
+        key,
+        (this.laterDefinitions.get(key) ?? new Set()).add(instruction),
+      );
+    }
+  }
+
+  private undefine(key: Key, instruction: InstructionNode): void {
+    const later = this.laterDefinitions.get(key);
+    let leaving = instruction;
+    if (this.firstDefinitions.get(key) === instruction) {
+      if (later === undefined) this.firstDefinitions.delete(key);
+      else {
+        [leaving] = later;
+        this.firstDefinitions.set(key, leaving);
+      }
+    }
+    if (later?.delete(leaving) && later.size === 0) this.laterDefinitions.delete(key);
+  }
+
+  private addOperands(instruction: InstructionNode): void {
+    for (const operand of instruction.operands) {
+      if (operand.kind !== 'virtual') continue;
+      const register = this.register(keyOf(operand));
+      register.writtenClass ??= operand.registerClass;
+      register.writtenType ??= operand.type;
+      if (!operand.isDef) (register.readers ??= new Set()).add(instruction);
+    }
+  }
+
+  private register(key: Key): VirtualRegister {
+    let register = this.byKey.get(key);
+    if (register === undefined) {
+      register = new VirtualRegister(this, this.created.length, key);
+      this.created.push(register);
+      this.byKey.set(key, register);
+    }
     return register;
   }
 
-  /** The YAML may declare registers that no instruction names any more. */
-  private countDeclared(): void {
-    this.hasCountedDeclared = true;
-    const text = this.func.propertyText('registers') + this.func.propertyText('liveins');
-    for (const number of text.match(/(?<=id: *|%)\d+/g) ?? NONE) {
-      this.highest = Math.max(this.highest, Number(number));
+  /** A register may also be only read, as `undef`, or only declared. */
+  private findHighest(): number {
+    let highest = -1;
+    for (const key of this.firstDefinitions.keys()) {
+      if (typeof key === 'number' && key > highest) highest = key;
     }
+    const text = ['registers', 'liveins', 'body'].map((key) => this.func.propertyText(key));
+    for (const [index, part] of text.entries()) {
+      const marker = index === 0 ? 'id:' : '%';
+      for (let at = part.indexOf(marker); at >= 0; at = part.indexOf(marker, at + 1)) {
+        highest = Math.max(highest, numberAt(part, skipBlanks(part, at + marker.length)));
+      }
+    }
+    return highest;
   }
+}
+
+/** The number of the register that the text starts with; -1 if its name is more than digits. */
+function leadingNumber(text: string): number {
+  const number = numberAt(text, 1);
+  const after = text.charCodeAt(1 + String(number).length);
+  return after === 58 || after === 32 ? number : -1;
 }

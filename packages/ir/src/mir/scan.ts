@@ -106,3 +106,14 @@ export class Finder {
     return this.found;
   }
 }
+
+/** The decimal number at `start`, or -1. */
+export function numberAt(text: string, start: number): number {
+  let number = -1;
+  for (let at = start; at < text.length; at++) {
+    const digit = text.charCodeAt(at) - 48;
+    if (digit < 0 || digit > 9) break;
+    number = number < 0 ? digit : number * 10 + digit;
+  }
+  return number;
+}

@@ -185,11 +185,13 @@ export interface MirFunction extends Func<MirInstruction, MirBlock> {
   readonly module: MirModule;
   /** From the embedded IR's header alone, such as `amdgpu_kernel`; `ccc` if there is none. */
   readonly callingConvention: string;
-  /** Its body is read only when that is asked for. */
+  /** Reads the embedded IR, which the other members seldom need to. */
   readonly irFunction: LlvmFunction | undefined;
   readonly hasVirtualRegisters: boolean;
-  /** By `id`. */
+  /** By `id`. Like a register's `uses` and `type`, this decodes the whole function. */
   readonly virtualRegisters: readonly MirVirtualRegister[];
+  /** A register with more than one definition, which shows that the function has left SSA form. */
+  readonly redefinedRegister: MirVirtualRegister | undefined;
 
   /** An attribute of the IR function: `optnone` gives ``. */
   attribute(name: string): string | undefined;

@@ -44,7 +44,9 @@ export function bufferShapes(chip: Chip): ShapeFinder {
       dwords: Math.ceil(size / 4),
       merging: size < 4 ? undefined : { class: 'buffer', form },
       read([offset, , swizzle]) {
-        if (swizzle !== 0) return { offset, size, objection: SWIZZLED, isOpaque: true };
+        // Swizzling keeps the dwords of one buffer apart, but not in order.
+        const isOpaque = size > 4 || offset % size !== 0;
+        if (swizzle !== 0) return { offset, size, objection: SWIZZLED, isOpaque };
         const objection = status === '' ? misalignment(offset, 4) : 'it returns a status (TFE)';
         return { offset, size, objection };
       },
@@ -84,7 +86,7 @@ export function typedBufferShapes(chip: Chip): ShapeFinder {
       settingCount: 3,
       dwords: components,
       merging: { class: 'tbuffer', form },
-      read: (values) => readTyped(values, components, known),
+      read: (values) => readTyped(values, components, verb === 'STORE', known),
     };
   };
 }
@@ -92,10 +94,13 @@ export function typedBufferShapes(chip: Chip): ShapeFinder {
 function readTyped(
   [offset, code, policy, swizzle]: readonly number[],
   components: number,
+  isStore: boolean,
   formats: readonly BufferFormat[],
 ): Reading {
   const format = formats.find((candidate) => candidate.code === code);
-  if (swizzle !== 0 || format?.components !== components) {
+  // A load ignores the format's further components, but a store fills them in.
+  const spare = (format?.components ?? 0) - components;
+  if (format === undefined || swizzle !== 0 || spare < 0 || (isStore && spare > 0)) {
     const objection =
       swizzle !== 0 ? SWIZZLED : 'its format does not match its registers one to one';
     return { offset, size: 4 * components, objection, isOpaque: true };

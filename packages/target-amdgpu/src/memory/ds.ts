@@ -40,7 +40,8 @@ export function dsShapes(chip: Chip): ShapeFinder {
 }
 
 function readOffsets(values: readonly number[], size: number, pair: string): Reading {
-  const [first, second] = values;
+  // MIR prints a field with its top bit set as a negative number.
+  const [first, second] = values.map((value) => value & (pair === '' ? 0xffff : 0xff));
   if (values[pair === '' ? 1 : 2] !== 0) {
     return { offset: first, size, objection: 'it works on GDS', isOpaque: true };
   }

@@ -3,19 +3,20 @@ import {
   type MemoryAccess,
   type MemoryAccesses,
   type MemorySpace,
+  type MergeForm,
   type MirInstruction,
-  type MirOperand,
   type SplitAddress,
 } from '@gpuc/ir';
 import type { OpcodeInfo } from '../opcodes/index.js';
 import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { shapedAccess } from './access.js';
 import { HAS_VECTOR_ADDRESS, splitAddress } from './addresses.js';
 import { bufferShapes, typedBufferShapes } from './buffer.js';
 import { dsShapes } from './ds.js';
 import { flatShapes } from './flat.js';
 import { imageShapes } from './image.js';
 import { scalarShapes } from './scalar.js';
-import type { Shape, ShapedAccess, ShapeFinder } from './shape.js';
+import type { Shape, ShapeFinder } from './shape.js';
 
 type Role = ReturnType<MemoryAccesses['roleOf']>;
 
@@ -26,7 +27,6 @@ interface OpcodeFacts {
   readonly hasVectorAddress: boolean;
 }
 
-const PRIVATE = 5;
 const DEVICE: readonly MemorySpace[] = ['global', 'constant'];
 const SPACES: readonly (readonly MemorySpace[] | undefined)[] = [
   undefined,
@@ -44,7 +44,7 @@ const SPACES: readonly (readonly MemorySpace[] | undefined)[] = [
 const MODE_WRITE = /^S_(SETREG_(IMM32_)?B32_mode|DENORM_MODE|ROUND_MODE)$/;
 /** The bits of inline assembly's flags that say it has side effects, may load or may store. */
 const ASM_EFFECTS = 0b11001;
-const USUAL_IMPLICIT = ['exec', 'm0', 'flat_scr'];
+const STATE_WRITE = /\$(?:exec|m0|flat_scr)[^=]*=|def\s[a-z\s-]*\$(?:exec|m0|flat_scr)/;
 
 class AmdgpuMemoryAccesses implements MemoryAccesses {
   private readonly finders: readonly ShapeFinder[];
@@ -90,9 +90,18 @@ class AmdgpuMemoryAccesses implements MemoryAccesses {
     };
   }
 
-  splitAddress(instruction: MirInstruction): SplitAddress | undefined {
-    const { hasVectorAddress } = this.factsOf(instruction);
-    return hasVectorAddress ? splitAddress(this.subtarget, instruction) : undefined;
+  mayWriteState({ text }: MirInstruction): boolean {
+    return STATE_WRITE.test(text);
+  }
+
+  formOf(instruction: MirInstruction): MergeForm | undefined {
+    return this.factsOf(instruction).shape?.merging?.form;
+  }
+
+  splitAddresses(accesses: readonly MirInstruction[]): SplitAddress[] {
+    const eligible = accesses.filter((access) => this.factsOf(access).hasVectorAddress);
+    if (eligible.length < 2) return [];
+    return eligible.flatMap((access) => splitAddress(this.subtarget, access) ?? []);
   }
 
   spacesOf(addressSpace: number): readonly MemorySpace[] | undefined {
@@ -121,89 +130,6 @@ function roleOfOpcode(info: OpcodeInfo): OpcodeFacts['role'] {
   if (info.loads || info.stores) return 'access';
   const isPlain = ['alu', 'none', 'query'].includes(info.operation) && info.name !== 'bundle';
   return isPlain ? 'none' : 'barrier';
-}
-
-/** Undefined if the operands are not what the opcode calls for. */
-function shapedAccess(
-  instruction: MirInstruction,
-  { loads, stores, spaces, unit }: OpcodeInfo,
-  shape: Shape,
-): ShapedAccess | undefined {
-  const { operands } = instruction;
-  const sources = operands.filter((operand) => !operand.isImplicit && !operand.isDef);
-  const isImmediate = (operand: MirOperand): boolean => operand.kind === 'immediate';
-  const offsetIndex = shape.offsetIndex < 0 ? sources.findIndex(isImmediate) : shape.offsetIndex;
-  const values = sources
-    .slice(offsetIndex)
-    .filter(isImmediate)
-    .map((operand) => operand.value);
-  if (offsetIndex < 0 || values.length <= shape.settingCount) return undefined;
-  if (!isImmediate(sources[offsetIndex]) || operands[0].isDef !== shape.dataIndex < 0)
-    return undefined;
-
-  const data = shape.dataIndex < 0 ? operands[0] : sources[shape.dataIndex];
-  const place = sources
-    .slice(0, shape.addressCount ?? offsetIndex)
-    .filter((_, index) => index !== shape.dataIndex);
-  if (!place.every(isFixed)) return undefined;
-  // Loads and stores list a scalar and a vector address in opposite orders.
-  if (shape.addressing === 'flat' && loads) place.reverse();
-  const { offset, size, settings, objection, isOpaque = false } = shape.read(values);
-  const address = shape.addressing + place.map(spellPlace).join('');
-  const candidate = shape.merging && {
-    class: shape.merging.class,
-    form: shape.merging.form,
-    settings: settings ?? values.slice(1).join(),
-    objection: objection ?? generalObjection(instruction, data, unit === 'buffer'),
-  };
-  const hasPointer = !isOpaque && ['ds', 'flat', 'S_LOAD'].includes(shape.addressing);
-  const reached: readonly MemorySpace[] = unit === 'ds' ? [isOpaque ? 'region' : 'local'] : spaces;
-  return {
-    instruction,
-    loads,
-    stores,
-    spaces: reached,
-    address,
-    offset,
-    size,
-    isExact: !isOpaque,
-    hasPointer,
-    candidate,
-    shape,
-    sources,
-    data,
-  };
-}
-
-/** Whether the operand has one value throughout the block. */
-function isFixed({ kind, name }: MirOperand): boolean {
-  return (
-    kind === 'virtual' || kind === 'immediate' || (kind === 'physical' && name === 'sgpr_null')
-  );
-}
-
-function spellPlace({ kind, name, subregister = '' }: MirOperand): string {
-  return kind === 'virtual' ? ` %${name}.${subregister}` : ` ${name}`;
-}
-
-function generalObjection(
-  { operands, memoryOperands, attachments }: MirInstruction,
-  data: MirOperand,
-  isBuffer: boolean,
-): string | undefined {
-  if (data.kind !== 'virtual' || (data.isDef && data.subregister !== undefined)) {
-    return 'its data is not in a virtual register of its own';
-  }
-  if (memoryOperands.length !== 1) return 'it does not have exactly one memory operand';
-  if (isBuffer && memoryOperands[0].addressSpace === PRIVATE) return 'scratch memory is swizzled';
-  const isUsual = (operand: MirOperand): boolean =>
-    operand === data ||
-    (!operand.isDef &&
-      (!operand.isImplicit ||
-        (operand.kind === 'physical' && USUAL_IMPLICIT.includes(operand.name))));
-  const isPlain =
-    operands.every(isUsual) && attachments.every((a) => a.startsWith('debug-location'));
-  return isPlain ? undefined : 'it has extra operands';
 }
 
 export const memoryProviders: readonly Provider[] = [

@@ -285,7 +285,10 @@ function labelsOfTerminator({ last }: BlockNode): readonly BlockNode[] {
 }
 
 /** Leaves out what is not stated, so that flags can supply it. */
-export function specOf(triple: string | undefined, attributes?: LlvmAttributes): TargetSpec {
+export function specOf(
+  triple: string | undefined,
+  attributes?: Pick<LlvmAttributes, 'get'>,
+): TargetSpec {
   const cpu = attributes?.get('target-cpu');
   const features = attributes?.get('target-features');
   return { ...(triple && { triple }), ...(cpu && { cpu }), ...(features && { features }) };
