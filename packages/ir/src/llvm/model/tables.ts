@@ -1,6 +1,6 @@
 import { GpucError } from '../../diagnostic.js';
-import { SpanInterner } from '../../source/interner.js';
 import type { SourceFile } from '../../source/source-file.js';
+import { codesOf } from '../syntax/characters.js';
 import type { Name } from '../syntax/names.js';
 import type { Parser } from '../syntax/parser.js';
 import { WordTable } from '../syntax/words.js';
@@ -18,7 +18,7 @@ export interface Span {
 export class Tables {
   readonly words = new WordTable();
   readonly types = new TypeTable();
-  readonly literals = new SpanInterner();
+  readonly codes: Uint8Array;
   readonly opcodes: string[] = [];
   readonly globals: GlobalNode[] = [];
   readonly globalsByName = new Map<Name, GlobalNode>();
@@ -42,7 +42,9 @@ export class Tables {
     readonly source: SourceFile,
     readonly start: number,
     readonly end: number,
-  ) {}
+  ) {
+    this.codes = codesOf(source.text, start, end);
+  }
 
   /** LLVM takes a group that is never defined for an empty one. */
   attributeGroup(number: number): AttributeSet {
@@ -53,12 +55,18 @@ export class Tables {
 
   /** The address space that the data layout gives for `A` (stack), `G` (globals) or `P` (code). */
   layoutAddressSpace(letter: string): number {
-    const entry = this.dataLayout?.split('-').find((part) => part[0] === letter);
-    return Number(entry?.slice(1) ?? 0);
+    const layout = `-${this.dataLayout}`;
+    const at = layout.indexOf(`-${letter}`);
+    return at < 0 ? 0 : parseInt(layout.slice(at + 2)) || 0;
   }
 
   /** Each `use` and `define` method looks at the parser's current token, and does not pass it. */
   useGlobal(parser: Parser): GlobalNode {
+    const word = parser.spelling();
+    return word === undefined ? this.findGlobal(parser) : (word.global ??= this.findGlobal(parser));
+  }
+
+  private findGlobal(parser: Parser): GlobalNode {
     const name = parser.name();
     let global = this.globalsByName.get(name);
     if (global === undefined) {

@@ -14,8 +14,8 @@ export class TypeNode implements LlvmType {
   depth = 0;
   /** Its text with every pointer opaque; types that share it are one type to LLVM 15 and later. */
   shape: string;
-  /** Its scalar constants, by the id of their spelling. */
-  readonly literals = new Map<number, LlvmConstant>();
+  /** Its scalar constants, by their spelling. */
+  readonly literals = new Map<string, LlvmConstant>();
   readonly vectors = new Map<number, TypeNode>();
 
   constructor(

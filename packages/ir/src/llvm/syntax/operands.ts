@@ -37,15 +37,13 @@ export class OperandReader {
   takeValues(): LlvmValue[] {
     const { values, count } = this;
     if (count === 2) return [values[0], values[1]];
+    if (count === 3) return [values[0], values[1], values[2]];
+    if (count === 4) return [values[0], values[1], values[2], values[3]];
     return count === 1 ? [values[0]] : values.slice(0, count);
   }
 
   takeLabels(): BlockNode[] {
     return this.labels;
-  }
-
-  valueAt(index: number): LlvmValue {
-    return this.values[index];
   }
 
   add(value: LlvmValue): void {

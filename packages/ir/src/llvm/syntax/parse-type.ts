@@ -1,12 +1,13 @@
 import type { TypeNode } from '../model/type-table.js';
 import type { Parser } from './parser.js';
 import { Token } from './scanner.js';
+import type { Word } from './words.js';
 
 const WIDEST_INTEGER = 2 ** 23;
 
 export function parseType(parser: Parser): TypeNode {
   let { type } = parser.word;
-  if (type === undefined) type = parseBaseType(parser);
+  if (type === undefined) type = parsePhrase(parser);
   else parser.advance();
   const { token } = parser;
   const goesOn = token === Token.Star || token === Token.OpenParen || token === Token.Word;
@@ -35,6 +36,23 @@ function parseSuffixes(parser: Parser, base: TypeNode): TypeNode {
       type = types.typedPointer(type, space ?? 0);
     }
   }
+}
+
+/** Vector types and pointers are so common that each spelling is read only once. */
+function parsePhrase(parser: Parser): TypeNode {
+  const { start } = parser;
+  let phrase: Word | undefined;
+  if (parser.token === Token.Less) phrase = parser.spellingUpTo(Token.Greater);
+  else if (parser.word.text === 'ptr' && parser.text.startsWith(' addrspace(', parser.end)) {
+    phrase = parser.spellingUpTo(Token.CloseParen);
+  }
+  if (phrase?.type !== undefined) {
+    parser.seek(start + phrase.text.length);
+    return phrase.type;
+  }
+  const type = parseBaseType(parser);
+  if (phrase?.text.length === parser.previousEnd - start) phrase.type = type;
+  return type;
 }
 
 function parseBaseType(parser: Parser): TypeNode {

@@ -1,7 +1,13 @@
 import { ConstantNode } from '../model/constant.js';
 import { MetadataNode, type Attachments } from '../model/metadata.js';
 import type { TypeNode } from '../model/type-table.js';
-import type { LlvmConstantForm, LlvmInlineAsm, LlvmMetadata, LlvmValue } from '../types.js';
+import type {
+  LlvmConstant,
+  LlvmConstantForm,
+  LlvmInlineAsm,
+  LlvmMetadata,
+  LlvmValue,
+} from '../types.js';
 import { parseType } from './parse-type.js';
 import type { Parser } from './parser.js';
 import { Token } from './scanner.js';
@@ -55,16 +61,23 @@ function isCompound(word: string): boolean {
 }
 
 function parseLiteral(parser: Parser, type: TypeNode): LlvmValue {
-  const { literals } = parser.tables;
-  const id = literals.intern(parser.text, parser.start, parser.end);
-  let constant = type.literals.get(id);
-  if (constant === undefined) {
-    const text = literals.strings[id];
-    const form = formOfLiteral(text, type);
-    if (form === undefined) throw parser.error(`'${text}' is not a constant of type ${type.text}`);
-    type.literals.set(id, (constant = new ConstantNode(form, type, text)));
+  const word = parser.spelling();
+  let constant = word?.constant;
+  if (constant?.type !== type) {
+    constant = findLiteral(parser, word?.text ?? '', type);
+    if (word !== undefined) word.constant = constant;
   }
   parser.advance();
+  return constant;
+}
+
+function findLiteral(parser: Parser, text: string, type: TypeNode): LlvmConstant {
+  let constant = type.literals.get(text);
+  if (constant === undefined) {
+    const form = formOfLiteral(text, type);
+    if (form === undefined) throw parser.error(`'${text}' is not a constant of type ${type.text}`);
+    type.literals.set(text, (constant = new ConstantNode(form, type, text)));
+  }
   return constant;
 }
 
@@ -230,7 +243,9 @@ function parseField(parser: Parser): LlvmMetadata {
 
 /** Reads `!kind !node`. */
 export function parseAttachment(parser: Parser, into: Attachments | undefined): void {
-  const kind = parser.takeName(Token.MetadataName, 'a metadata attachment');
+  if (!parser.at(Token.MetadataName)) throw parser.expected('a metadata attachment');
+  const kind = into && parser.name();
+  parser.advance();
   const node = parseNode(parser);
   into?.set(String(kind), node);
 }

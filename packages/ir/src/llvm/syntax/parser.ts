@@ -2,6 +2,7 @@ import type { Location } from '../../source/source-file.js';
 import type { Details } from '../model/details.js';
 import type { Scope } from '../model/scope.js';
 import type { Tables } from '../model/tables.js';
+import { codesOf } from './characters.js';
 import { Scanner, Token } from './scanner.js';
 
 /** How deep types, constants and metadata may nest inside each other. */
@@ -18,10 +19,10 @@ export class Parser extends Scanner {
   constructor(
     readonly tables: Tables,
     text: string,
-    limit: number,
+    codes: Uint8Array,
     locate: (offset: number) => Location,
   ) {
-    super(text, limit, tables.words, locate);
+    super(text, codes, tables.words, locate);
   }
 
   enter(): void {
@@ -51,7 +52,7 @@ export class Parser extends Scanner {
 
 export function sourceParser(tables: Tables, offset: number): Parser {
   const { source } = tables;
-  const parser = new Parser(tables, source.text, tables.end, (at) => source.positionAt(at));
+  const parser = new Parser(tables, source.text, tables.codes, (at) => source.positionAt(at));
   parser.seek(offset);
   return parser;
 }
@@ -64,7 +65,7 @@ export function parseText<Result>(
   parse: (parser: Parser) => Result,
 ): Result {
   const locate = (): Location => tables.source.positionAt(offset);
-  const parser = new Parser(tables, text, text.length, locate);
+  const parser = new Parser(tables, text, codesOf(text, 0, text.length), locate);
   parser.seek(0);
   const result = parse(parser);
   if (!parser.at(Token.End)) throw parser.expected(`the end of '${text}'`);

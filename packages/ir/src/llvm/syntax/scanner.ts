@@ -1,7 +1,8 @@
 import { GpucError } from '../../diagnostic.js';
 import type { Location } from '../../source/source-file.js';
+import { CLASSES, Class } from './characters.js';
 import { unescape, type Name } from './names.js';
-import { createWord, type Word, type WordTable } from './words.js';
+import { createWord, mix, type Word, type WordTable } from './words.js';
 
 /** Punctuation is its own character code. */
 export const enum Token {
@@ -44,18 +45,9 @@ export const enum Token {
 const QUOTE = 34;
 const COLON = 58;
 const PLUS = 43;
-const LARGEST_NUMBER = 2 ** 32 - 1;
-
-function isDigit(code: number): boolean {
-  return code >= 48 && code <= 57;
-}
-
-/** Letters, digits and `-$._`. */
-function isNameCharacter(code: number): boolean {
-  if (code >= 97) return code <= 122;
-  if (code >= 65) return code <= 90 || code === 95;
-  return code >= 45 ? code <= 57 && code !== 47 : code === 36;
-}
+const LONGEST_PHRASE = 40;
+/** Stands for any number of ten digits or more, so that `number` stays a small integer. */
+const HUGE = 1_000_000_000;
 
 /** Stands on one token of LLVM IR at a time, and makes no string unless asked. */
 export class Scanner {
@@ -67,15 +59,20 @@ export class Scanner {
   word: Word;
   /** The value of a token whose name or text is all digits; otherwise -1. */
   number = -1;
+  readonly limit: number;
+  /** Of the current word, number or global's name. */
+  private hash = 0;
   private readonly noWord = createWord('', 'structure');
 
   constructor(
     readonly text: string,
-    readonly limit: number,
+    /** The text's characters as bytes, and a zero at the limit. */
+    private readonly codes: Uint8Array,
     private readonly words: WordTable,
     readonly locate: (offset: number) => Location,
   ) {
     this.word = this.noWord;
+    this.limit = codes.length - 1;
   }
 
   seek(offset: number): void {
@@ -83,26 +80,70 @@ export class Scanner {
     this.advance();
   }
 
+  /** The hot path of reading. It is one function, too long to be compiled into each caller. */
   advance(): void {
-    const { text } = this;
+    const { codes } = this;
     let at = (this.previousEnd = this.end);
+    let code = codes[at];
+    while (CLASSES[code] === Class.Blank) code = codes[++at];
+    if (CLASSES[code] === Class.Comment) code = codes[(at = this.skipTrivia(at))];
+    const start = (this.start = at);
+    const kind: Class = CLASSES[code];
     this.word = this.noWord;
-    if (at < this.limit && text.charCodeAt(at) === 32) at++;
-    let code = at < this.limit ? text.charCodeAt(at) : 0;
-    if (code <= 32 || code === 59 || code === 47) {
-      at = this.skipTrivia(at);
-      if (at >= this.limit) {
-        this.token = Token.End;
-        this.start = this.end = this.limit;
-        return;
-      }
-      code = text.charCodeAt(at);
+    if (kind === Class.Punctuation) {
+      this.token = code;
+      this.end = at + 1;
+      return;
     }
-    this.start = at;
-    if (code === 37) this.scanName(Token.Local, at + 1);
-    else if (code === 44 || code === 61 || code === 60 || code === 62) this.punctuation(code);
-    else if (isNameCharacter(code) && code !== 36) this.scanBare(at, code);
-    else this.scanOther(at, code);
+    if (kind > Class.Blank) return this.scanOther(at, code);
+    if (kind === Class.Sigil) code = codes[++at];
+    const nameStart = at;
+    let hash = 0;
+    let number = 0;
+    for (; CLASSES[code] === Class.Digit; code = codes[++at]) {
+      number = number < HUGE / 10 ? number * 10 + (code - 48) : HUGE;
+      hash = mix(hash, code);
+    }
+    const digitsEnd = at;
+    for (; CLASSES[code] <= Class.Letter; code = codes[++at]) hash = mix(hash, code);
+    this.number = at === digitsEnd && at > nameStart ? number : -1;
+    this.hash = hash;
+    this.end = at;
+    if (kind === Class.Sigil) {
+      const sigil = codes[start];
+      if (at > nameStart && sigil !== 33) this.token = sigil === 37 ? Token.Local : Token.Global;
+      else this.finishSigil(start, sigil);
+    } else if (code === COLON) {
+      this.token = Token.Label;
+      this.end++;
+    } else if (codes[start] >= 65) {
+      this.token = Token.Word;
+      this.word = this.words.find(codes, start, at, hash);
+    } else if (kind === Class.Digit && code !== PLUS) this.token = Token.Number;
+    else this.finishOddWord(start);
+  }
+
+  /** The entry for the spelling of the current number, or unquoted global. */
+  spelling(): Word | undefined {
+    const { codes, start } = this;
+    if (this.token === Token.Word) return this.word;
+    return codes[start + 1] === QUOTE
+      ? undefined
+      : this.words.find(codes, start, this.end, this.hash);
+  }
+
+  /**
+   * The entry for all from the current token to the next `close`, if that is near. It lets a type
+   * of several tokens be looked up at once; `seek` then passes it.
+   */
+  spellingUpTo(close: Token): Word | undefined {
+    const { codes, start } = this;
+    let hash = 0;
+    for (let at = start; at < start + LONGEST_PHRASE && CLASSES[codes[at]] <= Class.Blank; at++) {
+      hash = mix(hash, codes[at]);
+      if (codes[at] === (close as number)) return this.words.find(codes, start, at + 1, hash);
+    }
+    return undefined;
   }
 
   /** A method, so that the type checker does not assume that the token stays as it was. */
@@ -141,8 +182,9 @@ export class Scanner {
   takeNumber(): number {
     const { number } = this;
     if (this.token !== Token.Number || number < 0) throw this.expected('a whole number');
+    const { start, end } = this;
     this.advance();
-    return number;
+    return number === HUGE ? Number(this.text.slice(start, end)) : number;
   }
 
   takeString(): string {
@@ -154,7 +196,7 @@ export class Scanner {
 
   /** The name in the current token, which has a sigil or is a label. */
   name(): Name {
-    if (this.number > LARGEST_NUMBER) throw this.error('this number is too large');
+    if (this.number === HUGE) throw this.error('this number is too large');
     if (this.number >= 0) return this.number;
     const isLabel = this.token === Token.Label;
     const start = isLabel ? this.start : this.start + 1;
@@ -204,42 +246,25 @@ export class Scanner {
     return this.error(`expected ${what}, but found '${found}'`);
   }
 
-  private punctuation(code: number): void {
-    this.token = code;
-    this.end = this.start + 1;
-  }
-
   private skipTrivia(from: number): number {
-    const { text, limit } = this;
+    const { codes, text, limit } = this;
     let at = from;
-    while (at < limit) {
-      const code = text.charCodeAt(at);
-      if (code === 32 || code === 10 || code === 13 || code === 9) at++;
-      else if (code === 59) {
+    for (;;) {
+      if (CLASSES[codes[at]] === Class.Blank) at++;
+      else if (codes[at] === 59) {
         at = text.indexOf('\n', at);
-        if (at < 0) return limit;
-      } else if (code === 47 && text.charCodeAt(at + 1) === 42) {
+        if (at < 0 || at > limit) return limit;
+      } else if (codes[at] === 47 && codes[at + 1] === 42) {
         const close = text.indexOf('*/', at + 2);
-        if (close < 0 || close >= limit) throw this.error('this comment is never closed', at);
+        if (close < 0 || close + 2 > limit) throw this.error('this comment is never closed', at);
         at = close + 2;
-      } else break;
+      } else return at;
     }
-    return at;
   }
 
-  /** Passes name characters, and sets `number` if they are all digits. */
   private passName(from: number): number {
-    const { text, limit } = this;
     let at = from;
-    let number = 0;
-    for (; at < limit; at++) {
-      const code = text.charCodeAt(at);
-      if (!isDigit(code)) break;
-      number = number * 10 + (code - 48);
-    }
-    const digitsEnd = at;
-    while (at < limit && isNameCharacter(text.charCodeAt(at))) at++;
-    this.number = at === digitsEnd && at > from ? number : -1;
+    while (CLASSES[this.codes[at]] <= Class.Letter) at++;
     return at;
   }
 
@@ -250,70 +275,62 @@ export class Scanner {
     return close + 1;
   }
 
-  private scanName(token: Token, from: number): void {
-    this.token = token;
-    this.end = this.passName(from);
-    if (this.end > from) return;
-    if (this.text.charCodeAt(from) !== QUOTE) {
-      throw this.error(`expected a name after '${this.text[from - 1]}'`);
+  /** Ends a token that starts with `!`, or has a quoted name. */
+  private finishSigil(start: number, sigil: number): void {
+    if (sigil !== 33) return this.scanQuotedName(sigil === 37 ? Token.Local : Token.Global, start);
+    if (this.number >= 0) this.token = Token.MetadataNumber;
+    else {
+      while (this.codes[this.end] === 92) this.end = this.passName(this.end + 1);
+      this.token = this.end > start + 1 ? Token.MetadataName : Token.Bang;
     }
-    this.end = this.passString(from);
   }
 
-  private scanBare(start: number, code: number): void {
-    const { text } = this;
-    const end = (this.end = this.passName(start));
-    const next = end < this.limit ? text.charCodeAt(end) : 0;
-    if (next === COLON) {
-      this.token = Token.Label;
-      this.end++;
-    } else if (code >= 65) {
-      this.token = Token.Word;
-      this.word = this.words.at(text, start, end);
-    } else if (end === start + 3 && text.startsWith('...', start)) this.token = Token.Ellipsis;
+  /** Ends a token of name characters that is no word, label or plain number. */
+  private finishOddWord(start: number): void {
+    const { codes, end } = this;
+    if (codes[start] === 36) {
+      this.token = Token.Comdat;
+      if (end === start + 1) this.scanQuotedName(Token.Comdat, start);
+    } else if (end === start + 3 && this.text.startsWith('...', start)) this.token = Token.Ellipsis;
     else {
       this.token = Token.Number;
-      if (next === PLUS) this.passExponent();
+      if (codes[end] === PLUS) this.extendNumber(end + 1);
     }
   }
 
-  private passExponent(): void {
-    this.end = this.passName(this.end + 1);
+  private extendNumber(from: number): void {
+    this.end = this.passName(from);
     this.number = -1;
+    this.hash = 0;
+    for (let at = this.start; at < this.end; at++) this.hash = mix(this.hash, this.codes[at]);
+  }
+
+  private scanQuotedName(token: Token, start: number): void {
+    if (this.codes[start + 1] !== QUOTE)
+      throw this.error(`expected a name after '${this.text[start]}'`);
+    this.token = token;
+    this.end = this.passString(start + 1);
   }
 
   private scanOther(start: number, code: number): void {
-    const character = this.text[start];
-    if ('()[]{}*|:'.includes(character)) this.punctuation(code);
-    else if (character === '@') this.scanName(Token.Global, start + 1);
-    else if (character === '!') this.scanBang(start);
-    else if (character === '"') this.scanString(start);
-    else if (character === '#') {
-      this.scanName(Token.AttributeGroup, start + 1);
-      if (this.number < 0) this.token = Token.DebugRecord;
-    } else if (character === '^') this.scanName(Token.Summary, start + 1);
-    else if (character === '$') {
-      if (this.text.charCodeAt(this.passName(start)) === COLON) this.scanBare(start, code);
-      else this.scanName(Token.Comdat, start + 1);
+    const { text } = this;
+    if (start >= this.limit) {
+      this.token = Token.End;
+      this.end = start;
+    } else if (code === QUOTE) {
+      this.end = this.passString(start);
+      this.token = this.codes[this.end] === COLON ? Token.Label : Token.String;
+      if (this.token === Token.Label) this.end++;
     } else if (code === PLUS) {
-      this.scanBare(start + 1, code);
-      this.number = -1;
-    } else throw this.error(`unexpected character ${JSON.stringify(character)}`);
-  }
-
-  private scanString(start: number): void {
-    this.end = this.passString(start);
-    this.token = this.text.charCodeAt(this.end) === COLON ? Token.Label : Token.String;
-    if (this.token === Token.Label) this.end++;
-  }
-
-  private scanBang(start: number): void {
-    let end = this.passName(start + 1);
-    const { number } = this;
-    if (number < 0) while (this.text[end] === '\\') end = this.passName(end + 1);
-    this.number = number;
-    this.end = end;
-    if (number >= 0) this.token = Token.MetadataNumber;
-    else this.token = end > start + 1 ? Token.MetadataName : Token.Bang;
+      this.token = Token.Number;
+      this.extendNumber(this.passName(start + 1));
+      if (this.codes[this.end] === PLUS) this.extendNumber(this.end + 1);
+    } else if (code === 35 || code === 94) {
+      this.end = this.passName(start + 1);
+      const name = text.slice(start + 1, this.end);
+      this.number = /^\d+$/.test(name) ? Math.min(Number(name), HUGE) : -1;
+      if (code === 94) this.token = Token.Summary;
+      else this.token = this.number < 0 ? Token.DebugRecord : Token.AttributeGroup;
+    } else throw this.error(`unexpected character ${JSON.stringify(text[start])}`);
   }
 }

@@ -1,5 +1,6 @@
-import { SpanInterner } from '../../source/interner.js';
+import type { GlobalNode } from '../model/global.js';
 import type { TypeNode } from '../model/type-table.js';
+import type { LlvmConstant } from '../types.js';
 
 /** Opcodes that are spelled alike and checked alike. */
 export type Syntax =
@@ -17,6 +18,7 @@ export type Syntax =
 /** Any word without a role is taken for an attribute, so that new attributes need no table. */
 export type Role = 'none' | 'opcode' | 'type' | 'constant' | 'flag' | 'ordering' | 'structure';
 
+/** A spelling, with what has been learnt of it: a keyword, a number, `@name` or `<4 x i8>`. */
 export interface Word {
   readonly text: string;
   readonly role: Role;
@@ -26,6 +28,9 @@ export interface Word {
   opcodeId: number;
   /** The type that the word alone spells, once one has been read. */
   type: TypeNode | undefined;
+  /** The constant that it last spelled. */
+  constant: LlvmConstant | undefined;
+  global: GlobalNode | undefined;
 }
 
 const TERMINATORS =
@@ -64,10 +69,21 @@ const ROLES: Readonly<Partial<Record<Role, string>>> = {
     'constant alias ifunc prefix prologue personality',
 };
 
-/** Looks each distinct word of a module up once. */
+/** Adds a character to a spelling's hash. */
+export function mix(hash: number, code: number): number {
+  return (Math.imul(hash, 33) + code) | 0;
+}
+
+interface Entry {
+  readonly word: Word;
+  readonly codes: Uint8Array;
+  readonly next: Entry | undefined;
+}
+
+/** Looks each distinct spelling of a module up once. The scanner hashes it as it passes. */
 export class WordTable {
-  private readonly interner = new SpanInterner();
-  private readonly words: Word[] = [];
+  /** Chains of the spellings that share a hash. */
+  private readonly entries = new Map<number, Entry>();
   private readonly keywords = new Map<string, Word>();
 
   constructor() {
@@ -85,18 +101,39 @@ export class WordTable {
     }
   }
 
-  at(text: string, start: number, end: number): Word {
-    const id = this.interner.intern(text, start, end);
-    if (id === this.words.length) {
-      const spelling = this.interner.strings[id];
-      this.words.push(this.keywords.get(spelling) ?? createWord(spelling, roleByShape(spelling)));
+  find(codes: Uint8Array, start: number, end: number, hash: number): Word {
+    // Keys of 30 bits are small integers to the engine.
+    const key = hash & 0x3fffffff;
+    const first = this.entries.get(key);
+    for (let entry = first; entry !== undefined; entry = entry.next) {
+      const known = entry.codes;
+      if (known.length !== end - start) continue;
+      let at = 0;
+      while (at < known.length && known[at] === codes[start + at]) at++;
+      if (at === known.length) return entry.word;
     }
-    return this.words[id];
+    return this.add(Buffer.from(codes.subarray(start, end)), key, first);
+  }
+
+  private add(codes: Buffer, key: number, next: Entry | undefined): Word {
+    const text = codes.toString('latin1');
+    const word = this.keywords.get(text) ?? createWord(text, roleByShape(text));
+    this.entries.set(key, { word, codes, next });
+    return word;
   }
 }
 
 export function createWord(text: string, role: Role, syntax?: Syntax, isTerminator = false): Word {
-  return { text, role, syntax, isTerminator, opcodeId: -1, type: undefined };
+  return {
+    text,
+    role,
+    syntax,
+    isTerminator,
+    opcodeId: -1,
+    type: undefined,
+    constant: undefined,
+    global: undefined,
+  };
 }
 
 function roleByShape(text: string): Role {
