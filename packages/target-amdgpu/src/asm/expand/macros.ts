@@ -144,7 +144,10 @@ export function substitute(text: string, { values, serial, round, bare }: Bindin
     let end = skipName(text, start);
     let value: string | undefined;
     if (end > start) {
-      value = values.get(text.slice(start, end));
+      const name = text.slice(start, end);
+      // Older assemblers replaced no bare name, so macros have a `vmcnt` that fills `vmcnt(..)`.
+      const isCounter = !escaped && text[end] === '(' && name.endsWith('cnt');
+      value = isCounter ? undefined : values.get(name);
       if (bare && value !== undefined && text[end] === '&') end++;
     } else if (text.startsWith('()', start)) {
       [value, end] = ['', start + 2];
