@@ -11,7 +11,7 @@ import { slotAfter, slotBefore } from './printer.js';
 import { RegisterTable } from './registers.js';
 import { SyntaxFault } from './scan.js';
 import type * as Mir from './types.js';
-import { parseYamlValue } from './yaml.js';
+import { parseYamlValue, plainEntry } from './yaml.js';
 
 export class FunctionNode
   extends BaseFunction<InstructionNode, BlockNode>
@@ -81,6 +81,8 @@ export class FunctionNode
   }
 
   property(...[key, ...path]: readonly string[]): Mir.MirProperty | undefined {
+    const scalar = path.length === 1 ? plainEntry(this.propertyText(key), path[0]) : undefined;
+    if (scalar !== undefined) return scalar;
     let value = this.properties.get(key) ?? this.decodeProperty(key);
     for (const step of path) {
       if (typeof value !== 'object' || !Object.hasOwn(value, step)) return undefined;

@@ -35,6 +35,8 @@ const FORMS: readonly (readonly [MirOperandKind, RegExp])[] = [
   ['other', new RegExp(String.raw`^((?:${CFI})(?:\s.*)?|0x[\da-fA-F]+|<mcsymbol .*>)$`)],
   ['other', /^((?:blockaddress|target-index|shufflemask|liveout|dbg-instr-ref|lanemask)\(.*)$/],
   ['other', /^(%(?:const|jump-table)\.\d.*|[su]\d+|p\d+)$/],
+  // A target's own spelling of an immediate.
+  ['other', /^(\.[\w.]*)$/],
   ['register-mask', new RegExp(String.raw`^(?!(?:${FLAG})$)([a-z]\w*)$`)],
 ];
 

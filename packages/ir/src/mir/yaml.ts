@@ -29,6 +29,14 @@ export function parseYamlValue(
   }
 }
 
+/** A shortcut to a one-word entry of a block mapping; undefined if it takes the parser to tell. */
+export function plainEntry(mapping: string, key: string): string | undefined {
+  const lineStart = /^\r?(\n +)\w/.exec(mapping)?.[1];
+  const at = lineStart === undefined ? -1 : mapping.indexOf(`${lineStart}${key}: `);
+  if (at < 0) return undefined;
+  return /^\s*[-\w.]+: +([-\w]+)\r?$/.exec(mapping.slice(at, lineEndOf(mapping, at + 1)))?.[1];
+}
+
 class YamlParser {
   private at = 0;
   private depth = 0;
