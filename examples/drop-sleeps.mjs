@@ -17,8 +17,3 @@ const dropSleeps = definePass({
 });
 
 export default { apiVersion: API_VERSION, passes: [dropSleeps] };
-{
-  "gpuc": { "apiVersion": 1, "passes": ["drop-sleeps"] },
-  "oclif": {},
-  "peerDependencies": { "@gpuc/ir": "^0.1.0" }
-}
