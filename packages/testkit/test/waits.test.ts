@@ -32,8 +32,9 @@ describe('the wait simulator', () => {
     ['loads that may not', 'gfx1201', `${load(0)} | ${load(0)}`, 'register 1->2'],
     ['a sample over a load', 'gfx1030', `${load(0)} | ${sample}`, 'register 1->2'],
     ['samples on their own counter', 'gfx1201', `${sample} | s_wait_loadcnt 0 | ${use(0)}`, 'register 1->3'],
-    ['half a flat wait', 'gfx1030', `${flat} | s_waitcnt vmcnt(0) | ${use(0)}`, 'register 1->3'],
-    ['an unordered flat load', 'gfx900', `${flat} | ${load(1)} | s_waitcnt vmcnt(1) lgkmcnt(0) | ${use(0)}`, 'register 1->4'],
+    ['half a flat wait', 'gfx1030', `${flat} | s_waitcnt vmcnt(0) | ${use(0)}`, 'flat 1->3'],
+    ['no flat wait', 'gfx1030', `${flat} | ${use(0)}`, 'register 1->2'],
+    ['an unordered flat load', 'gfx900', `${flat} | ${load(1)} | s_waitcnt vmcnt(1) lgkmcnt(0) | ${use(0)}`, 'flat 1->4'],
     ['a full counter', 'gfx942', `${read(0)} | ${reads(15)} | ${use(0)}`, ''],
     ['a nearly full counter', 'gfx942', `${read(0)} | ${reads(14)} | ${use(0)}`, 'register 1->16'],
     ['an all-ones count', 'gfx900', `${read(0)} | ${reads(15)} | s_waitcnt lgkmcnt(15) | ${use(0)}`, 'register 1->18'],
@@ -113,11 +114,7 @@ describeWithLlvm('generated wait programs', () => {
     const mir = generateWaitProgram({ ...options, format: 'mir' });
     const pass = ['-run-pass=si-insert-waitcnts', '-verify-machineinstrs'];
     const { stdout } = runTool('llc-22', ['-x=mir', `-mcpu=${chip}`, ...pass], mir);
-    const lines = stdout.split('\n');
-    // LLVM lets a load overwrite a flat load's result once lgkmcnt is 0.
-    const found = simulateWaits(stdout, chip).filter(
-      ({ kind, cause }) => kind === 'register' && !lines[cause - 1].includes('FLAT_LOAD'),
-    );
+    const found = simulateWaits(stdout, chip).filter(({ kind }) => kind === 'register');
     expect(simulateWaits(mir, chip)).not.toEqual([]);
     expect(found).toEqual([]);
   });

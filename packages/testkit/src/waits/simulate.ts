@@ -19,11 +19,12 @@ import { Wave, type Entry, type Operation } from './wave.js';
 
 /**
  * - `register`: a register is read or written early, or a function returns before a result is in.
+ * - `flat`: the same, for a flat result that has been waited for on one of its two counters.
  * - `lds-dma`: an LDS access may overtake a load into LDS. In assembly, any two may overlap.
  * - `barrier`: a store or load into LDS is unfinished at a barrier. Authors may mean that.
  * - `write-back`: a store is issued during a cache write-back. Authors may mean that too.
  */
-export type WaitHazardKind = 'register' | 'lds-dma' | 'barrier' | 'write-back';
+export type WaitHazardKind = 'register' | 'flat' | 'lds-dma' | 'barrier' | 'write-back';
 
 export interface WaitHazard {
   readonly kind: WaitHazardKind;
@@ -118,7 +119,9 @@ function execute(
 ): void {
   for (const [counter, count] of counts) wave.wait(counter, count);
   wave.forEach((entry) => {
-    if (touchesRegisters(statement, entry, chip)) report('register', entry);
+    if (touchesRegisters(statement, entry, chip)) {
+      report(isHalfAwaited(entry, wave, chip) ? 'flat' : 'register', entry);
+    }
     const kind = memoryHazard(statement, entry);
     if (kind !== undefined) report(kind, entry);
   });
@@ -140,6 +143,17 @@ function touchesRegisters(later: Statement, { operation, membership }: Entry, ch
   if (!results || earlier.writes.length === 0) return false;
   if (transfer === 'return' || intersect(earlier.writes, reads)) return true;
   return intersect(earlier.writes, writes) && !writesInOrder(earlier, later, chip);
+}
+
+/** That is enough if the author knows where the address points. */
+function isHalfAwaited({ operation, membership }: Entry, wave: Wave, chip: Chip): boolean {
+  const { statement } = operation;
+  if (!membership.results || !statement?.opcode.startsWith('flat_')) return false;
+  let finished = membershipsOf(statement, chip).filter(({ results }) => results).length;
+  wave.forEach((entry) => {
+    if (entry.operation === operation && entry.membership.results) finished--;
+  });
+  return finished > 0;
 }
 
 function memoryHazard(later: Statement, entry: Entry): WaitHazardKind | undefined {
