@@ -1,0 +1,37 @@
+/** The scanner relies on this order. */
+export const enum Class {
+  Digit,
+  /** Whatever else a name may hold. */
+  Letter,
+  Sigil,
+  Punctuation,
+  Blank,
+  Comment,
+  Other,
+}
+
+const MEMBERS = [
+  '0123456789',
+  'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-$._',
+  '%@!',
+  '()*,:<=>[]{|}',
+  ' \t\r\n',
+  ';/',
+];
+
+/** Each byte's class. */
+export const CLASSES: ArrayLike<Class> = Uint8Array.from({ length: 256 }, (_, code) => {
+  const found = MEMBERS.findIndex((members) => members.includes(String.fromCharCode(code)));
+  return found < 0 ? Class.Other : found;
+});
+
+/**
+ * The text from `start` to `end` as bytes at the same offsets, with a zero after them; bytes are
+ * much faster to scan than a string. Characters beyond Latin-1 matter only inside strings.
+ */
+export function codesOf(text: string, start: number, end: number): Uint8Array {
+  const codes = Buffer.allocUnsafe(end + 1);
+  codes.write(text.slice(start, end).replace(/[\u0100-\uffff]/g, '?'), start, 'latin1');
+  codes[end] = 0;
+  return codes;
+}
