@@ -5,7 +5,6 @@ import {
   Command,
   Errors,
   Flags,
-  flush,
   run,
   settings,
   type Hook,
@@ -44,7 +43,6 @@ export async function runOclif(argv: readonly string[]): Promise<void> {
   settings.debug = Boolean(process.env.GPUC_DEBUG);
   try {
     await run([...argv], { root: cliRoot });
-    await flush();
   } catch (error) {
     // oclif's own statuses include 1, which here means that hazards were found.
     const failure = error as Errors.CLIError;

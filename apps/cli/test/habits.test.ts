@@ -9,6 +9,11 @@ it('gives help with examples, wherever --help stands', () => {
   expect(stdout).toMatch(/--in-place[^]*EXAMPLES[^]*\$ gpuc run --passes=/);
 });
 
+it('ends its help quietly when the pipe is closed', () => {
+  const result = sandbox().shell('set -o pipefail; "$@" | true', ['--help']);
+  expect(result).toMatchObject({ status: 0, stderr: '' });
+});
+
 it('suggests a command for a mistyped one, and exits 2', () => {
   const result = sandbox().gpuc(['chekc', 'k.s']);
   expect(result).toMatchObject({ status: 2, stdout: '' });

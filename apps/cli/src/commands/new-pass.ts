@@ -41,6 +41,7 @@ export const newPass = defineCommand({
       TESTKIT_SOURCE: sourceOf('@gpuc/testkit'),
     });
     const steps = [
+      ...declarationSteps(),
       commandLine(['cd', dir]),
       'npm install && npm test\n',
       `gpuc run --plugin . --passes=${name} test/cases/long-block.ll\n`,
@@ -69,6 +70,13 @@ function copyTemplate(template: string, folder: string, values: Record<string, s
   } catch (error) {
     throw fileError('write', folder, error);
   }
+}
+
+/** A checkout builds the declarations that the new package compiles against only on request. */
+function declarationSteps(): string[] {
+  const folder = /^file:(.*)/.exec(sourceOf('@gpuc/ir'))?.[1];
+  if (folder === undefined || existsSync(join(folder, 'dist/index.d.ts'))) return [];
+  return [commandLine(['npx', '-y', 'pnpm', '--dir', join(cliRoot, '../..'), 'build:types'])];
 }
 
 /** The versions of a gpuc package that go with this CLI. */
