@@ -1,0 +1,142 @@
+import { describe, expect, it } from 'vitest';
+import { check, run } from './support.js';
+
+const gfx942 = { cpu: 'gfx942' };
+
+describe('a finding', () => {
+  const text = `f:
+    global_load_dwordx2 v[2:3], v[0:1], off
+    global_load_dword v4, v[0:1], off
+    s_waitcnt vmcnt(2)
+    s_cbranch_execz skip
+    s_waitcnt vmcnt(0)
+  skip:
+    v_add_f64 v[6:7], v[2:3], v[2:3]
+    s_endpgm`;
+
+  it('gives the operation, a path, and the waits found and needed', async () => {
+    const { diagnostics, status } = await run('check-waits', text, gfx942);
+    const [{ location, notes, path, data }] = diagnostics;
+    expect([diagnostics.length, status, location.line]).toEqual([1, 1, 8]);
+    expect(notes.map((note) => note.location.line)).toEqual([2, 4]);
+    expect(path.map((step) => step.message)).toEqual([
+      'global_load_dwordx2 v[2:3], v[0:1], off',
+      'enters skip',
+      'v_add_f64 v[6:7], v[2:3], v[2:3]',
+    ]);
+    expect(data).toMatchObject({ registers: 'v[2:3]', found: 'vmcnt(2)', needed: 'vmcnt(1)' });
+  });
+});
+
+describe('one cause gets one finding', () => {
+  it('for uses of one load on both arms of a branch', async () => {
+    const text = `f:
+      global_load_dword v2, v[0:1], off
+      s_cbranch_execz other
+      v_mov_b32 v3, v2
+      s_endpgm
+    other:
+      v_mov_b32 v4, v2
+      s_endpgm`;
+    expect(await check(text, gfx942)).toEqual(['4 error missing-wait']);
+  });
+
+  it('for a wait that is too loose for several uses, and names the count for all', async () => {
+    const text = `f:
+      ds_read_b32 v1, v0
+      ds_read_b32 v2, v0
+      ds_read_b32 v3, v0
+      s_waitcnt lgkmcnt(2)
+      v_mov_b32 v4, v2
+      v_mov_b32 v4, v3
+      s_endpgm`;
+    const { diagnostics } = await run('check-waits', text, gfx942);
+    expect(diagnostics).toHaveLength(1);
+    expect(diagnostics[0].notes[1].message).toContain('lgkmcnt(0) here');
+  });
+});
+
+describe('what is left unmended hides nothing', () => {
+  const suppressed = `f:
+    global_load_dword v2, v[0:1], off
+    global_load_dword v3, v[0:1], off
+    v_mov_b32 v4, v3 ; gpuc-ignore: missing-wait
+    v_mov_b32 v4, v2
+    s_endpgm`;
+
+  it('after a suppressed finding', async () => {
+    expect(await check(suppressed, gfx942)).toEqual(['5 error missing-wait']);
+    const { output } = await run('waitcnt', suppressed, gfx942);
+    expect(output).toMatch(/missing-wait\n\s*s_waitcnt vmcnt\(1\)\n/);
+    expect(output.match(/s_waitcnt/g)).toHaveLength(1);
+  });
+
+  it('after a warning', async () => {
+    const text = 'f:\nds_read_b32 v2, v0\nds_write_b32 v0, v1\ns_barrier\nv_mov_b32 v3, v2\ns_endpgm';
+    expect(await check(text, gfx942)).toEqual(['4 warning barrier-lds', '5 error missing-wait']);
+    const { output, passes } = await run('waitcnt', text, gfx942);
+    expect(output).toMatch(/s_barrier\n\s*s_waitcnt lgkmcnt\(1\)/);
+    expect(passes[0].summary).toContain('waitcnt<strict> would mend warnings in 1 place');
+  });
+});
+
+it('reports a store under a scalar load only when asked to', async () => {
+  const text = 'f:\ns_load_dword s2, s[0:1], 0\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm';
+  expect(await check(text, gfx942)).toEqual([]);
+  expect(await check(text, gfx942, 'check-waits<scalar-loads>')).toEqual(['3 warning scalar-load-order']);
+  expect((await run('waitcnt<scalar-loads>', text, gfx942)).output).toContain('lgkmcnt(0)');
+});
+
+it.each(['check-waits', 'waitcnt'])('%s never calls unknown code clean', async (pass) => {
+  const { status, diagnostics } = await run(pass, 'f:\ns_new_thing s0\ns_endpgm', gfx942);
+  expect([status, diagnostics[0].location.line]).toEqual([3, 2]);
+});
+
+it('never calls a load that is spelled as data clean', async () => {
+  const text = 'f:\n.long 0xdc508000, 0x027f0000\nv_add_f32 v3, v2, v2\ns_endpgm';
+  // Without LLVM the words can't be decoded.
+  expect([1, 3]).toContain((await run('check-waits', text, gfx942)).status);
+});
+
+describe('paths that contradict a scalar comparison are not taken', () => {
+  /** The load is waited for unless the first branch is taken, and used unless the second is. */
+  const guarded = (first, between, second) => `f:
+      global_load_dword v2, v[0:1], off
+      ${first}
+      s_cbranch_scc1 a
+      s_waitcnt vmcnt(0)
+    a:
+      ${between}
+      ${second}
+      s_cbranch_scc1 b
+      v_mov_b32 v3, v2
+    b:
+      s_endpgm`;
+
+  it.each([
+    ['s_cmp_eq_u32 s5, 1', '', 's_cmp_eq_u32 s5, 1', true],
+    ['s_cmp_eq_u32 s5, 1', '', 's_cmp_le_u32 s5, 2', true],
+    ['s_cmp_le_u32 s5, 2', '', 's_cmp_eq_u32 s5, 1', false],
+    ['s_cmp_gt_u32 2, s5', '', 's_cmpk_lt_i32 s5, 2', true],
+    ['s_cmp_lt_i32 s5, 2', '', 's_cmp_lt_u32 s5, 2', false],
+    ['s_cmp_lt_i32 s5, 0', '', 's_cmp_ge_u32 s5, 0x80000000', true],
+    ['s_cmp_eq_u32 s5, -1', '', 's_cmpk_eq_i32 s5, 0xffff', true],
+    ['s_cmp_eq_u32 s5, -1', '', 's_cmpk_eq_u32 s5, 0xffff', false],
+    ['s_cmp_eq_u32 s5, 1', 's_add_u32 s5, s5, s6', 's_cmp_eq_u32 s5, 1', false],
+    ['s_cmp_eq_u32 s5, 1', 's_mov_b64 s[4:5], s[6:7]', 's_cmp_eq_u32 s5, 1', false],
+    ['s_cmp_eq_u32 s5, 1', 'v_readfirstlane_b32 s5, v9', 's_cmp_eq_u32 s5, 1', false],
+    ['s_cmp_eq_u32 s5, 1', 's_cmp_eq_u32 s5, 1', 's_and_b32 s7, s8, s9', false],
+    ['s_cmp_eq_u32 s5, 1\ns_mov_b32 s5, s6', '', 's_cmp_eq_u32 s5, 1', false],
+    ['s_cmp_eq_u32 s5, s6', 's_mov_b32 s7, 3', 's_cmp_lg_u32 s7, 0', true],
+    ['s_cmp_eq_u32 s5, s6', '', '', true],
+  ])('%s; %s; %s', async (first, between, second, isClean) => {
+    expect(await check(guarded(first, between, second), gfx942)).toHaveLength(isClean ? 0 : 1);
+  });
+
+  it('still sees every path when there are too many states to keep apart', async () => {
+    const tests = (label) =>
+      Array.from({ length: 12 }, (_, i) => `s_cmp_eq_u32 s${i}, 0\ns_cbranch_scc1 ${label}${i}\nv_nop\n${label}${i}:`);
+    const text = ['f:', 'ds_read_b32 v1, v0', ...tests('a'), ...tests('b'), 'v_mov_b32 v2, v1', 's_endpgm'];
+    expect(await check(text.join('\n'), gfx942)).toHaveLength(1);
+  });
+});
