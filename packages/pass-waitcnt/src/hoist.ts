@@ -3,122 +3,107 @@
  * row of guarded blocks that each wait for the same operation. Left where they are, such waits also
  * stall on younger operations that they don't need. The stall model decides whether a move pays.
  */
-import { dominators, type Cycle, type DominatorTree } from '@gpuc/ir';
+import { dominators, NO_WAIT, type Cycle, type DominatorTree } from '@gpuc/ir';
+import { tryMoves, type Move } from './early-needs.js';
 import { CALLER } from './pending.js';
 import type { Program, Step } from './program.js';
 import type { Sites } from './sites.js';
-import { solve, type Problem, type Solution } from './solve.js';
+import type { Problem, Solution } from './solve.js';
 import { isCheaper, StallModel } from './stalls.js';
-import type { Demand, Hazard } from './walker.js';
+import type { Hazard } from './walker.js';
 
 /** Each trial solves the function again, so moves are tried in at most this many batches. */
 const TRIALS = 6;
 
-/** Entries to be awaited at the ends of some blocks. */
-interface Move {
-  readonly exits: readonly Step[];
-  readonly keys: Set<number>;
+/** A hazard whose operation starts in another block, `home`. */
+interface Candidate {
+  readonly hazard: Hazard;
+  readonly from: Step;
+  readonly home: number;
 }
 
 export function hoist(problem: Problem, first: Solution, sites: Sites): Solution {
   const { program } = problem;
-  if (program.func.blocks.length < 2 || !first.demands.some(crossesBlocks(program))) return first;
+  const candidates = candidatesIn(program, first);
+  if (candidates.length === 0) return first;
   const model = new StallModel(program);
-  const moves = [
-    ...movesOutOfLoops(program, model, first.demands),
-    ...movesOutOfGuards(program, model, first.demands),
-  ].filter(({ exits }) => exits.length > 0 && exits.every((exit) => sites.isOwnPlace(exit)));
-  if (moves.length === 0) return first;
+  const groups = [
+    ...movesOutOfLoops(program, model, candidates),
+    ...movesOutOfGuards(program, model, candidates),
+  ].filter(([{ to }]) => to.length > 0 && to.every((exit) => sites.isOwnPlace(exit)));
+  if (groups.length === 0) return first;
 
   let best = first;
   let bestCost = model.cost(first.plan);
-  const size = Math.ceil(moves.length / TRIALS);
-  for (let start = 0; start < moves.length; start += size) {
-    const undo = new Map<Step, readonly number[]>();
-    for (const { exits, keys } of moves.slice(start, start + size)) {
-      for (const exit of exits) {
-        if (!undo.has(exit)) undo.set(exit, exit.early);
-        exit.early = [...exit.early, ...keys];
-      }
-    }
-    const solution = solve(problem);
-    const cost = model.cost(solution.plan);
-    if (isCheaper(cost, bestCost)) [best, bestCost] = [solution, cost];
-    else for (const [exit, early] of undo) exit.early = early;
+  const size = Math.ceil(groups.length / TRIALS);
+  for (let start = 0; start < groups.length; start += size) {
+    const trial = tryMoves(problem, groups.slice(start, start + size).flat(), loosensWait);
+    const cost = model.cost(trial.solution.plan);
+    if (isCheaper(cost, bestCost)) [best, bestCost] = [trial.solution, cost];
+    else trial.undo();
   }
   return best;
 }
 
-function crossesBlocks(program: Program): (demand: Demand) => boolean {
-  return (demand) => movable(program, demand).length > 0;
+function loosensWait({ plan }: Solution): (move: Move) => boolean {
+  return ({ from, hazard }) => (plan.get(from)?.[hazard.kind.counter] ?? NO_WAIT) > hazard.count;
 }
 
-function movable({ steps }: Program, { step, hazards }: Demand): Hazard[] {
-  return hazards.filter(
-    ({ mended, collision, producer }) =>
-      mended &&
-      collision !== 'early' &&
-      producer !== CALLER &&
-      steps[producer].block !== step.block,
-  );
+function candidatesIn({ steps }: Program, { demands }: Solution): Candidate[] {
+  const candidates: Candidate[] = [];
+  for (const { step, hazards } of demands) {
+    for (const hazard of hazards) {
+      if (!hazard.mended || hazard.collision === 'early' || hazard.producer === CALLER) continue;
+      const home = steps[hazard.producer].block;
+      if (home !== step.block) candidates.push({ hazard, from: step, home });
+    }
+  }
+  return candidates;
 }
 
-function movesOutOfLoops(
-  program: Program,
-  { cycles }: StallModel,
-  demands: readonly Demand[],
-): Move[] {
+/** For each loop, the moves to the ends of the blocks that lead into it. */
+function movesOutOfLoops(program: Program, { cycles }: StallModel, candidates: readonly Candidate[]): Move[][] {
   const { predecessors } = program.func.graph;
-  const moves = new Map<Cycle, Move>();
-  for (const demand of demands) {
-    for (const { producer, key } of movable(program, demand)) {
-      const home = program.steps[producer].block;
-      let outermost: Cycle | undefined;
-      let cycle = cycles.innermost(demand.step.block);
-      for (; cycle && !cycles.contains(cycle, home); cycle = cycle.parent) outermost = cycle;
-      if (outermost === undefined) continue;
-      const loop = outermost;
-      const move = moves.get(loop) ?? {
-        keys: new Set<number>(),
-        exits: loop.entries
-          .flatMap((entry) => predecessors[entry].filter((block) => !cycles.contains(loop, block)))
-          .map((block) => program.exitOf(block)),
-      };
-      moves.set(loop, move);
-      move.keys.add(key);
-    }
+  const exitsInto = (loop: Cycle): Step[] =>
+    loop.entries
+      .flatMap((entry) => predecessors[entry].filter((block) => !cycles.contains(loop, block)))
+      .map((block) => program.exitOf(block));
+  const groups = new Map<Cycle, Move[]>();
+  for (const { hazard, from, home } of candidates) {
+    let loop = cycles.innermost(from.block);
+    if (loop === undefined || cycles.contains(loop, home)) continue;
+    while (loop.parent && !cycles.contains(loop.parent, home)) loop = loop.parent;
+    const group = groups.get(loop) ?? [];
+    groups.set(loop, group);
+    group.push({ hazard, from, to: group.at(0)?.to ?? exitsInto(loop) });
   }
-  return [...moves.values()];
+  return [...groups.values()];
 }
 
-function movesOutOfGuards(program: Program, model: StallModel, demands: readonly Demand[]): Move[] {
+/** For each block above a row of guards, the moves to its end. */
+function movesOutOfGuards(program: Program, model: StallModel, candidates: readonly Candidate[]): Move[][] {
   const { position } = model.cycles;
+  const roots = program.facts.entries.map(({ block }) => block.index);
   let tree: DominatorTree | undefined;
-  const moves = new Map<number, Move>();
-  /** For each operation, the first and the latest block that waits for it. */
-  const waiting = new Map<number, { first: number; latest: number }>();
-  for (const demand of demands.toSorted(
-    (a, b) => position[a.step.block] - position[b.step.block],
-  )) {
-    const { block } = demand.step;
-    for (const { producer, key } of movable(program, demand)) {
-      const seen = waiting.get(producer);
-      waiting.set(producer, { first: seen?.first ?? block, latest: block });
-      if (seen === undefined || seen.latest === block || !runsAfter(model, block, seen.latest))
-        continue;
-      tree ??= dominators(
-        program.func.graph,
-        program.facts.entries.map((entry) => entry.block.index),
-      );
-      let top = tree.parent(seen.first);
-      while (top >= 0 && !tree.dominates(top, block)) top = tree.parent(top);
-      if (top < 0 || position[top] < position[program.steps[producer].block]) continue;
-      const move = moves.get(top) ?? { exits: [program.exitOf(top)], keys: new Set<number>() };
-      moves.set(top, move);
-      move.keys.add(key);
-    }
+  const groups = new Map<number, Move[]>();
+  /** For each operation, the latest block that waits for it, and a block above all that do. */
+  const waiting = new Map<number, { latest: number; top: number }>();
+  const inOrder = candidates.toSorted((a, b) => position[a.from.block] - position[b.from.block]);
+  for (const { hazard, from, home } of inOrder) {
+    const { block } = from;
+    const seen = waiting.get(hazard.producer) ?? { latest: block, top: block };
+    waiting.set(hazard.producer, seen);
+    const { latest } = seen;
+    seen.latest = block;
+    if (latest === block || !runsAfter(model, block, latest)) continue;
+    tree ??= dominators(program.func.graph, roots);
+    while (seen.top >= 0 && !tree.dominates(seen.top, block)) seen.top = tree.parent(seen.top);
+    if (seen.top < 0 || position[seen.top] < position[home]) continue;
+    const group = groups.get(seen.top) ?? [];
+    groups.set(seen.top, group);
+    group.push({ hazard, from, to: [program.exitOf(seen.top)] });
   }
-  return [...moves.values()];
+  return [...groups.values()];
 }
 
 /** False for the two arms of a branch, of which only one waits. */

@@ -4,9 +4,10 @@
  * need moved there, and a move that does not meet the need is taken back.
  */
 import { NO_WAIT, type Instruction } from '@gpuc/ir';
+import { tryMoves, type Move } from './early-needs.js';
 import type { Program, Step } from './program.js';
 import type { Sites } from './sites.js';
-import { solve, type Problem, type Solution } from './solve.js';
+import type { Problem, Solution } from './solve.js';
 import type { Hazard } from './walker.js';
 
 /** The earlier step at which to meet a step's hazard, if there is one. */
@@ -48,29 +49,20 @@ export function leaveMacros(
 }
 
 function moveNeeds(problem: Problem, solution: Solution, choose: Chooser): Solution {
-  const moves: { from: Step; to: Step; key: number }[] = [];
+  const moves: Move[] = [];
   for (const { step, hazards } of solution.demands) {
     for (const hazard of hazards) {
       const to = hazard.mended && hazard.collision !== 'early' ? choose(step, hazard) : undefined;
-      if (to !== undefined) moves.push({ from: step, to, key: hazard.key });
+      if (to !== undefined) moves.push({ hazard, from: step, to: [to] });
     }
   }
-  if (moves.length === 0) return solution;
-  const before = new Map(moves.map(({ to }) => [to, to.early]));
-  const apply = (chosen: typeof moves): Solution => {
-    const keys = new Map([...before].map(([step, early]) => [step, new Set(early)]));
-    for (const { to, key } of chosen) keys.get(to)?.add(key);
-    for (const [step, early] of keys) step.early = [...early];
-    return solve(problem);
-  };
-  const moved = apply(moves);
-  const left = new Map(moved.demands.map(({ step, hazards }) => [step, hazards]));
-  const useful = moves.filter(
-    ({ from, to, key }) =>
-      from === to ||
-      !left.get(from)?.some((hazard) => hazard.key === key && hazard.collision !== 'early'),
-  );
-  return useful.length === moves.length ? moved : apply(useful);
+  return moves.length === 0 ? solution : tryMoves(problem, moves, endsHazard).solution;
+}
+
+function endsHazard({ demands }: Solution): (move: Move) => boolean {
+  const left = new Map(demands.map(({ step, hazards }) => [step, hazards]));
+  return ({ from, hazard }) =>
+    !left.get(from)?.some(({ key, collision }) => key === hazard.key && collision !== 'early');
 }
 
 /**

@@ -136,7 +136,7 @@ describe('paths that contradict a scalar comparison are not taken', () => {
   it('still sees every path when there are too many states to keep apart', async () => {
     const tests = (label) =>
       Array.from({ length: 12 }, (_, i) => `s_cmp_eq_u32 s${i}, 0\ns_cbranch_scc1 ${label}${i}\nv_nop\n${label}${i}:`);
-    const text = ['f:', 'ds_read_b32 v1, v0', ...tests('a'), ...tests('b'), 'v_mov_b32 v2, v1', 's_endpgm'];
+    const text = ['f:', 'ds_read_b32 v1, v0', ...tests('first'), ...tests('second'), 'v_mov_b32 v2, v1', 's_endpgm'];
     expect(await check(text.join('\n'), gfx942)).toHaveLength(1);
   });
 });

@@ -1,0 +1,38 @@
+import type { Step } from './program.js';
+import { solve, type Problem, type Solution } from './solve.js';
+import type { Hazard } from './walker.js';
+
+/** A hazard that is to be met at earlier steps than its own. The analysis finds the counts there. */
+export interface Move {
+  readonly hazard: Hazard;
+  readonly from: Step;
+  readonly to: readonly Step[];
+}
+
+export interface Trial {
+  readonly solution: Solution;
+  undo(): void;
+}
+
+/** Solves the function with the moves made, and again without those that turn out not to help. */
+export function tryMoves(
+  problem: Problem,
+  moves: readonly Move[],
+  helpsIn: (solution: Solution) => (move: Move) => boolean,
+): Trial {
+  const before = new Map<Step, readonly number[]>();
+  for (const { to } of moves) for (const step of to) before.set(step, step.early);
+  const make = (chosen: readonly Move[]): void => {
+    const keys = new Map([...before].map(([step, early]) => [step, new Set(early)]));
+    for (const { to, hazard } of chosen) for (const step of to) keys.get(step)?.add(hazard.key);
+    for (const [step, early] of keys) step.early = [...early];
+  };
+  make(moves);
+  let solution = solve(problem);
+  const helpful = moves.filter(helpsIn(solution));
+  if (helpful.length < moves.length) {
+    make(helpful);
+    solution = solve(problem);
+  }
+  return { solution, undo: () => make([]) };
+}
