@@ -62,7 +62,11 @@ function candidatesIn({ steps }: Program, { demands }: Solution): Candidate[] {
 }
 
 /** For each loop, the moves to the ends of the blocks that lead into it. */
-function movesOutOfLoops(program: Program, { cycles }: StallModel, candidates: readonly Candidate[]): Move[][] {
+function movesOutOfLoops(
+  program: Program,
+  { cycles }: StallModel,
+  candidates: readonly Candidate[],
+): Move[][] {
   const { predecessors } = program.func.graph;
   const exitsInto = (loop: Cycle): Step[] =>
     loop.entries
@@ -81,7 +85,11 @@ function movesOutOfLoops(program: Program, { cycles }: StallModel, candidates: r
 }
 
 /** For each block above a row of guards, the moves to its end. */
-function movesOutOfGuards(program: Program, model: StallModel, candidates: readonly Candidate[]): Move[][] {
+function movesOutOfGuards(
+  program: Program,
+  model: StallModel,
+  candidates: readonly Candidate[],
+): Move[][] {
   const { position } = model.cycles;
   const roots = program.facts.entries.map(({ block }) => block.index);
   let tree: DominatorTree | undefined;

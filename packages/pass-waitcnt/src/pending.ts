@@ -108,6 +108,19 @@ export class Pending {
     return this.entries.length > 0 && resourceOf(this.entries[0]) < this.markBase;
   }
 
+  /** The registers that are to be written or read, ascending. */
+  ownedRegisters(): number[] {
+    const registers: number[] = [];
+    let entry = 0;
+    for (; this.isBelow(entry, this.heldBase); entry += ENTRY)
+      registers.push(resourceOf(this.entries[entry]));
+    if (!this.isBelow(entry, this.markBase)) return registers;
+    for (; this.isBelow(entry, this.markBase); entry += ENTRY) {
+      registers.push(resourceOf(this.entries[entry]) - this.heldBase);
+    }
+    return registers.sort((a, b) => a - b);
+  }
+
   depthOf(counter: number): number {
     return this.depths[counter];
   }

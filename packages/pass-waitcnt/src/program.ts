@@ -18,6 +18,7 @@ const NO_ACCESSES: RegisterAccesses = { reads: NONE, writes: NONE };
 
 export const NO_EFFECTS: CounterEffects = {
   role: 'code',
+  isPlain: true,
   wait: undefined,
   needs: NONE,
   follows: NONE,
@@ -44,6 +45,8 @@ export class Step {
   /** Whether a wait has been sunk past it, so that every rule that held must still hold. */
   exposed = false;
   accesses: RegisterAccesses | undefined = undefined;
+  /** True only if it has no effects, needs, fix-ups or soft waits. */
+  isPlain: boolean;
 
   constructor(
     readonly index: number,
@@ -53,6 +56,7 @@ export class Step {
   ) {
     this.needs = effects.needs;
     this.fixups = effects.fixups;
+    this.isPlain = effects.isPlain;
   }
 }
 
@@ -103,10 +107,16 @@ export class Program {
   }
 
   addSoftWait(step: Step, counts: WaitCounts): void {
+    step.isPlain = false;
     step.soft = stricter(step.soft, counts);
     for (const count of counts) {
       if (count !== NO_WAIT) this.depthLimit = Math.max(this.depthLimit, count + 1);
     }
+  }
+
+  keepWait(step: Step, counts: WaitCounts): void {
+    step.isPlain = false;
+    step.kept = stricter(step.kept, counts);
   }
 
   private addBlock(block: number, first: Instruction | undefined, needs: readonly Need[]): void {
@@ -142,6 +152,8 @@ export class Program {
   private addStep(block: number, at: Instruction | undefined, effects: CounterEffects): Step {
     const step = new Step(this.steps.length, block, at, effects);
     this.steps.push(step);
+
+    if (effects.isPlain) return step;
     if (effects.needs.length > 0) {
       step.needs = NONE;
       this.addNeeds(step, effects.needs);
@@ -154,6 +166,7 @@ export class Program {
 
   private addNeeds(step: Step, needs: readonly Need[]): void {
     const wanted = needs.filter(({ rule }) => this.optionalRules || rule.severity !== 'optional');
+    step.isPlain = false;
     step.needs = step.needs.concat(wanted);
     for (const { marks } of wanted) for (const mark of marks) this.usedMarks.add(mark);
   }
@@ -168,7 +181,7 @@ export class Program {
       const { wait, needs } = this.facts.effects(instruction);
       this.addNeeds(step, needs);
       if (wait === undefined) continue;
-      if (this.facts.keepsSoftWaits) step.kept = stricter(step.kept, wait);
+      if (this.facts.keepsSoftWaits) this.keepWait(step, wait);
       else this.addSoftWait(step, wait);
     }
   }

@@ -1,4 +1,3 @@
-import { stricter } from './counts.js';
 import type { Flow } from './flow.js';
 import { NO_EFFECTS, type Program, type Step } from './program.js';
 import type { Sites } from './sites.js';
@@ -66,6 +65,6 @@ function sink(program: Program, wait: Step, next: Step, end: Step): void {
   wait.effects = { ...NO_EFFECTS, role: 'wait' };
   next.spare = [...next.spare, wait.instruction];
   const endsWave = end.instruction && program.instructions.describe(end.instruction).flow === 'end';
-  if (program.facts.hasSideEffect(counts)) end.kept = stricter(end.kept, counts);
+  if (program.facts.hasSideEffect(counts)) program.keepWait(end, counts);
   else if (!endsWave) program.addSoftWait(end, counts);
 }

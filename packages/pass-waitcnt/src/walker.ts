@@ -50,6 +50,8 @@ export interface Demand {
 export type Plan = ReadonlyMap<Step, WaitCounts>;
 
 const NONE: readonly never[] = [];
+/** With more than these pending, a guess at an instruction's registers saves nothing. */
+const FEW_REGISTERS = 48;
 
 /** Carries a state through a block, as if each wait that is lacking were there. */
 export class Walker {
@@ -70,15 +72,37 @@ export class Walker {
     const { steps, starts } = this.program;
     this.pending.load(state);
     this.demands = demands;
-    for (let index = starts[block]; index < starts[block + 1]; index++) this.run(steps[index]);
+    /** The registers that are owned; undefined after a step that may have changed them. */
+    let owned: number[] | undefined;
+    for (let index = starts[block]; index < starts[block + 1]; index++) {
+      const step = steps[index];
+      if (!this.isIdle(step)) {
+        this.run(step);
+        owned = undefined;
+      } else if (this.mayAccess(step, (owned ??= this.pending.ownedRegisters()))) {
+        this.run(step);
+        if (demands.at(-1)?.step === step) owned = undefined;
+      }
+    }
     return this.pending.save();
+  }
+
+  /** Whether only its registers can matter. */
+  private isIdle(step: Step): boolean {
+    return step.isPlain && step.early.length === 0 && !this.assumed?.has(step);
+  }
+
+  private mayAccess({ instruction, accesses }: Step, owned: readonly number[]): boolean {
+    if (owned.length === 0 || instruction === undefined) return false;
+    if (accesses !== undefined || owned.length > FEW_REGISTERS) return true;
+    return this.program.facts.mayAccess(instruction, owned);
   }
 
   private run(step: Step): void {
     const { pending } = this;
     const { effects } = step;
     if (effects.wait !== undefined) pending.waitForAll(effects.wait);
-    if (pending.ownsRegisters) this.findRegisterHazards(step);
+    if (effects.role !== 'wait' && pending.ownsRegisters) this.findRegisterHazards(step);
     if (step.needs.length > 0 || step.early.length > 0) this.findOtherHazards(step);
     const hasWaits = step.soft !== undefined || step.kept !== undefined;
     if (this.hazards.length > 0 || hasWaits || step.fixups.length > 0) this.mend(step);

@@ -72,7 +72,8 @@ describe('what is left unmended hides nothing', () => {
   });
 
   it('after a warning', async () => {
-    const text = 'f:\nds_read_b32 v2, v0\nds_write_b32 v0, v1\ns_barrier\nv_mov_b32 v3, v2\ns_endpgm';
+    const text =
+      'f:\nds_read_b32 v2, v0\nds_write_b32 v0, v1\ns_barrier\nv_mov_b32 v3, v2\ns_endpgm';
     expect(await check(text, gfx942)).toEqual(['4 warning barrier-lds', '5 error missing-wait']);
     const { output, passes } = await run('waitcnt', text, gfx942);
     expect(output).toMatch(/s_barrier\n\s*s_waitcnt lgkmcnt\(1\)/);
@@ -83,7 +84,9 @@ describe('what is left unmended hides nothing', () => {
 it('reports a store under a scalar load only when asked to', async () => {
   const text = 'f:\ns_load_dword s2, s[0:1], 0\nglobal_store_dword v0, v1, s[0:1]\ns_endpgm';
   expect(await check(text, gfx942)).toEqual([]);
-  expect(await check(text, gfx942, 'check-waits<scalar-loads>')).toEqual(['3 warning scalar-load-order']);
+  expect(await check(text, gfx942, 'check-waits<scalar-loads>')).toEqual([
+    '3 warning scalar-load-order',
+  ]);
   expect((await run('waitcnt<scalar-loads>', text, gfx942)).output).toContain('lgkmcnt(0)');
 });
 
@@ -135,8 +138,18 @@ describe('paths that contradict a scalar comparison are not taken', () => {
 
   it('still sees every path when there are too many states to keep apart', async () => {
     const tests = (label) =>
-      Array.from({ length: 12 }, (_, i) => `s_cmp_eq_u32 s${i}, 0\ns_cbranch_scc1 ${label}${i}\nv_nop\n${label}${i}:`);
-    const text = ['f:', 'ds_read_b32 v1, v0', ...tests('first'), ...tests('second'), 'v_mov_b32 v2, v1', 's_endpgm'];
+      Array.from(
+        { length: 12 },
+        (_, i) => `s_cmp_eq_u32 s${i}, 0\ns_cbranch_scc1 ${label}${i}\nv_nop\n${label}${i}:`,
+      );
+    const text = [
+      'f:',
+      'ds_read_b32 v1, v0',
+      ...tests('first'),
+      ...tests('second'),
+      'v_mov_b32 v2, v1',
+      's_endpgm',
+    ];
     expect(await check(text.join('\n'), gfx942)).toHaveLength(1);
   });
 });

@@ -32,7 +32,10 @@ export async function check(content, options, passes = 'check-waits') {
 
 /** Splits a patch into the text before and after it. Lines start with `+` or `-` if they change. */
 export function sides(patch) {
-  const lines = patch.trim().split('\n').map((line) => line.trim());
+  const lines = patch
+    .trim()
+    .split('\n')
+    .map((line) => line.trim());
   const side = (other) =>
     lines
       .filter((line) => !line.startsWith(other))

@@ -94,6 +94,8 @@ export type CounterRole =
 /** What an instruction means to the counters, in the order in which it happens. */
 export interface CounterEffects {
   readonly role: CounterRole;
+  /** True only if all that follows is empty, as it is for most instructions. */
+  readonly isPlain: boolean;
   readonly wait: WaitCounts | undefined;
   /** What it needs besides its registers. */
   readonly needs: readonly Need[];
@@ -160,6 +162,8 @@ export interface FunctionCounters {
   effects(instruction: Instruction): CounterEffects;
   /** The registers that must be ready when it issues. */
   accesses(instruction: Instruction): RegisterAccesses;
+  /** A cheap guess, which may say yes wrongly, at whether it accesses one of these ascending registers. */
+  mayAccess(instruction: Instruction, registers: readonly number[]): boolean;
   scalarStep(instruction: Instruction): ScalarStep | undefined;
   /** Whether a wait ahead of the instruction may be there to order it, and so must stay ahead. */
   isOrdered(instruction: Instruction): boolean;

@@ -22,6 +22,7 @@ import { Marks, need, Rules } from './rules.js';
 /** The counters that the calling convention has at zero when a function starts and returns. */
 const DRAINED_USES: readonly Use[] = ['load', 'sample', 'bvh', 'ds', 'km', 'exp'];
 const GS_DONE = 3;
+const WITHOUT_SYMBOLS = /^\w+( ([a-z]+\(\d+\)|0x[\da-f]+|\d+))+$/;
 
 export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
   const { hardware, kinds } = setting;
@@ -92,8 +93,15 @@ export function waitEffects(
       needs: [{ rule: Rules.ldsAtBarrier, marks: dma.all }],
     });
   }
+  const { text } = instruction;
+  const known = hardware.plainWaits.get(text);
+  if (known !== undefined) return known;
   const wait = hardware.waits.decode(instruction);
-  if (wait !== undefined) return effectsWith({ role: info.soft ? 'soft-wait' : 'wait', wait });
+  if (wait !== undefined) {
+    const effects = effectsWith({ role: info.soft ? 'soft-wait' : 'wait', wait });
+    if (WITHOUT_SYMBOLS.test(text)) hardware.plainWaits.set(text, effects);
+    return effects;
+  }
   // From gfx12 the old opcode ignores its operand and waits for idle; LLVM does not count on that.
   const isIdle = info.name === 's_wait_idle' || (info.name === 's_waitcnt' && !hardware.isMir);
   if (!isIdle) return effectsWith({});

@@ -1,11 +1,19 @@
-import type { CounterEffects, CounterEvent, EventKind, Mark, RegisterRange } from '@gpuc/ir';
+import type {
+  CounterEffects,
+  CounterEvent,
+  CounterRole,
+  EventKind,
+  Mark,
+  RegisterRange,
+} from '@gpuc/ir';
 
 export const NONE: readonly never[] = [];
 
 /** Every field is set here, in one order, so that all results share one shape. */
-export function effectsWith(parts: Partial<CounterEffects>): CounterEffects {
+export function effectsWith(parts: Partial<CounterEffects>, isPlain = false): CounterEffects {
   return {
     role: parts.role ?? 'code',
+    isPlain,
     wait: parts.wait,
     needs: parts.needs ?? NONE,
     follows: parts.follows ?? NONE,
@@ -25,4 +33,8 @@ export function event(
   holds: readonly RegisterRange[] = NONE,
 ): CounterEvent {
   return { kind, writes, holds, marks };
+}
+
+export function plainEffects(role: CounterRole): CounterEffects {
+  return effectsWith({ role }, true);
 }

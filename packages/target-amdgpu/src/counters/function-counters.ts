@@ -13,8 +13,8 @@ import {
   type WaitCounts,
   NO_WAIT,
 } from '@gpuc/ir';
-import { isAsmFunction, isAsmInstruction } from '../asm/types.js';
-import { isVectorMemory, type OpcodeInfo } from '../opcodes/index.js';
+import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../asm/types.js';
+import { isVectorMemory } from '../opcodes/index.js';
 import { isVectorRegister, parseMirRegister } from '../registers.js';
 import {
   barrierEffects,
@@ -37,10 +37,10 @@ import {
   vectorMemoryEffects,
   type Setting,
 } from './memory-effects.js';
+import { mayMention } from './mentions.js';
 import { insertInMir } from './mir-edits.js';
 import { asMir } from './operands.js';
 import { scalarStepOf } from './scalar-steps.js';
-import { hasWaitField } from './waits.js';
 
 export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly counters: readonly Counter[];
@@ -78,9 +78,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 
   effects(instruction: Instruction): CounterEffects {
-    const shared = this.hardware.sharedEffects[instruction.opcodeId];
+    const { hardware } = this;
+    if (instruction.opcodeId >= hardware.sharedEffects.length) hardware.learnOpcodes();
+    const shared = hardware.sharedEffects[instruction.opcodeId];
     const effects =
-      (shared === undefined ? this.share(instruction) : shared) ?? this.ownEffects(instruction);
+      shared === undefined || hasProblem(instruction) ? this.ownEffects(instruction) : shared;
     return this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
   }
 
@@ -93,6 +95,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       ({ kind, isImplicit }) => kind === 'physical' && !isImplicit,
     );
     return { reads: address.flatMap(({ name }) => parseMirRegister(name) ?? []), writes: NONE };
+  }
+
+  mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
+    if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
+    return mayMention(instruction.text, instruction.opcode.length, registers);
   }
 
   scalarStep(instruction: Instruction): ScalarStep | undefined {
@@ -152,16 +159,10 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     else this.func.replace(wait, 'S_NOP 0');
   }
 
-  private share(instruction: Instruction): CounterEffects | null {
-    const { sharedEffects, subtarget } = this.hardware;
-    while (sharedEffects.length <= instruction.opcodeId) sharedEffects.push(undefined);
-    return (sharedEffects[instruction.opcodeId] = effectsOfOpcode(
-      subtarget.opcodeInfo(instruction),
-    ));
-  }
-
   private ownEffects(instruction: Instruction): CounterEffects {
-    const { setting } = this;
+    const { setting, hardware } = this;
+    const opcode = hardware.subtarget.opcodeInfo(instruction);
+    if (opcode.operation === 'wait') return waitEffects(setting, instruction, opcode);
     const description = this.hardware.subtarget.instructions.describe(instruction);
     const { info } = description;
     if (!description.known) return unknownEffects(setting, description, instruction.opcode);
@@ -174,8 +175,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     switch (info.operation) {
       case 'export':
         return exportEffects(setting, instruction, description);
-      case 'wait':
-        return waitEffects(setting, instruction, info);
+
       case 'barrier':
         return barrierEffects(setting, description);
       case 'message':
@@ -188,9 +188,6 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 }
 
-/** Null unless every instruction with this opcode has the same effects. */
-function effectsOfOpcode({ unit, operation, name }: OpcodeInfo): CounterEffects | null {
-  if (unit === 'meta') return effectsWith({ role: 'meta' });
-  const isPlain = (operation === 'alu' && !hasWaitField(name)) || operation === 'hint';
-  return isPlain ? effectsWith({}) : null;
+function hasProblem(instruction: Instruction): boolean {
+  return (instruction as Partial<AsmInstruction>).problem !== undefined;
 }
