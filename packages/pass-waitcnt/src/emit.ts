@@ -78,10 +78,16 @@ class Writer {
     let at = instruction ? instruction.previous : this.program.func.blocks[block].last;
     for (; at !== undefined; at = at.previous) {
       const { role, wait } = this.facts.effects(at);
-      if (role === 'code' || role === 'terminator') break;
+      if (role === 'terminator' || (role === 'code' && !this.isHint(at))) break;
       if (role === 'wait' && wait !== undefined && !spare.includes(at)) waits.push(at);
     }
     return waits;
+  }
+
+  private isHint(instruction: Instruction): boolean {
+    if (!this.facts.isSource || !this.facts.effects(instruction).isPlain) return false;
+    const { reads, writes } = this.facts.accesses(instruction);
+    return reads.length + writes.length === 0;
   }
 
   /** Lets a written wait take on what it can of `owed`. */
