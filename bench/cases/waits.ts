@@ -61,7 +61,13 @@ const cases: BenchCase[] = [
   },
   scale('instructions in a block', 10_000, (size) => kernel('f', lines(size / 2, work))),
   scale('blocks in a function', 10_000, (size) =>
-    kernel('f', lines(size / 2, (i) => `s_cmp_eq_u32 s${i % 4}, ${i % 3}\ns_cbranch_scc1 .L${i}\n${work(i)}\n.L${i}:`)),
+    kernel(
+      'f',
+      lines(
+        size / 2,
+        (i) => `s_cmp_eq_u32 s${i % 4}, ${i % 3}\ns_cbranch_scc1 .L${i}\n${work(i)}\n.L${i}:`,
+      ),
+    ),
   ),
   // A branch reaches 128 KB, which bounds the size of a loop.
   scale('back edges', 500, (size) =>

@@ -43,8 +43,11 @@ export function recordOutcome(
 
 function reasonFor(program: Program, demand: Change['demand']): string {
   const hazards = demand?.hazards.filter(({ mended }) => mended) ?? [];
-  if (hazards.length > 0)
-    return `without it, ${describeHazard(program, leadingHazard(hazards), hazards)}`;
+  if (hazards.length > 0) {
+    const hazard = leadingHazard(hazards);
+    const text = describeHazard(program, hazard, hazards);
+    return hazard.collision === 'early' ? text : `without it, ${text}`;
+  }
   const fixup = demand?.fixups.find(({ mended }) => mended)?.fixup;
   if (fixup?.rule) return `without it, ${fixup.rule.message}`;
   return fixup ? 'the target gains by it' : 'it may order memory accesses';

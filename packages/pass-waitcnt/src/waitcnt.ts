@@ -40,7 +40,7 @@ import { StallModel } from './stalls.js';
 
 const STALLS_BEFORE = 'modelled stall cycles before';
 const STALLS_AFTER = 'modelled stall cycles after';
-const WARNINGS_LEFT = 'places with warnings left';
+const WARNINGS_LEFT = 'places left with warnings';
 
 export const waitcnt = definePass({
   name: 'waitcnt',

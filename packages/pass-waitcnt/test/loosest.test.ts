@@ -8,25 +8,41 @@ const SEEDS = Number(process.env.GPUC_SEEDS ?? 6);
 
 const programs = CHIPS.flatMap((chip) => SHAPES.map((shape) => ({ chip, shape })));
 
-it.each(programs)('no wait in $shape loops for $chip could be looser, unless it is hoisted', async ({ chip, shape }) => {
-  const options = { name: 'test.mir', cpu: chip };
-  for (let seed = 0; seed < SEEDS; seed++) {
-    const program = generateWaitProgram({ seed, chip, shape, format: 'mir', backEdges: 1 + (seed % 8) });
-    // Beside a flat access, older chips are given zero whatever the order proves.
-    const text = chip.startsWith('gfx9') ? program.replace(/.*FLAT_.*\n/g, '') : program;
-    const { output, passes } = await run('waitcnt', text, { ...options, wants: { results: true } });
-    const waitLines = output.split('\n').flatMap((line, i) => (line.includes('S_WAIT') ? i + 1 : []));
-    const { changes } = passes[0].results[0].result as { changes: { text: string; reason: string }[] };
-    const waits = changes.filter((change) => change.text.startsWith('S_WAIT'));
-    expect(waits).toHaveLength(waitLines.length);
-    for (const loosened of loosenEachWait(output, chip)) {
-      const isHoisted = waits[waitLines.indexOf(loosened.line)].reason.includes('later code');
-      if (isHoisted) continue;
-      const { diagnostics } = await run('check-waits', loosened.text, options);
-      expect(diagnostics, `seed ${seed}, line ${loosened.line}`).not.toEqual([]);
+it.each(programs)(
+  'no wait in $shape loops for $chip could be looser, unless it is hoisted',
+  async ({ chip, shape }) => {
+    const options = { name: 'test.mir', cpu: chip };
+    for (let seed = 0; seed < SEEDS; seed++) {
+      const program = generateWaitProgram({
+        seed,
+        chip,
+        shape,
+        format: 'mir',
+        backEdges: 1 + (seed % 8),
+      });
+      // Beside a flat access, older chips are given zero whatever the order proves.
+      const text = chip.startsWith('gfx9') ? program.replace(/.*FLAT_.*\n/g, '') : program;
+      const { output, passes } = await run('waitcnt', text, {
+        ...options,
+        wants: { results: true },
+      });
+      const waitLines = output
+        .split('\n')
+        .flatMap((line, i) => (line.includes('S_WAIT') ? i + 1 : []));
+      const { changes } = passes[0].results[0].result as {
+        changes: { text: string; reason: string }[];
+      };
+      const waits = changes.filter((change) => change.text.startsWith('S_WAIT'));
+      expect(waits).toHaveLength(waitLines.length);
+      for (const loosened of loosenEachWait(output, chip)) {
+        const isHoisted = waits[waitLines.indexOf(loosened.line)].reason.includes('later code');
+        if (isHoisted) continue;
+        const { diagnostics } = await run('check-waits', loosened.text, options);
+        expect(diagnostics, `seed ${seed}, line ${loosened.line}`).not.toEqual([]);
+      }
     }
-  }
-});
+  },
+);
 
 it.each(programs)(
   'relaxed $shape loops for $chip are safe, and stall no more',
