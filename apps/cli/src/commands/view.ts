@@ -52,9 +52,7 @@ export const view = defineCommand({
     selectFunctions(module, flags.function);
     const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
     const graphviz = await Graphviz.load();
-    const data = recorder.finish(request.input.name, module, diagnostics, (dot) =>
-      graphviz.dot(dot),
-    );
+    const data = recorder.finish(request.input.name, module, (dot) => graphviz.dot(dot));
     writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));
     return status;
   },

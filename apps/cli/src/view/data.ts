@@ -59,6 +59,8 @@ export interface FindingStep {
 }
 
 export interface Finding extends FindingStep {
+  /** The stage whose pass reported it. */
+  readonly stage: number;
   readonly severity: string;
   readonly rule: string;
   readonly notes: readonly FindingStep[];

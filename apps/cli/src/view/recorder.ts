@@ -33,6 +33,7 @@ export class Recorder implements PipelineObserver {
   private readonly keys = new Map<Instruction | Block, Key>();
   private readonly places = new Map<string, { key: Key; record: FunctionRecord }>();
   private readonly graphs = new Map<string, number>();
+  private readonly diagnostics = new Map<Diagnostic, number>();
   private module: Module | undefined;
 
   /** `only` limits the record to the functions of that name. */
@@ -46,6 +47,10 @@ export class Recorder implements PipelineObserver {
       { name: stage, summary: `${module.format}, ${module.level}`, edited: false },
       module,
     );
+  }
+
+  reported(diagnostic: Diagnostic): void {
+    this.diagnostics.set(diagnostic, this.stages.length);
   }
 
   afterPass(
@@ -63,20 +68,15 @@ export class Recorder implements PipelineObserver {
   }
 
   /** `draw` turns a graph in Graphviz's language into SVG. */
-  finish(
-    file: string,
-    module: Module,
-    diagnostics: readonly Diagnostic[],
-    draw: (dot: string) => string,
-  ): ViewData {
+  finish(file: string, module: Module, draw: (dot: string) => string): ViewData {
     // With an empty pipeline, no pass has shown the module yet.
     this.beforePass('', module);
     const unplaced: Finding[] = [];
-    for (const diagnostic of diagnostics) {
+    for (const [diagnostic, stage] of this.diagnostics) {
       const { severity, rule, location, notes = [], path = [] } = diagnostic;
       const steps = { notes: notes.map(this.stepOf), path: path.map(this.stepOf) };
       const findings = this.placeOf(location)?.record.findings ?? unplaced;
-      findings.push({ ...this.stepOf(diagnostic), severity, rule, ...steps });
+      findings.push({ ...this.stepOf(diagnostic), stage, severity, rule, ...steps });
     }
     const functions = [...this.records.values()].map((record) => ({
       ...record,

@@ -36,6 +36,8 @@ export interface PipelineRequest extends InputRequest {
 /** Sees the live module, which later passes go on to edit. */
 export interface PipelineObserver {
   beforePass?(name: string, module: Module): void;
+  /** Hears of each diagnostic as it is made. */
+  reported?(diagnostic: Diagnostic): void;
   afterPass?(outcome: PassOutcome, module: Module, annotations: readonly Annotation[]): void;
 }
 
@@ -124,6 +126,7 @@ class PipelineRun {
 
   private readonly report = (diagnostic: Diagnostic): void => {
     this.diagnostics.push(diagnostic);
+    this.request.observer?.reported?.(diagnostic);
   };
 
   private async factsAbout(module: Module): Promise<ModuleFacts> {

@@ -39,14 +39,22 @@ export function describe(scene: Scene, key: Key, reveal: (key: Key) => void): De
 }
 
 export function listFindings(scene: Scene, pick: (key: Key) => void): Node[] {
-  const items = scene.findings.map(({ severity, rule, message, at }) => {
+  const render = ({ severity, rule, message, at }: Finding): Node => {
     const line = scene.row(at)?.sourceLine;
     const label = element('span', `severity ${severity}`, severity);
     const text = ` ${line === undefined ? '' : `line ${line}: `}${message} [${rule}]`;
     if (at === undefined) return element('p', 'finding', label, text);
     return button('finding', () => pick(at), label, text);
-  });
-  return items.length > 0 ? [element('h2', '', `Findings (${items.length})`), ...items] : [];
+  };
+  const section = (heading: string, findings: readonly Finding[]): Node[] =>
+    findings.length === 0
+      ? []
+      : [element('h2', '', `${heading} (${findings.length})`), ...findings.map(render)];
+  const current = scene.findings.filter((finding) => !scene.earlierFindings.has(finding));
+  return [
+    ...section('Findings', current),
+    ...section('Found before the edits', [...scene.earlierFindings]),
+  ];
 }
 
 function sectionsOfFinding(finding: Finding): { heading: string; steps: readonly FindingStep[] }[] {

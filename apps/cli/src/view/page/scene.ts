@@ -16,6 +16,8 @@ export class Scene {
   /** For each block, its instructions, with those that this stage removed in their old places. */
   readonly rows: readonly (readonly Row[])[];
   readonly findings: readonly Finding[];
+  /** The findings about code that a later pass, up to this stage, has edited. */
+  readonly earlierFindings: ReadonlySet<Finding>;
   private readonly rowByKey = new Map<Key, Row>();
   private readonly notesByKey = new Map<Key, Note[]>();
   private readonly findingsByKey = new Map<Key, Finding[]>();
@@ -27,6 +29,9 @@ export class Scene {
     this.drawing = data.drawings[listing?.drawing ?? -1];
     this.rows = listing && before ? compare(before, listing) : [];
     this.findings = [...func.findings, ...data.findings];
+    this.earlierFindings = new Set(
+      func.findings.filter((finding) => func.listingAt[finding.stage] < func.listingAt[stage]),
+    );
     for (const row of this.rows.flat()) this.rowByKey.set(row.key, row);
     for (const note of func.notes) if (note.stage <= stage) addTo(this.notesByKey, note.at, note);
     for (const finding of func.findings) addTo(this.findingsByKey, finding.at ?? -1, finding);
@@ -47,7 +52,9 @@ export class Scene {
   /** The classes that colour an instruction or a block. */
   marksAt(key: Key): string[] {
     const tags = this.notesAt(key).map(({ tag }) => `tag-${tag.replace(/[^\w-]/g, '-')}`);
-    const severities = this.findingsAt(key).map(({ severity }) => `finding-${severity}`);
+    const severities = this.findingsAt(key)
+      .filter((finding) => !this.earlierFindings.has(finding))
+      .map(({ severity }) => `finding-${severity}`);
     return [...(tags.length > 0 ? ['noted'] : []), ...tags, ...severities];
   }
 }
