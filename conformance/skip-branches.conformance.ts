@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { generateMaskedKernel } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
 import { changedBehaviour, newHazards, run } from '../packages/pass-skip-branches/test/support.js';
+import { findChip } from '../packages/target-amdgpu/src/chips.js';
 import { mendMirForLlc } from '../packages/target-amdgpu/src/lowering/mend-mir.js';
 import { runTool } from '../test/support/llvm.js';
 import { corpusSample, full, publicFiles, shared } from './support.js';
@@ -40,11 +41,9 @@ describe("LLVM's tests", () => {
     const features = /-mattr=(\S+)/.exec(command)?.[1];
     const flags = [/-mtriple=\S+/.exec(command)[0], `-mcpu=${cpu}`, `-mattr=${features ?? ''}`];
     // Going through llc first numbers the blocks as its output will.
-    const input = mendMirForLlc(
-      title.endsWith('.ll')
-        ? runTool('llc-22', [...flags, '-stop-before=si-pre-emit-peephole', path, '-o', '-']).stdout
-        : llc([...flags, '-run-pass=none'], source),
-    );
+    const lower = () => runTool('llc-22', [...flags, '-stop-before=si-pre-emit-peephole', '-o', '-'], source).stdout;
+    const mir = title.endsWith('.ll') ? mendMirForLlc(lower()) : source;
+    const input = mendMirForLlc(llc([...flags, '-run-pass=none'], mir));
     const { output } = await run('skip-branches<weights>', 'test.mir', input, { cpu, features });
     const theirs = llc([...flags, '-run-pass=si-pre-emit-peephole'], input);
     const expected = listed.flatMap(({ branches }) => branches[title] ?? []);
@@ -55,7 +54,7 @@ describe("LLVM's tests", () => {
     for (const text of outputs) {
       if (command.includes('-verify-machineinstrs')) llc([...flags, '-run-pass=machineverifier'], text);
       expect(changedBehaviour(input, text, waveSize, [0, 1, 2, 3], 500)).toEqual([]);
-      expect(newHazards(input, text, { tahiti: 'gfx600', polaris10: 'gfx803', tonga: 'gfx802', verde: 'gfx601' }[cpu] ?? cpu)).toEqual([]);
+      expect(newHazards(input, text, findChip(cpu).name)).toEqual([]);
     }
   });
 
@@ -78,6 +77,17 @@ describe('the corpus', () => {
     expect(changedBehaviour(input, output, chip.startsWith('gfx9') ? 64 : 32, [1, 2], 800)).toEqual([]);
     expect((await run('skip-branches<insert>', path, output, { cpu: chip })).output === output).toBe(true);
   });
+
+  it.runIf(full).each(corpusSample('.nowait.mir').filter(({ program }) => program === 'basic'))(
+    'removes 99 in 100 of the branches that LLVM removes from $title',
+    async ({ path, chip }) => {
+      const input = mendMirForLlc(llc([`-mcpu=${chip}`, '-run-pass=si-insert-waitcnts'], mendMirForLlc(readFileSync(path, 'utf8'))));
+      const theirs = llc([`-mcpu=${chip}`, '-run-pass=si-pre-emit-peephole'], input);
+      const { output } = await run('skip-branches<weights>', path, input, { cpu: chip });
+      const onlyKeptByUs = compareFates(input, output, theirs).filter((fate) => fate.endsWith('kept'));
+      expect(onlyKeptByUs.length).toBeLessThanOrEqual((skipsIn(input).length - skipsIn(theirs).length) / 100);
+    },
+  );
 
   it.each(corpusSample('.s').filter(small))('$title', async ({ path, chip }) => {
     const input = readFileSync(path, 'utf8');
