@@ -36,7 +36,7 @@ export function assemblyObstacle(
 }
 
 export function addAssemblySkips(
-  func: AsmFunction & { labelBefore?(instruction: AsmInstruction): string },
+  func: AsmFunction,
   shortcuts: readonly Shortcut[],
   subtarget: AmdgpuSubtarget,
 ): void {
@@ -44,7 +44,7 @@ export function addAssemblySkips(
   const reach = hasMatrixCode ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD;
   const spacings = shortcuts.map((shortcut) => spacingFor(shortcut, reach, subtarget));
   shortcuts.forEach(({ after, before }, index) => {
-    const branch = `s_cbranch_execz ${func.labelBefore?.(before as AsmInstruction)}`;
+    const branch = `s_cbranch_execz ${func.labelBefore(before as AsmInstruction)}`;
     let anchor = after as AsmInstruction;
     for (const text of [...spacings[index], branch]) anchor = func.insertAfter(anchor, text);
   });
