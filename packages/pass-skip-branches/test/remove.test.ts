@@ -59,13 +59,16 @@ describe('effects with no lane on', () => {
     expect(await fate('.Lloop: / v_mov_b32 v1, 0 / s_cbranch_scc1 .Lloop')).toBe('skip-shape');
   });
 
-  it.each(['s_mov_b64 exec, -1', 's_or_b64 exec, exec, s[4:5]', 's_not_b64 exec, exec', 's_mov_b32 exec_hi, 1'])(
-    'keeps a branch over %s',
-    async (body) => expect(await fate(body)).toBe('skip-exec'),
-  );
+  it.each([
+    's_mov_b64 exec, -1',
+    's_or_b64 exec, exec, s[4:5]',
+    's_not_b64 exec, exec',
+    's_mov_b32 exec_hi, 1',
+  ])('keeps a branch over %s', async (body) => expect(await fate(body)).toBe('skip-exec'));
 
   it('removes one over an inner if, whose writes to exec leave it zero', async () => {
-    const body = 's_and_saveexec_b64 s[2:3], s[8:9] / v_mov_b32 v1, 0 / s_or_b64 exec, exec, s[2:3]';
+    const body =
+      's_and_saveexec_b64 s[2:3], s[8:9] / v_mov_b32 v1, 0 / s_or_b64 exec, exec, s[2:3]';
     expect(await fate(body)).toBe('skip-removed');
   });
 });
@@ -86,19 +89,31 @@ describe('scalar writes', () => {
   });
 
   it('removes one over a write that is dead', async () => {
-    expect(await fate('s_mov_b32 s4, 1', { after: `s_mov_b64 s[4:5], 0 / ${readsMask}` })).toBe('skip-removed');
+    expect(await fate('s_mov_b32 s4, 1', { after: `s_mov_b64 s[4:5], 0 / ${readsMask}` })).toBe(
+      'skip-removed',
+    );
   });
 
   it('removes one over the merging of a lane mask', async () => {
-    const body = 'v_cmp_eq_u32 vcc, v0, v1 / s_andn2_b64 s[4:5], s[4:5], exec / s_and_b64 s[6:7], vcc, exec / s_or_b64 s[4:5], s[4:5], s[6:7]';
+    const body =
+      'v_cmp_eq_u32 vcc, v0, v1 / s_andn2_b64 s[4:5], s[4:5], exec / s_and_b64 s[6:7], vcc, exec / s_or_b64 s[4:5], s[4:5], s[6:7]';
     expect(await fate(body, { after: readsMask })).toBe('skip-removed');
   });
 
   it('knows what a register held at the branch', async () => {
     const body = 's_and_b64 s[4:5], s[8:9], exec';
-    expect(await fate(body, { before: 's_mov_b64 s[4:5], 0', after: readsMask })).toBe('skip-removed');
-    expect(await fate(body, { before: 's_mov_b64 s[4:5], -1', after: readsMask })).toBe('skip-live');
-    expect(await fate(body, { before: 's_mov_b64 s[4:5], 0 / s_cbranch_scc0 .La / s_mov_b32 s4, 1 / .La:', after: readsMask })).toBe('skip-live');
+    expect(await fate(body, { before: 's_mov_b64 s[4:5], 0', after: readsMask })).toBe(
+      'skip-removed',
+    );
+    expect(await fate(body, { before: 's_mov_b64 s[4:5], -1', after: readsMask })).toBe(
+      'skip-live',
+    );
+    expect(
+      await fate(body, {
+        before: 's_mov_b64 s[4:5], 0 / s_cbranch_scc0 .La / s_mov_b32 s4, 1 / .La:',
+        after: readsMask,
+      }),
+    ).toBe('skip-live');
   });
 });
 
@@ -135,8 +150,11 @@ body: |
 
 it('removes a branch from a macro only if every expansion can lose it', async () => {
   const kernel = (second) =>
-    lines(`.macro guard body:vararg / s_and_saveexec_b64 s[0:1], vcc / s_cbranch_execz .Lend\\@ / \\body / .Lend\\@: / s_or_b64 exec, exec, s[0:1] / .endm / k: / guard v_mov_b32 v1, 0 / guard ${second} / s_endpgm\n`);
-  const output = async (second) => (await run('skip-branches', 'k.s', kernel(second), { cpu: 'gfx900' })).output;
+    lines(
+      `.macro guard body:vararg / s_and_saveexec_b64 s[0:1], vcc / s_cbranch_execz .Lend\\@ / \\body / .Lend\\@: / s_or_b64 exec, exec, s[0:1] / .endm / k: / guard v_mov_b32 v1, 0 / guard ${second} / s_endpgm\n`,
+    );
+  const output = async (second) =>
+    (await run('skip-branches', 'k.s', kernel(second), { cpu: 'gfx900' })).output;
   expect(await output('v_mov_b32 v2, 0')).not.toContain('s_cbranch_execz');
   expect(await output('s_barrier')).toBe(kernel('s_barrier'));
 });

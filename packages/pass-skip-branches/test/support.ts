@@ -17,7 +17,9 @@ export async function run(passes, name, content, target) {
 /** The functions in which some wave does something else afterwards. */
 export function changedBehaviour(before, after, waveSize, seeds, steps) {
   return seeds.flatMap((seed) => {
-    const [old, fresh] = [before, after].map((text) => runMachineWaves(text, { waveSize, seed, steps }));
+    const [old, fresh] = [before, after].map((text) =>
+      runMachineWaves(text, { waveSize, seed, steps }),
+    );
     return old.filter((run, at) => !haveSameEffects(run, fresh[at])).map((run) => run.function);
   });
 }
@@ -25,7 +27,9 @@ export function changedBehaviour(before, after, waveSize, seeds, steps) {
 /** The kinds of hazard, by function, that only the second text has. */
 export function newHazards(before, after, chip) {
   const [old, fresh] = [before, after].map((text) =>
-    simulateWaits(text, chip).map((hazard) => `${hazard.function}: ${hazard.kind} on ${hazard.counter}`),
+    simulateWaits(text, chip).map(
+      (hazard) => `${hazard.function}: ${hazard.kind} on ${hazard.counter}`,
+    ),
   );
   return fresh.filter((hazard) => !old.includes(hazard));
 }

@@ -10,7 +10,13 @@ export async function analyseMachineCode(name, content, cpu) {
   const probe = { name: 'probe', summary: 'Keeps the analysis', levels: ['machine'], run };
   const plugins = [amdgpu, { apiVersion: 1, passes: [probe] }];
   const input = { name, content };
-  const result = await runPipeline({ plugins, input, passes: 'probe', target: { cpu }, emit: 'none' });
+  const result = await runPipeline({
+    plugins,
+    input,
+    passes: 'probe',
+    target: { cpu },
+    emit: 'none',
+  });
   if (result.status === 2) throw new Error(result.diagnostics[0].message);
   return analyses;
 }

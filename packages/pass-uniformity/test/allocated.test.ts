@@ -5,7 +5,9 @@ import { analyseMachineCode, divergentLines, observedLines } from './allocated-s
 /** Lines that end in `; divergent` must be, and no others. Returns the verdicts. */
 async function check(text, cpu = 'gfx900', name = 'k.s') {
   const analyses = await analyseMachineCode(name, text, cpu);
-  const marked = text.split('\n').flatMap((line, at) => (line.endsWith('; divergent') ? [at + 1] : []));
+  const marked = text
+    .split('\n')
+    .flatMap((line, at) => (line.endsWith('; divergent') ? [at + 1] : []));
   expect([...divergentLines(analyses)].sort((a, b) => a - b)).toEqual(marked);
   return analyses[0].verdicts();
 }
@@ -33,7 +35,12 @@ describe('allocated code', () => {
       v_add_u32 v5, v4, v4
       v_add_u32 v3, v1, v1 ; divergent
       s_endpgm`);
-    expect(chainOf(verdicts.at(-1))).toEqual(['join v_add_u32', 'data s_and_saveexec_b64', 'data v_cmp_lt_u32', 'source v0']);
+    expect(chainOf(verdicts.at(-1))).toEqual([
+      'join v_add_u32',
+      'data s_and_saveexec_b64',
+      'data v_cmp_lt_u32',
+      'source v0',
+    ]);
   });
 
   it('keeps a counter uniform in a divergent loop, but not after it', async () => {
@@ -124,7 +131,9 @@ body: |
     const depths = Array.from({ length: 1000 }, (_, depth) => depth);
     const heads = depths.map((depth) => `.L${depth}:\nv_add_u32 v1, 1, v1`);
     const latches = depths.map((depth) => `s_cbranch_scc1 .L${depth}`).reverse();
-    await check(['k:', 'v_mov_b32 v1, 0', ...heads, ...latches, 'v_mov_b32 v2, v1', 's_endpgm'].join('\n'));
+    await check(
+      ['k:', 'v_mov_b32 v1, 0', ...heads, ...latches, 'v_mov_b32 v2, v1', 's_endpgm'].join('\n'),
+    );
   });
 
   it('calls nothing uniform on which lanes disagree', { timeout: 60_000 }, async () => {
@@ -133,7 +142,10 @@ body: |
       const text = generateMaskedKernel(seed, { waveSize, wild: seed % 4 < 2 });
       const called = divergentLines(await analyseMachineCode('k.s', text, cpu));
       const observed = observedLines(text, waveSize, [4 * seed, 4 * seed + 3], 300);
-      expect([...observed].filter((line) => !called.has(line)), `seed ${seed}`).toEqual([]);
+      expect(
+        [...observed].filter((line) => !called.has(line)),
+        `seed ${seed}`,
+      ).toEqual([]);
     }
   });
 });

@@ -10,11 +10,16 @@ export async function describeAll(name, content, target) {
     levels: ['machine'],
     run(func, context) {
       const instructions = context.capability(instructionsCapability);
-      const names = (ranges) => [...new Set(ranges.map(instructions.registerName))].sort().join(' ');
+      const names = (ranges) =>
+        [...new Set(ranges.map(instructions.registerName))].sort().join(' ');
       for (const instruction of func.blocks.flatMap((block) => block.instructions)) {
         const description = instructions.describe(instruction);
         const { reads, writes, partialWrites } = description.unmarked ?? description;
-        const registers = { reads: names(reads), writes: names(writes), partial: names(partialWrites) };
+        const registers = {
+          reads: names(reads),
+          writes: names(writes),
+          partial: names(partialWrites),
+        };
         found.push({ instruction, description, ...registers });
       }
     },
@@ -22,6 +27,9 @@ export async function describeAll(name, content, target) {
   const plugins = [amdgpu, { apiVersion: 1, passes: [probe] }];
   const input = { name, content };
   const result = await runPipeline({ plugins, input, passes: 'probe', target, emit: 'none' });
-  if (result.status === 2) throw new Error(result.diagnostics.map((d) => `${d.message} ${d.location?.sourceLine ?? ''}`).join('\n'));
+  if (result.status === 2)
+    throw new Error(
+      result.diagnostics.map((d) => `${d.message} ${d.location?.sourceLine ?? ''}`).join('\n'),
+    );
   return found;
 }

@@ -2,7 +2,12 @@ import { createSourceFile, readMir } from '@gpuc/ir';
 import { amdgpuTarget } from '@gpuc/target-amdgpu';
 import { describe, expect, it } from 'vitest';
 import { fallsThrough, opcodeInfo } from '../src/opcodes/index.js';
-import { mirRegisterName, parseAssemblyRegister, parseMirRegister, registerName } from '../src/registers.js';
+import {
+  mirRegisterName,
+  parseAssemblyRegister,
+  parseMirRegister,
+  registerName,
+} from '../src/registers.js';
 
 const moduleOf = (line) =>
   readMir(createSourceFile('f.mir', `---\nname: f\nbody: |\n  bb.0:\n    ${line}\n...\n`));
@@ -12,11 +17,15 @@ describe('choosing a chip', () => {
   it('sees through aliases and target ids', () => {
     expect(configure({ cpu: 'polaris10' }).spec.cpu).toBe('gfx803');
     const subtarget = configure({ cpu: 'gfx90a:sramecc+:xnack+', features: '-xnack' });
-    expect([subtarget.chip.name, subtarget.feature('sramecc'), subtarget.feature('xnack')]).toEqual(['gfx90a', true, false]);
+    expect([subtarget.chip.name, subtarget.feature('sramecc'), subtarget.feature('xnack')]).toEqual(
+      ['gfx90a', true, false],
+    );
   });
 
   it('suggests a chip for a mistyped one', () => {
-    expect(() => configure({ cpu: 'gfx9042' })).toThrow(/unknown AMDGPU chip 'gfx9042'; did you mean 'gfx9/);
+    expect(() => configure({ cpu: 'gfx9042' })).toThrow(
+      /unknown AMDGPU chip 'gfx9042'; did you mean 'gfx9/,
+    );
     expect(() => configure({ cpu: 'gfx90a:xnack' })).toThrow(/bad setting 'xnack'/);
   });
 
@@ -29,7 +38,9 @@ describe('choosing a chip', () => {
   it('takes the wave size from the chip, the features, then the code', () => {
     const wide = '$exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc';
     expect(configure({ cpu: 'gfx1100' }).waveSize).toBe(32);
-    expect(configure({ cpu: 'gfx1100', features: '+wavefrontsize32,+wavefrontsize64' }).waveSize).toBe(64);
+    expect(
+      configure({ cpu: 'gfx1100', features: '+wavefrontsize32,+wavefrontsize64' }).waveSize,
+    ).toBe(64);
     expect(configure({ cpu: 'gfx1100' }, wide).waveSize).toBe(64);
     expect(configure({}, '$exec_lo = S_OR_B32 $exec_lo, $sgpr0').waveSize).toBe(32);
     expect(configure({ cpu: 'gfx900' }, '$exec_lo = S_OR_B32 $exec_lo, $sgpr0').waveSize).toBe(64);
@@ -59,12 +70,18 @@ describe('opcodes', () => {
   it('knows new arithmetic, but not new memory or control instructions', () => {
     const known = (name) => opcodeInfo(name).known;
     expect(['v_novel_f32', 's_add_f64'].filter(known)).toHaveLength(2);
-    expect(['global_novel_b32', 'ds_novel', 's_novel', 's_wait_novelcnt', 'copy'].filter(known)).toEqual([]);
+    expect(
+      ['global_novel_b32', 'ds_novel', 's_novel', 's_wait_novelcnt', 'copy'].filter(known),
+    ).toEqual([]);
   });
 
   it('knows where control stops', () => {
-    expect(['S_BRANCH', 'SI_RETURN', 'S_ENDPGM', 'S_SETPC_B64', 'G_BR'].filter(fallsThrough)).toEqual([]);
-    expect(['S_CBRANCH_EXECZ', 'SI_CALL', 'SI_IF', 'V_NOP_e32'].filter(fallsThrough)).toHaveLength(4);
+    expect(
+      ['S_BRANCH', 'SI_RETURN', 'S_ENDPGM', 'S_SETPC_B64', 'G_BR'].filter(fallsThrough),
+    ).toEqual([]);
+    expect(['S_CBRANCH_EXECZ', 'SI_CALL', 'SI_IF', 'V_NOP_e32'].filter(fallsThrough)).toHaveLength(
+      4,
+    );
   });
 });
 

@@ -128,7 +128,9 @@ export class MirDescriber implements Describer<MirInstruction> {
       operand.isDef &&
       ((code & HALF) !== 0 ||
         ((code & EXTRA) !== 0 && info.operation !== 'inline-asm') ||
-        (shape.partial && !operand.isImplicit && (info.unit === 'salu' || isVectorRegister(firstRegister(code >> FLAG_BITS)))));
+        (shape.partial &&
+          !operand.isImplicit &&
+          (info.unit === 'salu' || isVectorRegister(firstRegister(code >> FLAG_BITS)))));
     description.partialWrites = this.rangesOf(listed, isPartial);
     if (listed.length > real.length) {
       description.unmarked = {
