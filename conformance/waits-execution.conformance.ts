@@ -1,0 +1,94 @@
+// The wait simulator's verdict on LLVM's waits and on gpuc's, over real kernels.
+import { readFileSync } from 'node:fs';
+import { runPipeline } from '@gpuc/ir';
+import uniformity from '@gpuc/pass-uniformity';
+import waitcnt from '@gpuc/pass-waitcnt';
+import amdgpu from '@gpuc/target-amdgpu';
+import { createRandom, loosenEachWait, removeWaits, simulateWaits } from '@gpuc/testkit';
+import { describe, expect, it } from 'vitest';
+import { mendMirForLlc } from '../packages/target-amdgpu/src/lowering/mend-mir.js';
+import { runTool } from '../test/support/llvm.js';
+import { corpusSample, full } from './support.js';
+
+const MAIN_JOB = 'uniformity,waitcnt';
+/** LLVM 22 counts a load into LDS on lgkmcnt, so its waits here are too weak. */
+const FAULTY = { function: 'mfma_from_direct_to_lds_loads', chips: ['gfx90a', 'gfx942', 'gfx950'] };
+
+const plugins = [amdgpu, uniformity, waitcnt];
+const run = (passes, name, content, cpu) =>
+  runPipeline({ plugins, passes, input: { name, content }, target: { cpu } });
+
+async function outputOf(...args: Parameters<typeof run>) {
+  const { status, diagnostics, output } = await run(...args);
+  expect(diagnostics.filter((d) => d.severity === 'error' || d.incomplete)).toEqual([]);
+  expect(status).toBe(0);
+  return output as string;
+}
+
+function hazardsIn(text, chip, kinds = ['register', 'flat']) {
+  return simulateWaits(text, chip).filter(({ kind }) => kinds.includes(kind));
+}
+
+function assemble(text, chip) {
+  runTool('llvm-mc-22', ['-triple=amdgcn-amd-amdhsa', `-mcpu=${chip}`, '-filetype=null'], text);
+}
+
+/** Each function of a compiler's assembly, as a file of its own. */
+function functionsOf(assembly) {
+  return assembly.match(/^\t\.type\t.*,@function\n[^]*?^\.Lfunc_end\d+:\n/gm);
+}
+
+describe('the main job on MIR', () => {
+  it.each(corpusSample('.nowait.mir'))('$title', async ({ path, chip }) => {
+    const output = await outputOf(MAIN_JOB, path, readFileSync(path), chip);
+    expect(hazardsIn(output, chip, ['register', 'flat', 'lds-dma'])).toEqual([]);
+    expect((await outputOf('waitcnt', path, output, chip)) === output).toBe(true);
+    const resume = ['-x=mir', '-start-after=si-insert-waitcnts', '-verify-machineinstrs'];
+    const finished = runTool('llc-22', [`-mcpu=${chip}`, ...resume], mendMirForLlc(output)).stdout;
+    expect(hazardsIn(finished, chip)).toEqual([]);
+  });
+});
+
+describe.each(corpusSample('.s'))('$title', ({ path, chip, program }) => {
+  const source = () => readFileSync(path, 'utf8');
+
+  it("has no hazard with LLVM's waits, but for the known fault", () => {
+    const faulty = new Set(hazardsIn(source(), chip).map((hazard) => hazard.function));
+    const known = program === 'tiles' && FAULTY.chips.includes(chip);
+    expect([...faulty]).toEqual(
+      known ? [FAULTY.function, `__clang_ocl_kern_imp_${FAULTY.function}`] : [],
+    );
+  });
+
+  it.each([
+    ['as it is', (text) => text],
+    ['with its waits deleted', removeWaits],
+  ])('has none after the main job, %s', async (_, prepare) => {
+    const output = await outputOf(MAIN_JOB, path, prepare(source()), chip);
+    expect(hazardsIn(output, chip)).toEqual([]);
+    expect((await outputOf('waitcnt', path, output, chip)) === output).toBe(true);
+    assemble(output, chip);
+  });
+
+  it('has each hazard from a loosened wait reported and mended', async () => {
+    const right = functionsOf(source()).filter((text) => hazardsIn(text, chip).length === 0);
+    const random = createRandom(1);
+    const failures = [];
+    let seen = 0;
+    for (const func of full ? right : random.shuffle(right).slice(0, 6)) {
+      const all = [...loosenEachWait(func, chip)];
+      for (const { text, line } of full ? all : random.shuffle(all).slice(0, 8)) {
+        if (hazardsIn(text, chip).length === 0) continue;
+        seen++;
+        const reported = (await run('check-waits', 'f.s', text, chip)).status === 1;
+        const { output = text } = await run('waitcnt', 'f.s', text, chip);
+        const mended = hazardsIn(output, chip).length === 0;
+        if (!reported || !mended)
+          failures.push({ func: func.split('\n')[0], line, reported, mended });
+      }
+    }
+    expect(failures).toEqual([]);
+    expect(seen).toBeGreaterThan(0);
+    if (full) console.log(`${chip}/${program}: ${seen} loosened waits gave a hazard`);
+  });
+});
