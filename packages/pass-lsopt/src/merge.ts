@@ -7,7 +7,7 @@ import type { Group, Timeline } from './timeline.js';
 /** A merge can clear the way for another, so the search is repeated, but not without end. */
 const MAX_ROUNDS = 8;
 /** How many other extents are tried as the next part, where parts may lie apart. */
-const FAR_REACH = 16;
+const REACH = 16;
 
 export interface Family {
   readonly form: MergeForm;
@@ -54,11 +54,9 @@ export function planMerges(
   };
   let families = familiesOf(timeline.groups, keyOf);
   for (let round = 0; round < MAX_ROUNDS && families.length > 0; round++) {
-    // Nearest neighbours go first, so that a far partner is never taken from a near one.
-    const reach = round === 0 ? 1 : FAR_REACH;
     const before = countGroups(families);
-    const after = families.map((family) => new FamilyMerger(timeline, motion, family, reach).run());
-    if (round > 0 && countGroups(after) === before) return;
+    const after = families.map((family) => new FamilyMerger(timeline, motion, family).run());
+    if (countGroups(after) === before) return;
     families = after.filter((family) => family.groups.length > 1);
   }
 }
@@ -76,7 +74,6 @@ class FamilyMerger {
     private readonly timeline: Timeline,
     private readonly motion: Motion,
     family: Family,
-    private readonly reach: number,
   ) {
     this.pool = new Pool(family.groups);
     this.form = family.form;
@@ -122,7 +119,7 @@ class FamilyMerger {
     let at = pool.atOrAfter(pool.search(end, -Infinity, 0));
     for (let tries = 0; at < pool.groups.length; tries++) {
       const extent = pool.groups[at];
-      if (form.allowsGaps ? tries >= this.reach : startOf(extent) !== end) break;
+      if (form.allowsGaps ? tries >= REACH : startOf(extent) !== end) break;
       const found = this.nearestWithExtent(extent, members, parts);
       if (found !== undefined) return found;
       at = pool.atOrAfter(pool.search(startOf(extent), endOf(extent), Infinity));
