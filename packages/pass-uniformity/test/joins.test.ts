@@ -3,6 +3,7 @@ import { createRandom } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
 import { generateFlow } from '../../testkit/src/lanes/generate.js';
 import { JoinFinder } from '../src/control/joins.js';
+import { acyclicPostDominators } from '../src/control/nearest.js';
 import { TripGraph } from '../src/control/trip-graph.js';
 
 /** The same propagation of labels, over every node, with no early stop and no shortcut. */
@@ -20,10 +21,9 @@ function allJoins({ successors, size }, { node, apart, together }) {
   return joins;
 }
 
-function forksOf(trips, random) {
-  const meetings = postDominators(trips.graph);
+function forksOf(trips, meetings, random) {
   return trips.nodes.map(({ kind, nested }, node) => {
-    const end = meetings.parent(node) < 0 ? trips.graph.size : meetings.parent(node);
+    const end = meetings[node];
     if (kind !== 'cycle') return { node, end, apart: trips.graph.successors[node], together: [] };
     const fork = { node, end, apart: [], together: [] };
     for (const { target } of trips.exits.filter(({ cycle }) => cycle === nested)) {
@@ -38,7 +38,11 @@ const sorted = (nodes) => [...new Set(nodes)].sort((a, b) => a - b);
 function check(edges, random) {
   const flow = createGraph(edges);
   const trips = new TripGraph(flow, findCycles(flow));
-  const forks = random.shuffle(forksOf(trips, random));
+  const { size } = trips.graph;
+  const general = postDominators(trips.graph);
+  const meetings = trips.nodes.map((_, node) => (general.parent(node) < 0 ? size : general.parent(node)));
+  expect([...acyclicPostDominators(trips.graph)]).toEqual([...meetings, size]);
+  const forks = random.shuffle(forksOf(trips, meetings, random));
   const alone = forks.slice(0, 6).map((fork) => sorted(new JoinFinder(trips).newJoins(fork)));
   expect(alone).toEqual(forks.slice(0, 6).map((fork) => allJoins(trips.graph, fork)));
 

@@ -1,12 +1,12 @@
 import {
   dominators,
-  postDominators,
   type Cycle,
   type CycleForest,
   type DominatorTree,
   type Graph,
 } from '@gpuc/ir';
 import { JoinFinder, type Fork } from './joins.js';
+import { acyclicPostDominators } from './nearest.js';
 import { Shortcuts } from './shortcuts.js';
 import { TripGraph, type ExitEdge, type TripNode } from './trip-graph.js';
 
@@ -41,7 +41,8 @@ export class ControlDivergence {
   readonly forkedOutOf = new Set<Cycle>();
   private readonly trips: TripGraph;
   private readonly joins: JoinFinder;
-  private readonly meetings: DominatorTree;
+  /** Each node's immediate post-dominator at its level. */
+  private readonly meetings: Int32Array;
   /** The nodes that lanes are not yet known to run apart, chained by post-dominance. */
   private readonly united: Shortcuts;
   private readonly uncontrolled: Shortcuts;
@@ -60,7 +61,7 @@ export class ControlDivergence {
   ) {
     this.trips = new TripGraph(flow, forest);
     this.joins = new JoinFinder(this.trips);
-    this.meetings = postDominators(this.trips.graph);
+    this.meetings = acyclicPostDominators(this.trips.graph);
     this.united = new Shortcuts(this.trips.graph.size);
     this.uncontrolled = new Shortcuts(effects.control ? forest.order.length : 0);
     this.exitsOf = forest.cycles.map(() => []);
@@ -72,7 +73,7 @@ export class ControlDivergence {
     const node = this.trips.blockNode[block];
     if (node < 0) return;
     const apart = this.trips.graph.successors[node];
-    this.fork({ node, apart, together: [], end: this.meetingOf(node) }, block);
+    this.fork({ node, apart, together: [], end: this.meetings[node] }, block);
   }
 
   /** Follows split exits outward. Put off, it deals with many exits of one cycle at once. */
@@ -86,7 +87,7 @@ export class ControlDivergence {
         (this.split.has(exit) ? apart : together).push(exit.target);
       }
       this.tangleIfExposed(this.trips.nodes[node], branch);
-      this.fork({ node, apart, together, end: this.meetingOf(node) }, branch);
+      this.fork({ node, apart, together, end: this.meetings[node] }, branch);
     }
   }
 
@@ -114,10 +115,10 @@ export class ControlDivergence {
         }
       }
       if (node !== fork) this.control(start, end, branch);
-      const meeting = this.meetingOf(node);
+      const meeting = this.meetings[node];
       for (const successor of trips.graph.successors[node]) {
         for (let at = united.find(successor); at < meeting; at = united.find(at)) {
-          united.bypass(at, this.meetingOf(at));
+          united.bypass(at, this.meetings[at]);
           pending.push(at);
         }
       }
@@ -162,11 +163,6 @@ export class ControlDivergence {
     this.tangled.add(cycle);
     this.effects.tangle(cycle, branch);
     for (const exit of this.exitsFrom(cycle, cycle.start, cycle.end)) this.splitExit(exit, branch);
-  }
-
-  private meetingOf(node: number): number {
-    const meeting = this.meetings.parent(node);
-    return meeting < 0 ? this.trips.graph.size : meeting;
   }
 
   /** The span of the forest's `order` that a node stands for. */

@@ -1,4 +1,6 @@
-import { dominators, NodeQueue, type Graph } from '@gpuc/ir';
+import { NodeQueue, type Graph } from '@gpuc/ir';
+import { acyclicDominators } from './nearest.js';
+import { ABSENT, RangeMinimum } from './range-minimum.js';
 import { Shortcuts } from './shortcuts.js';
 import type { TripGraph } from './trip-graph.js';
 
@@ -32,28 +34,27 @@ export interface Fork {
  *
  * Two shortcuts keep many forks from walking the same code. A label goes straight to its node's
  * dominance frontier, since no other label can get into what that node dominates. And the search
- * ends when every merge up to the fork's `end`, where just one label is left, is a known join.
+ * ends when no merge up to the fork's `end`, where just one label is left, can still prove a new
+ * join: each is a known one, or has a dominator beyond the fork, through which one label comes.
  */
 export class JoinFinder {
   private readonly labels: Int32Array;
   /** For each label, how many waiting nodes have it. */
   private readonly holders: Int32Array;
   private readonly onward: Graph['successors'];
-  /** The merges that are not yet known to be joins. */
-  private readonly undecided: Shortcuts;
+  /** The immediate dominator of each merge that is not yet known to be a join. */
+  private readonly undecided: RangeMinimum;
   private queue = new NodeQueue();
   private labelled: number[] = [];
   private found: number[] = [];
   private liveLabels = 0;
 
-  constructor({ graph, roots, arrivals }: TripGraph) {
+  constructor({ graph, arrivals }: TripGraph) {
     this.labels = new Int32Array(graph.size).fill(UNLABELLED);
     this.holders = new Int32Array(graph.size);
-    this.onward = frontiersOrSuccessors(graph, roots);
-    this.undecided = new Shortcuts(graph.size);
-    for (let node = 0; node < graph.size; node++) {
-      if (arrivals[node] < 2) this.undecided.bypass(node, node + 1);
-    }
+    const dominator = acyclicDominators(graph);
+    this.onward = frontiersOrSuccessors(graph, dominator);
+    this.undecided = new RangeMinimum(arrivals.map((count, node) => (count < 2 ? ABSENT : dominator[node])));
   }
 
   /** The fork's joins, without those that an earlier call returned. */
@@ -67,7 +68,7 @@ export class JoinFinder {
     }
     while (this.liveLabels > 1) {
       const next = this.queue.pop();
-      if (undecided.find(next + 1) > end) break;
+      if (undecided.least(next + 1, end) > node) break;
       this.release(labels[next]);
       for (const target of this.onward[next]) this.arrive(target, labels[next]);
     }
@@ -88,8 +89,8 @@ export class JoinFinder {
   private join(node: number): void {
     this.release(this.labels[node]);
     this.hold(node, node);
-    if (this.undecided.find(node) !== node) return;
-    this.undecided.bypass(node, node + 1);
+    if (!this.undecided.has(node)) return;
+    this.undecided.remove(node);
     this.found.push(node);
   }
 
@@ -113,16 +114,15 @@ export class JoinFinder {
   }
 }
 
-function frontiersOrSuccessors(graph: Graph, roots: readonly number[]): Graph['successors'] {
-  const tree = dominators(graph, roots);
+function frontiersOrSuccessors(graph: Graph, dominator: Int32Array): Graph['successors'] {
   const frontiers = graph.successors.map((): number[] => []);
   const kept = new Shortcuts(graph.size);
   for (let merge = 0; merge < graph.size; merge++) {
-    const above = tree.parent(merge);
+    const above = dominator[merge];
     for (const from of graph.predecessors[merge]) {
-      for (let at = kept.find(from); at > above; at = kept.find(tree.parent(at))) {
+      for (let at = kept.find(from); at > above; at = kept.find(dominator[at])) {
         if (frontiers[at].at(-1) === merge) break;
-        if (frontiers[at].push(merge) > FRONTIER_LIMIT) kept.bypass(at, tree.parent(at));
+        if (frontiers[at].push(merge) > FRONTIER_LIMIT) kept.bypass(at, dominator[at]);
       }
     }
   }

@@ -31,8 +31,6 @@ export interface ExitEdge {
 export class TripGraph {
   readonly nodes: TripNode[] = [];
   readonly graph: Graph;
-  /** The first node of each level. */
-  readonly roots: number[] = [0];
   /** How many edges of the control-flow graph each node receives. */
   readonly arrivals: Int32Array;
   /** -1 for an unreachable block. */
@@ -81,14 +79,11 @@ export class TripGraph {
       this.entryNodes.set(cycle, new Map(nodes));
     }
     this.cycleNode[cycle.index] = this.add('cycle', header, parent, cycle);
-    this.roots.push(this.nodes.length);
   }
 
   private connect(flow: Graph): number[][] {
     const { forest, exits } = this;
-    const edges = this.nodes.map(({ kind, nested }): number[] =>
-      kind === 'entry' && nested ? [this.cycleNode[nested.index]] : [],
-    );
+    const edges = this.nodes.map((): number[] => []);
     for (let place = 0; place < forest.order.length; place++) {
       const from = forest.order[place];
       for (const to of flow.successors[from]) {
@@ -98,12 +93,25 @@ export class TripGraph {
           left = level;
         const target = this.arrivalAt(to, level);
         edges[left ? this.cycleNode[left.index] : this.blockNode[from]].push(target);
+        this.arrivals[target]++;
         if (left) exits.push({ cycle: left, target });
       }
       this.firstExit[place + 1] = exits.length;
     }
-    for (const targets of edges) for (const target of targets) this.arrivals[target]++;
+    this.connectEntries(edges);
     return edges;
+  }
+
+  /** An entry that is reached only from further out stays unconnected: a level has one root. */
+  private connectEntries(edges: number[][]): void {
+    for (const [cycle, entries] of this.entryNodes) {
+      const target = this.cycleNode[cycle.index];
+      for (const entry of entries.values()) {
+        if (this.arrivals[entry] === 0) continue;
+        edges[entry].push(target);
+        this.arrivals[target]++;
+      }
+    }
   }
 
   private arrivalAt(block: number, level: Cycle | undefined): number {

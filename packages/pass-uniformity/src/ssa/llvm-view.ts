@@ -54,7 +54,7 @@ export class LlvmView implements SsaView {
   }
 
   isValue(node: number): boolean {
-    return (this.graph.instructions[node] as LlvmInstruction | undefined)?.name !== '';
+    return (this.graph.instructions[node] as LlvmInstruction | undefined)?.type.kind !== 'void';
   }
 
   nameOf(node: number): string {
@@ -100,7 +100,7 @@ function isMerge(phi: LlvmInstruction): boolean {
   const incoming = phi.operands.map((value) => {
     if (value === phi) return 'self';
     if (value.kind !== 'constant') return value;
-    return value.form === 'undef' || value.form === 'poison' ? 'undefined' : `= ${value.ref}`;
+    return value.form === 'undef' || value.form === 'poison' ? 'undefined' : value.ref;
   });
   return picksAmong(incoming, (value) => typeof value !== 'string' && value.kind === 'instruction');
 }

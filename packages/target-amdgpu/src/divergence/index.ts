@@ -1,5 +1,6 @@
 import { divergenceCapability, isLlvmFunction, isMirFunction, type Divergence } from '@gpuc/ir';
 import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
+import { CalleeRules } from './callees.js';
 import { IntrinsicRules } from './intrinsics.js';
 import { LlvmRules } from './llvm.js';
 import { MirRules, OpcodeRules } from './mir.js';
@@ -8,10 +9,11 @@ import { MirRules, OpcodeRules } from './mir.js';
 function createDivergence(subtarget: AmdgpuSubtarget): Divergence | undefined {
   if (subtarget.module.level === 'machine') return undefined;
   const intrinsics = new IntrinsicRules();
+  const callees = new CalleeRules(subtarget.module, intrinsics);
   const opcodes = new OpcodeRules();
   return {
     rulesFor(func) {
-      if (isLlvmFunction(func)) return new LlvmRules(func, subtarget, intrinsics);
+      if (isLlvmFunction(func)) return new LlvmRules(func, subtarget, callees);
       if (isMirFunction(func)) return new MirRules(func, subtarget, intrinsics, opcodes);
       throw new Error(`there are no rules of divergence for the format '${func.module.format}'`);
     },

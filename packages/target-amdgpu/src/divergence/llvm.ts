@@ -10,7 +10,8 @@ import {
   type LlvmValue,
 } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../subtarget.js';
-import { WORK_ITEM, type IntrinsicRules } from './intrinsics.js';
+import type { CalleeRules, OperandDependent } from './callees.js';
+import { WORK_ITEM } from './intrinsics.js';
 import {
   ATOMIC,
   CALL,
@@ -29,8 +30,6 @@ import { waveShapeOf, type WaveShape } from './work-group.js';
 const KERNEL = /^(amdgpu|spir)_kernel$/;
 const SHADER = /^amdgpu_([vlhegpc]s|gfx|cs_chain(_preserve)?)$/;
 const SCALAR_CONSTRAINT = /^=&?([sr]|\{(s\d+|s\[.*\]|ttmp.*|vcc.*|exec.*|flat_scratch.*|m0)\})$/;
-const GENERIC_LOAD =
-  /^llvm\.(masked\.(load|gather|expandload)|(experimental\.)?vp\.(strided\.)?(load|gather)|matrix\.column\.major\.load|load\.relative)/;
 const MASK_PAIR = /^llvm\.amdgcn\.(if|else)(\.i\d+)*$/;
 const ACCESS =
   /^llvm\.(mem(cpy|move|set)|masked\.|amdgcn\..*\b(load|store|atomic|sample|gather4)\b)/;
@@ -46,7 +45,7 @@ export class LlvmRules implements DivergenceRules {
   constructor(
     private readonly func: LlvmFunction,
     private readonly subtarget: AmdgpuSubtarget,
-    private readonly intrinsics: IntrinsicRules,
+    private readonly callees: CalleeRules,
   ) {
     this.shape = waveShapeOf(func, () => subtarget.waveSize);
     this.singleLane = this.shape.singleLane;
@@ -101,18 +100,23 @@ export class LlvmRules implements DivergenceRules {
   }
 
   private call(call: LlvmInstruction): DivergenceRule {
-    const { callee, calleeName: name } = call;
+    const { callee } = call;
     if (callee?.kind === 'asm') return asmOutputs(callee, call.type);
-    if (name === undefined || !name.startsWith('llvm.')) {
-      return call.attributes.has('nodivergencesource') ? FOLLOWS : CALL;
-    }
-    const rule = this.intrinsics.ruleFor(name);
-    if (rule === WORK_ITEM && this.shape.sharesId['xyz'.indexOf(name.slice(-1))]) return UNIFORM;
-    if (rule !== FOLLOWS)
-      return call.attributes.has('nodivergencesource') && rule !== UNIFORM ? FOLLOWS : rule;
-    if (name.startsWith('llvm.read_')) return registerRead(call);
-    if (name.startsWith('llvm.amdgcn.addrspacecast')) return this.addressCast(call);
-    return (GENERIC_LOAD.test(name) && loadFrom(call.operands[0].type.addressSpace)) || FOLLOWS;
+    const known = callee?.kind === 'global' ? this.callees.ruleFor(callee) : CALL;
+    const rule = typeof known === 'string' ? this.byOperands(known, call) : known;
+    if (rule.kind !== 'source') return rule;
+    if (rule === WORK_ITEM && this.sharesId(call)) return UNIFORM;
+    return this.callees.isVouchedFor(call) ? FOLLOWS : rule;
+  }
+
+  private byOperands(kind: OperandDependent, call: LlvmInstruction): DivergenceRule {
+    if (kind === 'register') return registerRead(call);
+    if (kind === 'cast') return this.addressCast(call);
+    return loadFrom(call.operands[0].type.addressSpace) ?? FOLLOWS;
+  }
+
+  private sharesId({ calleeName = '' }: LlvmInstruction): boolean {
+    return this.shape.sharesId['xyz'.indexOf(calleeName.slice(-1))] ?? false;
   }
 
   private addressCast({ type, operands }: LlvmInstruction): DivergenceRule {
