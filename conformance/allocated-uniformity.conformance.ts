@@ -45,6 +45,5 @@ it(
     expect(wrong).toEqual([]);
     // Calling everything divergent would pass the test above.
     expect(totals.observed / totals.called).toBeGreaterThan(0.5);
-    console.log(totals);
   },
 );

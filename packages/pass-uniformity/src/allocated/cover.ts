@@ -1,9 +1,9 @@
 import type { MaskTree } from './masks.js';
 import { EMPTY, FULL, Op, OPAQUE, type Input, type Value } from './values.js';
 
-/** What is assumed of a phi at a loop's header, from the boldest down. */
+// What is assumed of a phi at a loop's header goes down a step whenever a back edge breaks it. The
+// step between these two is that it covers the header's exec.
 const KEEPS_ENTRY_COVER = 0;
-const COVERS_EXEC = 1;
 const COVERS_NOTHING = 2;
 
 /** Each level of loop nesting can take two sweeps. After this many, nothing is assumed. */

@@ -38,7 +38,7 @@ export function mirObstacle(after: MirInstruction, before: MirInstruction): stri
 export function addMirSkips(func: MirFunction, shortcuts: readonly Shortcut[]): void {
   const starts = new Set<Instruction | undefined>();
   for (const { after, before } of shortcuts) starts.add(after.next).add(before);
-  // From the end, so that each split moves few instructions and finds its successors' live-ins.
+  // Within a block from the end, so that each split moves few instructions.
   const splits = func.blocks
     .map((block) => ({ block, successors: block.successors }))
     .flatMap(({ block, successors }) => splitPoints(block, successors, starts));
