@@ -1,7 +1,7 @@
 import { sourceEditsCapability, type Format } from '@gpuc/ir';
 import type { Provider } from '../subtarget.js';
-import { isElf } from './binary/elf.js';
-import { isListing, readCodeObject, readListing } from './binary/listing.js';
+import { isCodeObject, readCodeObject } from './binary/code-object.js';
+import { isListing, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';
 import { looksLikeAssembly, readSource } from './read.js';
 import { isAsmModule } from './types.js';
@@ -24,7 +24,7 @@ export const assemblyFormats: readonly Format[] = [
     name: 'code-object',
     extensions: ['.co', '.hsaco', '.o'],
     binary: true,
-    recognises: isElf,
+    recognises: isCodeObject,
     read: (name, bytes, options) => new CodeModule(readCodeObject(name, bytes, options)),
   },
 ];

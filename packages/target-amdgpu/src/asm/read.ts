@@ -10,6 +10,9 @@ const OWN_OPCODE =
 const OWN_WORDS =
   /^[ \t]*(?:[\w.$]+:[ \t]*)?(?:(?:[sv]|ds|t?buffer|flat|global|scratch|image)_[a-z]\w*(?![\w:]|[ \t]*=)|\.amd(?:gcn|hsa|gpu|_kernel)|\.hsa_code_object)/im;
 
+/** A file of these alone is for any architecture. */
+const DEFINITIONS = /^[ \t]*(?:\.(?:macro|if|rept|irp|set)|\w+[ \t]*=)/m;
+
 export function looksLikeAssembly(text: string): boolean {
   return OWN_WORDS.test(text);
 }
@@ -42,7 +45,7 @@ function isForeign({ opcodes, source, frames }: Program, failed: boolean): boole
   return (
     frames.length === 0 &&
     !looksLikeAssembly(source.text) &&
-    !/^\s*\.(?:macro|if|rept|irp|set)/m.test(source.text)
+    !DEFINITIONS.test(source.text)
   );
 }
 

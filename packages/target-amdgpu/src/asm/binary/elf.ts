@@ -18,8 +18,12 @@ export function isElf(bytes: Uint8Array): boolean {
   return MAGIC.every((byte, at) => bytes[at] === byte);
 }
 
+export function isTruncatedElf(bytes: Uint8Array): boolean {
+  return bytes.length < HEADER_SIZE;
+}
+
 export function isAmdgpuElf(bytes: Uint8Array): boolean {
-  return bytes.length >= HEADER_SIZE && bytes[MACHINE_OFFSET] === EM_AMDGPU;
+  return bytes[MACHINE_OFFSET] === EM_AMDGPU;
 }
 
 export function chipOfElf(bytes: Uint8Array): string | undefined {

@@ -1,10 +1,9 @@
-import { createSourceFile, GpucError, wholeFile } from '@gpuc/ir';
+import { GpucError, wholeFile } from '@gpuc/ir';
 import type { ReadOptions, SourceFile } from '@gpuc/ir';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { Program, type Item, type Label } from '../code/program.js';
 import { Origin } from '../expand/origin.js';
-import { chipOfElf, isAmdgpuElf } from './elf.js';
-import { disassemble, isUndecoded, parseListedInstruction } from './objdump.js';
+import { isUndecoded, parseListedInstruction } from './objdump.js';
 import type { ListedInstruction } from './objdump.js';
 
 const SECTION = /^Disassembly of section (.*):$/;
@@ -38,24 +37,6 @@ export function readListing(source: SourceFile, options: ReadOptions): Program {
     throw new GpucError('input', message, wholeFile(source.name));
   }
   return reader.program;
-}
-
-/** Reads a code object through its listing, whose lines are the places that findings name. */
-export function readCodeObject(name: string, bytes: Uint8Array, options: ReadOptions): Program {
-  const refuse = (message: string): GpucError => new GpucError('input', message, wholeFile(name));
-  if (!isAmdgpuElf(bytes)) throw refuse('this is an object file, but not one for AMDGPU');
-  const stated = chipOfElf(bytes);
-  const chip = stated ?? options.target?.cpu?.split(':')[0];
-  if (chip === undefined) throw refuse('this code object names no known chip; give --mcpu');
-  if (/^gfx[67]\d\d$/.test(chip)) throw refuse(`LLVM has no disassembler for ${chip}`);
-  const wave64 = options.target?.features?.includes('+wavefrontsize64') ?? false;
-  const purpose = 'reading a code object';
-  const request = { object: bytes, file: name, chip, wave64, purpose, flags: ['-r', '-t'] };
-  const text = disassemble(request, options).replace('<stdin>', () => name);
-  const program = readListing(createSourceFile(name, text), options);
-  program.readOnly = 'a code object';
-  if (stated !== undefined) program.stated = { cpu: stated };
-  return program;
 }
 
 class ListingReader {
@@ -115,7 +96,7 @@ class ListingReader {
     this.labels.push(label);
   }
 
-  private instruction({ text, column, address, size }: ListedInstruction, offset: number): void {
+  private instruction({ text, column, address, size, word }: ListedInstruction, offset: number): void {
     const { program, items } = this;
     const origin = new Origin(program.source, offset + column, offset + column + text.length);
     const skipped = address - (this.address ?? address);
@@ -129,7 +110,7 @@ class ListingReader {
     const opcode = good ? opcodeOf(text) : '.long';
     const instruction = new CodeInstruction(program, opcode, text, origin, undefined, this.time++);
     if (!good) instruction.problem = "can't decode these words: the disassembler did not know them";
-    instruction.encoded = { size, bytesBefore: 0, bytesAfter: 0 };
+    instruction.encoded = { size, word, bytesBefore: 0, bytesAfter: 0 };
     items.push(instruction);
     this.address = address + size;
   }

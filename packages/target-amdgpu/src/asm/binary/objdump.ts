@@ -20,6 +20,8 @@ export interface ListedInstruction {
   readonly column: number;
   readonly address: number;
   readonly size: number;
+  /** Its first word. */
+  readonly word: number;
 }
 
 const ENCODING = /\/\/ ([\dA-F]{8,16}):((?: [\dA-F]{2,8}\b)*)/i;
@@ -39,7 +41,8 @@ export function parseListedInstruction(line: string): ListedInstruction | undefi
   const code = line.slice(0, match.index);
   const text = code.trim();
   const size = match[2].replaceAll(' ', '').length / 2;
-  return { text, column: code.indexOf(text), address: parseInt(match[1], 16), size };
+  const [address, word] = [parseInt(match[1], 16), parseInt(match[2], 16)];
+  return { text, column: code.indexOf(text), address, size, word };
 }
 
 /** Whether the disassembler gave up on these words, or on one of their operands. */

@@ -1,4 +1,5 @@
 import { isGpucError, type ReadOptions } from '@gpuc/ir';
+import { isCodeEnd } from '../code/data.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import type { Data, Item, Program } from '../code/program.js';
 import { wrapInElf } from './elf.js';
@@ -18,7 +19,6 @@ const MAX_DECODED_BYTES = 8 * 2 ** 20;
 /** `s_nop`s between runs, so that one that ends inside an instruction can't spoil the next. */
 const SPACER = Buffer.from('000080bf'.repeat(4), 'hex');
 const END_OF_PROGRAM = ['000081bf', '0000b0bf'].map((hex) => Buffer.from(hex, 'hex'));
-const CODE_END = '0,0,159,191';
 
 /**
  * Replaces data that control may reach with the instructions that it spells, through one call of
@@ -51,14 +51,14 @@ function runsOfCode(program: Program, items: readonly Item[]): Run[] {
     } else if (item.kind === 'label') {
       targets ??= branchTargets(program);
       const isObject = program.declarations.get(item.name)?.type === 'object';
-      // Nothing runs on from a function that `.size` has closed, or into a section's first object.
-      if (item.afterSize || (isObject && runs.length === 0 && at === 0)) reached = false;
+      // If control does run on into what is skipped here, the walk says so.
+      if (item.afterSize || isObject) reached = false;
       reached ||= program.isExported(item.name) || targets.names.has(item.name);
       named = !isObject;
     } else if (item.kind === 'data') {
       const run = runFrom(items, at);
       at += run.statements.length - 1;
-      if (item.pattern?.join() === CODE_END && !reached) continue;
+      if (isCodeEnd(item) && run.statements.length === 1) continue;
       targets ??= branchTargets(program);
       const leadsOn = items.at(at + 1)?.kind === 'instruction';
       reached ||= leadsOn || (named ? endsProgram(run) : targets.numeric);

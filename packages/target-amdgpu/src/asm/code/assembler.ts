@@ -60,6 +60,7 @@ export class Assembler implements StatementSink {
   }
 
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void {
+    if (text.includes('.next_free_')) this.recordCounts();
     const instruction = new CodeInstruction(this.program, opcode, text, origin, frame, this.time++);
     this.items.push(instruction);
     this.instructions.push(instruction);
@@ -215,6 +216,13 @@ export class Assembler implements StatementSink {
     this.previousSection = this.section;
     this.section = id;
     this.items = this.program.sections[id].items;
+  }
+
+  /** Operands are decoded later, so an instruction that uses a count needs its value kept. */
+  private recordCounts(): void {
+    for (const name of REGISTER_COUNTS.keys()) {
+      this.program.symbols.assign(name, this.registerCount(name), this.time);
+    }
   }
 
   private registerCount(name: string): bigint {

@@ -18,6 +18,7 @@ const OPAQUE =
 const FILLS = /^\.(?:fill|zero|space|skip)$/;
 const ALIGNS = /^\.(?:p2align[wl]?|balign[wl]?|align(?:32)?)$/;
 const S_NOP = [0x00, 0x00, 0x80, 0xbf];
+const S_CODE_END = [0x00, 0x00, 0x9f, 0xbf];
 
 export function isDataDirective(name: string): boolean {
   return WIDTHS.has(name) || FILLS.test(name) || OPAQUE.test(name);
@@ -46,6 +47,11 @@ export function readBytes(directive: string, cursor: Cursor, lookup: Lookup): By
 
 export function isNopFill(directive: string, { pattern }: Bytes): boolean {
   return directive === '.fill' && pattern?.join() === S_NOP.join();
+}
+
+/** Compilers close their code with a run of `s_code_end`. */
+export function isCodeEnd({ pattern }: Bytes): boolean {
+  return pattern?.join() === S_CODE_END.join();
 }
 
 export function readAlignment(

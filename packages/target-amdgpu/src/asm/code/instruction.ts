@@ -12,6 +12,8 @@ export interface Encoded {
   /** How many bytes of its data statement come before it, and how many after. */
   readonly bytesBefore: number;
   readonly bytesAfter: number;
+  /** In a listing, its first word. */
+  readonly word?: number;
   /** The symbol that a relocation will put into it. */
   readonly relocation?: string;
 }

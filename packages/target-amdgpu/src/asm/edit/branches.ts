@@ -6,7 +6,6 @@ import type { CodeBlock } from '../function.js';
 export class Branches {
   private readonly blocks = new Map<string, CodeBlock>();
   private readonly names = new Map<CodeBlock, string>();
-  private serial = 0;
 
   constructor(private readonly program: Program) {}
 
@@ -19,7 +18,7 @@ export class Branches {
   }
 
   newLabelAt(instruction: CodeInstruction): string {
-    const name = this.freshName();
+    const name = this.unusedNames().next().value;
     const { block } = instruction;
     const target = block.first === instruction ? block : block.function.splitAt(instruction, true);
     target.isTarget = true;
@@ -28,11 +27,13 @@ export class Branches {
     return name;
   }
 
-  freshName(): string {
-    let name: string;
-    do name = `.Lgpuc_${this.serial++}`;
-    while (this.program.labels.has(name) || this.program.symbols.has(name));
-    return name;
+  /** Label names that neither the file nor an edit has taken. Listing them takes none. */
+  *unusedNames(): Generator<string, never> {
+    const { labels, symbols } = this.program;
+    for (let serial = this.blocks.size; ; serial++) {
+      const name = `.Lgpuc_${serial}`;
+      if (!labels.has(name) && !symbols.has(name) && !this.blocks.has(name)) yield name;
+    }
   }
 
   /** Why this new instruction, which changes the flow of control, can't be added. */

@@ -7,9 +7,9 @@ import { Branches } from './branches.js';
 import { Distances } from './distances.js';
 import { keepsDistance } from './hazards.js';
 import { clauseLength, clauseOver, clauseText, delayOver, delayText, isHint } from './hints.js';
+import { Islands } from './islands.js';
 import { LineChange, printChanges, writtenText, type AddedLine } from './line-changes.js';
 import { lineObstacle, Obstacles } from './obstacles.js';
-import { keepBranchesInReach } from './reach.js';
 import { Sites, type Site } from './sites.js';
 import { Slots } from './slots.js';
 import { respell } from './spelling.js';
@@ -142,9 +142,12 @@ export class Editor implements SourceEdits {
     const { module, changes } = this;
     if (changes.size === 0) return module.source.text;
     const textOf = (origin: Origin): string => this.textOf(origin);
-    const { texts, layout } = this.distances.settle(textOf);
-    keepBranchesInReach(module, this.added.size, layout);
-    return printChanges(module.source, changes, texts);
+    const islands = new Islands(module, this.slots, this.branches, this.added.size);
+    for (;;) {
+      const { texts, layout } = this.distances.settle(textOf, (index) => islands.insertedAt(index));
+      if (islands.extend(layout)) continue;
+      return printChanges(module.source, changes, islands.redirect(texts, textOf), islands.lines);
+    }
   }
 
   private insertAt(chosen: Site, text: string, anchor: CodeInstruction): CodeInstruction {

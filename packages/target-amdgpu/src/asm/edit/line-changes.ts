@@ -27,21 +27,22 @@ export function writtenText(origin: Origin): string {
   return origin.file.text.slice(origin.head ?? origin.start, origin.end);
 }
 
-/** The source with the changes made; `texts` overrides the text of statements. */
+/** The source with the changes made; `texts` overrides statements; `islands` go first of all. */
 export function printChanges(
   source: SourceFile,
   changes: ReadonlyMap<Origin, LineChange>,
   texts: ReadonlyMap<Origin, string>,
+  islands: ReadonlyMap<Origin, readonly string[]>,
 ): string {
   const splices: Splice[] = [];
-  for (const origin of new Set([...changes.keys(), ...texts.keys()])) {
+  for (const origin of new Set([...changes.keys(), ...texts.keys(), ...islands.keys()])) {
     const change = changes.get(origin) ?? new LineChange();
-    splices.push(...splicesFor(origin, change, texts.get(origin) ?? change.text));
+    splices.push(spliceFor(origin, change, texts.get(origin) ?? change.text, islands.get(origin)));
   }
   return applySplices(source.text, splices);
 }
 
-function splicesFor(origin: Origin, change: LineChange, newText: string | undefined): Splice[] {
+function spliceFor(origin: Origin, change: LineChange, newText: string | undefined, island: readonly string[] = []): Splice {
   const { text, newline } = origin.file;
   const head = origin.head ?? origin.start;
   const lineStart = text.lastIndexOf('\n', head - 1) + 1;
@@ -49,10 +50,12 @@ function splicesFor(origin: Origin, change: LineChange, newText: string | undefi
   const lead = text.slice(lineStart, head);
   const alone = lead.trim() === '';
   const indent = alone ? lead : lead.replace(/[^\t]/g, ' ');
+  const indented = (line: string): string => (line.endsWith(':') ? line : indent + line);
   const linesOf = (added: readonly AddedLine[] = []): string[] =>
-    added.map((line) => (line.copies.length === 0 ? line.text : indent + line.text));
+    added.map((line) => indented(line.text));
 
-  const [before, after] = [linesOf(change.before.get(0)), linesOf(change.after)];
+  const before = [...island.map(indented), ...linesOf(change.before.get(0))];
+  const after = linesOf(change.after);
   const statement = splitWords(newText ?? writtenText(origin), change, (added) =>
     ['', ...linesOf(added), indent].join(newline),
   );
@@ -65,7 +68,7 @@ function splicesFor(origin: Origin, change: LineChange, newText: string | undefi
     lines = [lead + before[0].trimStart(), ...before.slice(1), ...(rest ? [rest] : []), ...after];
   }
   const end = lines.length > 0 ? lineEnd : text.indexOf('\n', lineEnd) + 1 || text.length;
-  return [{ start: lineStart, end, text: lines.join(newline) }];
+  return { start: lineStart, end, text: lines.join(newline) };
 }
 
 /** Breaks a `.long` where lines were added between its words. */

@@ -97,9 +97,11 @@ export class AddressTracker {
   advance(from: number, bytes: number, holder: Holder): number | string {
     const { layout, program } = this;
     const to = layout.pointAt(layout.starts[from] + bytes);
-    if (!layout.isExact(from, to.index)) {
+    const inside = bytes > 0 && to.extra > 0 && program.items[to.index].kind !== 'end';
+    const last = inside ? to.index + 1 : to.index;
+    if (!layout.isExact(from, last)) {
       this.unfollowed.add(holder.instruction);
-      const doubt = layout.doubtBetween(from, to.index);
+      const doubt = layout.doubtBetween(from, last);
       if (doubt.kind === 'end') return 'it leads out of the section';
       if (program.chip === undefined) return 'the sizes of instructions depend on the chip';
       return `the size of ${'text' in doubt ? `'${doubt.text}'` : 'padding'} on the way is not known`;

@@ -1,3 +1,4 @@
+import { isCodeEnd } from '../code/data.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
 import { placed } from '../expand/origin.js';
@@ -117,8 +118,10 @@ export class FlowWalk {
       if (item.kind !== 'instruction') {
         if (item.kind === 'padding') continue;
         if (item.kind === 'label' && !(item.afterSize && this.isExported(item))) continue;
+        if (last === undefined) return;
         // A compiler leaves nothing after a call that never returns.
-        if (last !== undefined) this.deadEnds.add(last);
+        this.deadEnds.add(last);
+        if (item.kind === 'data' && !isCodeEnd(item)) last.problem ??= 'control runs on into data';
         return;
       }
       if (states[index] !== undefined && index !== start) return this.arrive(index, known);
@@ -154,9 +157,11 @@ export class FlowWalk {
   private directTarget(at: CodeInstruction): number | string {
     const { operands, time, index } = at;
     const target = operands.at(-1);
-    if (target?.kind === 'immediate') {
+    // A listing's names for targets need not be unique, but it also shows the offset itself.
+    const words = target?.kind === 'immediate' ? target.value : at.encoded?.word;
+    if (words !== undefined) {
       const holder = { instruction: at, operand: operands.length - 1, unit: 4 };
-      return this.tracker.advance(index + 1, ((target.value << 16) >> 16) * 4, holder);
+      return this.tracker.advance(index + 1, ((words << 16) >> 16) * 4, holder);
     }
     if (target?.kind !== 'symbol') {
       throw placed(new StatementError(`'${at.opcode}' needs a label or an offset`), at);

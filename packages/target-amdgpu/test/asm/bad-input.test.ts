@@ -1,0 +1,132 @@
+import { join } from 'node:path';
+import { isGpucError } from '@gpuc/ir';
+import { createRandom } from '@gpuc/testkit';
+import { describe, expect, it } from 'vitest';
+import { failureOf, folderWith, instructionsOf, lines, read } from './support.js';
+
+describe('bad input', () => {
+  it.each([
+    ['x86', ['.text', 'main:', '  pushq %rbp', '  ret'], /not AMDGPU assembly/, 3],
+    ['PTX', ['.version 7.0', '.target sm_80'], /not AMDGPU assembly/, 2],
+    ['an unknown chip', ['.amdgcn_target "amdgcn-amd-amdhsa--gfx9420"'], /unknown AMDGPU chip/, 1],
+    ['an undefined label', ['v_nop', 's_branch nowhere'], /label 'nowhere' is not defined/, 2],
+    ['a label defined twice', ['a: v_nop', 'a: v_nop'], /already defined/, 2],
+    ['an undefined symbol', ['.if N > 1', '.endif'], /'N' has no value.*--defsym/, 1],
+    ['an undefined macro', ['v_nop', '.Load_tile 1'], /'.Load_tile' is neither/, 2],
+    ['a missing include', ['.include "gone.inc"'], /can't find .*'gone.inc'.*-I/, 1],
+    ['an open condition', ['v_nop', '.if 1', 'v_nop'], /no matching '.endif'/, 2],
+    ['an open macro', ['.macro m', 'v_nop'], /no matching '.endm'/, 1],
+    ['an open repetition', ['.rept 2', 'v_nop'], /no matching '.endr'/, 1],
+    ['an open comment', ['v_nop /* a'], /never closed/, 1],
+    ['an open descriptor', ['v_nop', '.amdhsa_kernel k'], /no matching '.end_amdhsa_kernel'/, 2],
+    ['a truncated function', ['.type k,@function', 'k:', 'v_nop'], /truncated/, 3],
+    ['too many arguments', ['.macro m a', '.endm', 'm 1, 2'], /too many arguments/, 3],
+    ["the file's own check", ['.macro m', '.error "N is odd"', '.endm', 'm'], /N is odd/, 4],
+    ['a division by zero', ['x = 1/0'], /division by zero/, 1],
+    ['a recursive macro', ['.macro m', 'm', '.endm', 'm'], /nest more than 256 deep/, 4],
+    ['a huge repetition', ['.rept 1000000000', 'v_nop', '.endr'], /limit of 8,000,000 lines/, 1],
+    ['text that doubles', ['.macro m a', 'm \\a\\a', '.endm', 'm x'], /more than 1000000 char/, 4],
+    ['deep parentheses', [`x = ${'('.repeat(100_000)}`], /nest at most/, 1],
+  ])('names %s and its place', (_, text, message, line) => {
+    expect(failureOf(() => read(lines(...text)))).toMatchObject({ message: expect.stringMatching(message), line });
+  });
+
+  it('stops repetitions that multiply', () => {
+    const text = lines('.rept 100000', '.rept 100000', 'v_nop', '.endr', '.endr');
+    expect(failureOf(() => read(text)).rule).toBe('limit');
+  }, 60_000);
+
+  it('stops a file that includes itself', () => {
+    const name = join(folderWith({ 'k.s': '.include "k.s"' }), 'k.s');
+    expect(failureOf(() => read('.include "k.s"', 'gfx942', { name })).message).toMatch(/more than 64 deep/);
+  });
+
+  it('asks for the chip where a symbol depends on it', () => {
+    const text = '.if .amdgcn.gfx_generation_number == 9\n.endif';
+    expect(failureOf(() => read(text, 'gfx942', { target: {} })).message).toMatch(/--mcpu/);
+  });
+
+  it('asks for the preprocessor in a .S file', () => {
+    expect(failureOf(() => read('#if 0\nv_nop\n#endif', 'gfx942', { name: 'k.S' })).message).toMatch(/preprocessor/);
+  });
+
+  it.each([
+    ['v_mov_b32 v[x], 0', /'x' has no value/],
+    ['v_mov_b32 v[3:1], 0', /no register v\[3:1\]/],
+    ['s_mov_b32 s200, 0', /no register s200/],
+    ['ds_read_b64 v[0:', /expected an expression, but the line ends/],
+    ['s_waitcnt vmcnt(n)', /'n' has no value/],
+  ])('reports the operand in %s', (text, message) => {
+    expect(read(text).verify().map((each) => each.message)).toEqual([expect.stringMatching(message)]);
+  });
+
+  it('gives a cycle of symbols no value', () => {
+    expect(read(lines('a = b', 'b = a', 'v_mov_b32 v[a], 0')).verify()).toHaveLength(1);
+  });
+
+  it('reads 100,000 blocks', () => {
+    const text = lines('.macro m', 'l\\@: s_cbranch_scc0 l\\@', '.endm', '.rept 100000', 'm', '.endr');
+    expect(read(text).functions[0].graph.successors).toHaveLength(100_000);
+  }, 60_000);
+});
+
+describe('mutated source', () => {
+  const SEED = lines(
+    '.set n, 2 // count', '.macro acc r, k=1', '  v_add_f32 v[\\r], -|v1|, v[\\r+\\k] ; sum', 'l\\@: s_waitcnt vmcnt(\\k) & lgkmcnt(0)', '.endm',
+    '.type k,@function', 'k: s_getpc_b64 s[4:5]', 's_add_i32 s6, far, 4', 's_add_u32 s4, s4, s6', 's_cbranch_scc0 1', 's_setpc_b64 s[4:5]',
+    '.irp i, 1, 2', '.if \\i < n', 'acc \\i', '.else', 'ds_read_b64 v[2:3], v0 offset:8*\\i /* x */', '.endif', '.endr',
+    's_call_b64 s[8:9], sub', 's_call_b64 s[8:9], sub', '.p2align 4', 'far: s_clause 1', '.rept n', 'global_load_dword v0, v[0:1], off glc', '.endr', 's_branch 1f',
+    'sub: acc 4, 0', 's_setpc_b64 s[8:9]', '1: s_endpgm', '.fill 2, 4, 0xbf800000',
+  );
+  const PIECES = [...'\\()[]:,"\'|-.%@=#\n 0', '/*', '.endm', '.endr', '.altmacro\n', '.long ', '::', '9999999999', '.exitm', '\r\n'];
+
+  function mutate(random) {
+    let text = SEED;
+    for (let left = random.integer(1, 3); left > 0; left--) {
+      const all = text.split('\n');
+      const [at, line] = [random.integer(0, text.length), random.integer(0, all.length - 1)];
+      text = random.pick([
+        () => text.slice(0, at) + random.pick(PIECES) + text.slice(at),
+        () => text.slice(0, at) + text.slice(at + random.integer(1, 8)),
+        () => all.toSpliced(line, 1).join('\n'),
+        () => all.toSpliced(line, 0, random.pick(all)).join('\n'),
+      ])();
+    }
+    return text;
+  }
+
+  it('gives a result that prints back and takes edits, or a diagnostic', () => {
+    const llvmPath = folderWith({});
+    const readMutant = (text) => read(text, 'gfx1030', { llvmPath });
+    const opcodes = (module) => instructionsOf(module).map(({ opcode }) => opcode).sort();
+    let edited = 0;
+    for (let seed = 0; seed < Number(process.env.GPUC_FUZZ ?? 600); seed++) {
+      const random = createRandom(seed);
+      const text = mutate(random);
+      let module;
+      try {
+        module = readMutant(text);
+      } catch (error) {
+        if (!isGpucError(error)) throw new Error(`seed ${seed}`, { cause: error });
+        continue;
+      }
+      expect(module.print()).toBe(text);
+      const all = instructionsOf(module);
+      if (module.verify().length > 0 || all.length === 0) continue;
+      const at = random.pick(all);
+      if (module.editor.obstacle('insert-before', at) !== undefined) continue;
+      at.block.function.insertBefore(at, 's_barrier');
+      let printed;
+      try {
+        printed = module.print();
+      } catch (error) {
+        if (!isGpucError(error)) throw new Error(`seed ${seed}`, { cause: error });
+        continue;
+      }
+      const without = (of) => opcodes(of).filter((opcode) => opcode !== 's_barrier' && opcode !== 's_nop');
+      expect(without(readMutant(printed)), `seed ${seed}`).toEqual(without(module));
+      edited++;
+    }
+    expect(edited).toBeGreaterThan(50);
+  }, 600_000);
+});
