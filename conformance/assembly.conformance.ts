@@ -42,7 +42,9 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'assembly', () => {
     expect(module.targetSpec.cpu).toBe(file.chip);
     const count = (pattern) => text.match(pattern)?.length ?? 0;
     expect(module.functions).toHaveLength(count(/,@function/g));
-    expect(module.functions.filter(({ kind }) => kind === 'kernel')).toHaveLength(count(/\.amdhsa_kernel /g));
+    expect(module.functions.filter(({ kind }) => kind === 'kernel')).toHaveLength(
+      count(/\.amdhsa_kernel /g),
+    );
     expect(module.print() === text).toBe(true);
   });
 
@@ -70,7 +72,9 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'assembly', () => {
     const listing = runTool('llvm-objdump-22', ['-d', '-t', '--symbolize-operands', path]).stdout;
     const expected = shapeOf(read(text));
     expect(shapeOf(formatNamed('code-object').read(path, bytes, {}))).toEqual(expected);
-    expect(shapeOf(formatNamed('objdump').read(createSourceFile('k.s', listing), {}))).toEqual(expected);
+    expect(shapeOf(formatNamed('objdump').read(createSourceFile('k.s', listing), {}))).toEqual(
+      expected,
+    );
   });
 
   it('knows the number that an object gives each chip', () => {

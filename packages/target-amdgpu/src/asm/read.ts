@@ -42,11 +42,7 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
 function isForeign({ opcodes, source, frames }: Program, failed: boolean): boolean {
   if (opcodes.some((opcode) => OWN_OPCODE.test(opcode))) return false;
   if (!failed) return opcodes.length > 0;
-  return (
-    frames.length === 0 &&
-    !looksLikeAssembly(source.text) &&
-    !DEFINITIONS.test(source.text)
-  );
+  return frames.length === 0 && !looksLikeAssembly(source.text) && !DEFINITIONS.test(source.text);
 }
 
 function foreign(location: GpucError['diagnostic']['location']): GpucError {

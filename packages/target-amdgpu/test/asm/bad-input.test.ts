@@ -28,7 +28,10 @@ describe('bad input', () => {
     ['text that doubles', ['.macro m a', 'm \\a\\a', '.endm', 'm x'], /more than 1000000 char/, 4],
     ['deep parentheses', [`x = ${'('.repeat(100_000)}`], /nest at most/, 1],
   ])('names %s and its place', (_, text, message, line) => {
-    expect(failureOf(() => read(lines(...text)))).toMatchObject({ message: expect.stringMatching(message), line });
+    expect(failureOf(() => read(lines(...text)))).toMatchObject({
+      message: expect.stringMatching(message),
+      line,
+    });
   });
 
   it('stops repetitions that multiply', () => {
@@ -38,7 +41,9 @@ describe('bad input', () => {
 
   it('stops a file that includes itself', () => {
     const name = join(folderWith({ 'k.s': '.include "k.s"' }), 'k.s');
-    expect(failureOf(() => read('.include "k.s"', 'gfx942', { name })).message).toMatch(/more than 64 deep/);
+    expect(failureOf(() => read('.include "k.s"', 'gfx942', { name })).message).toMatch(
+      /more than 64 deep/,
+    );
   });
 
   it('asks for the chip where a symbol depends on it', () => {
@@ -47,7 +52,9 @@ describe('bad input', () => {
   });
 
   it('asks for the preprocessor in a .S file', () => {
-    expect(failureOf(() => read('#if 0\nv_nop\n#endif', 'gfx942', { name: 'k.S' })).message).toMatch(/preprocessor/);
+    expect(
+      failureOf(() => read('#if 0\nv_nop\n#endif', 'gfx942', { name: 'k.S' })).message,
+    ).toMatch(/preprocessor/);
   });
 
   it.each([
@@ -57,7 +64,11 @@ describe('bad input', () => {
     ['ds_read_b64 v[0:', /expected an expression, but the line ends/],
     ['s_waitcnt vmcnt(n)', /'n' has no value/],
   ])('reports the operand in %s', (text, message) => {
-    expect(read(text).verify().map((each) => each.message)).toEqual([expect.stringMatching(message)]);
+    expect(
+      read(text)
+        .verify()
+        .map((each) => each.message),
+    ).toEqual([expect.stringMatching(message)]);
   });
 
   it('gives a cycle of symbols no value', () => {
@@ -65,20 +76,63 @@ describe('bad input', () => {
   });
 
   it('reads 100,000 blocks', () => {
-    const text = lines('.macro m', 'l\\@: s_cbranch_scc0 l\\@', '.endm', '.rept 100000', 'm', '.endr');
+    const text = lines(
+      '.macro m',
+      'l\\@: s_cbranch_scc0 l\\@',
+      '.endm',
+      '.rept 100000',
+      'm',
+      '.endr',
+    );
     expect(read(text).functions[0].graph.successors).toHaveLength(100_000);
   }, 60_000);
 });
 
 describe('mutated source', () => {
   const SEED = lines(
-    '.set n, 2 // count', '.macro acc r, k=1', '  v_add_f32 v[\\r], -|v1|, v[\\r+\\k] ; sum', 'l\\@: s_waitcnt vmcnt(\\k) & lgkmcnt(0)', '.endm',
-    '.type k,@function', 'k: s_getpc_b64 s[4:5]', 's_add_i32 s6, far, 4', 's_add_u32 s4, s4, s6', 's_cbranch_scc0 1', 's_setpc_b64 s[4:5]',
-    '.irp i, 1, 2', '.if \\i < n', 'acc \\i', '.else', 'ds_read_b64 v[2:3], v0 offset:8*\\i /* x */', '.endif', '.endr',
-    's_call_b64 s[8:9], sub', 's_call_b64 s[8:9], sub', '.p2align 4', 'far: s_clause 1', '.rept n', 'global_load_dword v0, v[0:1], off glc', '.endr', 's_branch 1f',
-    'sub: acc 4, 0', 's_setpc_b64 s[8:9]', '1: s_endpgm', '.fill 2, 4, 0xbf800000',
+    '.set n, 2 // count',
+    '.macro acc r, k=1',
+    '  v_add_f32 v[\\r], -|v1|, v[\\r+\\k] ; sum',
+    'l\\@: s_waitcnt vmcnt(\\k) & lgkmcnt(0)',
+    '.endm',
+    '.type k,@function',
+    'k: s_getpc_b64 s[4:5]',
+    's_add_i32 s6, far, 4',
+    's_add_u32 s4, s4, s6',
+    's_cbranch_scc0 1',
+    's_setpc_b64 s[4:5]',
+    '.irp i, 1, 2',
+    '.if \\i < n',
+    'acc \\i',
+    '.else',
+    'ds_read_b64 v[2:3], v0 offset:8*\\i /* x */',
+    '.endif',
+    '.endr',
+    's_call_b64 s[8:9], sub',
+    's_call_b64 s[8:9], sub',
+    '.p2align 4',
+    'far: s_clause 1',
+    '.rept n',
+    'global_load_dword v0, v[0:1], off glc',
+    '.endr',
+    's_branch 1f',
+    'sub: acc 4, 0',
+    's_setpc_b64 s[8:9]',
+    '1: s_endpgm',
+    '.fill 2, 4, 0xbf800000',
   );
-  const PIECES = [...'\\()[]:,"\'|-.%@=#\n 0', '/*', '.endm', '.endr', '.altmacro\n', '.long ', '::', '9999999999', '.exitm', '\r\n'];
+  const PIECES = [
+    ...'\\()[]:,"\'|-.%@=#\n 0',
+    '/*',
+    '.endm',
+    '.endr',
+    '.altmacro\n',
+    '.long ',
+    '::',
+    '9999999999',
+    '.exitm',
+    '\r\n',
+  ];
 
   function mutate(random) {
     let text = SEED;
@@ -98,7 +152,10 @@ describe('mutated source', () => {
   it('gives a result that prints back and takes edits, or a diagnostic', () => {
     const llvmPath = folderWith({});
     const readMutant = (text) => read(text, 'gfx1030', { llvmPath });
-    const opcodes = (module) => instructionsOf(module).map(({ opcode }) => opcode).sort();
+    const opcodes = (module) =>
+      instructionsOf(module)
+        .map(({ opcode }) => opcode)
+        .sort();
     let edited = 0;
     for (let seed = 0; seed < Number(process.env.GPUC_FUZZ ?? 600); seed++) {
       const random = createRandom(seed);
@@ -123,7 +180,8 @@ describe('mutated source', () => {
         if (!isGpucError(error)) throw new Error(`seed ${seed}`, { cause: error });
         continue;
       }
-      const without = (of) => opcodes(of).filter((opcode) => opcode !== 's_barrier' && opcode !== 's_nop');
+      const without = (of) =>
+        opcodes(of).filter((opcode) => opcode !== 's_barrier' && opcode !== 's_nop');
       expect(without(readMutant(printed)), `seed ${seed}`).toEqual(without(module));
       edited++;
     }

@@ -21,7 +21,13 @@ describe('words without LLVM', () => {
 
   it('are not looked at where no path leads', () => {
     const padding = ['.p2alignl 6, 3214868480', '.fill 48, 4, 3214868480'];
-    const text = lines('v_nop', '.fill 4, 4, 0xbf800000', 's_endpgm', ...padding, 'table: .long 1, 2');
+    const text = lines(
+      'v_nop',
+      '.fill 4, 4, 0xbf800000',
+      's_endpgm',
+      ...padding,
+      'table: .long 1, 2',
+    );
     expect(textsOf(withoutLlvm(text))).toEqual(['v_nop', 's_endpgm']);
   });
 
@@ -58,7 +64,10 @@ describe('listings', () => {
   it('are recognised, split at symbols, and followed by address', () => {
     expect(formatNamed('objdump').recognises(listing)).toBe(true);
     const module = readListing(listing);
-    expect(module.functions.map(({ name, kind }) => [name, kind])).toEqual([['k', 'undeclared'], ['f', 'callable']]);
+    expect(module.functions.map(({ name, kind }) => [name, kind])).toEqual([
+      ['k', 'undeclared'],
+      ['f', 'callable'],
+    ]);
     expect(successorsOf(find(module, 's_cbranch'))[0]).toBe('s_endpgm');
     expect(problemsOf(module)).toHaveLength(1);
     expect(module.print()).toBe(listing);
@@ -76,15 +85,29 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
     llvmMc(text, cpu, '-filetype=obj', '-o', path, ...flags);
     return readFileSync(path);
   };
-  const readObject = (bytes, options = {}) => formatNamed('code-object').read('k.o', bytes, options);
+  const readObject = (bytes, options = {}) =>
+    formatNamed('code-object').read('k.o', bytes, options);
 
   it('decodes all the words of a file in one call, however they are spelled', () => {
     const commands = [];
-    const text = lines('.macro load', LOAD, '.endm', 'load', 'v_nop', '.long 0xdc508000', '.byte 0, 0', '.short 0x027f', 's_endpgm');
+    const text = lines(
+      '.macro load',
+      LOAD,
+      '.endm',
+      'load',
+      'v_nop',
+      '.long 0xdc508000',
+      '.byte 0, 0',
+      '.short 0x027f',
+      's_endpgm',
+    );
     const module = read(text, 'gfx942', { onCommand: (command) => commands.push(command) });
     const load = 'global_load_dword v2, v[0:1], off';
     expect(textsOf(module)).toEqual([load, 'v_nop', load, 's_endpgm']);
-    expect(find(module, 'global').location).toMatchObject({ line: 4, macroStack: [{ name: 'macro load' }] });
+    expect(find(module, 'global').location).toMatchObject({
+      line: 4,
+      macroStack: [{ name: 'macro load' }],
+    });
     expect(commands).toHaveLength(1);
   });
 
@@ -95,23 +118,59 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
     ['are not whole words', '.byte 1'],
   ])('marks words that %s, and goes on', (_, words) => {
     const module = read(lines(words, 'v_nop', LOAD));
-    expect(instructionsOf(module).map(({ problem }) => problem !== undefined)).toEqual([true, false, false]);
+    expect(instructionsOf(module).map(({ problem }) => problem !== undefined)).toEqual([
+      true,
+      false,
+      false,
+    ]);
   });
 
   it('reads an object with its chip, kernels and calls', () => {
-    const descriptor = ['.amdhsa_kernel k', '.amdhsa_next_free_vgpr 1', '.amdhsa_next_free_sgpr 1', '.end_amdhsa_kernel'];
-    const call = ['s_getpc_b64 s[4:5]', 's_add_u32 s4, s4, f@rel32@lo+4', 's_addc_u32 s5, s5, f@rel32@hi+12', 's_swappc_b64 s[30:31], s[4:5]'];
-    const text = lines('.globl k, f', '.type k,@function', '.type f,@function', 'k:', ...call, 's_endpgm', '.p2align 8', 'f: s_setpc_b64 s[30:31]', '.rodata', ...descriptor);
+    const descriptor = [
+      '.amdhsa_kernel k',
+      '.amdhsa_next_free_vgpr 1',
+      '.amdhsa_next_free_sgpr 1',
+      '.end_amdhsa_kernel',
+    ];
+    const call = [
+      's_getpc_b64 s[4:5]',
+      's_add_u32 s4, s4, f@rel32@lo+4',
+      's_addc_u32 s5, s5, f@rel32@hi+12',
+      's_swappc_b64 s[30:31], s[4:5]',
+    ];
+    const text = lines(
+      '.globl k, f',
+      '.type k,@function',
+      '.type f,@function',
+      'k:',
+      ...call,
+      's_endpgm',
+      '.p2align 8',
+      'f: s_setpc_b64 s[30:31]',
+      '.rodata',
+      ...descriptor,
+    );
     const module = readObject(objectOf(text, 'gfx906'));
     expect(module.targetSpec.cpu).toBe('gfx906');
-    expect(module.functions.map(({ name, kind }) => [name, kind])).toEqual([['k', 'kernel'], ['f', 'callable']]);
+    expect(module.functions.map(({ name, kind }) => [name, kind])).toEqual([
+      ['k', 'kernel'],
+      ['f', 'callable'],
+    ]);
     expect(find(module, 's_swappc')).toMatchObject({ flow: 'call', callee: 'f' });
   });
 
   it('takes an object out of a bundle', () => {
     const objects = ['gfx906', 'gfx1030'].map((cpu) => objectOf('k: s_endpgm', cpu));
     const numbers = (...all) => Buffer.from(BigUint64Array.from(all, BigInt).buffer);
-    const table = numbers(2, 80, objects[0].length, 0, 80 + objects[0].length, objects[1].length, 0);
+    const table = numbers(
+      2,
+      80,
+      objects[0].length,
+      0,
+      80 + objects[0].length,
+      objects[1].length,
+      0,
+    );
     const bundle = Buffer.concat([Buffer.from('__CLANG_OFFLOAD_BUNDLE__'), table, ...objects]);
     expect(readObject(bundle, { target: { cpu: 'gfx1030' } }).targetSpec.cpu).toBe('gfx1030');
     expect(failureOf(() => readObject(bundle)).message).toMatch(/gfx906, gfx1030; choose one/);

@@ -1,7 +1,16 @@
 import { join } from 'node:path';
 import { describe, expect, it } from 'vitest';
 import { describeWith } from '../../../../test/support/llvm.js';
-import { failureOf, find, folderWith, lines, llvmMc, read, successorsOf, textsOf } from './support.js';
+import {
+  failureOf,
+  find,
+  folderWith,
+  lines,
+  llvmMc,
+  read,
+  successorsOf,
+  textsOf,
+} from './support.js';
 
 const WAIT = 's_waitcnt vmcnt(0)';
 
@@ -251,7 +260,15 @@ describeWith(['llvm-mc-22'], 'the reach of a branch', () => {
     const module = read(lines('s_cbranch_scc0 far', nops, 's_barrier', nops, 'far: s_endpgm'));
     module.functions[0].insertAfter(find(module, 's_cbranch'), WAIT);
     const island = ['s_branch .Lgpuc_1', '.Lgpuc_0:', 's_branch far', '.Lgpuc_1:'];
-    const printed = lines('s_cbranch_scc0 .Lgpuc_0', WAIT, nops, ...island, 's_barrier', nops, 'far: s_endpgm');
+    const printed = lines(
+      's_cbranch_scc0 .Lgpuc_0',
+      WAIT,
+      nops,
+      ...island,
+      's_barrier',
+      nops,
+      'far: s_endpgm',
+    );
     expect(module.print()).toBe(printed);
     expect(llvmMc(printed, 'gfx942', '-filetype=obj')).toContain('ELF');
   });

@@ -11,11 +11,26 @@ const THREE = ['.macro m a=7, b=8, c=9', emit('\\a'), emit('\\b'), emit('\\c'), 
 /** Each is a source and what it expands to; llvm-mc must agree. */
 const CASES = {
   'precedence and truth': [
-    ['1|2+3', '2*3<<1', '1<2', '1&&2', '!0', '7/-2', '-7%4', '1!2', '3^1+1', '1==1&&2', '-1>>60', '~5'].map(emit),
+    [
+      '1|2+3',
+      '2*3<<1',
+      '1<2',
+      '1&&2',
+      '!0',
+      '7/-2',
+      '-7%4',
+      '1!2',
+      '3^1+1',
+      '1==1&&2',
+      '-1>>60',
+      '~5',
+    ].map(emit),
     values(6, 12, -1, 1, 1, -3, -3, -3, 3, 1, 15, -6),
   ],
   numbers: [
-    ['010', '0b11', '0X1F', "'a'", "';'", '10U', 'max(1,4,2)', 'alignto(5,4)', '(1<<40)>>38'].map(emit),
+    ['010', '0b11', '0X1F', "'a'", "';'", '10U', 'max(1,4,2)', 'alignto(5,4)', '(1<<40)>>38'].map(
+      emit,
+    ),
     values(8, 3, 31, 97, 59, 10, 4, 8, 4),
   ],
   reassignment: [
@@ -24,7 +39,12 @@ const CASES = {
   ],
   'a symbol set from a later one': [['a = b+1', 'b = 1', emit('a')], values(2)],
   'symbolic registers': [
-    ['n = 2', 'ds_read_b64 v[n*2 : n*2+1], v[n] offset:n*8+4', 'v_accvgpr_read_b32 v0, acc[n]', 's_mov_b64 [s2,s3], [vcc_lo,vcc_hi]'],
+    [
+      'n = 2',
+      'ds_read_b64 v[n*2 : n*2+1], v[n] offset:n*8+4',
+      'v_accvgpr_read_b32 v0, acc[n]',
+      's_mov_b64 [s2,s3], [vcc_lo,vcc_hi]',
+    ],
     ['ds_read_b64 v[4:5], v2 offset:20', 'v_accvgpr_read_b32 v0, a2', 's_mov_b64 s[2:3], vcc'],
   ],
   'source modifiers': [
@@ -32,7 +52,12 @@ const CASES = {
     ['v_fma_f32 v0, -|v1|, abs(v2), -1.0 clamp', 'v_add_f32_e64 v0, neg(s1), |2.0| mul:2'],
   ],
   'optional commas, and a symbol named like a flag': [
-    ['lds = 4', 'v_mov_b32 v0 v1', emit('lds'), 'buffer_load_dword v0, v1, s[0:3], 0, offen, offset:lds'],
+    [
+      'lds = 4',
+      'v_mov_b32 v0 v1',
+      emit('lds'),
+      'buffer_load_dword v0, v1, s[0:3], 0, offen, offset:lds',
+    ],
     ['v_mov_b32 v0, v1', emit(4), 'buffer_load_dword v0, v1, s[0:3], 0 offen offset:4'],
   ],
   waits: [
@@ -48,15 +73,43 @@ const CASES = {
     values(1, 2, 3, 3, 3, 9, 3, 2, 9, 7, 8, 1, 2, 8, 1, 5, 8, 9),
   ],
   'the rest of the arguments, and recursion': [
-    ['.macro each a, r:vararg', emit('\\a'), '.ifnb \\r', 'each \\r', '.endif', '.endm', 'each 1, 2, 3'],
+    [
+      '.macro each a, r:vararg',
+      emit('\\a'),
+      '.ifnb \\r',
+      'each \\r',
+      '.endif',
+      '.endm',
+      'each 1, 2, 3',
+    ],
     values(1, 2, 3),
   ],
   'pasting and counters': [
-    ['x1y = 5', '.macro .m n', emit('x\\n\\()y'), emit('\\@'), emit('\\+'), '.endm', '.m 1', '.m 1'],
+    [
+      'x1y = 5',
+      '.macro .m n',
+      emit('x\\n\\()y'),
+      emit('\\@'),
+      emit('\\+'),
+      '.endm',
+      '.m 1',
+      '.m 1',
+    ],
     values(5, 0, 0, 5, 1, 1),
   ],
   'macros that define macros': [
-    ['.macro outer n', '.macro in\\n v', emit('\\n*\\v'), '.endm', '.endm', 'outer 3', 'in3 2', '.purgem in3', 'outer 3', 'in3 3'],
+    [
+      '.macro outer n',
+      '.macro in\\n v',
+      emit('\\n*\\v'),
+      '.endm',
+      '.endm',
+      'outer 3',
+      'in3 2',
+      '.purgem in3',
+      'outer 3',
+      'in3 3',
+    ],
     values(6, 9),
   ],
   'a macro in place of an instruction, left early': [
@@ -64,19 +117,72 @@ const CASES = {
     values(1),
   ],
   repetitions: [
-    ['i = 0', '.rept 2', '.irp n, 10, 20', emit('\\n+i'), '.endr', 'i = i+1', '.endr', '.irpc d, 45', emit('\\d'), '.endr', '.rept 0', emit(0), '.endr'],
+    [
+      'i = 0',
+      '.rept 2',
+      '.irp n, 10, 20',
+      emit('\\n+i'),
+      '.endr',
+      'i = i+1',
+      '.endr',
+      '.irpc d, 45',
+      emit('\\d'),
+      '.endr',
+      '.rept 0',
+      emit(0),
+      '.endr',
+    ],
     values(10, 20, 11, 21, 4, 5),
   ],
   conditions: [
-    ['x = 2', '.if x == 1', 'junk (', '.if undefined', '.endif', '.elseif x == 2', emit(1), '.else', emit(0), '.endif', '.ifndef y', emit(2), '.endif', '.ifc a , a', emit(3), '.endif', '.IFGT x-2', emit(0), '.ELSE', emit(4), '.ENDIF'],
+    [
+      'x = 2',
+      '.if x == 1',
+      'junk (',
+      '.if undefined',
+      '.endif',
+      '.elseif x == 2',
+      emit(1),
+      '.else',
+      emit(0),
+      '.endif',
+      '.ifndef y',
+      emit(2),
+      '.endif',
+      '.ifc a , a',
+      emit(3),
+      '.endif',
+      '.IFGT x-2',
+      emit(0),
+      '.ELSE',
+      emit(4),
+      '.ENDIF',
+    ],
     values(1, 2, 3, 4),
   ],
   altmacro: [
-    ['.altmacro', 'x = 3', 'r12 = 9', '.macro m p, q', emit('p+q'), emit('r\\p&q'), '.endm', 'm %x-2, <2>'],
+    [
+      '.altmacro',
+      'x = 3',
+      'r12 = 9',
+      '.macro m p, q',
+      emit('p+q'),
+      emit('r\\p&q'),
+      '.endm',
+      'm %x-2, <2>',
+    ],
     values(3, 9),
   ],
   'predefined symbols': [
-    ['v_mov_b32 v5, 0', ...['gfx_generation_number', 'gfx_generation_minor', 'gfx_generation_stepping', 'next_free_vgpr'].map((name) => emit(`.amdgcn.${name}`))],
+    [
+      'v_mov_b32 v5, 0',
+      ...[
+        'gfx_generation_number',
+        'gfx_generation_minor',
+        'gfx_generation_stepping',
+        'next_free_vgpr',
+      ].map((name) => emit(`.amdgcn.${name}`)),
+    ],
     ['v_mov_b32 v5, 0', ...values(9, 0, 10, 6)],
   ],
   'the end of the file': [[emit(1), '.end', 'junk ('], values(1)],
@@ -95,14 +201,34 @@ describe('expansion', () => {
 
   it('takes symbols from outside, and includes from beside the file and from -I', () => {
     const folder = folderWith({ 'a.inc': '.include "b.inc"', 'lib/b.inc': emit('N') });
-    const options = { name: join(folder, 'k.s'), includeDirectories: [join(folder, 'lib')], symbols: { N: '0x10' } };
+    const options = {
+      name: join(folder, 'k.s'),
+      includeDirectories: [join(folder, 'lib')],
+      symbols: { N: '0x10' },
+    };
     const module = read('.include "a.inc"', 'gfx942', options);
     expect(instructionsOf(module).map(reprint)).toEqual(values(16));
-    expect(find(module, 's_mov').location).toMatchObject({ file: join(folder, 'lib/b.inc'), line: 1 });
+    expect(find(module, 's_mov').location).toMatchObject({
+      file: join(folder, 'lib/b.inc'),
+      line: 1,
+    });
   });
 
   it('places an instruction at its outermost macro use, with the way in', () => {
-    const text = lines('.macro in', '  x: v_nop', '.endm', '.macro out', '.rept 1', ' in', '.endr', '.endm', '.rept 1', '   out', 's_barrier', '.endr');
+    const text = lines(
+      '.macro in',
+      '  x: v_nop',
+      '.endm',
+      '.macro out',
+      '.rept 1',
+      ' in',
+      '.endr',
+      '.endm',
+      '.rept 1',
+      '   out',
+      's_barrier',
+      '.endr',
+    );
     const module = read(text);
     const { line, column, macroStack } = find(module, 'v_nop').location;
     expect([line, column]).toEqual([10, 4]);
@@ -111,11 +237,20 @@ describe('expansion', () => {
       ['.rept', 6, 2],
       ['macro in', 2, 6],
     ]);
-    expect(find(module, 's_barrier').location).toEqual({ file: 'k.s', line: 11, column: 1, sourceLine: 's_barrier' });
+    expect(find(module, 's_barrier').location).toEqual({
+      file: 'k.s',
+      line: 11,
+      column: 1,
+      sourceLine: 's_barrier',
+    });
   });
 
   it('decodes halves, lists and both operations of a dual instruction', () => {
-    const text = ['v_add_f16 v0.h, v1.l, 0.5', 'image_sample v[0:3], [v4, v9], s[0:7], s[8:11] dmask:15 dim:2D', 'v_dual_mov_b32 v0, 1 :: v_dual_add_f32 v1, s2, v3'];
+    const text = [
+      'v_add_f16 v0.h, v1.l, 0.5',
+      'image_sample v[0:3], [v4, v9], s[0:7], s[8:11] dmask:15 dim:2D',
+      'v_dual_mov_b32 v0, 1 :: v_dual_add_f32 v1, s2, v3',
+    ];
     expect(expand(lines(...text), 'gfx1100')).toEqual(text);
   });
 });

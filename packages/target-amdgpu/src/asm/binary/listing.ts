@@ -96,7 +96,10 @@ class ListingReader {
     this.labels.push(label);
   }
 
-  private instruction({ text, column, address, size, word }: ListedInstruction, offset: number): void {
+  private instruction(
+    { text, column, address, size, word }: ListedInstruction,
+    offset: number,
+  ): void {
     const { program, items } = this;
     const origin = new Origin(program.source, offset + column, offset + column + text.length);
     const skipped = address - (this.address ?? address);

@@ -72,13 +72,19 @@ export class Distances {
   }
 
   /** New texts for the statements whose distances have changed, and the layout that they give. */
-  settle(textOf: (origin: Origin) => string, islandsAt: (index: number) => CodeInstruction[]): { texts: Map<Origin, string>; layout: () => Layout } {
+  settle(
+    textOf: (origin: Origin) => string,
+    islandsAt: (index: number) => CodeInstruction[],
+  ): { texts: Map<Origin, string>; layout: () => Layout } {
     const { program } = this.module;
     const { chip } = program;
     const sizes = new Map<CodeInstruction, number | undefined>();
     const sizeNow = (at: CodeInstruction): number | undefined =>
       at.erased ? 0 : (sizes.get(at) ?? sizeOf(at, chip));
-    const insertedAt = (index: number): CodeInstruction[] => [...islandsAt(index), ...this.slots.insertedAt(index)];
+    const insertedAt = (index: number): CodeInstruction[] => [
+      ...islandsAt(index),
+      ...this.slots.insertedAt(index),
+    ];
     // A new distance may need a literal where the old one did not, which moves the code again.
     for (let round = 0; ; round++) {
       let cached: Layout | undefined;

@@ -34,7 +34,8 @@ export class Islands {
     const { items } = module.program;
     const bounds = new Float64Array(items.length + 1);
     for (const item of items) {
-      const size = item.kind === 'padding' || item.kind === 'data' ? item.size : LARGEST_INSTRUCTION;
+      const size =
+        item.kind === 'padding' || item.kind === 'data' ? item.size : LARGEST_INSTRUCTION;
       bounds[item.index + 1] = bounds[item.index] + (size ?? 0);
     }
     for (const [branch, targets] of module.walk.targets) {
@@ -69,7 +70,10 @@ export class Islands {
   /** Adds the new text of each branch that has an island. */
   redirect(texts: Map<Origin, string>, textOf: (origin: Origin) => string): Map<Origin, string> {
     for (const [{ origin, operands }, name] of this.detours) {
-      texts.set(origin, respellOperand(textOf(origin), operands.length - 1, () => name));
+      texts.set(
+        origin,
+        respellOperand(textOf(origin), operands.length - 1, () => name),
+      );
     }
     return texts;
   }
@@ -82,13 +86,18 @@ export class Islands {
   }
 
   /** A plain line of the file, outside clauses, in the middle fifth of the way. */
-  private placeNear(layout: Layout, branch: CodeInstruction, bytes: number): CodeInstruction | undefined {
+  private placeNear(
+    layout: Layout,
+    branch: CodeInstruction,
+    bytes: number,
+  ): CodeInstruction | undefined {
     const [first, last] = [0.4, 0.6]
       .map((share) => layout.pointAt(layout.starts[branch.index] + bytes * share).index)
       .sort((a, b) => a - b);
     return this.module.program.items.slice(first, last).find((item): item is CodeInstruction => {
       if (item.kind !== 'instruction' || item.frame !== undefined || item.encoded) return false;
-      if (item.erased || item.block === undefined || this.slots.insertedAt(item.index).length > 0) return false;
+      if (item.erased || item.block === undefined || this.slots.insertedAt(item.index).length > 0)
+        return false;
       const inHint = isHint(item.previous) || clauseOver(item.previous) !== undefined;
       return !inHint && !/@|pc_/.test(item.text + (item.previous?.text ?? ''));
     });
@@ -101,7 +110,9 @@ export class Islands {
     const jumps = [`s_branch ${over}`, `s_branch ${target}`];
     const lines = [jumps[0], `${island}:`, jumps[1], `${over}:`];
     const { program } = this.module;
-    const made = jumps.map((text) => new CodeInstruction(program, 's_branch', text, origin, undefined, time));
+    const made = jumps.map(
+      (text) => new CodeInstruction(program, 's_branch', text, origin, undefined, time),
+    );
     this.lines.set(origin, [...(this.lines.get(origin) ?? []), ...lines]);
     this.instructions.set(index, [...this.insertedAt(index), ...made]);
     this.detours.set(branch, island);

@@ -42,7 +42,12 @@ export function printChanges(
   return applySplices(source.text, splices);
 }
 
-function spliceFor(origin: Origin, change: LineChange, newText: string | undefined, island: readonly string[] = []): Splice {
+function spliceFor(
+  origin: Origin,
+  change: LineChange,
+  newText: string | undefined,
+  island: readonly string[] = [],
+): Splice {
   const { text, newline } = origin.file;
   const head = origin.head ?? origin.start;
   const lineStart = text.lastIndexOf('\n', head - 1) + 1;
