@@ -37,7 +37,8 @@ describeWithLlvm('LLVM IR reprinted from its decoded fields', () => {
 
 describeWith(['clang-22', 'opt-22'], 'LLVM IR with debug information', () => {
   it.each(['-O0', '-O2'])('from clang %s', async (level) => {
-    const flags = '-target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -cl-std=CL2.0 -g -S -emit-llvm -o -';
+    const flags =
+      '-target amdgcn-amd-amdhsa -mcpu=gfx942 -nogpulib -cl-std=CL2.0 -g -S -emit-llvm -o -';
     const source = join(shared, 'corpus/kernels/tiles.cl');
     const text = runTool('clang-22', [...flags.split(' '), level, source]).stdout;
     expect(text).toContain('#dbg_');

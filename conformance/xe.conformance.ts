@@ -29,25 +29,35 @@ async function printedUniformity(content) {
   return new Map(sections.map((section) => [/'(.*)'/.exec(section)[1], section]));
 }
 
+/** Only divergent arguments are printed; an instruction's piece may lack its name. */
+function callsDivergent(printed, piece) {
+  const lines = printed.split('\n');
+  if (/^(i\d+|ptr) /.test(piece)) return lines.includes(`  DIVERGENT: ${piece}`);
+  // IGC prints the alignments that a file leaves out.
+  const stem = piece.replace(/, align \d+$/, '');
+  return lines.find((line) => line.includes(stem)).includes('DIVERGENT:');
+}
+
 describe("IGC's WIAnalysis tests", () => {
   const files = publicFiles('igc/WIAnalysis', '.ll');
 
   it('have the verdicts that are compared', () => {
     const all = files.flatMap(({ path }) => expectedVerdicts(readFileSync(path, 'utf8')));
     expect(all.length).toBeGreaterThan(45);
-    expect(files.map(({ title }) => title)).toEqual(expect.arrayContaining(Object.keys(differences)));
+    expect(files.map(({ title }) => title)).toEqual(
+      expect.arrayContaining(Object.keys(differences)),
+    );
   });
 
   it.each(files)('$title', async ({ path, title }) => {
     const text = readFileSync(path, 'utf8');
     const printed = await printedUniformity(text);
-    const wrong = expectedVerdicts(text).filter(({ func, piece, isDivergent }) => {
-      // Alignments that a file leaves out are in IGC's print, but not in ours.
-      const stem = piece.replace(/, align \d+$/, '');
-      const lines = printed.get(func).split('\n');
-      return lines.some((line) => line.includes('DIVERGENT:') && line.includes(stem)) !== isDivergent;
-    });
-    expect(wrong.map(({ func, piece }) => `${func}: ${piece}`)).toEqual(differences[title]?.values ?? []);
+    const wrong = expectedVerdicts(text).filter(
+      ({ func, piece, isDivergent }) => callsDivergent(printed.get(func), piece) !== isDivergent,
+    );
+    expect(wrong.map(({ func, piece }) => `${func}: ${piece}`)).toEqual(
+      differences[title]?.values ?? [],
+    );
   });
 });
 

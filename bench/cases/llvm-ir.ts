@@ -23,7 +23,12 @@ function switchOverLoads(size: number): string {
   return shader(`  switch i32 %s0, label %join [\n${cases}  ]\n${blocks}${join}`);
 }
 
-function scaleCase(title: string, passes: string, size: number, text: (size: number) => string): ScaleCase {
+function scaleCase(
+  title: string,
+  passes: string,
+  size: number,
+  text: (size: number) => string,
+): ScaleCase {
   return {
     kind: 'scale',
     title,

@@ -41,6 +41,7 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   readonly replacements = new Map<LlvmValue, LlvmValue>();
   private readonly phiSources = new PhiSources();
   private body: { readonly scope: Scope; blocks: BlockNode[] } | undefined = undefined;
+  private spec: TargetSpec | undefined = undefined;
   private isLayoutStale = false;
   /** The name in the text of the instruction that was last created. */
   private createdName: Name | undefined = undefined;
@@ -78,7 +79,7 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   }
 
   get targetSpec(): TargetSpec {
-    return specOf(this.module.tables.triple, this.attributes);
+    return (this.spec ??= specOf(this.module.tables.triple, this.attributes));
   }
 
   get blocks(): readonly BlockNode[] {
@@ -291,5 +292,9 @@ export function specOf(
 ): TargetSpec {
   const cpu = attributes?.get('target-cpu');
   const features = attributes?.get('target-features');
-  return { ...(triple && { triple }), ...(cpu && { cpu }), ...(features && { features }) };
+  const spec: { -readonly [Part in keyof TargetSpec]: string } = {};
+  if (triple) spec.triple = triple;
+  if (cpu) spec.cpu = cpu;
+  if (features) spec.features = features;
+  return spec;
 }

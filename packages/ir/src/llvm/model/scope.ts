@@ -60,31 +60,29 @@ export class Scope {
     return this.awaited.has(value);
   }
 
-  /** Each `use` method looks at the parser's current token, and does not pass it. */
-  useValue(parser: Parser, type: TypeNode): LlvmValue {
-    const name = parser.name();
+  /** `start` is the name's offset in the parser's text. */
+  useValue(parser: Parser, name: Name, start: number, type: TypeNode): LlvmValue {
     let entry = this.get(name);
     if (entry === undefined) {
       const standIn = new ConstantNode('poison', type, `%${spell(name)}`);
-      entry = { kind: 'awaited', standIn, start: parser.start, users: [], indices: [] };
+      entry = { kind: 'awaited', standIn, start, users: [], indices: [] };
       this.set(name, entry);
       this.awaited.set(standIn, entry);
     }
     if (entry.kind === 'instruction' || entry.kind === 'argument') return entry;
-    if (entry.kind === 'block') throw parser.error(`'${entry.ref}' is a label, not a value`);
+    if (entry.kind === 'block') throw parser.error(`'${entry.ref}' is a label, not a value`, start);
     this.hasStandIns = true;
     return entry.standIn;
   }
 
-  useBlock(parser: Parser): BlockNode {
-    const name = parser.name();
+  useBlock(parser: Parser, name: Name, start: number): BlockNode {
     const entry = this.get(name);
     if (entry?.kind === 'block') return entry;
-    if (entry !== undefined) throw parser.error(`'%${spell(name)}' is a value, not a label`);
+    if (entry !== undefined) throw parser.error(`'%${spell(name)}' is a value, not a label`, start);
     if (this.isComplete) {
-      throw parser.error(`the label '%${spell(name)}' is not defined`, parser.start, 'undefined');
+      throw parser.error(`the label '%${spell(name)}' is not defined`, start, 'undefined');
     }
-    const block = new BlockNode(this.func, name, parser.start);
+    const block = new BlockNode(this.func, name, start);
     this.set(name, block);
     this.awaitedBlocks.add(block);
     return block;

@@ -3,6 +3,7 @@ import type { SourceFile } from '../../source/source-file.js';
 import { codesOf } from '../syntax/characters.js';
 import type { Name } from '../syntax/names.js';
 import type { Parser } from '../syntax/parser.js';
+import { PatternTable } from '../syntax/patterns.js';
 import { WordTable } from '../syntax/words.js';
 import { AttributeSet } from './attributes.js';
 import { GlobalNode } from './global.js';
@@ -19,6 +20,7 @@ export class Tables {
   readonly words = new WordTable();
   readonly types = new TypeTable();
   readonly codes: Uint8Array;
+  readonly patterns: PatternTable;
   readonly opcodes: string[] = [];
   readonly globals: GlobalNode[] = [];
   readonly globalsByName = new Map<Name, GlobalNode>();
@@ -44,6 +46,7 @@ export class Tables {
     readonly end: number,
   ) {
     this.codes = codesOf(source.text, start, end);
+    this.patterns = new PatternTable(source.text, this.codes);
   }
 
   /** LLVM takes a group that is never defined for an empty one. */

@@ -4,6 +4,7 @@ import type { LlvmValue } from '../types.js';
 import { parseType } from './parse-type.js';
 import { parseAttachment, parseValue } from './parse-value.js';
 import type { Parser } from './parser.js';
+import type { Slot } from './patterns.js';
 import { Token } from './scanner.js';
 
 export const enum Trait {
@@ -22,7 +23,9 @@ export class OperandReader {
   count = 0;
   /** Whether a comma has been passed that no operand followed. */
   private isInTail = false;
-  private readonly values: LlvmValue[] = [];
+  protected readonly values: LlvmValue[] = [];
+  /** Where to note the local names that are read, if that is wanted. */
+  protected slots: Slot[] | undefined = undefined;
   private labels = NO_LABELS;
 
   constructor(readonly parser: Parser) {}
@@ -53,6 +56,7 @@ export class OperandReader {
   value(type: TypeNode): void {
     const { parser } = this;
     const { start } = parser;
+    if (parser.token === Token.Local) this.slots?.push({ index: this.count, type });
     this.values[this.count++] = parseValue(parser, type);
     parser.details?.operands.push({ start, end: parser.previousEnd, type });
   }
@@ -72,13 +76,15 @@ export class OperandReader {
   label(): void {
     const { parser } = this;
     if (!parser.at(Token.Local)) throw parser.expected('a label');
-    if (parser.scope !== undefined) {
-      const block = parser.scope.useBlock(parser);
-      if (this.labels === NO_LABELS) this.labels = [block];
-      else this.labels.push(block);
-    }
+    if (parser.scope) this.addLabel(parser.scope.useBlock(parser, parser.name(), parser.start));
+    this.slots?.push({ index: -1, type: parser.tables.types.void });
     parser.details?.labels.push({ start: parser.start, end: parser.end });
     parser.advance();
+  }
+
+  protected addLabel(block: BlockNode): void {
+    if (this.labels === NO_LABELS) this.labels = [block];
+    else this.labels.push(block);
   }
 
   typedLabel(): void {

@@ -2,15 +2,16 @@ import type { BlockNode } from '../model/block.js';
 import type { FunctionNode } from '../model/function.js';
 import { InstructionNode } from '../model/instruction.js';
 import type { Scope } from '../model/scope.js';
-import { InstructionReader } from './parse-instruction.js';
+import type { InstructionReader } from './parse-instruction.js';
 import { parseType } from './parse-type.js';
 import { parseMetadata, parseValue } from './parse-value.js';
 import type { Parser } from './parser.js';
+import { PatternReader } from './pattern-reader.js';
 import { Token } from './scanner.js';
 
 /** Reads a function's blocks, from after its `{` up to its `}`. */
 export function parseBody(parser: Parser, func: FunctionNode, scope: Scope): BlockNode[] {
-  const reader = new InstructionReader(parser);
+  const reader = new PatternReader(parser, scope);
   const blocks: BlockNode[] = [];
   parser.scope = scope;
   do {

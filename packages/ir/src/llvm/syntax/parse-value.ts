@@ -19,7 +19,9 @@ const FLOAT = /^([-+]?\d+\.\d*([eE][-+]?\d+)?|0x[KLMHR]?[\dA-Fa-f]+)$/;
 export function parseValue(parser: Parser, type: TypeNode): LlvmValue {
   if (type.kind === 'metadata') return parseMetadataValue(parser, type);
   if (parser.token !== Token.Local) return parseConstant(parser, type);
-  const value = parser.scope?.useValue(parser, type) ?? new ConstantNode('poison', type, 'poison');
+  const value =
+    parser.scope?.useValue(parser, parser.name(), parser.start, type) ??
+    new ConstantNode('poison', type, 'poison');
   parser.advance();
   return value;
 }
