@@ -34,6 +34,10 @@ export class CodeBlock extends BaseBlock<CodeInstruction> implements AsmBlock {
     return locate(this.label ?? this.start);
   }
 
+  get address(): number | undefined {
+    return this.start.address;
+  }
+
   private get label(): Label | undefined {
     if (this.start === this.function.start) return this.function.label;
     return this.function.module.program.labelsBefore(this.start.index).at(-1);

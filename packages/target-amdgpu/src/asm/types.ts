@@ -83,12 +83,20 @@ export interface AsmInstruction extends Instruction, AsmOperation {
    * such as `.long`), or a jump that could not be followed. It must be described as unknown.
    */
   readonly problem: string | undefined;
+  /**
+   * Its address, and the one after it, in the file as it was read; undefined if it was inserted.
+   * Numeric distances in operands also stay as they were read, whatever is edited.
+   */
+  readonly address: number | undefined;
+  readonly nextAddress: number | undefined;
 
   modifier(name: string): AsmModifier | undefined;
 }
 
 export interface AsmBlock extends Block<AsmInstruction> {
   readonly function: AsmFunction;
+  /** The `address` of the instruction that it began with. */
+  readonly address: number | undefined;
 }
 
 /**

@@ -113,6 +113,14 @@ describe('jumps', () => {
     expect(successorsOf(find(read(text), 's_branch'))).toEqual(['s_endpgm']);
   });
 
+  it('gives addresses as read, whatever is inserted', () => {
+    const module = read(lines('v_mov_b32 v0, 99', 'x: s_branch x'));
+    const branch = find(module, 's_branch');
+    const added = module.functions[0].insertBefore(branch, 'v_nop');
+    expect([branch.address, branch.nextAddress, branch.block.address]).toEqual([8, 12, 8]);
+    expect(added.address).toBeUndefined();
+  });
+
   const far = ['s_setpc_b64 s[4:5]', 'v_nop', 'far: s_barrier', 's_endpgm'];
   it.each([
     [

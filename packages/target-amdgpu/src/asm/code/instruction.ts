@@ -55,6 +55,14 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
     return locate(this);
   }
 
+  get address(): number | undefined {
+    return this.addressOf(this.index);
+  }
+
+  get nextAddress(): number | undefined {
+    return this.addressOf(this.index + 1);
+  }
+
   get decoded(): Decoded {
     return (this.cached ??= this.decode());
   }
@@ -93,6 +101,11 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
     }
     this.text = text;
     this.cached = undefined;
+  }
+
+  private addressOf(index: number): number | undefined {
+    const original = this.copy?.get(this.index) ?? this.program.items[this.index];
+    return original === this ? this.program.layout.starts[index] : undefined;
   }
 
   private decode(): Decoded {

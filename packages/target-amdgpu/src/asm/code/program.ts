@@ -7,6 +7,7 @@ import { OperandParser } from '../syntax/operands.js';
 import { Symbols } from '../syntax/symbols.js';
 import { lastWhere } from '../search.js';
 import type { CodeInstruction } from './instruction.js';
+import { Layout } from './layout.js';
 
 interface ItemBase {
   /** Its place in the order of reading, which fixes the values of symbols. */
@@ -79,6 +80,7 @@ export class Program {
   stated: TargetSpec = {};
   /** What the input is, if it is not source that can be edited: `a listing`. */
   readOnly: string | undefined = undefined;
+  private cachedLayout: Layout | undefined = undefined;
   private readonly opcodeIds = new Map<string, number>();
 
   constructor(
@@ -92,6 +94,11 @@ export class Program {
 
   get chip(): Chip | undefined {
     return parseTargetId(this.stated.cpu ?? this.given.cpu ?? '').chip;
+  }
+
+  /** The layout of the code as it was read. */
+  get layout(): Layout {
+    return (this.cachedLayout ??= new Layout(this));
   }
 
   get features(): string {

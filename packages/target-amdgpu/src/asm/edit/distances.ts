@@ -130,7 +130,7 @@ export class Distances {
 
   private stretchOf({ from, to, instruction }: Span, layout: () => Layout): number {
     if (to !== 'self') {
-      const old = this.module.walk.tracker.layout;
+      const old = this.module.program.layout;
       const moved = ({ index }: Point): number => layout().starts[index] - old.starts[index];
       // A jump into padding goes on to what follows it, and the padding itself may shrink.
       if (to.extra > 0 && this.module.program.items[to.index].kind === 'padding') {

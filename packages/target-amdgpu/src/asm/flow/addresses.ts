@@ -1,5 +1,5 @@
 import type { CodeInstruction } from '../code/instruction.js';
-import { Layout, type Point } from '../code/layout.js';
+import type { Point } from '../code/layout.js';
 import type { Program } from '../code/program.js';
 import { Cursor } from '../syntax/cursor.js';
 import { evaluate } from '../syntax/expression.js';
@@ -72,13 +72,8 @@ export class AddressTracker {
   /** Instructions that count bytes in a way that could not be followed. */
   readonly unfollowed = new Set<CodeInstruction>();
   private readonly noted = new Set<string>();
-  private cachedLayout: Layout | undefined = undefined;
 
   constructor(private readonly program: Program) {}
-
-  get layout(): Layout {
-    return (this.cachedLayout ??= new Layout(this.program));
-  }
 
   /** What is known after an instruction that goes on to the next. */
   step(instruction: CodeInstruction, known: Registers): Registers {
@@ -95,7 +90,8 @@ export class AddressTracker {
 
   /** Where a distance in bytes from an item leads, or why that can't be told. */
   advance(from: number, bytes: number, holder: Holder): number | string {
-    const { layout, program } = this;
+    const { program } = this;
+    const { layout } = program;
     const to = layout.pointAt(layout.starts[from] + bytes);
     const inside = bytes > 0 && to.extra > 0 && program.items[to.index].kind !== 'end';
     const last = inside ? to.index + 1 : to.index;
@@ -192,7 +188,7 @@ export class AddressTracker {
         if (typeof to === 'number') indices.push(to);
         continue;
       }
-      const to = this.layout.pointAt(this.layout.starts[from] + value);
+      const to = this.program.layout.pointAt(this.program.layout.starts[from] + value);
       if (to.extra === 0 || this.program.items[to.index].kind === 'padding') indices.push(to.index);
       if (basis === 'relative' && holder !== undefined) {
         this.note({ ...holder, from: { index: from, extra: 0 }, to: 'self' });
@@ -214,7 +210,7 @@ export class AddressTracker {
     if (value === undefined || moved === undefined) return undefined;
     if (moved === value) return { kind: 'constant', value, basis: 'difference', holder: undefined };
     if (moved !== value + PROBE) return undefined;
-    const literal = this.layout.starts[at.index] + 4;
+    const literal = this.program.layout.starts[at.index] + 4;
     return { kind: 'constant', value: value - literal, basis: 'relative', holder };
   }
 
@@ -222,7 +218,7 @@ export class AddressTracker {
     const { program } = this;
     const addressOf = (name: string): bigint | undefined => {
       const index = name === '.' ? at.index : (program.labelAt(name, at.time)?.index ?? -1);
-      return index < 0 ? undefined : BigInt(this.layout.starts[index] + shift);
+      return index < 0 ? undefined : BigInt(this.program.layout.starts[index] + shift);
     };
     const lookup = (name: string): bigint | undefined =>
       program.symbols.valueAt(name, at.time, addressOf);
