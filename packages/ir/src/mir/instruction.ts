@@ -3,8 +3,10 @@ import { BaseInstruction } from '../model/base.js';
 import type { Location, SourceFile } from '../source/source-file.js';
 import type { BlockNode } from './block.js';
 import { findOpcode, type Decodable, type Decoder } from './decoder.js';
-import { excerpt, findOutside, lineEndOf, SyntaxFault } from './scan.js';
+import { excerpt, findOutside, lineEndOf, matchEnd, numberAt, SyntaxFault } from './scan.js';
 import type { MirInstruction, MirMemoryOperand, MirOperand } from './types.js';
+
+const LONE_RESULT = /%\d+(?::\w+)? =/y;
 
 /** What a module's instructions share. */
 export interface ModuleText {
@@ -67,6 +69,13 @@ export class InstructionNode extends BaseInstruction implements MirInstruction, 
   /** The operands before the `=`, without decoding the rest. */
   get results(): readonly MirOperand[] {
     return this.placeFaults(() => this.shared.decoder.resultsOf(this));
+  }
+
+  /** The 12 of `%12:vgpr_32 = ...`, the commonest form of results; -1 for any other. */
+  get loneResultNumber(): number {
+    const text = this.edited ?? this.shared.source.text;
+    const start = this.edited === undefined ? this.start : 0;
+    return matchEnd(LONE_RESULT, text, start) < 0 ? -1 : numberAt(text, start + 1);
   }
 
   get resultCount(): number {

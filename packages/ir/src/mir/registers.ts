@@ -1,12 +1,10 @@
 import { GpucError } from '../diagnostic.js';
 import type { FunctionNode } from './function.js';
 import type { InstructionNode } from './instruction.js';
-import { numberAt, skipBlanks } from './scan.js';
 import type { MirInstruction, MirOperand, MirProperties, MirVirtualRegister } from './types.js';
 
 const NONE: readonly never[] = [];
-/** A lone result such as `%12:vgpr_32`, and a definition among the sources. */
-const LONE_RESULT = /^%\d+[^,=]*=/;
+/** A definition among the sources, as in inline assembly. */
 const LATE_DEFINITION = /def\s+(?:[a-z-]+\s+)*%/;
 
 /** A number where the name is one, which spares making and hashing a string. */
@@ -68,8 +66,10 @@ export class RegisterTable {
   private highest: number | undefined = undefined;
 
   constructor(private readonly func: FunctionNode) {
+    const mayDefineLate = func.revision > 0 || LATE_DEFINITION.test(func.propertyText('body'));
     for (const block of func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) this.addDefinitions(at);
+      for (let at = block.first; at !== undefined; at = at.next)
+        this.addDefinitions(at, mayDefineLate);
     }
   }
 
@@ -119,7 +119,7 @@ export class RegisterTable {
   }
 
   add(instruction: InstructionNode): void {
-    this.addDefinitions(instruction);
+    this.addDefinitions(instruction, true);
     if (this.hasReadEverything) this.addOperands(instruction);
   }
 
@@ -165,13 +165,11 @@ export class RegisterTable {
     return typeof declared === 'string' ? declared : undefined;
   }
 
-  private addDefinitions(instruction: InstructionNode): void {
-    const { text } = instruction;
-    const definesLate = LATE_DEFINITION.test(text);
-    if (!definesLate && LONE_RESULT.test(text)) {
-      const number = leadingNumber(text);
-      if (number >= 0) return this.define(number, instruction);
-    }
+  private addDefinitions(instruction: InstructionNode, mayDefineLate: boolean): void {
+    const definesLate = mayDefineLate && LATE_DEFINITION.test(instruction.text);
+    if (!definesLate && instruction.opcodeOffset === 0) return;
+    const number = definesLate ? -1 : instruction.loneResultNumber;
+    if (number >= 0) return this.define(number, instruction);
     for (const operand of definesLate ? instruction.operands : instruction.results) {
       if (operand.isDef && operand.kind === 'virtual') this.define(keyOf(operand), instruction);
     }
@@ -230,19 +228,21 @@ export class RegisterTable {
       if (typeof key === 'number' && key > highest) highest = key;
     }
     const text = ['registers', 'liveins', 'body'].map((key) => this.func.propertyText(key));
-    for (const [index, part] of text.entries()) {
-      const marker = index === 0 ? 'id:' : '%';
-      for (let at = part.indexOf(marker); at >= 0; at = part.indexOf(marker, at + 1)) {
-        highest = Math.max(highest, numberAt(part, skipBlanks(part, at + marker.length)));
-      }
+    const pattern = new RegExp(`(?:%|id: *)(${numbersAbove(highest)})`, 'g');
+    for (const part of text) {
+      for (const [, number] of part.matchAll(pattern)) highest = Math.max(highest, Number(number));
     }
     return highest;
   }
 }
 
-/** The number of the register that the text starts with; -1 if its name is more than digits. */
-function leadingNumber(text: string): number {
-  const number = numberAt(text, 1);
-  const after = text.charCodeAt(1 + String(number).length);
-  return after === 58 || after === 32 ? number : -1;
+/** A pattern for all greater numbers, so that a native search can pass over the rest. */
+function numbersAbove(number: number): string {
+  const digits = number < 0 ? '' : String(number);
+  const asLong = [...digits].flatMap((digit, at) =>
+    digit === '9'
+      ? []
+      : `${digits.slice(0, at)}[${Number(digit) + 1}-9]\\d{${digits.length - at - 1}}`,
+  );
+  return [`\\d{${digits.length + 1},}`, ...asLong].join('|');
 }
