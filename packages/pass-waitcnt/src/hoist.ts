@@ -14,6 +14,8 @@ import type { Hazard } from './walker.js';
 
 /** Each trial solves the function again, so moves are tried in at most this many batches. */
 const TRIALS = 6;
+/** A larger function gets one trial. */
+const LARGE_GRAPH = 5_000;
 
 /** A hazard whose operation starts in another block, `home`. */
 interface Candidate {
@@ -35,7 +37,7 @@ export function hoist(problem: Problem, first: Solution, sites: Sites): Solution
 
   let best = first;
   let bestCost = model.cost(first.plan);
-  const size = Math.ceil(groups.length / TRIALS);
+  const size = Math.ceil(groups.length / (problem.flow.graph.size > LARGE_GRAPH ? 1 : TRIALS));
   for (let start = 0; start < groups.length; start += size) {
     const trial = tryMoves(problem, groups.slice(start, start + size).flat(), loosensWait);
     const cost = model.cost(trial.solution.plan);

@@ -33,7 +33,9 @@ export function analyse(
   const flow = program.facts.isSource && solution.demands.length > 0 && splitFlow(program);
   if (!flow) return { problem: plain, solution };
   const problem = { program, flow, policy };
-  return { problem, solution: solve(problem) };
+  const split = solve(problem);
+  if (sameDemands(split.demands, solution.demands)) return { problem: plain, solution };
+  return { problem, solution: split };
 }
 
 /**
@@ -109,6 +111,12 @@ function sameWaits(a: readonly Demand[], b: readonly Demand[]): boolean {
     a.length === b.length &&
     a.every(({ step, counts }, i) => step === b[i].step && sameCounts(counts, b[i].counts))
   );
+}
+
+function sameDemands(a: readonly Demand[], b: readonly Demand[]): boolean {
+  const rules = ({ hazards, fixups }: Demand): string =>
+    `${[...new Set(hazards.map(({ rule }) => rule.name))].sort().join()} ${fixups.length}`;
+  return sameWaits(a, b) && a.every((demand, i) => rules(demand) === rules(b[i]));
 }
 
 function mergeByStep(demands: Demand[]): Demand[] {

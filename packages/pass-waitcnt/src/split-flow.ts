@@ -16,6 +16,8 @@ import type { Program } from './program.js';
 import { ANY_VALUE, complement, intersect } from './value-set.js';
 
 const STATES_PER_BLOCK = 16;
+/** In a function of very many blocks, each gets fewer states. */
+const STATES_PER_FUNCTION = 32_768;
 /** Each has a bit in a mask. */
 const TRACKED_REGISTERS = 30;
 /** A long chain of tests for single values would otherwise make ever longer sets. */
@@ -99,7 +101,8 @@ function liveRegisters({ func }: Program, actions: readonly Action[][]): number[
 function explore(program: Program, actions: readonly Action[][], live: readonly number[]): Flow {
   const { successors } = program.func.graph;
   const nodesOf = actions.map(() => new Map<string, number>());
-  const blockOf: number[] = [];
+  const limit = Math.min(STATES_PER_BLOCK, Math.ceil(STATES_PER_FUNCTION / actions.length));
+ const blockOf: number[] = [];
   const factsOf: Facts[] = [];
   const edges: number[][] = [];
 
@@ -109,7 +112,7 @@ function explore(program: Program, actions: readonly Action[][], live: readonly 
     const key = facts.map((values, bit) => (values ? `${bit}:${values.join()};` : '')).join('');
     const known = nodes.get(key);
     if (known !== undefined) return known;
-    if (key !== '' && nodes.size >= STATES_PER_BLOCK) return nodeFor(block, []);
+    if (key !== '' && nodes.size >= limit) return nodeFor(block, []);
     nodes.set(key, blockOf.length);
     factsOf.push(facts);
     return blockOf.push(block) - 1;
