@@ -2,6 +2,7 @@ import { NO_WAIT, type Diagnostic, type DiagnosticNote, type WaitRule } from '@g
 import { noWait, showCounts } from './counts.js';
 import type { Program, Step } from './program.js';
 import { sourcePolicy } from './rules.js';
+import { plural } from './setup.js';
 import type { Problem } from './solve.js';
 import type { Demand, DueFixup, Hazard } from './walker.js';
 import { Witnesses, type Witness } from './witness.js';
@@ -34,7 +35,7 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
       const hazards = all.filter((hazard) => hazard.rule === rule);
       const hazard = leadingHazard(hazards);
       const witness = witnesses.find(hazard.producer, hazard.kind, step, hazard.age);
-      const tightenTo = witness?.lastWait?.needed ?? NO_WAIT;
+      const tightenTo = Math.min(witness?.lastWait?.age ?? NO_WAIT, hazard.count);
       const finding: Finding = { step, hazard, hazards, witness, tightenTo, later: [] };
       // A suppressed finding must not stand for others.
       const causes = isHeard(rule, step) ? causesOf(finding) : [];
@@ -94,7 +95,9 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
     const message = `the same cause makes this instruction come too early${others}`;
     notes.push({ message, location: locationOf(program, later[0]) });
   }
-  const summary = `needs ${needed}, found ${found ?? 'no wait'}`;
+  const since = witness?.lastWait ? hazard.age - witness.lastWait.age : 0;
+  const ahead = since > 0 ? ` ahead of ${plural(since, 'later operation')}` : '';
+  const summary = `needs ${needed}, found ${found ?? 'no wait'}${ahead}`;
   return {
     severity: hazard.rule.severity === 'error' ? 'error' : 'warning',
     rule: hazard.rule.name,

@@ -107,7 +107,9 @@ function repair(
 
 /** Undefined if the model sees no gain, or the new waits could not all be written. */
 function relax(program: Program, policy: Policy, sites: Sites): Outcome | undefined {
-  const { problem } = analyse(program, policy);
+  const { problem, solution: current } = analyse(program, policy);
+  // Edits can leave less known of where jumps go, and then the code no longer looks right.
+  if (current.plan.size > 0) return undefined;
   const model = new StallModel(program);
   const before = model.cost();
   if (!sinkWaits(program, problem.flow, sites)) return undefined;

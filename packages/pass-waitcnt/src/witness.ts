@@ -7,8 +7,8 @@ import type { Problem } from './solve.js';
 export interface Witness {
   /** The blocks that it enters after leaving the operation's own, in order. */
   readonly blocks: readonly number[];
-  /** The last wait on the operation's counter along it, and the count that would have done there. */
-  readonly lastWait: { readonly step: Step; readonly needed: number } | undefined;
+  /** The last wait on the operation's counter along it, and the operation's age there. */
+  readonly lastWait: { readonly step: Step; readonly age: number } | undefined;
 }
 
 interface Visit {
@@ -71,7 +71,7 @@ export class Witnesses {
       const step = program.steps[index];
       const count = step.effects.wait?.[kind.counter] ?? NO_WAIT;
       if (count <= age) return undefined;
-      if (count !== NO_WAIT) lastWait = { step, needed: Math.min(age, capacity - 1) };
+      if (count !== NO_WAIT) lastWait = { step, age };
       if (step === goal) return { arrived: true, age, lastWait };
       if (step.effects.finishes.includes(kind)) return undefined;
       for (const event of step.effects.events) {

@@ -1,0 +1,133 @@
+import {
+  findCycles,
+  firstRegister,
+  registerCount,
+  solveDataflow,
+  type ScalarStep,
+} from '@gpuc/ir';
+import type { Program } from './program.js';
+
+/** Each has a bit in a mask. */
+const TRACKED_REGISTERS = 30;
+/** How many copies back a tested value is followed. */
+const COPY_DEPTH = 2;
+
+/** A block's effect on the tracked registers, which are named by their bits. */
+export type Action =
+  | { readonly kind: 'forget'; readonly mask: number }
+  | (Exclude<ScalarStep, { kind: 'clobber' }> & {
+      /** The registers that the instruction overwrites. */
+      readonly mask: number;
+    });
+
+/** What each block does to the scalar registers that decide where control goes. */
+export interface ScalarActions {
+  readonly actions: readonly (readonly Action[])[];
+  /** For each block, the registers whose values at its start may decide a later branch. */
+  readonly live: readonly number[];
+}
+
+/** Undefined if no branch depends on a scalar register. */
+export function scalarActionsOf(program: Program): ScalarActions | undefined {
+  const { func, facts, steps } = program;
+  const scalar = steps.map(({ instruction }) => instruction && facts.scalarStep(instruction));
+  const bits = chooseRegisters(scalar);
+  if (bits.size === 0) return undefined;
+  const cycles = findCycles(func.graph, func.graph.successors.keys());
+  const actions = func.blocks.map(({ index }) => {
+    const all = actionsOf(program, index, scalar, bits);
+    return cycles.innermost(index) === undefined ? all : withoutCounting(all);
+  });
+  return { actions, live: liveRegisters(program, actions) };
+}
+
+/** Those that jumps go through, those that are tested most often, and what they are copied from. */
+function chooseRegisters(scalar: readonly (ScalarStep | undefined)[]): Map<number, number> {
+  const weights = new Map<number, number>();
+  for (const step of scalar) {
+    if (step?.kind !== 'compare' && step?.kind !== 'branch' && step?.kind !== 'jump') continue;
+    const weight = step.kind === 'jump' ? scalar.length : 1;
+    weights.set(step.register, (weights.get(step.register) ?? 0) + weight);
+  }
+  for (let depth = 0; depth < COPY_DEPTH; depth++) {
+    for (const step of scalar) {
+      if (step?.kind !== 'copy') continue;
+      const inherited = (weights.get(step.register) ?? 0) / 2;
+      if (inherited > (weights.get(step.source) ?? 0)) weights.set(step.source, inherited);
+    }
+  }
+  const ranked = [...weights].sort((a, b) => b[1] - a[1]).slice(0, TRACKED_REGISTERS);
+  return new Map(ranked.map(([register], bit) => [register, bit]));
+}
+
+function actionsOf(
+  program: Program,
+  block: number,
+  scalar: readonly (ScalarStep | undefined)[],
+  bits: ReadonlyMap<number, number>,
+): Action[] {
+  const actions: Action[] = [];
+  for (let index = program.starts[block]; index < program.starts[block + 1]; index++) {
+    const step = scalar[index];
+    let mask = step?.kind === 'clobber' ? -1 : 0;
+    for (const range of program.accessesOf(program.steps[index]).writes) {
+      if (program.instructions.isVectorRegister(firstRegister(range))) continue;
+      for (let i = 0; i < registerCount(range); i++) {
+        const bit = bits.get(firstRegister(range) + i);
+        if (bit !== undefined) mask |= 1 << bit;
+      }
+    }
+    const action = step && inBits(step, mask, bits);
+    const last = actions.at(-1);
+    if (action !== undefined) actions.push(action);
+    else if (last?.kind === 'forget') actions[actions.length - 1] = { ...last, mask: last.mask | mask };
+    else if (mask !== 0) actions.push({ kind: 'forget', mask });
+  }
+  return actions;
+}
+
+/** Undefined unless all of the step's registers are tracked. */
+function inBits(step: ScalarStep, mask: number, bits: ReadonlyMap<number, number>): Action | undefined {
+  const register = step.kind === 'clobber' ? undefined : bits.get(step.register);
+  if (step.kind === 'clobber' || register === undefined) return undefined;
+  if (step.kind !== 'compare' && step.kind !== 'copy') return { ...step, register, mask };
+  const other = bits.get(step.kind === 'copy' ? step.source : step.result);
+  if (other === undefined) return undefined;
+  return step.kind === 'copy' ? { ...step, register, mask, source: other } : { ...step, register, mask, result: other };
+}
+
+/** A loop's counter would have a new value on each trip, and use up the states. */
+function withoutCounting(actions: readonly Action[]): Action[] {
+  let written = 0;
+  return actions.map((action) => {
+    const counts = action.kind === 'copy' && action.source === action.register && !(written & (1 << action.source));
+    if (!counts) written |= action.mask;
+    return counts ? { kind: 'forget', mask: action.mask } : action;
+  });
+}
+
+function liveRegisters({ func }: Program, actions: readonly (readonly Action[])[]): number[] {
+  const liveBefore = (block: number, after: number): number =>
+    actions[block].reduceRight((live, action) => (live & ~action.mask) | usedBy(action, live), after);
+  const after = solveDataflow<number>(func.graph, {
+    direction: 'backward',
+    seeds: new Map(func.blocks.map(({ index }) => [index, 0])),
+    transfer: liveBefore,
+    join: (current, incoming) => current | incoming,
+  });
+  return after.map((live, block) => liveBefore(block, live ?? 0));
+}
+
+function usedBy(action: Action, live: number): number {
+  switch (action.kind) {
+    case 'branch':
+    case 'jump':
+      return 1 << action.register;
+    case 'compare':
+      return live & (1 << action.result) ? 1 << action.register : 0;
+    case 'copy':
+      return live & (1 << action.register) ? 1 << action.source : 0;
+    default:
+      return 0;
+  }
+}
