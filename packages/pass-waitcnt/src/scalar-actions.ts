@@ -1,10 +1,4 @@
-import {
-  findCycles,
-  firstRegister,
-  registerCount,
-  solveDataflow,
-  type ScalarStep,
-} from '@gpuc/ir';
+import { findCycles, firstRegister, registerCount, solveDataflow, type ScalarStep } from '@gpuc/ir';
 import type { Program } from './program.js';
 
 /** Each has a bit in a mask. */
@@ -18,6 +12,8 @@ export type Action =
   | (Exclude<ScalarStep, { kind: 'clobber' }> & {
       /** The registers that the instruction overwrites. */
       readonly mask: number;
+      /** It steps a loop's counter, which would have a new value on each trip and use up the states. */
+      readonly counts?: boolean;
     });
 
 /** What each block does to the scalar registers that decide where control goes. */
@@ -27,24 +23,30 @@ export interface ScalarActions {
   readonly live: readonly number[];
 }
 
-/** Undefined if no branch depends on a scalar register. */
-export function scalarActionsOf(program: Program): ScalarActions | undefined {
+/** Only the branches of `suspects` count. Undefined if none of them depends on a scalar register. */
+export function scalarActionsOf(
+  program: Program,
+  suspects: ReadonlySet<number>,
+): ScalarActions | undefined {
   const { func, facts, steps } = program;
   const scalar = steps.map(({ instruction }) => instruction && facts.scalarStep(instruction));
-  const bits = chooseRegisters(scalar);
+  const bits = chooseRegisters(scalar, (index) => suspects.has(steps[index].block));
   if (bits.size === 0) return undefined;
   const cycles = findCycles(func.graph, func.graph.successors.keys());
   const actions = func.blocks.map(({ index }) => {
     const all = actionsOf(program, index, scalar, bits);
-    return cycles.innermost(index) === undefined ? all : withoutCounting(all);
+    return cycles.innermost(index) === undefined ? all : markCounting(all);
   });
-  return { actions, live: liveRegisters(program, actions) };
+  return { actions, live: liveRegisters(program, actions, suspects) };
 }
 
 /** Those that jumps go through, those that are tested most often, and what they are copied from. */
-function chooseRegisters(scalar: readonly (ScalarStep | undefined)[]): Map<number, number> {
+function chooseRegisters(
+  scalar: readonly (ScalarStep | undefined)[],
+  isSuspect: (index: number) => boolean,
+): Map<number, number> {
   const weights = new Map<number, number>();
-  for (const step of scalar) {
+  for (const step of scalar.filter((step, index) => step !== undefined && isSuspect(index))) {
     if (step?.kind !== 'compare' && step?.kind !== 'branch' && step?.kind !== 'jump') continue;
     const weight = step.kind === 'jump' ? scalar.length : 1;
     weights.set(step.register, (weights.get(step.register) ?? 0) + weight);
@@ -80,35 +82,51 @@ function actionsOf(
     const action = step && inBits(step, mask, bits);
     const last = actions.at(-1);
     if (action !== undefined) actions.push(action);
-    else if (last?.kind === 'forget') actions[actions.length - 1] = { ...last, mask: last.mask | mask };
+    else if (last?.kind === 'forget')
+      actions[actions.length - 1] = { ...last, mask: last.mask | mask };
     else if (mask !== 0) actions.push({ kind: 'forget', mask });
   }
   return actions;
 }
 
 /** Undefined unless all of the step's registers are tracked. */
-function inBits(step: ScalarStep, mask: number, bits: ReadonlyMap<number, number>): Action | undefined {
+function inBits(
+  step: ScalarStep,
+  mask: number,
+  bits: ReadonlyMap<number, number>,
+): Action | undefined {
   const register = step.kind === 'clobber' ? undefined : bits.get(step.register);
   if (step.kind === 'clobber' || register === undefined) return undefined;
   if (step.kind !== 'compare' && step.kind !== 'copy') return { ...step, register, mask };
   const other = bits.get(step.kind === 'copy' ? step.source : step.result);
   if (other === undefined) return undefined;
-  return step.kind === 'copy' ? { ...step, register, mask, source: other } : { ...step, register, mask, result: other };
+  return step.kind === 'copy'
+    ? { ...step, register, mask, source: other }
+    : { ...step, register, mask, result: other };
 }
 
-/** A loop's counter would have a new value on each trip, and use up the states. */
-function withoutCounting(actions: readonly Action[]): Action[] {
+function markCounting(actions: readonly Action[]): Action[] {
   let written = 0;
   return actions.map((action) => {
-    const counts = action.kind === 'copy' && action.source === action.register && !(written & (1 << action.source));
+    const counts =
+      action.kind === 'copy' &&
+      action.source === action.register &&
+      !(written & (1 << action.source));
     if (!counts) written |= action.mask;
-    return counts ? { kind: 'forget', mask: action.mask } : action;
+    return counts ? { ...action, counts } : action;
   });
 }
 
-function liveRegisters({ func }: Program, actions: readonly (readonly Action[])[]): number[] {
+function liveRegisters(
+  { func }: Program,
+  actions: readonly (readonly Action[])[],
+  suspects: ReadonlySet<number>,
+): number[] {
   const liveBefore = (block: number, after: number): number =>
-    actions[block].reduceRight((live, action) => (live & ~action.mask) | usedBy(action, live), after);
+    actions[block].reduceRight(
+      (live, action) => (live & ~action.mask) | usedBy(action, live, suspects.has(block)),
+      after,
+    );
   const after = solveDataflow<number>(func.graph, {
     direction: 'backward',
     seeds: new Map(func.blocks.map(({ index }) => [index, 0])),
@@ -118,11 +136,11 @@ function liveRegisters({ func }: Program, actions: readonly (readonly Action[])[
   return after.map((live, block) => liveBefore(block, live ?? 0));
 }
 
-function usedBy(action: Action, live: number): number {
+function usedBy(action: Action, live: number, isSuspect: boolean): number {
   switch (action.kind) {
     case 'branch':
     case 'jump':
-      return 1 << action.register;
+      return isSuspect ? 1 << action.register : 0;
     case 'compare':
       return live & (1 << action.result) ? 1 << action.register : 0;
     case 'copy':

@@ -5,6 +5,7 @@ import { CALLER, joinStates, type Pending, type State } from './pending.js';
 import type { Program, Step } from './program.js';
 import type { Policy } from './rules.js';
 import { splitFlow } from './split-flow.js';
+import { Suspects } from './suspects.js';
 import { Walker, type Demand, type Plan } from './walker.js';
 
 /** A function, the paths through it, and what is to be mended. */
@@ -23,19 +24,26 @@ export interface Solution {
   readonly isLoosest: boolean;
 }
 
-/** Analyses a function. Paths are told apart only if that may clear a hazard, since it costs. */
+/** A hazard that is cleared may uncover others, which depend on further branches. */
+const SPLITTING_ROUNDS = 3;
+
+/** Analyses a function. Paths are told apart only where that may clear a hazard, since it costs. */
 export function analyse(
   program: Program,
   policy: Policy,
 ): { problem: Problem; solution: Solution } {
-  const plain = { program, flow: plainFlow(program), policy };
-  const solution = solve(plain);
-  const flow = program.facts.isSource && solution.demands.length > 0 && splitFlow(program);
-  if (!flow) return { problem: plain, solution };
-  const problem = { program, flow, policy };
-  const split = solve(problem);
-  if (sameDemands(split.demands, solution.demands)) return { problem: plain, solution };
-  return { problem, solution: split };
+  const problem = { program, flow: plainFlow(program), policy };
+  const plain = { problem, solution: solve(problem) };
+  if (!program.facts.isSource || plain.solution.demands.length === 0) return plain;
+  const suspects = new Suspects(program);
+  let best = plain;
+  for (let round = 0; round < SPLITTING_ROUNDS && suspects.add(best.solution.demands); round++) {
+    const flow = splitFlow(program, suspects.blocks);
+    if (flow === undefined) break;
+    const split = { program, flow, policy };
+    best = { problem: split, solution: solve(split) };
+  }
+  return sameDemands(best.solution.demands, plain.solution.demands) ? plain : best;
 }
 
 /**

@@ -10,21 +10,23 @@ import type { Program } from './program.js';
 import { scalarActionsOf, type Action } from './scalar-actions.js';
 import { ANY_VALUE, complement, intersect, shift } from './value-set.js';
 
-/** Until a block has this many nodes, a path keeps this many of its newest facts besides addresses. */
+/** Until a block has so many nodes, a path keeps so many of its newest values and addresses. */
 const TIERS = [
-  { nodes: 12, facts: Infinity },
-  { nodes: 24, facts: 2 },
-  { nodes: 32, facts: 1 },
-  { nodes: 96, facts: 0 },
+  { nodes: 12, values: Infinity, addresses: Infinity },
+  { nodes: 24, values: 2, addresses: Infinity },
+  { nodes: 32, values: 1, addresses: Infinity },
+  { nodes: 192, values: 0, addresses: Infinity },
+  { nodes: 256, values: 0, addresses: 1 },
 ];
-/** In a function of more blocks than this, each gets fewer nodes in proportion. */
-const MANY_BLOCKS = 1000;
+/** If facts matter in more blocks than this, each gets fewer nodes in proportion. */
+const MANY_BLOCKS = 500;
 /** A long chain of tests for single values would otherwise make ever longer sets. */
 const INTERVALS_PER_SET = 8;
 
 interface Fact {
   readonly register: number;
   readonly values: ValueSet;
+  /** Then it has one value, which counts from an unknown start, and so can't be compared. */
   readonly isAddress: boolean;
 }
 
@@ -34,13 +36,13 @@ type Facts = readonly Fact[];
 /** What is known on going to a block; undefined if no run goes there. */
 type Exits = (target: number) => Facts | undefined;
 
-/** Undefined if no branch depends on a scalar register. */
-export function splitFlow(program: Program): Flow | undefined {
-  const scalar = scalarActionsOf(program);
+/** Undefined if no branch of `suspects` depends on a scalar register. */
+export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow | undefined {
+  const scalar = scalarActionsOf(program, suspects);
   if (scalar === undefined) return undefined;
   const { actions, live } = scalar;
   const { successors } = program.func.graph;
-  const share = Math.min(1, MANY_BLOCKS / actions.length);
+  const share = Math.min(1, MANY_BLOCKS / live.filter((mask) => mask !== 0).length);
   const nodesOf = actions.map(() => new Map<string, number>());
   const blockOf: number[] = [];
   const factsOf: Facts[] = [];
@@ -49,8 +51,11 @@ export function splitFlow(program: Program): Flow | undefined {
     const nodes = nodesOf[block];
     let facts = all.filter(({ register }) => live[block] & (1 << register));
     for (let tier = 0; ; tier++) {
-      facts = tier < TIERS.length ? newest(facts, TIERS[tier].facts) : [];
-      const key = facts.map(({ register, values }) => `${register}:${values.join()}`).sort().join(' ');
+      facts = tier < TIERS.length ? newest(facts, TIERS[tier]) : [];
+      const key = facts
+        .map(({ register, values }) => `${register}:${values.join()}`)
+        .sort()
+        .join(' ');
       const known = nodes.get(key);
       if (known !== undefined) return known;
       if (key !== '' && nodes.size >= TIERS[tier].nodes * share) continue;
@@ -75,14 +80,20 @@ export function splitFlow(program: Program): Flow | undefined {
   return { graph: createGraph(edges), blockOf, entries, orphans: [] };
 }
 
-function newest(facts: Fact[], count: number): Fact[] {
-  if (facts.length <= count) return facts;
-  const others = facts.filter(({ isAddress }) => !isAddress);
-  const dropped = others.slice(0, Math.max(0, others.length - count));
-  return facts.filter((fact) => !dropped.includes(fact));
+function newest(facts: Fact[], { values, addresses }: (typeof TIERS)[number]): Fact[] {
+  const left = { values, addresses };
+  const kept = facts
+    .toReversed()
+    .filter(({ isAddress }) => left[isAddress ? 'addresses' : 'values']-- > 0);
+  return kept.reverse();
 }
 
-function runBlock(actions: readonly Action[], input: Facts, next: number, targets: readonly number[]): Exits {
+function runBlock(
+  actions: readonly Action[],
+  input: Facts,
+  next: number,
+  targets: readonly number[],
+): Exits {
   let facts = input;
   let comparison: Extract<Action, { kind: 'compare' }> | undefined;
   for (const action of actions) {
@@ -94,9 +105,8 @@ function runBlock(actions: readonly Action[], input: Facts, next: number, target
     const learnt = factAfter(action, before);
     if (learnt !== undefined) facts = [...facts, learnt];
     if (action.kind === 'jump') {
-      const [first, last] = factOf(before, action.register)?.values ?? ANY_VALUE;
-      const isExact = first === last && factOf(before, action.register)?.values.length === 2;
-      const only = isExact ? action.targets.get(first) : undefined;
+      const fact = factOf(before, action.register);
+      const only = fact?.isAddress ? action.targets.get(fact.values[0]) : undefined;
       if (only !== undefined) return (target) => (only.includes(target) ? facts : undefined);
     } else if (action.kind === 'branch' && targets.length === 2 && targets.includes(next)) {
       const cause = comparison?.result === action.register ? comparison : undefined;
@@ -113,16 +123,28 @@ function runBlock(actions: readonly Action[], input: Facts, next: number, target
 
 /** What the action makes known of the register that it writes. */
 function factAfter(action: Action, facts: Facts): Fact | undefined {
-  const exactly = (register: number, value: number, isAddress = false): Fact => ({ register, values: [value, value], isAddress });
+  const exactly = (register: number, value: number, isAddress = false): Fact => ({
+    register,
+    values: [value, value],
+    isAddress,
+  });
   switch (action.kind) {
     case 'constant':
       return exactly(action.register, action.value, action.isAddress);
     case 'copy': {
       const source = factOf(facts, action.source);
-      return source && { ...source, register: action.register, values: shift(source.values, action.addend) };
+      if (action.counts && !source?.isAddress) return undefined;
+      return (
+        source && {
+          ...source,
+          register: action.register,
+          values: shift(source.values, action.addend),
+        }
+      );
     }
     case 'compare': {
-      const values = factOf(facts, action.register)?.values ?? ANY_VALUE;
+      const fact = factOf(facts, action.register);
+      const values = fact === undefined || fact.isAddress ? ANY_VALUE : fact.values;
       if (intersect(values, action.values).length === 0) return exactly(action.result, 0);
       const isSure = intersect(values, complement(action.values)).length === 0;
       return isSure ? exactly(action.result, 1) : undefined;
@@ -139,8 +161,9 @@ function factOf(facts: Facts, register: number): Fact | undefined {
 /** Undefined if the register can't have any of these values. */
 function narrow(facts: Facts, register: number, allowed: ValueSet): Facts | undefined {
   const old = factOf(facts, register);
+  if (old?.isAddress) return facts;
   const values = intersect(old?.values ?? ANY_VALUE, allowed);
   if (values.length === 0) return undefined;
   if (values.length > 2 * INTERVALS_PER_SET) return facts;
-  return [...facts.filter((fact) => fact !== old), { register, values, isAddress: old?.isAddress ?? false }];
+  return [...facts.filter((fact) => fact !== old), { register, values, isAddress: false }];
 }

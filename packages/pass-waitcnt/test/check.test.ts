@@ -132,8 +132,34 @@ describe('paths that contradict a scalar comparison are not taken', () => {
     ['s_cmp_eq_u32 s5, 1\ns_mov_b32 s5, s6', '', 's_cmp_eq_u32 s5, 1', false],
     ['s_cmp_eq_u32 s5, s6', 's_mov_b32 s7, 3', 's_cmp_lg_u32 s7, 0', true],
     ['s_cmp_eq_u32 s5, s6', '', '', true],
+    ['s_cmp_eq_u32 s5, 1', 's_mov_b32 s6, s5\ns_sub_i32 s6, s6, 1', 's_cmp_eq_u32 s6, 0', true],
+    ['s_cmp_eq_u32 s5, 1', 's_add_u32 s6, 1, s5', 's_cmp_eq_u32 s6, 0', false],
+    ['s_cmp_eq_u32 s5, 1', 's_sub_u32 s6, 1, s5', 's_cmp_eq_u32 s6, 2', false],
+    ['s_cmp_lt_u32 s5, 4', 's_sub_u32 s5, s5, 2', 's_cmp_lt_i32 s5, 2', true],
+    ['s_cmp_lt_u32 s5, 4', 's_sub_u32 s5, s5, 2', 's_cmp_lt_u32 s5, 2', false],
+    ['s_cmp_eq_u32 s5, s6', 's_getpc_b64 s[8:9]', 's_cmp_lt_u32 s8, 4096', false],
   ])('%s; %s; %s', async (first, between, second, isClean) => {
     expect(await check(guarded(first, between, second), gfx942)).toHaveLength(isClean ? 0 : 1);
+  });
+
+  /** Shared code returns to 4 bytes past the `s_getpc` of whichever place branched to it. */
+  const resumed = (secondUse) => `f:
+      s_getpc_b64 s[8:9]
+      s_branch shared
+      v_mov_b32 v3, v2
+      global_load_dword v2, v[0:1], off
+      s_getpc_b64 s[8:9]
+      s_branch shared
+      ${secondUse}
+      s_endpgm
+    shared:
+      s_add_u32 s8, s8, 4
+      s_addc_u32 s9, s9, 0
+      s_setpc_b64 s[8:9]`;
+
+  it('and a computed jump goes only where its address leads', async () => {
+    expect(await check(resumed('v_nop'), gfx942)).toEqual([]);
+    expect(await check(resumed('v_mov_b32 v4, v2'), gfx942)).toEqual(['8 error missing-wait']);
   });
 
   it('still sees every path when there are too many states to keep apart', async () => {

@@ -139,11 +139,25 @@ export type ScalarStep =
       readonly register: number;
       readonly values: ValueSet;
     }
-  | { readonly kind: 'constant'; readonly register: number; readonly value: number; readonly isAddress: boolean }
+  | {
+      readonly kind: 'constant';
+      readonly register: number;
+      readonly value: number;
+      readonly isAddress: boolean;
+    }
   /** Sets `register` to `source` plus an unsigned `addend`, wrapping round. */
-  | { readonly kind: 'copy'; readonly register: number; readonly source: number; readonly addend: number }
+  | {
+      readonly kind: 'copy';
+      readonly register: number;
+      readonly source: number;
+      readonly addend: number;
+    }
   /** Goes to the address in `register`: for each known one, the indices of the blocks that start there. */
-  | { readonly kind: 'jump'; readonly register: number; readonly targets: ReadonlyMap<number, readonly number[]> }
+  | {
+      readonly kind: 'jump';
+      readonly register: number;
+      readonly targets: ReadonlyMap<number, readonly number[]>;
+    }
   /** Branches if `register` has this value, 0 or 1, and falls through if it has the other. */
   | { readonly kind: 'branch'; readonly register: number; readonly value: number }
   /** May write registers that it does not name. */

@@ -104,7 +104,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   scalarStep(instruction: Instruction): ScalarStep | undefined {
     if (!isAsmInstruction(instruction)) return undefined;
-    return scalarStepOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
+    const { subtarget, addressOf } = this.hardware;
+    return scalarStepOf(instruction, subtarget.instructions.describe(instruction), addressOf);
   }
 
   isOrdered(instruction: Instruction): boolean {

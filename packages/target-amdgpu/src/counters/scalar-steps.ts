@@ -1,4 +1,7 @@
-import type { ScalarStep, ValueSet } from '@gpuc/ir';
+import type { Module, ScalarStep, ValueSet } from '@gpuc/ir';
+import type { CodeInstruction } from '../asm/code/instruction.js';
+import { Layout } from '../asm/code/layout.js';
+import type { CodeModule } from '../asm/module.js';
 import type { AsmInstruction, AsmOperand } from '../asm/types.js';
 import type { AmdgpuDescription } from '../describe/index.js';
 import { SCC, SGPR_BASE } from '../registers.js';
@@ -7,29 +10,52 @@ const MAX = 0xffffffff;
 const SIGN = 0x80000000;
 const MIRRORED: Readonly<Record<string, string>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
+/** Where an instruction starts (0) or ends (1); undefined once edits may have moved it. */
+export type Addresses = (instruction: AsmInstruction, side: 0 | 1) => number | undefined;
+
+/** Uses the layout by which the reader followed the jumps, and builds it only if it is needed. */
+export function addressesIn(module: Module): Addresses {
+  let layout: Layout | undefined;
+  return (instruction, side) => {
+    if (instruction.block.function.revision > 0) return undefined;
+    layout ??= new Layout((module as CodeModule).program);
+    return layout.starts[(instruction as CodeInstruction).index + side];
+  };
+}
+
 /** Recognises constants and copies, comparisons of an SGPR with a constant, and what depends on them. */
-export function scalarStepOf(instruction: AsmInstruction, { known, flow, info }: AmdgpuDescription): ScalarStep | undefined {
+export function scalarStepOf(
+  instruction: AsmInstruction,
+  { known, flow, info }: AmdgpuDescription,
+  addressOf: Addresses,
+): ScalarStep | undefined {
   if (!known || flow === 'call') return { kind: 'clobber' };
   const { name, unit } = info;
   if (name === 's_cbranch_scc0') return { kind: 'branch', register: SCC, value: 0 };
   if (name === 's_cbranch_scc1') return { kind: 'branch', register: SCC, value: 1 };
   if (unit !== 'salu' && unit !== 'control') return undefined;
   const { operands } = instruction;
-  if (name.startsWith('s_cmp')) return operands.length === 2 ? comparison(name, operands) : undefined;
+  if (name.startsWith('s_cmp'))
+    return operands.length === 2 ? comparison(name, operands) : undefined;
   const register = operands.length > 0 ? registerOf(operands[0]) : undefined;
   if (register === undefined) return undefined;
   if (/^s_(get_?pc|swap_?pc|call)_/.test(name)) {
-    const value = instruction.nextAddress;
+    const value = addressOf(instruction, 1);
     return value === undefined ? undefined : { kind: 'constant', register, value, isAddress: true };
   }
-  if (/^s_set_?pc_/.test(name)) return flow === 'jump' ? jump(instruction, register) : undefined;
+  if (/^s_set_?pc_/.test(name))
+    return flow === 'jump' ? jump(instruction, register, addressOf) : undefined;
   return assignment(name, register, operands.slice(1));
 }
 
-function jump({ block }: AsmInstruction, register: number): ScalarStep | undefined {
+function jump(
+  { block }: AsmInstruction,
+  register: number,
+  addressOf: Addresses,
+): ScalarStep | undefined {
   const targets = new Map<number, number[]>();
   for (const { index, first } of block.successors) {
-    const address = first?.address;
+    const address = first && addressOf(first, 0);
     if (address === undefined) return undefined;
     targets.set(address, [...(targets.get(address) ?? []), index]);
   }
@@ -37,12 +63,20 @@ function jump({ block }: AsmInstruction, register: number): ScalarStep | undefin
 }
 
 /** Of a 64-bit move, only the low half is followed. */
-function assignment(name: string, register: number, inputs: readonly AsmOperand[]): ScalarStep | undefined {
+function assignment(
+  name: string,
+  register: number,
+  inputs: readonly AsmOperand[],
+): ScalarStep | undefined {
   const [sources, constants] = [inputs.map(registerOf), inputs.map(constantOf)];
   const copy = (source?: number, addend?: number): ScalarStep | undefined =>
-    source === undefined || addend === undefined ? undefined : { kind: 'copy', register, source, addend: addend >>> 0 };
-  if (/^s_add_(co_)?[iu]32$/.test(name)) return copy(sources[0], constants[1]) ?? copy(sources[1], constants[0]);
-  if (/^s_sub_(co_)?[iu]32$/.test(name)) return constants[1] === undefined ? undefined : copy(sources[0], -constants[1]);
+    source === undefined || addend === undefined
+      ? undefined
+      : { kind: 'copy', register, source, addend: addend >>> 0 };
+  if (/^s_add_(co_)?[iu]32$/.test(name))
+    return copy(sources[0], constants[1]) ?? copy(sources[1], constants[0]);
+  if (/^s_sub_(co_)?[iu]32$/.test(name))
+    return constants[1] === undefined ? undefined : copy(sources[0], -constants[1]);
   if (!/^s_(mov_b(32|64)|movk_i32)$/.test(name)) return undefined;
   if (constants[0] === undefined) return copy(sources[0], 0);
   const value = name === 's_movk_i32' ? signExtend(constants[0]) : constants[0];
@@ -63,7 +97,7 @@ function comparison(name: string, [left, right]: readonly AsmOperand[]): ScalarS
 }
 
 function registerOf(operand: AsmOperand): number | undefined {
-  const isSgpr = operand.kind === 'register' && operand.file === 's' ;
+  const isSgpr = operand.kind === 'register' && operand.file === 's';
   return isSgpr ? SGPR_BASE + operand.first : undefined;
 }
 
