@@ -10,6 +10,7 @@ import { isPredefined, predefinedValue, REGISTER_COUNTS } from './predefined.js'
 import { Program, type Item, type Label, type Padding } from './program.js';
 
 const KERNEL_HEADER_SIZE = 256;
+const SHORTEST_WITH_COUNT = 's_nop .amdgcn.next_free_sgpr'.length - 1;
 const DESCRIPTOR_SIZE = 64;
 const SHORT_SECTIONS = /^\.(?:text|data|rodata|bss|hsatext|hsa(?:ro)?data_\w+)$/;
 
@@ -60,7 +61,7 @@ export class Assembler implements StatementSink {
   }
 
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void {
-    if (text.includes('.next_free_')) this.recordCounts();
+    if (text.length > SHORTEST_WITH_COUNT && text.includes('.next_free_')) this.recordCounts();
     const instruction = new CodeInstruction(this.program, opcode, text, origin, frame, this.time++);
     this.items.push(instruction);
     this.instructions.push(instruction);

@@ -14,6 +14,8 @@ import { Sites, type Site } from './sites.js';
 import { Slots } from './slots.js';
 import { respell } from './spelling.js';
 
+const BRANCH_OBSTACLE = 'a branch is changed by erasing it and inserting another';
+
 /**
  * Edits a module by editing lines of its source. Each change to a line is made to all of its
  * expansions in the model, and to the clauses and delays around them.
@@ -42,6 +44,7 @@ export class Editor implements SourceEdits {
   obstacle(edit: EditKind, instruction: CodeInstruction): string | undefined {
     if (edit === 'insert-before') return this.sites.directlyBefore(instruction).obstacle;
     if (edit === 'insert-after') return this.sites.directlyAfter(instruction).obstacle;
+    if (edit === 'replace' && instruction.flow !== 'next') return BRANCH_OBSTACLE;
     const obstacle = this.added.has(instruction)
       ? undefined
       : this.obstacles.statement(instruction);
@@ -87,13 +90,7 @@ export class Editor implements SourceEdits {
   replace(instruction: CodeInstruction, text: string): void {
     refuse(`change '${instruction.text}'`, this.obstacle('replace', instruction), instruction);
     const wanted = this.parse(text, instruction);
-    if (instruction.flow !== 'next' || wanted.flow !== 'next') {
-      refuse(
-        `change '${instruction.text}'`,
-        'a branch is changed by erasing and inserting',
-        instruction,
-      );
-    }
+    if (wanted.flow !== 'next') refuse(`change '${instruction.text}'`, BRANCH_OBSTACLE, instruction);
     const line = this.added.get(instruction);
     const copies = line?.copies ?? this.writtenCopies(instruction);
     let modelText = text;

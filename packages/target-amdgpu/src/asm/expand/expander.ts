@@ -1,5 +1,4 @@
 import type { SourceFile } from '@gpuc/ir';
-import { SpanInterner } from '@gpuc/ir/format';
 import { Cursor, skipName, skipSpaces, skipString, StatementError } from '../syntax/cursor.js';
 import { evaluateConstant } from '../syntax/expression.js';
 import { Conditions, isConditional, type ConditionScope } from './conditions.js';
@@ -35,7 +34,6 @@ export const limits = {
 
 /** What is known of a word that starts a statement. */
 interface Head {
-  readonly spelling: string;
   readonly lowered: string;
   readonly conditional: boolean;
   macro: Macro | undefined;
@@ -47,13 +45,13 @@ interface OpenSource {
   readonly includeDepth: number;
 }
 
+const MNEMONIC = /[a-z]\w*(?= \w|$)/y;
 const REPEATS = /^\.(?:rept?|irpc?)$/;
 
 /** Expands a file as LLVM's assembler does, with an explicit stack, one statement at a time. */
 export class Expander {
   private readonly stack: OpenSource[] = [];
-  private readonly spellings = new SpanInterner();
-  private readonly heads: Head[] = [];
+  private readonly heads = new Map<string, Head>();
   private readonly conditions: Conditions;
   private origin: Origin;
   private frame: Frame | undefined = undefined;
@@ -90,7 +88,7 @@ export class Expander {
         this.frame = lines.frame;
         if (this.frame !== undefined) this.charge(line);
         if (this.sink.inBlock) this.sink.blockLine(line.text);
-        else this.statement(line.text);
+        else if (!this.plainInstruction(line.text)) this.statement(line.text);
       }
     } catch (error) {
       throw placed(error, this.place);
@@ -101,6 +99,18 @@ export class Expander {
 
   private get place(): Place {
     return { origin: this.origin, frame: this.frame };
+  }
+
+  /** The short way for most lines: a mnemonic that is no macro, and no label ahead of it. */
+  private plainInstruction(text: string): boolean {
+    MNEMONIC.lastIndex = 0;
+    if (this.conditions.skipping || this.origin.labels > 0 || !MNEMONIC.test(text)) return false;
+    const head = this.headNamed(text.slice(0, MNEMONIC.lastIndex));
+    if (head.macro !== undefined) return false;
+    this.origin.labels = 0;
+    this.countItem();
+    this.sink.instruction(head.lowered, text, this.origin, this.frame);
+    return true;
   }
 
   private statement(text: string): void {
@@ -118,7 +128,7 @@ export class Expander {
       const next = skipSpaces(text, end);
       const follower = next < text.length ? text[next] : '';
       if (follower !== ':' && (follower !== '=' || text[next + 1] === '=')) {
-        isCode = this.command(this.headAt(text, start, end), text, start, next);
+        isCode = this.command(this.headNamed(text.slice(start, end)), text, start, next);
         break;
       }
       if (conditions.skipping) return;
@@ -137,14 +147,14 @@ export class Expander {
     origin.labels = labels;
   }
 
-  private headAt(text: string, start: number, end: number): Head {
-    const id = this.spellings.intern(text, start, end);
-    if (id === this.heads.length) {
-      const spelling = this.spellings.strings[id];
+  private headNamed(spelling: string): Head {
+    let head = this.heads.get(spelling);
+    if (head === undefined) {
       const lowered = spelling.toLowerCase();
-      this.heads.push({ spelling, lowered, conditional: isConditional(lowered), macro: undefined });
+      head = { lowered, conditional: isConditional(lowered), macro: undefined };
+      this.heads.set(spelling, head);
     }
-    return this.heads[id];
+    return head;
   }
 
   /** Returns whether the statement is code, or opens an expansion. */
@@ -206,10 +216,6 @@ export class Expander {
     }
   }
 
-  private headNamed(name: string): Head {
-    return this.headAt(name, 0, name.length);
-  }
-
   private defineMacro(cursor: Cursor): void {
     const name = cursor.name();
     const parameters = parseParameters(cursor);
@@ -259,7 +265,7 @@ export class Expander {
     for (let line = lines.next(); line !== undefined; line = lines.next()) {
       if (lines.frame !== undefined) this.charge(line);
       if (line.text[0] === '.') {
-        const { lowered } = this.headAt(line.text, 0, skipName(line.text, 0));
+        const { lowered } = this.headNamed(line.text.slice(0, skipName(line.text, 0)));
         if (opens.test(lowered)) depth++;
         else if (closes.test(lowered) && depth-- === 0) return body;
       }

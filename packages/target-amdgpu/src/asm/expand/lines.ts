@@ -1,5 +1,5 @@
 import { GpucError, type SourceFile } from '@gpuc/ir';
-import { isSpace, skipSpaces, skipString } from '../syntax/cursor.js';
+import { isSpace, skipString } from '../syntax/cursor.js';
 import { Origin, type Frame } from './origin.js';
 
 /** A statement, without comments or surrounding space. */
@@ -14,6 +14,10 @@ export interface LineSource {
   next(): Line | undefined;
 }
 
+/** Empty lines, lines with only a `;` comment, and the next line's indentation. */
+const BLANK = /(?:[ \t\r\f]*(?:;[^\n]*)?\n){0,100}[ \t\r\f]*/y;
+/** A whole statement, where it has no string and no comment but a `;` one. */
+const SIMPLE = /[^\n;/"'#]*[^\s;/"'#](?=[ \t\r]*[\n;])/y;
 const PLAIN = /[^\n;/"']*/y;
 const CHARACTER = /'\\?[^\n]'/y;
 const PREPROCESSOR = /#\s*(?:include|define|if|ifdef|ifndef)\b/y;
@@ -30,7 +34,13 @@ export class FileLines implements LineSource {
   next(): Line | undefined {
     const { text } = this.file;
     while (this.at < text.length) {
-      const start = skipSpaces(text, this.at);
+      BLANK.lastIndex = this.at;
+      BLANK.test(text);
+      const start = (SIMPLE.lastIndex = BLANK.lastIndex);
+      if (SIMPLE.test(text)) {
+        const end = (this.at = SIMPLE.lastIndex);
+        return { text: text.slice(start, end), origin: new Origin(this.file, start, end) };
+      }
       const first = text[start];
       if (first === '/' && text[start + 1] === '*') {
         this.at = this.skipComment(start);

@@ -3,6 +3,7 @@ import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
 import { CodeFunction, type CodeBlock } from '../function.js';
 import type { CodeModule } from '../module.js';
+import { lastWhere } from '../search.js';
 import type { AsmFunctionKind } from '../types.js';
 import { mayWrite, scalarRegister } from './addresses.js';
 import { LINK_REGISTER, type FlowWalk } from './walk.js';
@@ -16,7 +17,7 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
   const starts = functionStarts(program, walk);
   const isLeader = new Uint8Array(program.items.length);
   for (const root of walk.roots) isLeader[root.index] = 1;
-  for (const targets of walk.targets.values()) for (const { index } of targets) isLeader[index] = 1;
+  walk.targets.forEach((targets) => targets.forEach(({ index }) => (isLeader[index] = 1)));
 
   const functions = starts.map((start, at) => {
     const end = starts[at + 1]?.index ?? program.items.length;
@@ -24,7 +25,9 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
     fillBlocks(func, start.index, end, isLeader, walk);
     return func;
   });
-  for (const [{ block }, targets] of walk.targets) block.targets = [...targets].map((t) => t.block);
+  walk.targets.forEach((targets, { block }) => {
+    block.targets = Array.from(targets, (target) => target.block);
+  });
   for (const jump of walk.open) settleOpenJump(program, jump, walk);
   const roots = [...walk.roots].sort((a, b) => a.index - b.index);
   for (const root of roots) {
@@ -36,18 +39,22 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
 
 /** Each named entry starts a function, unless a branch or a fall joins the code on its two sides. */
 function functionStarts(program: Program, walk: FlowWalk): CodeInstruction[] {
-  const crossings = new Int32Array(program.items.length + 1);
-  for (const [{ index: from }, targets] of walk.targets) {
-    for (const { index: to } of targets) {
+  const roots = [...walk.roots].sort((a, b) => a.index - b.index);
+  const rootOver = ({ index }: CodeInstruction): number =>
+    lastWhere(roots.length, (at) => roots[at].index <= index);
+  const crossings = new Int32Array(roots.length + 1);
+  walk.targets.forEach((targets, branch) => {
+    const from = rootOver(branch);
+    targets.forEach((target) => {
+      const to = rootOver(target);
       crossings[Math.min(from, to) + 1]++;
       crossings[Math.max(from, to) + 1]--;
-    }
-  }
+    });
+  });
   for (let at = 1; at < crossings.length; at++) crossings[at] += crossings[at - 1];
-  const roots = [...walk.roots].sort((a, b) => a.index - b.index);
   return roots.filter((root, at) => {
     if (at === 0) return true;
-    if (crossings[root.index] > 0) return false;
+    if (crossings[at] > 0) return false;
     let before = root.index - 1;
     while (['label', 'padding'].includes(program.items[before].kind)) before--;
     const previous = program.items[before];

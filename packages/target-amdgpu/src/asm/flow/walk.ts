@@ -59,9 +59,9 @@ export class FlowWalk {
     if (exported.length === 0) this.addRoot(sections.find((s) => s.isCode)?.items[0].index ?? 0);
     this.drain();
     this.mode = Reach.Stray;
-    for (let index = 0; index < items.length; index++) {
+    for (let index = this.reach.indexOf(0); index >= 0; index = this.reach.indexOf(0, index + 1)) {
       const item = items[index];
-      if (this.reach[index] !== 0 || item.kind !== 'instruction' || this.isPadding(item)) continue;
+      if (item.kind !== 'instruction' || this.isPadding(item)) continue;
       this.addRoot(index);
       this.drain();
     }

@@ -12,6 +12,8 @@ const PRECEDENCE: Readonly<Record<string, number>> = {
   ...{ '+': 4, '-': 4, '|': 5, '^': 5, '&': 5, '!': 5, '*': 6, '/': 6, '%': 6, '<<': 6, '>>': 6 },
 };
 const OPERATOR = /\|\||&&|[=!<>]=|<>|<<|>>|[-+|^&!*/%<>]/y;
+/** The commonest expression. */
+const LONE_NUMBER = / *(?:[1-9]\d{0,15}|0x[\da-fA-F]{1,15}|0)(?=[,)\]:]|$)/y;
 const FLOAT = /(?:\d+\.\d*|\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?(?![\w.$])/iy;
 const INTEGER = /^(0x[\da-f]+|0b[01]+|\d+)u?l{0,2}$/i;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
@@ -29,6 +31,12 @@ export function isFunctionName(name: string): boolean {
 
 /** Reads an expression as LLVM's assembler does: `|` binds tighter than `+`, and true is -1. */
 export function evaluate(cursor: Cursor, lookup: Lookup, lowest = 1, depth = 0): Value {
+  LONE_NUMBER.lastIndex = cursor.at;
+  if (LONE_NUMBER.test(cursor.text)) {
+    const digits = cursor.text.slice(cursor.at, LONE_NUMBER.lastIndex);
+    cursor.at = LONE_NUMBER.lastIndex;
+    return BigInt(digits);
+  }
   let left = evaluateTerm(cursor, lookup, depth);
   for (let next = cursor.peek(); next !== 0 && next !== 44 && next !== 93; next = cursor.peek()) {
     OPERATOR.lastIndex = cursor.at;

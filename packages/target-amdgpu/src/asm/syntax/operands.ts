@@ -20,6 +20,8 @@ const FLAG =
   /^(?:no)?(?:glc|slc|dlc|sc[01]|nt|nv|lds|gds|offen|idxen|addr64|tfe|lwe|da|unorm|r128|[ad]16|clamp|high|compr|done|vm|row_en)$/;
 const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
 const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
+/** Most immediates are one number, which needs no expression. */
+const PLAIN_INTEGER = /(?:-?[1-9]\d{0,11}|0x[\da-f]{1,12}|0)(?=,|$| [a-z])/y;
 const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
@@ -32,7 +34,14 @@ export class OperandParser extends Cursor {
   private literal = false;
   private readonly registers = new Map<number, AsmRegister>();
   private readonly words = new Map<string, AsmOperand | null>();
-  private readonly lookup: Lookup = (name) => this.symbols.valueAt(name, this.time);
+  /** Statements that name no symbol, and so mean the same wherever they stand. */
+  private readonly timeless = new Map<string, Decoded>();
+  private namesSymbol = false;
+  private readonly scratch: AsmOperand[] = [];
+  private readonly lookup: Lookup = (name) => {
+    this.namesSymbol = true;
+    return this.symbols.valueAt(name, this.time);
+  };
 
   constructor(
     private readonly symbols: Symbols,
@@ -43,31 +52,36 @@ export class OperandParser extends Cursor {
 
   /** `text` starts with `opcode`, in any case. */
   decode(opcode: string, text: string, time: number): Decoded {
+    const known = this.timeless.get(text);
+    if (known !== undefined) return known;
     this.text = text;
     this.at = opcode.length;
     this.time = time;
-    this.wrapped = this.literal = this.symbols.lookedAhead = false;
-    return this.operation(opcode, true);
+    this.wrapped = this.literal = this.namesSymbol = this.symbols.lookedAhead = false;
+    const decoded = this.operation(opcode, true);
+    if (!this.namesSymbol) this.timeless.set(text, decoded);
+    return decoded;
   }
 
   private operation(opcode: string, mayPair: boolean): Decoded {
     this.opcode = opcode;
-    const operands: AsmOperand[] = [];
+    const { scratch } = this;
+    let count = 0;
     let modifiers: AsmModifier[] | undefined;
-    let dual: Decoded | undefined;
     let afterComma = true;
-    for (let code = this.peek(); code !== 0; code = this.peek()) {
-      if (code === 58 && mayPair && this.take('::')) {
-        dual = this.operation(this.name().toLowerCase(), false);
-        break;
-      }
+    for (let code = this.peek(); code !== 0 && code !== 58; code = this.peek()) {
       const field =
-        this.register(code) ?? this.other(code, afterComma, operands.length === 0 && !modifiers, 0);
-      if ('kind' in field) operands.push(field);
+        this.register(code) ?? this.other(code, afterComma, count === 0 && !modifiers, 0);
+      if ('kind' in field) scratch[count++] = field;
       else (modifiers ??= []).push(field);
       afterComma = this.peek() === 44;
       if (afterComma) this.at++;
     }
+    // A copy has no spare capacity, which matters in so many small lists.
+    const operands = scratch.slice(0, count);
+    const paired = this.at < this.text.length && mayPair && this.take('::');
+    const dual = paired ? this.operation(this.name().toLowerCase(), false) : undefined;
+    this.expectEnd();
     const { wrapped } = this;
     const literal = this.literal || this.symbols.lookedAhead;
     return { opcode, operands, modifiers: modifiers ?? NO_MODIFIERS, dual, wrapped, literal };
@@ -182,7 +196,7 @@ export class OperandParser extends Cursor {
       operand = SPECIAL.test(word) || word === 'off' ? { kind: 'special', name } : null;
       this.words.set(word, operand);
     }
-    if (word === 'off' && this.isDefined(word) && !TAKES_OFF.test(this.opcode)) return undefined;
+    if (word === 'off' && !TAKES_OFF.test(this.opcode) && this.isDefined(word)) return undefined;
     return operand ?? undefined;
   }
 
@@ -193,10 +207,12 @@ export class OperandParser extends Cursor {
   }
 
   private isDefined(word: string): boolean {
+    this.namesSymbol = true;
     return this.symbols.has(word) || this.isLabel(word);
   }
 
   private negated(depth: number): AsmOperand {
+    if (isDigit(this.text.charCodeAt(this.at + 1))) return this.immediate(false);
     const start = this.at++;
     const code = this.peek();
     const word = this.text.slice(this.at, skipName(this.text, this.at));
@@ -205,8 +221,6 @@ export class OperandParser extends Cursor {
       this.wrapped = true;
       return inner ?? this.inner(depth);
     }
-    const float = takeFloat(this);
-    if (float !== undefined) return { kind: 'immediate', value: -float, float: true };
     this.at = start;
     return this.immediate(false);
   }
@@ -267,18 +281,12 @@ export class OperandParser extends Cursor {
   private immediate(oneTerm: boolean): AsmOperand {
     const { text } = this;
     const start = this.at;
-    const end = skipName(text, start);
-    // Most immediates are one decimal or hexadecimal number, which needs no expression.
-    if (end > start && end - start < 12 && (end === text.length || text[end] === ',')) {
-      const word = text.slice(start, end);
-      const octal = word[0] === '0' && isDigit(word.charCodeAt(1));
-      const value = octal || !isDigit(word.charCodeAt(0)) ? NaN : Number(word);
-      if (value >= 0) {
-        this.at = end;
-        return { kind: 'immediate', value, float: word[1] !== 'x' && /^\d+[.e]/i.test(word) };
-      }
+    PLAIN_INTEGER.lastIndex = start;
+    if (PLAIN_INTEGER.test(text)) {
+      this.at = PLAIN_INTEGER.lastIndex;
+      return { kind: 'immediate', value: Number(text.slice(start, this.at)), float: false };
     }
-    const negative = oneTerm && this.take('-');
+    const negative = this.take('-') && this.peek() !== 0;
     const float = takeFloat(this);
     if (float !== undefined)
       return { kind: 'immediate', value: negative ? -float : float, float: true };
@@ -304,12 +312,9 @@ export class OperandParser extends Cursor {
     } else if (this.text.startsWith('swizzle', start) && this.text[wordEnd] === '(') {
       this.at = wordEnd;
       this.skipGroup('(', ')');
-    } else if (name.includes('offset')) {
+    } else {
       const operand = this.immediate(false);
       if (operand.kind === 'immediate') value = operand.value;
-    } else {
-      const result = evaluate(this, this.lookup);
-      if (result !== undefined) value = Number(result);
     }
     return { name, value, argument: this.text.slice(start, this.at).trim() };
   }
