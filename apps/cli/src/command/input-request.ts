@@ -1,5 +1,6 @@
 import type { InputRequest } from '@gpuc/ir';
 import { inputFileOf, readBytes } from '../files/inputs.js';
+import { tuneEngine } from '../jobs/engine.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
@@ -10,6 +11,7 @@ export async function inputRequestOf(flags: InputFlags, path: string): Promise<I
   const options = readOptionsOf(flags);
   const plugins = await openRegistry(flags.plugin);
   const file = inputFileOf(path);
+  tuneEngine(file.size);
   return {
     ...options,
     plugins,

@@ -6,6 +6,7 @@ import { readOptionsOf } from '../command/shared-flags.js';
 import type { InputFile } from '../files/inputs.js';
 import { cliRoot } from '../installation.js';
 import { createProgress, type Progress } from '../output/progress.js';
+import { tuneEngine } from './engine.js';
 import { InterruptGuard, nextTurn } from './interrupt.js';
 import { emptyResult, failedResult, runJob, type FileResult, type Job } from './job.js';
 import { closeQueue, createQueue, takeNext, type Queue, type WorkerMessage } from './queue.js';
@@ -27,6 +28,7 @@ export async function runBatch(
   // Bad flags are refused once, not for each file.
   readOptionsOf(job.flags);
   const threads = threadCount(job.flags.jobs, files);
+  tuneEngine(files.reduce((sum, file) => sum + file.size, 0));
   await new Batch(createQueue(job, files, threads), consume).run(registry, threads);
 }
 
