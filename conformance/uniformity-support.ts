@@ -14,7 +14,9 @@ export function llvmPrint(name, text, flags = []) {
   const [program, ...job] = name.endsWith('.mir')
     ? ['llc-22', '-x=mir', '-run-pass=print-machine-uniformity', '-o=/dev/null']
     : ['opt-22', '-passes=print<uniformity>', '-disable-output'];
-  return runTool(program, [...job, `-mtriple=${TRIPLE}`, ...flags], text).stderr;
+  const { stderr } = runTool(program, [...job, `-mtriple=${TRIPLE}`, ...flags], text);
+  // llc lists physical registers too, with no verdict, and with no line end if written twice.
+  return stderr.replace(/ {13}\$[a-z_0-9]+(: .*\n)?/g, '');
 }
 
 export function byFunction(printed) {

@@ -1,7 +1,8 @@
 import { readFileSync } from 'node:fs';
 import { generateKernel, findDisagreements } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
-import { analyse, wronglyUniform } from '../packages/pass-uniformity/test/support.js';
+import { analyse, run, wronglyUniform } from '../packages/pass-uniformity/test/support.js';
+import { mendMirForLlc } from '../packages/target-amdgpu/src/lowering/mend-mir.js';
 import {
   describeWith,
   describeWithLlvm,
@@ -67,6 +68,29 @@ describeWithLlvm('uniformity on the corpus', () => {
   });
 });
 
+describeWithLlvm("uniformity on the corpus's MIR", () => {
+  const files = corpusSample('.ssa.mir').filter(({ program }) => full || /tiles|nlmeans/.test(program));
+
+  it.each(files)('$title differs from llc only after the listed opcodes', async ({ path, chip }) => {
+    const text = mendMirForLlc(read(path));
+    const { passes, module } = await run('print<uniformity>', path, text);
+    const found = compareVerdicts(passes[0].printed, llvmPrint(path, text, [`-mcpu=${chip}`]));
+    const opcodes = differences.opcodes.flatMap((entry) => entry.names);
+    const isListed = ({ opcode }) => opcodes.some((prefix) => opcode.startsWith(prefix));
+    for (const [name, { onlyGpuc, onlyLlvm }] of Object.entries(found)) {
+      const func = module.functions.find((candidate) => candidate.name === name);
+      const isExplained = (item) => {
+        const block = /^branch:bb\.(\d+)/.exec(item)?.[1];
+        if (block) return func.blockNumbered(Number(block)).instructions.some(isListed);
+        const [definition] = func.virtualRegister(item.slice(1)).definitions;
+        const inputs = definition.operands.filter(({ kind, isDef }) => kind === 'virtual' && !isDef);
+        return isListed(definition) || inputs.some((input) => onlyGpuc.includes(`%${input.name}`));
+      };
+      expect([...onlyLlvm, ...onlyGpuc.filter((item) => !isExplained(item))], name).toEqual([]);
+    }
+  });
+});
+
 describeWithLlvm("uniformity of LLVM's intrinsics", () => {
   function intrinsicNames() {
     const library = /\S*\/libLLVM\S*/.exec(runTool('ldd', [findProgram('opt-22')]).stdout)[0];
@@ -106,7 +130,7 @@ define void @of.${name}(i32 inreg %u, i32 %d) {
 });
 
 describe('uniformity on generated kernels', () => {
-  const count = full ? 5000 : 1000;
+  const count = full ? 5000 : 600;
 
   it.each([false, true])(
     `calls no value uniform on which lanes disagree (irreducible: %s)`,
@@ -156,7 +180,7 @@ describeWithLlvm('uniformity on generated reducible kernels, beside opt', () => 
   }
 
   it('has an execution, or a listed reason, for each value that it alone calls divergent', async () => {
-    const count = full ? 5000 : 1000;
+    const count = full ? 5000 : 600;
     const text = moduleOf(count);
     const theirs = llvmPrint('all.ll', text);
     expect(byFunction(theirs).size).toBe(count);

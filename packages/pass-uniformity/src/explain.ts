@@ -3,7 +3,6 @@ import {
   type Explanation,
   type ExplanationStep,
   type Func,
-  type JsonValue,
   type Location,
 } from '@gpuc/ir';
 import { originOf } from './origin.js';
@@ -53,7 +52,7 @@ export function explainSources(
   const steps = ranked.map(({ source, branches, addresses, values }) => {
     const reach = [
       plural(branches, 'branch', 'branches'),
-      plural(addresses, 'address', 'addresses'),
+      ...(addresses === undefined ? [] : [plural(addresses, 'address', 'addresses')]),
       plural(values, 'value', 'values'),
     ];
     const message = `${subjectOf(source)} (${reach.join(', ')}): ${source.cause?.reason ?? ''}`;
@@ -82,7 +81,7 @@ function stepAt(
   verdict: Verdict,
   kind: string,
   message: string,
-  data?: Readonly<Record<string, JsonValue>>,
+  data?: Readonly<Record<string, number | undefined>>,
 ): ExplanationStep {
   return {
     kind,

@@ -11,7 +11,8 @@ const MOST_SOURCES = 50;
 export interface RankedSource {
   readonly source: Verdict;
   branches: number;
-  addresses: number;
+  /** Not measured in allocated code. */
+  addresses?: number;
   values: number;
 }
 
@@ -23,7 +24,7 @@ export function rankByChains(verdicts: readonly Verdict[]): RankedSource[] {
     const chain: Verdict[] = [];
     let at = verdict;
     for (; !credited.has(at) && at.cause?.from !== undefined; at = at.cause.from) chain.push(at);
-    const rank = credited.get(at) ?? { source: at, branches: 0, addresses: 0, values: 0 };
+    const rank = credited.get(at) ?? { source: at, branches: 0, values: 0 };
     for (const link of [...chain, at]) credited.set(link, rank);
     if (verdict.isBranch) rank.branches++;
     if (verdict.name !== '') rank.values++;
@@ -65,5 +66,6 @@ export function rankAlone(
 }
 
 function byReach(a: RankedSource, b: RankedSource): number {
-  return b.branches + b.addresses - a.branches - a.addresses || b.values - a.values;
+  const reach = ({ branches, addresses = 0 }: RankedSource): number => branches + addresses;
+  return reach(b) - reach(a) || b.values - a.values;
 }

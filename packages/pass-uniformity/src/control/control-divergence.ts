@@ -76,8 +76,12 @@ export class ControlDivergence {
     this.fork({ node, apart, together: [], end: this.meetings[node] }, block);
   }
 
-  /** Follows split exits outward. Put off, it deals with many exits of one cycle at once. */
-  settleCycles(): void {
+  /**
+ * Follows split exits outward. Put off, it deals with many exits of one cycle at once. Returns how
+ * many exits it looked at.
+ */
+  settleCycles(): number {
+ let work = 0;
     for (const [cycle, branch] of this.unsettled) {
       this.unsettled.delete(cycle);
       const node = this.trips.cycleNode[cycle.index];
@@ -86,9 +90,11 @@ export class ControlDivergence {
       for (const exit of this.exitsOf[cycle.index]) {
         (this.split.has(exit) ? apart : together).push(exit.target);
       }
+      work += apart.length + together.length;
       this.tangleIfExposed(this.trips.nodes[node], branch);
       this.fork({ node, apart, together, end: this.meetings[node] }, branch);
     }
+    return work;
   }
 
   private fork(fork: Fork, branch: number): void {

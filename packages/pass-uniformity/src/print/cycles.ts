@@ -8,7 +8,7 @@ import {
 } from '@gpuc/ir';
 import type { Propagation } from '../ssa/propagation.js';
 import type { SsaUniformity } from '../ssa/ssa-uniformity.js';
-import { lineOf } from './line.js';
+import { labelOf, lineOf, textOf } from './line.js';
 
 /** The sections on cycles, and on the values that lanes carry out of them. */
 export function printCycles(uniformity: SsaUniformity): string {
@@ -53,8 +53,8 @@ function asLlvmListsThem(func: Func, { forest }: Propagation): readonly Cycle[] 
 function printCycle({ blocks }: Func, cycle: Cycle): string {
   const entries = new Set(cycle.entries);
   const others = cycle.nodes().filter((node) => !entries.has(node));
-  const names = cycle.entries.map((node) => blocks[node].name).join(' ');
-  const rest = others.map((node) => ` ${blocks[node].name}`).join('');
+  const names = cycle.entries.map((node) => labelOf(blocks[node])).join(' ');
+  const rest = others.map((node) => ` ${labelOf(blocks[node])}`).join('');
   return `depth=${cycle.depth}: entries(${names})${rest}`;
 }
 
@@ -63,7 +63,7 @@ function printUsesOutside(
   { view, propagation }: SsaUniformity,
   tree: DominatorTree,
 ): string {
-  const { func, firstNode, blockOf } = view.graph;
+  const { func, firstNode } = view.graph;
   const { forest } = propagation;
   const blocks = cycle.nodes();
   // LLVM leaves out the values of a block that dominates no exit, which only phis can use.
@@ -82,9 +82,9 @@ function printUsesOutside(
   let text = '';
   for (const block of blocks.filter((block) => shown.has(block))) {
     for (let node = firstNode[block]; node < firstNode[block + 1]; node++) {
-      for (const user of propagation.usersOf(node).reverse()) {
-        if (forest.contains(cycle, blockOf[user])) continue;
-        text += `Value         :${lineOf(view, node)}\nUsed by       :${lineOf(view, user, false)}\n${outside}`;
+      for (const user of view.readersOf(node)) {
+        if (forest.contains(cycle, user.block.index)) continue;
+        text += `Value         :${lineOf(view, node)}\nUsed by       :${textOf(user)}\n${outside}`;
       }
     }
   }

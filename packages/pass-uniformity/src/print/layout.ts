@@ -4,7 +4,7 @@ import type { SsaUniformity } from '../ssa/ssa-uniformity.js';
 import { Role } from '../ssa/value-graph.js';
 import type { Verdict } from '../verdict.js';
 import { printCycles } from './cycles.js';
-import { lineOf } from './line.js';
+import { labelOf, lineOf } from './line.js';
 
 const DIVERGENT = '  DIVERGENT: ';
 const UNIFORM = ' '.repeat(DIVERGENT.length);
@@ -64,6 +64,6 @@ function printBlock(block: Block, { view, propagation }: SsaUniformity): string 
   return frame(block, values, ends);
 }
 
-function frame({ name }: Block, values: string, ends: string): string {
-  return `\nBLOCK ${name}\nDEFINITIONS\n${values}TERMINATORS\n${ends}END BLOCK\n`;
+function frame(block: Block, values: string, ends: string): string {
+  return `\nBLOCK ${labelOf(block)}\nDEFINITIONS\n${values}TERMINATORS\n${ends}END BLOCK\n`;
 }

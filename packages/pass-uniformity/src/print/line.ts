@@ -1,17 +1,30 @@
-import { isMirFunction, type MirFunction } from '@gpuc/ir';
+import { isMirFunction, type Block, type Instruction, type MirBlock, type MirFunction } from '@gpuc/ir';
 import type { SsaView } from '../ssa/value-graph.js';
 
 /** Spacing that LLVM would not have written, or a switch, which has a layout of its own. */
 const IRREGULAR = /\s\s|[\t\n]|,\S| ,|\S= | =\S|\[\S[^\]]*, %|, %[^\s\]]+\]|^switch/;
 const QUOTED = /("[^"]*")/;
 
-/** A node's instruction; in MIR, a register's name goes first. Names are those of the file. */
-export function lineOf(view: SsaView, node: number, named = true): string {
-  const { func, instructions } = view.graph;
-  const { opcode = '', text = '' } = instructions[node] ?? {};
-  if (!isMirFunction(func)) return `  ${IRREGULAR.test(text) ? respace(opcode, text) : text}`;
-  const line = outsideQuotes(text, (part) => withClasses(func, part));
-  return named && view.isValue(node) ? `${view.nameOf(node)}: ${line}` : line;
+/** A node's instruction; in MIR, a register's name goes first. */
+export function lineOf(view: SsaView, node: number): string {
+  const instruction = view.graph.instructions[node];
+  if (instruction === undefined) return '';
+  const named = isMirFunction(view.graph.func) && view.isValue(node);
+  return named ? `${view.nameOf(node)}: ${textOf(instruction)}` : textOf(instruction);
+}
+
+/** As LLVM prints one instruction on its own, but with the file's names and numbers. */
+export function textOf({ opcode, text, block }: Instruction): string {
+  const func = block.function;
+  if (isMirFunction(func)) return outsideQuotes(text, (part) => withClasses(func, part));
+  return `  ${IRREGULAR.test(text) ? respace(opcode, text) : text}`;
+}
+
+/** In MIR, with the name of the IR block that it comes from. */
+export function labelOf(block: Block): string {
+  const irName = isMirFunction(block.function) ? (block as MirBlock).irName : undefined;
+  if (irName === undefined) return block.name;
+  return /^\d+$/.test(irName) ? `${block.name} (%ir-block.${irName})` : `${block.name}.${irName}`;
 }
 
 /** Spaces a hand-written instruction as LLVM does, for the sake of FileCheck patterns. */

@@ -53,6 +53,12 @@ export class LlvmView implements SsaView {
     for (let at = 0; at < operands.length; at++) this.graph.addUse(node, this.nodeOf(operands[at]));
   }
 
+  readersOf(node: number): readonly Instruction[] {
+    const value = (this.graph.instructions[node] as LlvmInstruction | undefined) ?? this.func.arguments[node];
+    const readers = value.users.flatMap((user) => user.operands.filter((operand) => operand === value).map(() => user));
+    return readers.sort((a, b) => this.nodeOf(b) - this.nodeOf(a));
+  }
+
   isValue(node: number): boolean {
     return (this.graph.instructions[node] as LlvmInstruction | undefined)?.type.kind !== 'void';
   }

@@ -31,7 +31,7 @@ export class MirView implements SsaView {
   private readonly redefined = new Set<string>();
 
   constructor(
-    func: MirFunction,
+    private readonly func: MirFunction,
     private readonly rules: DivergenceRules,
   ) {
     this.firstNodeOf = new Int32Array(func.instructionIdLimit).fill(-1);
@@ -63,6 +63,11 @@ export class MirView implements SsaView {
     for (const operand of (instruction as MirInstruction).operands) {
       if (!operand.isDef) this.graph.addUse(node, this.nodeOf(operand));
     }
+  }
+
+  readersOf(node: number): readonly Instruction[] {
+    const { instruction, index } = this.definitions[node];
+    return index === undefined ? [] : (this.func.virtualRegister(instruction.operands[index])?.uses ?? []);
   }
 
   isValue(node: number): boolean {

@@ -3,10 +3,13 @@ import { ControlDivergence } from '../control/control-divergence.js';
 import type { Cause } from '../verdict.js';
 import { Role, type ValueGraph } from './value-graph.js';
 
+/** Shortest chains cost the square of a loop's exits, so they are given up after looking at so many. */
+const EXIT_BUDGET = 1_000_000;
+
 export interface PropagationOptions {
   /** The nodes to start from; by default, all of the graph's sources. */
   readonly sources?: readonly number[];
-  /** Makes each chain of causes a shortest one, which is slow for a loop with very many exits. */
+  /** Makes each chain of causes a shortest one, by following each exit as soon as it splits. */
   readonly shortest?: boolean;
 }
 
@@ -32,6 +35,7 @@ export class Propagation {
   private readonly branches: Int32Array;
   private readonly votes = new Map<number, Set<number>>();
   private visited = 0;
+  private exitBudget: number;
   private cachedForest: CycleForest | undefined;
   private control: ControlDivergence | undefined;
   private escapes: number[][] | undefined;
@@ -39,11 +43,12 @@ export class Propagation {
 
   constructor(
     readonly graph: ValueGraph,
-    private readonly options: PropagationOptions = {},
+    options: PropagationOptions = {},
   ) {
     this.kinds = new Array<undefined>(graph.size).fill(undefined);
     this.from = new Int32Array(graph.size);
     this.branches = new Int32Array(graph.func.blocks.length).fill(-1);
+    this.exitBudget = options.shortest ? EXIT_BUDGET : 0;
     this.uses = listUses(graph);
     const sources = options.sources ?? [...graph.sources.keys()];
     for (const node of sources)
@@ -100,7 +105,9 @@ export class Propagation {
       for (let use = uses.first[node]; use >= 0; use = uses.next[use])
         this.taint(use, 'data', node);
       if (graph.roles[node] === Role.branch) this.diverge(node);
-      if (this.options.shortest || this.visited === order.length) this.control?.settleCycles();
+      if (this.exitBudget > 0 || this.visited === order.length) {
+ this.exitBudget -= this.control?.settleCycles() ?? 0;
+}
     }
   }
 

@@ -87,6 +87,8 @@ export interface SsaView {
   operandNode(instruction: Instruction, index: number): number;
   /** Gives the node a use of everything that the instruction reads. */
   addOperands(node: number, instruction: Instruction): void;
+  /** An instruction for each operand that reads the node, in the order in which LLVM lists them. */
+  readersOf(node: number): readonly Instruction[];
   /** False for a store, a terminator without a result, and the like. */
   isValue(node: number): boolean;
   /** `%x`; empty if the node is no value. */
