@@ -69,26 +69,35 @@ describeWithLlvm('uniformity on the corpus', () => {
 });
 
 describeWithLlvm("uniformity on the corpus's MIR", () => {
-  const files = corpusSample('.ssa.mir').filter(({ program }) => full || /tiles|nlmeans/.test(program));
+  const files = corpusSample('.ssa.mir').filter(
+    ({ program }) => full || /tiles|nlmeans/.test(program),
+  );
 
-  it.each(files)('$title differs from llc only after the listed opcodes', async ({ path, chip }) => {
-    const text = mendMirForLlc(read(path));
-    const { passes, module } = await run('print<uniformity>', path, text);
-    const found = compareVerdicts(passes[0].printed, llvmPrint(path, text, [`-mcpu=${chip}`]));
-    const opcodes = differences.opcodes.flatMap((entry) => entry.names);
-    const isListed = ({ opcode }) => opcodes.some((prefix) => opcode.startsWith(prefix));
-    for (const [name, { onlyGpuc, onlyLlvm }] of Object.entries(found)) {
-      const func = module.functions.find((candidate) => candidate.name === name);
-      const isExplained = (item) => {
-        const block = /^branch:bb\.(\d+)/.exec(item)?.[1];
-        if (block) return func.blockNumbered(Number(block)).instructions.some(isListed);
-        const [definition] = func.virtualRegister(item.slice(1)).definitions;
-        const inputs = definition.operands.filter(({ kind, isDef }) => kind === 'virtual' && !isDef);
-        return isListed(definition) || inputs.some((input) => onlyGpuc.includes(`%${input.name}`));
-      };
-      expect([...onlyLlvm, ...onlyGpuc.filter((item) => !isExplained(item))], name).toEqual([]);
-    }
-  });
+  it.each(files)(
+    '$title differs from llc only after the listed opcodes',
+    async ({ path, chip }) => {
+      const text = mendMirForLlc(read(path));
+      const { passes, module } = await run('print<uniformity>', path, text);
+      const found = compareVerdicts(passes[0].printed, llvmPrint(path, text, [`-mcpu=${chip}`]));
+      const opcodes = differences.opcodes.flatMap((entry) => entry.names);
+      const isListed = ({ opcode }) => opcodes.some((prefix) => opcode.startsWith(prefix));
+      for (const [name, { onlyGpuc, onlyLlvm }] of Object.entries(found)) {
+        const func = module.functions.find((candidate) => candidate.name === name);
+        const isExplained = (item) => {
+          const block = /^branch:bb\.(\d+)/.exec(item)?.[1];
+          if (block) return func.blockNumbered(Number(block)).instructions.some(isListed);
+          const [definition] = func.virtualRegister(item.slice(1)).definitions;
+          const inputs = definition.operands.filter(
+            ({ kind, isDef }) => kind === 'virtual' && !isDef,
+          );
+          return (
+            isListed(definition) || inputs.some((input) => onlyGpuc.includes(`%${input.name}`))
+          );
+        };
+        expect([...onlyLlvm, ...onlyGpuc.filter((item) => !isExplained(item))], name).toEqual([]);
+      }
+    },
+  );
 });
 
 describeWithLlvm("uniformity of LLVM's intrinsics", () => {

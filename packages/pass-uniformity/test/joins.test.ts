@@ -40,7 +40,9 @@ function check(edges, random) {
   const trips = new TripGraph(flow, findCycles(flow));
   const { size } = trips.graph;
   const general = postDominators(trips.graph);
-  const meetings = trips.nodes.map((_, node) => (general.parent(node) < 0 ? size : general.parent(node)));
+  const meetings = trips.nodes.map((_, node) =>
+    general.parent(node) < 0 ? size : general.parent(node),
+  );
   expect([...acyclicPostDominators(trips.graph)]).toEqual([...meetings, size]);
   const forks = random.shuffle(forksOf(trips, meetings, random));
   const alone = forks.slice(0, 6).map((fork) => sorted(new JoinFinder(trips).newJoins(fork)));

@@ -1,10 +1,4 @@
-import {
-  dominators,
-  type Cycle,
-  type CycleForest,
-  type DominatorTree,
-  type Graph,
-} from '@gpuc/ir';
+import { dominators, type Cycle, type CycleForest, type DominatorTree, type Graph } from '@gpuc/ir';
 import { JoinFinder, type Fork } from './joins.js';
 import { acyclicPostDominators } from './nearest.js';
 import { Shortcuts } from './shortcuts.js';
@@ -77,11 +71,11 @@ export class ControlDivergence {
   }
 
   /**
- * Follows split exits outward. Put off, it deals with many exits of one cycle at once. Returns how
- * many exits it looked at.
- */
+   * Follows split exits outward. Put off, it deals with many exits of one cycle at once. Returns how
+   * many exits it looked at.
+   */
   settleCycles(): number {
- let work = 0;
+    let work = 0;
     for (const [cycle, branch] of this.unsettled) {
       this.unsettled.delete(cycle);
       const node = this.trips.cycleNode[cycle.index];

@@ -54,7 +54,9 @@ export class JoinFinder {
     this.holders = new Int32Array(graph.size);
     const dominator = acyclicDominators(graph);
     this.onward = frontiersOrSuccessors(graph, dominator);
-    this.undecided = new RangeMinimum(arrivals.map((count, node) => (count < 2 ? ABSENT : dominator[node])));
+    this.undecided = new RangeMinimum(
+      arrivals.map((count, node) => (count < 2 ? ABSENT : dominator[node])),
+    );
   }
 
   /** The fork's joins, without those that an earlier call returned. */

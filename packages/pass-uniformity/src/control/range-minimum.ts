@@ -28,7 +28,11 @@ export class RangeMinimum {
   least(first: number, last: number): number {
     const { tree, size } = this;
     let least = ABSENT;
-    for (let low = size + first, high = size + Math.min(last + 1, size); low < high; low >>= 1, high >>= 1) {
+    for (
+      let low = size + first, high = size + Math.min(last + 1, size);
+      low < high;
+      low >>= 1, high >>= 1
+    ) {
       if (low % 2 === 1) least = Math.min(least, tree[low++]);
       if (high % 2 === 1) least = Math.min(least, tree[--high]);
     }

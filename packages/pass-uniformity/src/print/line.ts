@@ -1,4 +1,10 @@
-import { isMirFunction, type Block, type Instruction, type MirBlock, type MirFunction } from '@gpuc/ir';
+import {
+  isMirFunction,
+  type Block,
+  type Instruction,
+  type MirBlock,
+  type MirFunction,
+} from '@gpuc/ir';
 import type { SsaView } from '../ssa/value-graph.js';
 
 /** Spacing that LLVM would not have written, or a switch, which has a layout of its own. */

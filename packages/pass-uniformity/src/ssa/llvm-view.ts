@@ -54,8 +54,11 @@ export class LlvmView implements SsaView {
   }
 
   readersOf(node: number): readonly Instruction[] {
-    const value = (this.graph.instructions[node] as LlvmInstruction | undefined) ?? this.func.arguments[node];
-    const readers = value.users.flatMap((user) => user.operands.filter((operand) => operand === value).map(() => user));
+    const value =
+      (this.graph.instructions[node] as LlvmInstruction | undefined) ?? this.func.arguments[node];
+    const readers = value.users.flatMap((user) =>
+      user.operands.filter((operand) => operand === value).map(() => user),
+    );
     return readers.sort((a, b) => this.nodeOf(b) - this.nodeOf(a));
   }
 

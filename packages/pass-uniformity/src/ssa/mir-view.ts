@@ -67,7 +67,9 @@ export class MirView implements SsaView {
 
   readersOf(node: number): readonly Instruction[] {
     const { instruction, index } = this.definitions[node];
-    return index === undefined ? [] : (this.func.virtualRegister(instruction.operands[index])?.uses ?? []);
+    return index === undefined
+      ? []
+      : (this.func.virtualRegister(instruction.operands[index])?.uses ?? []);
   }
 
   isValue(node: number): boolean {

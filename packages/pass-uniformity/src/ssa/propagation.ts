@@ -106,8 +106,8 @@ export class Propagation {
         this.taint(use, 'data', node);
       if (graph.roles[node] === Role.branch) this.diverge(node);
       if (this.exitBudget > 0 || this.visited === order.length) {
- this.exitBudget -= this.control?.settleCycles() ?? 0;
-}
+        this.exitBudget -= this.control?.settleCycles() ?? 0;
+      }
     }
   }
 

@@ -32,11 +32,15 @@ export class CalleeRules {
   /** Whether an attribute says that the call adds no divergence. Decoding a call's is slow. */
   isVouchedFor(call: LlvmInstruction): boolean {
     this.mentionsNoSource ??= this.module.source.text.includes(NO_SOURCE);
-    return (this.mentionsNoSource || call.block.function.revision > 0) && call.attributes.has(NO_SOURCE);
+    return (
+      (this.mentionsNoSource || call.block.function.revision > 0) && call.attributes.has(NO_SOURCE)
+    );
   }
 
   private classify(name: string): DivergenceRule | OperandDependent {
     if (!name.startsWith('llvm.')) return CALL;
-    return BY_OPERANDS.find(([pattern]) => pattern.test(name))?.[1] ?? this.intrinsics.ruleFor(name);
+    return (
+      BY_OPERANDS.find(([pattern]) => pattern.test(name))?.[1] ?? this.intrinsics.ruleFor(name)
+    );
   }
 }
