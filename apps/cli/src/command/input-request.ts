@@ -11,7 +11,7 @@ export async function inputRequestOf(flags: InputFlags, path: string): Promise<I
   const options = readOptionsOf(flags);
   const plugins = await openRegistry(flags.plugin);
   const file = inputFileOf(path);
-  tuneEngine(file.size);
+  tuneEngine([file]);
   return {
     ...options,
     plugins,

@@ -28,7 +28,8 @@ export async function runBatch(
   // Bad flags are refused once, not for each file.
   readOptionsOf(job.flags);
   const threads = threadCount(job.flags.jobs, files);
-  tuneEngine(files.reduce((sum, file) => sum + file.size, 0));
+  // Otherwise a worker does it: one that starts after the change can't use Node's cached code.
+  if (threads === 1) tuneEngine(files);
   await new Batch(createQueue(job, files, threads), consume).run(registry, threads);
 }
 

@@ -1,5 +1,6 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { openRegistry } from '../plugins/discover.js';
+import { tuneEngine } from './engine.js';
 import { nextTurn } from './interrupt.js';
 import { runJob } from './job.js';
 import { takeNext, type Queue, type WorkerMessage } from './queue.js';
@@ -17,6 +18,7 @@ const context = {
   onTool: () => post({ kind: 'tool' }),
   live: false,
 };
+tuneEngine(queue.files);
 for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
   post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
   await nextTurn();
