@@ -23,9 +23,11 @@ import {
 import type { CostOptions } from './cost.js';
 import type { Hardware } from './hardware.js';
 import { InsertionPlanner, isShortcut } from './insert.js';
-import { RemovalPlanner } from './remove.js';
+import { RemovalPlanner, type Decision } from './remove.js';
 
 type Context = PassContext<CostOptions>;
+
+const MOST_ROUNDS = 4;
 
 export const skipBranches = definePass({
   name: 'skip-branches',
@@ -68,21 +70,27 @@ export const skipBranches = definePass({
   },
 });
 
+/** A removal can show what a register holds at a later branch, so those get another look. */
 function removeSkips(func: Func, hardware: Hardware, context: Context): void {
   const edits = context.optionalCapability(sourceEditsCapability);
-  const decisions = new RemovalPlanner(func, hardware, context.options, edits).plan();
-  for (const { skip, refusal } of decisions) {
-    context.count(refusal === undefined ? 'removed' : 'kept');
-    if (!context.wants.remarks) continue;
-    const message = refusal
-      ? `the branch stays: ${refusal.reason()}`
-      : 'the branch is removed: the code is cheaper to run with no lanes';
-    context.remark(refusal?.rule ?? 'skip-removed', message, skip.branch.location);
-  }
-  for (const { skip, refusal } of decisions) {
+  for (let round = 1, again = true; again; round++) {
+    const decisions = new RemovalPlanner(func, hardware, context.options, edits).plan();
+    const removals = decisions.filter(({ refusal }) => refusal === undefined);
+    const doubtful = decisions.some(({ refusal }) => refusal?.rule === 'skip-live');
+    again = round < MOST_ROUNDS && removals.length > 0 && doubtful;
+    for (const decision of again ? removals : decisions) record(decision, context);
     // Erasing one expansion of a line erases them all.
-    if (refusal === undefined && !skip.branch.erased) hardware.effects.removeSkip(skip);
+    for (const { skip } of removals) if (!skip.branch.erased) hardware.effects.removeSkip(skip);
   }
+}
+
+function record({ skip, refusal }: Decision, context: Context): void {
+  context.count(refusal === undefined ? 'removed' : 'kept');
+  if (!context.wants.remarks) return;
+  const message = refusal
+    ? `the branch stays: ${refusal.reason()}`
+    : 'the branch is removed: the code is cheaper to run with no lanes';
+  context.remark(refusal?.rule ?? 'skip-removed', message, skip.branch.location);
 }
 
 function insertSkips(func: Func, hardware: Hardware, context: Context): void {

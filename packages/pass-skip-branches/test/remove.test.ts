@@ -117,6 +117,14 @@ describe('scalar writes', () => {
   });
 });
 
+it('removes a branch that only the removal of an earlier one shows to be needless', async () => {
+  const guarded = (label, body) =>
+    `s_and_saveexec_b64 s[0:1], vcc / s_cbranch_execz ${label} / ${body} / ${label}: / s_or_b64 exec, exec, s[0:1]`;
+  const text = `k: / s_mov_b32 s4, 0 / ${guarded('.La', moves(1))} / ${guarded('.Lb', 's_mov_b32 s4, 0')} / v_mov_b32 v1, s4 / s_endpgm\n`;
+  const { statistics } = await run('skip-branches', 'k.s', lines(text), { cpu: 'gfx900' });
+  expect(statistics).toEqual({ removed: 2 });
+});
+
 describe('MIR', () => {
   const mir = (before, weights) => `---
 name: f
