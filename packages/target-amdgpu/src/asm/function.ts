@@ -50,8 +50,8 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   readonly entries: AsmEntry[] = [];
   readonly descriptor: ReadonlyMap<string, number>;
   readonly targetSpec: TargetSpec;
-  /** It has a jump through a register, so it is worth looking for a return. */
-  mayReturn = false;
+  /** Some path of it returns to a caller outside. */
+  returns = false;
   private jumpsTo: Map<CodeBlock, CodeBlock[]> | undefined = undefined;
 
   constructor(

@@ -150,6 +150,7 @@ describe('jumps', () => {
       ],
     ],
     ['a numeric', ['s_getpc_b64 s[2:3]', 's_add_u32 s4, s2, 16', 's_addc_u32 s5, s3, 0']],
+    ['a two-step', ['s_getpc_b64 s[4:5]', 's_add_u32 s4, s4, 2', 's_add_u32 s4, s4, 14']],
   ])('follows %s long branch', (_, start) => {
     const jump = find(read(lines(...start, ...far)), 's_setpc');
     expect([jump.flow, ...successorsOf(jump)]).toEqual(['jump', 's_barrier']);

@@ -90,7 +90,8 @@ export class Editor implements SourceEdits {
   replace(instruction: CodeInstruction, text: string): void {
     refuse(`change '${instruction.text}'`, this.obstacle('replace', instruction), instruction);
     const wanted = this.parse(text, instruction);
-    if (wanted.flow !== 'next') refuse(`change '${instruction.text}'`, BRANCH_OBSTACLE, instruction);
+    if (wanted.flow !== 'next')
+      refuse(`change '${instruction.text}'`, BRANCH_OBSTACLE, instruction);
     const line = this.added.get(instruction);
     const copies = line?.copies ?? this.writtenCopies(instruction);
     let modelText = text;

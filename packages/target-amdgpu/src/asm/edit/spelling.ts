@@ -109,9 +109,11 @@ function respellCounts(
   const parts = groups.flatMap((group, at) => {
     const now = wanted.modifiers.find(({ name }) => name === group.name);
     if (now === undefined) return [];
-    const same = olds.every(({ modifiers: { [at]: old } }) =>
-      now.value === undefined ? old.argument === now.argument : old.value === now.value,
-    );
+    const same = olds
+      .map((old) => old.modifiers[at])
+      .every((old) =>
+        now.value === undefined ? old.argument === now.argument : old.value === now.value,
+      );
     return [same ? written.slice(group.start, group.end) : spell(now)];
   });
   const added = wanted.modifiers.filter((now) => !modifiers.some(({ name }) => name === now.name));

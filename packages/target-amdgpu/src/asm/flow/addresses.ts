@@ -21,7 +21,7 @@ export interface Span extends Holder {
 
 /** What a scalar register may hold. Of a 64-bit address, only the low half is followed. */
 export type Tracked =
-  /** Item indices. `link` marks those that a call left to return to. */
+  /** Item indices; a fraction stands for bytes into the item. `link` marks those that a call left to return to. */
   | { readonly kind: 'addresses'; readonly indices: ReadonlySet<number>; readonly link: boolean }
   /** A symbol's address, which the linker will fill in. */
   | { readonly kind: 'symbol'; readonly name: string }
@@ -45,6 +45,8 @@ const SUBTRACTS = /^s_sub_(?:co_|nc_)?[iu](?:32|64)$/;
 const READS_ONLY = /^s_(?:cmp|bitcmp|store|buffer_store|set_?pc|setreg|wait)/;
 const RELOCATION = /@(?:gotpc)?rel/;
 const PROBE = 4096;
+/** A base address may point into an instruction, so long as no jump goes there. */
+const BYTE = 1 / 32;
 
 export function scalarRegister(operand: AsmOperand | undefined): number {
   if (operand?.kind === 'special') return operand.name.startsWith('vcc') ? 106 : -1;
@@ -89,10 +91,11 @@ export class AddressTracker {
   }
 
   /** Where a distance in bytes from an item leads, or why that can't be told. */
-  advance(from: number, bytes: number, holder: Holder): number | string {
+  advance(start: number, bytes: number, holder: Holder): number | string {
     const { program } = this;
     const { layout } = program;
-    const to = layout.pointAt(layout.starts[from] + bytes);
+    const { index: from, extra } = pointOf(start);
+    const to = layout.pointAt(layout.starts[from] + extra + bytes);
     const inside = bytes > 0 && to.extra > 0 && program.items[to.index].kind !== 'end';
     const last = inside ? to.index + 1 : to.index;
     if (!layout.isExact(from, last)) {
@@ -102,11 +105,11 @@ export class AddressTracker {
       if (program.chip === undefined) return 'the sizes of instructions depend on the chip';
       return `the size of ${'text' in doubt ? `'${doubt.text}'` : 'padding'} on the way is not known`;
     }
-    this.note({ ...holder, from: { index: from, extra: 0 }, to });
+    this.note({ ...holder, from: { index: from, extra }, to });
     const { kind } = program.items[to.index];
     if (to.extra === 0 || (kind === 'padding' && to.extra > 0)) return to.index;
     if (kind === 'end' || to.extra < 0) return 'it leads out of the section';
-    return `it leads into the middle of ${kind === 'data' ? 'data' : 'an instruction'}`;
+    return kind === 'data' ? 'it leads into data' : to.index + to.extra * BYTE;
   }
 
   /** The address after the instruction, plus its operand. */
@@ -154,7 +157,7 @@ export class AddressTracker {
     const origins =
       half === 0 && base?.kind === 'addresses' ? [...base.indices] : this.lastGetPc(at);
     for (const index of origins) {
-      this.note({ instruction: at, operand, unit: 1, from: { index, extra: 0 }, to: 'self' });
+      this.note({ instruction: at, operand, unit: 1, from: pointOf(index), to: 'self' });
     }
     return symbol.name;
   }
@@ -188,10 +191,12 @@ export class AddressTracker {
         if (typeof to === 'number') indices.push(to);
         continue;
       }
-      const to = this.program.layout.pointAt(this.program.layout.starts[from] + value);
+      const { layout } = this.program;
+      const start = pointOf(from);
+      const to = layout.pointAt(layout.starts[start.index] + start.extra + value);
       if (to.extra === 0 || this.program.items[to.index].kind === 'padding') indices.push(to.index);
       if (basis === 'relative' && holder !== undefined) {
-        this.note({ ...holder, from: { index: from, extra: 0 }, to: 'self' });
+        this.note({ ...holder, from: start, to: 'self' });
       }
     }
     return indices.length === base.indices.size ? addressesOf(indices) : undefined;
@@ -244,6 +249,10 @@ export class AddressTracker {
 
 export function isGetPc(opcode: string): boolean {
   return opcode === 's_getpc_b64' || opcode === 's_get_pc_i64';
+}
+
+function pointOf(index: number): Point {
+  return { index: Math.floor(index), extra: (index % 1) / BYTE };
 }
 
 function addressesOf(indices: readonly number[]): Tracked & { kind: 'addresses' } {

@@ -5,8 +5,8 @@ import { CodeFunction, type CodeBlock } from '../function.js';
 import type { CodeModule } from '../module.js';
 import { lastWhere } from '../search.js';
 import type { AsmFunctionKind } from '../types.js';
-import { mayWrite, scalarRegister } from './addresses.js';
-import { LINK_REGISTER, type FlowWalk } from './walk.js';
+import { isGetPc, mayWrite, scalarRegister } from './addresses.js';
+import { LINK_REGISTER, UNKNOWN_TARGET, type FlowWalk } from './walk.js';
 
 /** Ways in which a return address is put aside and fetched back. */
 const RESTORES = /^(?:v_readlane_b32|v_readfirstlane_b32|s_mov_b|s_swap_?pc|s_call)/;
@@ -28,7 +28,8 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
   walk.targets.forEach((targets, { block }) => {
     block.targets = Array.from(targets, (target) => target.block);
   });
-  for (const jump of walk.open) settleOpenJump(program, jump, walk);
+  const answers = new Map<string, boolean>();
+  for (const jump of walk.open) settleOpenJump(program, jump, walk, answers);
   const roots = [...walk.roots].sort((a, b) => a.index - b.index);
   for (const root of roots) {
     root.block.function.entries.push({ block: root.block, kind: kindOf(program, root, walk) });
@@ -95,7 +96,7 @@ function fillBlocks(
       block = next;
     }
     previous = func.adopt(item, block);
-    if (item.flow === 'return' || item.flow === 'indirect') func.mayReturn = true;
+    if (item.flow === 'return') func.returns = true;
   }
 }
 
@@ -117,31 +118,42 @@ function kindOf(program: Program, root: CodeInstruction, walk: FlowWalk): AsmFun
   if (walk.called.has(root)) return 'callable';
   const func = root.block.function;
   const named = root === func.start || program.isExported(nameOf(program, root)?.name ?? '');
-  const returns = named && func.mayReturn && func.blocks.some((b) => b.last?.flow === 'return');
-  return returns ? 'callable' : 'undeclared';
+  return named && func.returns ? 'callable' : 'undeclared';
 }
 
 /** A jump to an address from outside is a return if the register can only hold what came in. */
-function settleOpenJump(program: Program, jump: CodeInstruction, walk: FlowWalk): void {
+function settleOpenJump(
+  program: Program,
+  jump: CodeInstruction,
+  walk: FlowWalk,
+  answers: Map<string, boolean>,
+): void {
   const func = jump.block.function;
+  // A function may have thousands of these, so it is searched once for each question.
+  const hasAny = (question: string, test: (at: CodeInstruction) => boolean): boolean => {
+    const key = `${func.start.index} ${question}`;
+    const answer = answers.get(key) ?? func.blocks.some((block) => block.instructions.some(test));
+    answers.set(key, answer);
+    return answer;
+  };
   const register = scalarRegister(jump.operands[0]);
   const declared = program.declarations.get(func.name)?.type === 'function';
   const inKernel = isKernel(program, func.start) && walk.isLive(jump);
   const returns =
     register >= 0 &&
     !inKernel &&
-    !walk.targets.has(jump) &&
+    jump.problem === undefined &&
     jump.opcode !== 's_add_pc_i64' &&
     ((register === LINK_REGISTER && (declared || program.readOnly !== undefined)) ||
-      holdsIncoming(func, register));
+      !hasAny(`writes ${register}`, (at) => mayWrite(at, register) && !isRestore(at)));
   jump.flow = returns ? 'return' : 'indirect';
-  if (!returns) jump.problem ??= "can't follow this jump: its target is not known on every path";
-}
-
-function holdsIncoming({ blocks }: CodeFunction, register: number): boolean {
-  return blocks.every(({ instructions }) =>
-    instructions.every((at) => !mayWrite(at, register) || isRestore(at)),
-  );
+  func.returns ||= returns;
+  if (returns) return;
+  jump.problem ??= UNKNOWN_TARGET;
+  const takesAddress = (at: CodeInstruction): boolean =>
+    isGetPc(at.opcode) || walk.localCalls.has(at);
+  // Its address may come from distances that were lost sight of, and that an edit would break.
+  if (hasAny('takes an address', takesAddress)) walk.tracker.unfollowed.add(jump);
 }
 
 function isRestore({ opcode, operands }: CodeInstruction): boolean {

@@ -8,6 +8,7 @@ import { scalarRegister, type Registers, type Tracked } from './addresses.js';
 
 /** The register in which LLVM's calling convention passes the return address. */
 export const LINK_REGISTER = 30;
+export const UNKNOWN_TARGET = "can't follow this jump: its target is not known on every path";
 const FIRST_PRESERVED_REGISTER = 32;
 const STEPS_PER_ITEM = 200;
 const PADDING = /^(?:s_nop|s_code_end|v_illegal|\..*)$/;
@@ -64,6 +65,11 @@ export class FlowWalk {
       if (item.kind !== 'instruction' || this.isPadding(item)) continue;
       this.addRoot(index);
       this.drain();
+    }
+    // Some targets without the others would suggest paths that no run takes.
+    for (const jump of this.open) {
+      for (const target of this.targets.get(jump) ?? []) this.roots.add(target);
+      if (this.targets.delete(jump)) jump.problem = UNKNOWN_TARGET;
     }
     return this;
   }
@@ -179,7 +185,8 @@ export class FlowWalk {
     throw placed(new StatementError(message, 'undefined-label'), at);
   }
 
-  private goTo(at: CodeInstruction, index: number | string, known: Registers): void {
+  private goTo(at: CodeInstruction, place: number | string, known: Registers): void {
+    const index = isInsideItem(place) ? 'it leads into the middle of an instruction' : place;
     const target = typeof index === 'number' ? this.program.codeFrom(index) : undefined;
     if (target?.kind === 'instruction') {
       const targets = this.targets.get(at);
@@ -219,8 +226,9 @@ export class FlowWalk {
     at.flow = 'jump';
     const seen = joined === last ? this.targets.get(at) : undefined;
     for (const index of indices) {
-      const item = this.program.items[index];
-      if (item.kind !== 'instruction' || seen?.has(item) !== true) this.goTo(at, index, joined);
+      const item = this.program.items[Math.floor(index)];
+      if (isInsideItem(index) || item.kind !== 'instruction' || seen?.has(item) !== true)
+        this.goTo(at, index, joined);
     }
   }
 
@@ -262,6 +270,7 @@ export class FlowWalk {
   /** Whether the callees are functions of their own, rather than subroutines of the caller. */
   private followsConvention(indices: Iterable<number>, link: number): boolean {
     const { program } = this;
+    if ([...indices].some(isInsideItem)) return false;
     if (program.readOnly !== undefined && link === LINK_REGISTER) return true;
     return [...indices].every((index) =>
       program.labelsBefore(program.codeFrom(index).index).some((label) => this.isExported(label)),
@@ -285,4 +294,8 @@ export class FlowWalk {
     const index = value.kind === 'symbol' ? (this.program.labels.get(value.name)?.index ?? -1) : -1;
     return index < 0 ? [] : [index];
   }
+}
+
+function isInsideItem(place: number | string): boolean {
+  return typeof place === 'number' && place % 1 !== 0;
 }
