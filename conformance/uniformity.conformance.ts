@@ -146,7 +146,7 @@ describe('uniformity on generated kernels', () => {
     async (irreducible) => {
       for (let seed = 0; seed < count; seed++) {
         const [{ func, facts }] = await analyse(generateKernel(seed, { irreducible }));
-        expect(wronglyUniform(func, facts, irreducible ? 12 : 6), `seed ${seed}`).toEqual([]);
+        expect(wronglyUniform(func, facts, 6), `seed ${seed}`).toEqual([]);
       }
     },
   );

@@ -73,3 +73,34 @@ it('keeps a variable uniform only if all lanes write it alike', async () => {
     ret void`;
   expect(await divergentIn(body)).toEqual(['data', 'guarded', 'nested', 'looped']);
 });
+
+it('stays safe when asked after edits', async () => {
+  const [{ func, facts }] = await analyse(`define amdgpu_ps void @f(i1 %lane, i32 inreg %n) {
+entry:
+  %first = add i32 %n, 1
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add i32 %i, 1
+  br i1 %lane, label %loop, label %exit
+exit:
+  %after = add i32 %next, %n
+  ret void
+}`);
+  const [first, next, after] = ['first', 'next', 'after'].map((name) => func.value(name));
+  func.splitBlock(first);
+  const added = func.insertBefore(after, '%added = call i32 @llvm.amdgcn.workitem.id.x()');
+  func.setOperand(after, 1, added);
+  expect(func.blocks.map((block) => facts.hasDivergentBranch(block))).toEqual([
+    false,
+    false,
+    true,
+    false,
+  ]);
+  expect(facts.isDivergentUse(next, 0)).toBe(false);
+  expect([
+    facts.isDivergent(added),
+    facts.isDivergentUse(after, 0),
+    facts.isDivergentUse(after, 1),
+  ]).toEqual([true, true, true]);
+});

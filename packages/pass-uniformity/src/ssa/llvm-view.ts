@@ -5,7 +5,7 @@ import type {
   LlvmInstruction,
   LlvmValue,
 } from '@gpuc/ir';
-import { picksAmong, Role, ValueGraph, type SsaView } from './value-graph.js';
+import { picksAmong, Role, UNSEEN, ValueGraph, type SsaView } from './value-graph.js';
 
 const POINTER_OPERAND: Readonly<Record<string, readonly number[] | undefined>> = {
   load: [0],
@@ -34,7 +34,7 @@ export class LlvmView implements SsaView {
   }
 
   nodeOf(value: LlvmValue): number {
-    if (value.kind === 'instruction') return this.nodeById[value.id] ?? -1;
+    if (value.kind === 'instruction') return this.nodeById[value.id] ?? UNSEEN;
     return value.kind === 'argument' ? value.index : -1;
   }
 

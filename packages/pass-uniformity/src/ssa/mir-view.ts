@@ -6,7 +6,7 @@ import type {
   MirInstruction,
   MirOperand,
 } from '@gpuc/ir';
-import { picksAmong, Role, ValueGraph, type SsaView } from './value-graph.js';
+import { picksAmong, Role, UNSEEN, ValueGraph, type SsaView } from './value-graph.js';
 
 const PHIS = ['PHI', 'G_PHI'];
 const UNDEFINED = ['IMPLICIT_DEF', 'G_IMPLICIT_DEF'];
@@ -86,7 +86,7 @@ export class MirView implements SsaView {
   }
 
   private nodeOf({ kind, name }: MirOperand): number {
-    return kind === 'virtual' ? (this.nodeByRegister.get(name) ?? -1) : -1;
+    return kind === 'virtual' ? (this.nodeByRegister.get(name) ?? UNSEEN) : -1;
   }
 
   private number(instruction: MirInstruction): void {

@@ -13,10 +13,13 @@ import type { Verdict } from '../verdict.js';
 import { LlvmView } from './llvm-view.js';
 import { MirView } from './mir-view.js';
 import { Propagation } from './propagation.js';
-import type { SsaView } from './value-graph.js';
+import { UNSEEN, type SsaView } from './value-graph.js';
 import { verdictsOf } from './verdicts.js';
 
-/** Which values of a function in SSA form may differ between lanes that run together. */
+/**
+ * Which values of a function in SSA form may differ between lanes that run together. It describes
+ * the function as it was analysed; whatever an edit has added since counts as divergent.
+ */
 export interface Uniformity {
   /**
    * At its definition. A MIR instruction is divergent if one of its results is; constants and
@@ -36,8 +39,13 @@ export class SsaUniformity implements Uniformity {
   readonly view: SsaView;
   readonly propagation: Propagation;
   private readonly sources: readonly number[];
+  private readonly idLimit: number;
+  private readonly blocks: readonly Block[];
+  private formerIndices: Map<Block, number> | undefined;
 
   constructor(func: Func, rules: DivergenceRules) {
+    this.idLimit = func.instructionIdLimit;
+    this.blocks = func.blocks.slice();
     this.view = viewOf(func, rules);
     this.sources = rules.singleLane ? [] : [...this.view.graph.sources.keys()];
     this.propagation = new Propagation(this.view.graph, { sources: this.sources });
@@ -46,6 +54,7 @@ export class SsaUniformity implements Uniformity {
   isDivergent(value: Instruction | LlvmValue): boolean {
     const { propagation } = this;
     if (!('kind' in value) || value.kind === 'instruction') {
+      if (value.id >= this.idLimit) return true;
       return this.view.nodesOf(value).some((node) => propagation.isDivergent(node));
     }
     return value.kind === 'argument' && propagation.isDivergent(value.index);
@@ -53,12 +62,14 @@ export class SsaUniformity implements Uniformity {
 
   isDivergentUse(instruction: Instruction, operandIndex: number): boolean {
     const node = this.view.operandNode(instruction, operandIndex);
-    return this.propagation.isDivergentIn(node, instruction.block.index);
+    return node === UNSEEN || this.propagation.isDivergentIn(node, this.indexOf(instruction.block));
   }
 
-  hasDivergentBranch({ index }: Block): boolean {
-    const { successors } = this.view.graph.func.graph;
-    return this.propagation.hasDivergentBranch(index) && successors[index].length > 1;
+  hasDivergentBranch(block: Block): boolean {
+    const { last, successors } = block;
+    if (last === undefined || successors.length < 2) return false;
+    const index = this.indexOf(block);
+    return index < 0 || last.id >= this.idLimit || this.propagation.hasDivergentBranch(index);
   }
 
   /** For a uniform node, the first that it makes divergent by being used after its loop. */
@@ -88,6 +99,13 @@ export class SsaUniformity implements Uniformity {
   verdicts(): Verdict[] {
     const { view, sources } = this;
     return verdictsOf(view, new Propagation(view.graph, { sources, shortest: true }));
+  }
+
+  /** The index that the block had when it was analysed; -1, which is in no cycle, for a new one. */
+  private indexOf(block: Block): number {
+    if (this.blocks[block.index] === block) return block.index;
+    this.formerIndices ??= new Map(this.blocks.map((former, index) => [former, index]));
+    return this.formerIndices.get(block) ?? -1;
   }
 }
 

@@ -12,6 +12,9 @@ export const Role = {
 } as const;
 export type Role = (typeof Role)[keyof typeof Role];
 
+/** Stands for a value that has no node, since it is defined nowhere or by a later edit. */
+export const UNSEEN = -2;
+
 export type SourceRule = Extract<DivergenceRule, { kind: 'source' }>;
 
 /**
@@ -83,7 +86,7 @@ export interface SsaView {
   readonly graph: ValueGraph;
   /** The instruction's results, then its branch. */
   nodesOf(instruction: Instruction): readonly number[];
-  /** The node that an operand reads; -1 if it reads none. */
+  /** The node that an operand reads; -1 if it reads none, or `UNSEEN`. */
   operandNode(instruction: Instruction, index: number): number;
   /** Gives the node a use of everything that the instruction reads. */
   addOperands(node: number, instruction: Instruction): void;
