@@ -11,6 +11,8 @@ import type {
 import type { Group } from './groups.js';
 import { isSameValue } from './values.js';
 
+export const CHECK_NAME = 'partial_check';
+
 export interface LoopShape {
   readonly checks: number;
   readonly marksExclusive: boolean;
@@ -75,7 +77,7 @@ class LoopBuilder {
     // The last check is made first, as in IGC, which gives blocks and values the same names.
     let following = latch;
     for (let count = 0; count < checks; count++) {
-      const check = func.addBlock(head, 'partial_check');
+      const check = func.addBlock(head, CHECK_NAME);
       exits.push(this.fillCheck(check, readFirstLane(this.emitter(check)), merge, following));
       following = check;
     }

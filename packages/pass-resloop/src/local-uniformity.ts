@@ -1,12 +1,14 @@
 import type { DivergenceRules, LlvmBlock, LlvmInstruction, LlvmValue } from '@gpuc/ir';
+import { CHECK_NAME } from './build-loop.js';
 
 /** A first-lane read is at most this many steps from the access that it serves. */
 const DEEPEST = 4;
 
 /**
- * Whether a value was made uniform just before its use, where no other lanes can have joined since.
+ * Whether a check made the value uniform just before its use, so that no lanes can have joined since.
  * The analysis gives up on a loop that lanes enter at different blocks, and would have this pass
- * wrap its own loops there again.
+ * wrap its own loops there again. Other blocks are not trusted, since a split may come between
+ * a value and its use there, and a second run would then judge otherwise.
  */
 export function isFreshlyUniform(
   value: LlvmValue,
@@ -15,7 +17,8 @@ export function isFreshlyUniform(
 ): boolean {
   const { predecessors } = user.block;
   const isNear = (block: LlvmBlock): boolean =>
-    block === user.block || (predecessors.length === 1 && block === predecessors[0]);
+    block.name.startsWith(CHECK_NAME) &&
+    (block === user.block || (predecessors.length === 1 && block === predecessors[0]));
 
   function isUniform(at: LlvmValue, depth: number): boolean {
     if (at.kind !== 'instruction') return at.kind !== 'argument';

@@ -4,7 +4,8 @@ import { describeWithLlvm, runTool } from '../../../test/support/llvm.js';
 import { effectsAlone, rewrite, runTogether } from './support.js';
 
 const KERNELS = Number(process.env.GPUC_FUZZ_ROUNDS ?? 32);
-const seeds = [...Array(KERNELS).keys()];
+/** 129 has a constant resource in an irreducible loop, which the analysis does not trust. */
+const seeds = [...new Set([...Array(KERNELS).keys(), 129])];
 
 /** Any 32 seeds in a row cover each number of resources and of checks. */
 function caseFor(seed, target) {
