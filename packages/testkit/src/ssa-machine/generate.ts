@@ -51,6 +51,8 @@ class Generator {
   >;
   private readonly data: string[];
   private readonly storeShare: number;
+  /** Keeps to small offsets from two registers that overlap, where a wrong answer on aliasing shows. */
+  private readonly isCrowded: boolean;
   /** Values made while the lane is off hold nothing, so they are not used again. */
   private isLaneOn = true;
 
@@ -89,7 +91,8 @@ class Generator {
     this.data = [1, 2, 3].map(() =>
       this.writer.define('vgpr_32', `V_MOV_B32_e32 ${random.integer(65, 1e9)}, implicit $exec`),
     );
-    this.storeShare = random.pick([0.1, 0.5, 0.9]);
+    this.isCrowded = random.chance(0.5);
+    this.storeShare = this.isCrowded ? 0.5 : random.pick([0.1, 0.5, 0.9]);
     if (this.generation < 9) this.writer.add('$m0 = S_MOV_B32 -1');
   }
 
@@ -132,14 +135,15 @@ class Generator {
       'vgpr_32',
       `V_AND_B32_e32 24, ${this.random.pick(this.data)}, implicit $exec`,
     );
-    if (this.isLaneOn) this.local.unshift({ register, value: undefined, offset: 0, scopes: IN_A });
+    if (this.isLaneOn) this.local.push({ register, value: undefined, offset: 0, scopes: IN_A });
   }
 
   private ds(isStore: boolean): void {
     const { random } = this;
     const pointer = this.favour(this.local);
     const bytes = random.pick([4, 4, 4, 4, 4, 8, 8, 1]);
-    const offset = bytes * random.integer(0, 4) + random.pick([0, 0, 0, 0, 256, 512, 2048, 40960]);
+    const far = this.isCrowded ? 0 : random.pick([0, 0, 0, 256, 512, 2048, 40960]);
+    const offset = bytes * random.integer(0, 4) + far;
     const isGds = this.generation < 9 && random.chance(0.1);
     const type = bytes === 1 && !isStore ? 'U8' : `B${8 * bytes}`;
     const opcode = `DS_${isStore ? 'WRITE' : 'READ'}_${type}${this.generation < 9 ? '' : '_gfx9'}`;
@@ -325,8 +329,9 @@ class Generator {
     return Number(this.random.chance(0.05));
   }
 
-  /** Mostly the first, so that accesses meet. */
+  /** Mostly one of the first, so that accesses meet. */
   private favour<Item>(items: readonly Item[]): Item {
+    if (this.isCrowded) return this.random.pick(items.slice(0, 2));
     return this.random.chance(0.6) ? items[0] : this.random.pick(items);
   }
 }
