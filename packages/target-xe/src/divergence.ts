@@ -30,8 +30,6 @@ function source(reason: string): DivergenceRule {
 export class XeDivergenceRules implements DivergenceRules {
   /** IGC runs a function with this attribute for one lane at a time. */
   readonly singleLane: boolean;
-  /** As in IGC, a phi of expressions that are spelled alike does not depend on the path taken. */
-  readonly equatesExpressions = true;
 
   constructor(
     private readonly func: LlvmFunction,

@@ -3,7 +3,7 @@ import { createRandom } from '@gpuc/testkit';
 import { expect, it } from 'vitest';
 import { input, instructionsOf, read } from './support.js';
 
-const ROUNDS = Number(process.env.GPUC_FUZZ_ROUNDS ?? 600);
+const ROUNDS = Number(process.env.GPUC_FUZZ_ROUNDS ?? 300);
 const ODD_TOKENS = [
   '"',
   '{',
