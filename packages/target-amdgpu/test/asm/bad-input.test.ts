@@ -22,9 +22,10 @@ describe('bad input', () => {
     ['a truncated function', ['.type k,@function', 'k:', 'v_nop'], /truncated/, 3],
     ['too many arguments', ['.macro m a', '.endm', 'm 1, 2'], /too many arguments/, 3],
     ["the file's own check", ['.macro m', '.error "N is odd"', '.endm', 'm'], /N is odd/, 4],
+    ['old Mac line ends', ['; a\rv_nop'], /carriage return/, 1],
     ['a division by zero', ['x = 1/0'], /division by zero/, 1],
     ['a recursive macro', ['.macro m', 'm', '.endm', 'm'], /nest more than 256 deep/, 4],
-    ['a huge repetition', ['.rept 1000000000', 'v_nop', '.endr'], /limit of 8,000,000 lines/, 1],
+    ['a huge repetition', ['.rept 1000000000', 'v_nop', '.endr'], /limit of 3,000,000 lines/, 1],
     ['text that doubles', ['.macro m a', 'm \\a\\a', '.endm', 'm x'], /more than 1000000 char/, 4],
     ['deep parentheses', [`x = ${'('.repeat(100_000)}`], /nest at most/, 1],
   ])('names %s and its place', (_, text, message, line) => {

@@ -228,6 +228,7 @@ describe('distances', () => {
       );
     const printed = waitBefore(text(64), 's_barrier');
     expect(printed).toBe(text(72, WAIT));
+    expect(waitBefore(text('lit(68)'), 's_barrier')).toBe(text('lit(72)', WAIT));
     expect(successorsOf(find(read(printed), 's_setpc'))).toEqual(['s_endpgm']);
   });
 

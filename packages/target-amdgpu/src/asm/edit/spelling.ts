@@ -43,6 +43,8 @@ export function respellOperand(
 
 /** Adds to an operand, keeping its symbols and its base. `bits` is the width that it wraps at. */
 export function addTo(written: string, amount: number, bits: 16 | 32): string {
+  const literal = /^lit\((.*)\)$/.exec(written)?.[1];
+  if (literal !== undefined) return `lit(${addTo(literal, amount, bits)})`;
   const number = NUMBER.exec(written);
   if (number !== null) {
     const old = Number(number[2]) * (number[1] ? -1 : 1);

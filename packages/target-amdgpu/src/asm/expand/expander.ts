@@ -26,10 +26,10 @@ export const limits = {
   includeDepth: 64,
   /** Macros and repetitions together. */
   macroDepth: 256,
-  expandedLines: 8_000_000,
-  expandedCharacters: 400_000_000,
+  expandedLines: 3_000_000,
+  expandedCharacters: 64_000_000,
   /** Instructions, labels, data and macro uses that expansions produce. */
-  expandedItems: 1_500_000,
+  expandedItems: 1_000_000,
 } as const;
 
 /** What is known of a word that starts a statement. */
@@ -52,6 +52,7 @@ const REPEATS = /^\.(?:rept?|irpc?)$/;
 export class Expander {
   private readonly stack: OpenSource[] = [];
   private readonly heads = new Map<string, Head>();
+  private readonly included = new Set<SourceFile>();
   private readonly conditions: Conditions;
   private origin: Origin;
   private frame: Frame | undefined = undefined;
@@ -301,7 +302,10 @@ export class Expander {
       );
     }
     const file = this.includes.open(name, this.origin.file);
-    this.characters += file.text.length;
+    // Reading a file again counts as expansion, comments and all.
+    if (this.included.has(file)) this.characters += file.text.length;
+    this.included.add(file);
+    this.checkSize();
     const lines = new FileLines(file, this.enter('include', `.include "${name}"`));
     this.stack.push({ lines, conditionDepth: this.conditions.depth, includeDepth });
   }
@@ -326,6 +330,10 @@ export class Expander {
   private charge({ text }: Line): void {
     if (++this.lines > limits.expandedLines) throw tooMuch(limits.expandedLines, 'lines');
     this.characters += text.length;
+    this.checkSize();
+  }
+
+  private checkSize(): void {
     if (this.characters > limits.expandedCharacters) {
       throw tooMuch(limits.expandedCharacters, 'characters');
     }

@@ -3,7 +3,7 @@ import { dirname, isAbsolute, join } from 'node:path';
 import { createSourceFile, decodeText, messageOf, type SourceFile } from '@gpuc/ir';
 import { StatementError } from '../syntax/cursor.js';
 
-const MAX_INCLUDE_SIZE = 200 * 2 ** 20;
+const MAX_INCLUDE_SIZE = 60 * 2 ** 20;
 
 /** Finds and reads included files, each once. */
 export class Includes {

@@ -29,7 +29,15 @@ export class FileLines implements LineSource {
   constructor(
     private readonly file: SourceFile,
     readonly frame: Frame | undefined,
-  ) {}
+  ) {
+    // Taken for a space, it would let one comment swallow the lines that follow.
+    const loneReturn = file.text.includes('\r') ? file.text.search(/\r[ \t]*\S/) : -1;
+    if (loneReturn >= 0) {
+      const message = 'this line ends in a carriage return alone; save the file with LF or CRLF';
+      const { line, column } = file.positionAt(loneReturn);
+      throw new GpucError('input', message, { file: file.name, line, column });
+    }
+  }
 
   next(): Line | undefined {
     const { text } = this.file;

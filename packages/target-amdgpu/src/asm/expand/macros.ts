@@ -30,6 +30,8 @@ export const MAX_LINE_LENGTH = 1_000_000;
 
 /** Spaces around one of these do not end an argument. */
 const OPERATOR = /[-+~/*=|^&!<>]+|\.(?![\w.$])/y;
+/** Most arguments have no space, quote or parenthesis to think about. */
+const UNBROKEN = /[^\s,"()]+(?=,|$)/y;
 const NAMED = /([\w.$]+)\s*=(?!=)/y;
 
 /** Reads `a, b=1, c:req, rest:vararg`. */
@@ -111,6 +113,8 @@ function readArgument(cursor: Cursor): string {
   let value = '';
   let depth = 0;
   let at = skipSpaces(text, cursor.at);
+  UNBROKEN.lastIndex = at;
+  if (UNBROKEN.test(text)) return text.slice(at, (cursor.at = UNBROKEN.lastIndex));
   while (at < text.length && (depth > 0 || text[at] !== ',')) {
     if (depth === 0) {
       OPERATOR.lastIndex = skipSpaces(text, at);

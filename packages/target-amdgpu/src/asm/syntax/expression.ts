@@ -7,13 +7,11 @@ export type Lookup = (name: string) => bigint | undefined;
 export type Value = bigint | undefined;
 
 const MAX_NESTING = 200;
-const PRECEDENCE: Readonly<Record<string, number>> = {
-  ...{ '||': 1, '&&': 2, '==': 3, '!=': 3, '<>': 3, '<': 3, '<=': 3, '>': 3, '>=': 3 },
-  ...{ '+': 4, '-': 4, '|': 5, '^': 5, '&': 5, '!': 5, '*': 6, '/': 6, '%': 6, '<<': 6, '>>': 6 },
-};
-const OPERATOR = /\|\||&&|[=!<>]=|<>|<<|>>|[-+|^&!*/%<>]/y;
-/** The commonest expression. */
-const LONE_NUMBER = / *(?:[1-9]\d{0,15}|0x[\da-fA-F]{1,15}|0)(?=[,)\]:]|$)/y;
+/** From the loosest binding to the tightest. */
+const LEVELS = ['||', '&&', '== != <> < <= > >=', '+ -', '| ^ & !', '* / % << >>'];
+const PRECEDENCE: ReadonlyMap<string, number> = new Map(
+  LEVELS.flatMap((level, at) => level.split(' ').map((operator) => [operator, at + 1] as const)),
+);
 const FLOAT = /(?:\d+\.\d*|\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?(?![\w.$])/iy;
 const INTEGER = /^(0x[\da-f]+|0b[01]+|\d+)u?l{0,2}$/i;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
@@ -31,23 +29,22 @@ export function isFunctionName(name: string): boolean {
 
 /** Reads an expression as LLVM's assembler does: `|` binds tighter than `+`, and true is -1. */
 export function evaluate(cursor: Cursor, lookup: Lookup, lowest = 1, depth = 0): Value {
-  LONE_NUMBER.lastIndex = cursor.at;
-  if (LONE_NUMBER.test(cursor.text)) {
-    const digits = cursor.text.slice(cursor.at, LONE_NUMBER.lastIndex);
-    cursor.at = LONE_NUMBER.lastIndex;
-    return BigInt(digits);
-  }
   let left = evaluateTerm(cursor, lookup, depth);
   for (let next = cursor.peek(); next !== 0 && next !== 44 && next !== 93; next = cursor.peek()) {
-    OPERATOR.lastIndex = cursor.at;
-    const operator = OPERATOR.exec(cursor.text)?.[0];
-    if (operator === undefined || PRECEDENCE[operator] < lowest) break;
+    const operator = operatorAt(cursor);
+    const precedence = PRECEDENCE.get(operator) ?? 0;
+    if (precedence < lowest) break;
     cursor.at += operator.length;
-    const right = evaluate(cursor, lookup, PRECEDENCE[operator] + 1, depth);
+    const right = evaluate(cursor, lookup, precedence + 1, depth);
     if (left === undefined || right === undefined) left = undefined;
     else left = BigInt.asIntN(64, apply(operator, left, right));
   }
   return left;
+}
+
+function operatorAt({ text, at }: Cursor): string {
+  const mayPair = at + 1 < text.length && '|&=<>'.includes(text[at + 1]);
+  return mayPair && PRECEDENCE.has(text.slice(at, at + 2)) ? text.slice(at, at + 2) : text[at];
 }
 
 /** Reads an expression whose value must be known now, and names the symbol if it is not. */
@@ -88,6 +85,8 @@ export function evaluateTerm(cursor: Cursor, lookup: Lookup, depth = 0): Value {
     throw new StatementError(`an expression may nest at most ${MAX_NESTING} deep`, 'limit');
   }
   const code = cursor.peek();
+  const small = isDigit(code) ? takeDecimal(cursor) : undefined;
+  if (small !== undefined) return small;
   if (isDigit(code) || code === 46) {
     const float = takeFloat(cursor);
     if (float !== undefined) return new BigInt64Array(Float64Array.of(float).buffer)[0];
@@ -107,6 +106,20 @@ export function evaluateTerm(cursor: Cursor, lookup: Lookup, depth = 0): Value {
   if (value === undefined || sign === '+') return value;
   if (sign === '!') return value === 0n ? 1n : 0n;
   return sign === '-' ? BigInt.asIntN(64, -value) : ~value;
+}
+
+/** The commonest term, read without a regular expression. */
+function takeDecimal(cursor: Cursor): bigint | undefined {
+  const { text, at: start } = cursor;
+  let at = start;
+  let value = 0;
+  for (; at < text.length && isDigit(text.charCodeAt(at)); at++) {
+    value = value * 10 + text.charCodeAt(at) - 48;
+  }
+  const unusual = at - start > 15 || (text[start] === '0' && at > start + 1);
+  if (unusual || (at < text.length && isNamePart(text.charCodeAt(at)))) return undefined;
+  cursor.at = at;
+  return BigInt(value);
 }
 
 function readInteger(cursor: Cursor, lookup: Lookup): Value {
