@@ -31,6 +31,7 @@ async function printedUniformity(content) {
 
 /** Only divergent arguments are printed; an instruction's piece may lack its name. */
 function callsDivergent(printed, piece) {
+  if (printed.includes('ALL VALUES UNIFORM')) return false;
   const lines = printed.split('\n');
   if (/^(i\d+|ptr) /.test(piece)) return lines.includes(`  DIVERGENT: ${piece}`);
   // IGC prints the alignments that a file leaves out.
