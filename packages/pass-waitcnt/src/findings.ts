@@ -2,7 +2,7 @@ import { NO_WAIT, type Diagnostic, type DiagnosticNote, type WaitRule } from '@g
 import { noWait, showCounts } from './counts.js';
 import type { Program, Step } from './program.js';
 import { sourcePolicy } from './rules.js';
-import { plural } from './setup.js';
+
 import type { Problem } from './solve.js';
 import type { Demand, DueFixup, Hazard } from './walker.js';
 import { Witnesses, type Witness } from './witness.js';
@@ -81,9 +81,10 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   const found = wait && show(wait.effects.wait?.[counter]);
 
   const notes: DiagnosticNote[] = [];
+  if (spelling(step) !== '') notes.push({ message: `the instruction is${spelling(step)}` });
   if (producer)
     notes.push({
-      message: `the ${hazard.kind.name} starts here`,
+      message: `the ${hazard.kind.name} starts here${spelling(producer)}`,
       location: locationOf(program, producer),
     });
   if (wait) {
@@ -95,9 +96,10 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
     const message = `the same cause makes this instruction come too early${others}`;
     notes.push({ message, location: locationOf(program, later[0]) });
   }
-  const since = witness?.lastWait ? hazard.age - witness.lastWait.age : 0;
-  const ahead = since > 0 ? ` ahead of ${plural(since, 'later operation')}` : '';
-  const summary = `needs ${needed}, found ${found ?? 'no wait'}${ahead}`;
+  const isFurtherUp = witness?.lastWait !== undefined && witness.lastWait.age < hazard.age;
+  const summary = isFurtherUp
+    ? `needs ${needed} here, or ${show(tightenTo)} where ${found} is`
+    : `needs ${needed}, found ${found ?? 'no wait'}`;
   return {
     severity: hazard.rule.severity === 'error' ? 'error' : 'warning',
     rule: hazard.rule.name,
@@ -113,6 +115,14 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
       needed,
     },
   };
+}
+
+/** The instruction's text, if its line has it as data words that a reader can't make out. */
+function spelling({ instruction }: Step): string {
+  if (instruction === undefined) return '';
+  const { location, text } = instruction;
+  const { sourceLine = '' } = location.macroStack?.at(-1)?.position ?? location;
+  return sourceLine.trimStart().startsWith('.') ? ` '${text}'` : '';
 }
 
 function pathOf(

@@ -27,6 +27,7 @@ export const NO_EFFECTS: CounterEffects = {
   clears: undefined,
   events: NONE,
   needsAfter: NONE,
+  hidesResults: false,
   problem: undefined,
 };
 
@@ -198,7 +199,8 @@ export class Program {
       }
       this.addNeeds(step, needs);
       this.useMarksOf(fixups);
-      step.fixups = step.fixups.concat(fixups);
+      // An optimisation for one way out may be wrong for the other.
+      step.fixups = step.fixups.concat(fixups.filter(({ rule }) => rule !== undefined));
     }
   }
 }

@@ -9,6 +9,8 @@ import type { Sites } from './sites.js';
  * have met it. Returns whether any wait moved.
  */
 export function sinkWaits(program: Program, flow: Flow, sites: Sites): boolean {
+  // A wait may be there for a result that can't be seen.
+  if (program.steps.some(({ effects }) => effects.hidesResults)) return false;
   let moved = false;
   for (const block of new Set(flow.blockOf)) {
     let start = program.starts[block];

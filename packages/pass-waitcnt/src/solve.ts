@@ -13,6 +13,8 @@ export interface Problem {
   readonly program: Program;
   readonly flow: Flow;
   readonly policy: Policy;
+  /** Goes on tracking an operation after a hazard on it has been left unmended. */
+  readonly forgetsNothing?: boolean;
 }
 
 export interface Solution {
@@ -50,8 +52,9 @@ export function analyse(
  * Finds the fixed point, on the assumption that each step gets the wait that it lacks. A node's last
  * visit starts from its final state, so only what that visit found is kept.
  */
-export function solve({ program, flow, policy }: Problem, assumed?: Plan): Solution {
-  const walker = new Walker(program, policy, assumed);
+export function solve(problem: Problem, assumed?: Plan): Solution {
+  const { program, flow, policy, forgetsNothing = false } = problem;
+  const walker = new Walker(program, policy, forgetsNothing, assumed);
   const found = new Array<Demand[] | undefined>(flow.graph.size).fill(undefined);
   let changedMind = false;
   solveDataflow<State>(flow.graph, {

@@ -107,8 +107,9 @@ function repair(
 
 /** Undefined if the model sees no gain, or the new waits could not all be written. */
 function relax(program: Program, policy: Policy, sites: Sites): Outcome | undefined {
-  const { problem, solution: current } = analyse(program, policy);
-  // Edits can leave less known of where jumps go, and then the code no longer looks right.
+  const { problem: checked, solution: current } = analyse(program, policy);
+  const problem = { ...checked, forgetsNothing: true };
+  // Only code that is right as it stands is relaxed.
   if (current.plan.size > 0) return undefined;
   const model = new StallModel(program);
   const before = model.cost();

@@ -62,6 +62,7 @@ export class Walker {
   constructor(
     private readonly program: Program,
     private readonly policy: Policy,
+    private readonly forgetsNothing: boolean,
     private readonly assumed: Plan | undefined,
   ) {
     this.pending = new Pending(program);
@@ -187,7 +188,8 @@ export class Walker {
       waits = true;
     }
     // What is left is said once; assuming a wait for it would hide other hazards.
-    for (const { mended, key } of hazards) if (!mended) pending.forget(pending.find(key));
+    for (const { mended, key } of hazards)
+      if (!mended && !this.forgetsNothing) pending.forget(pending.find(key));
     const fixups = step.fixups.length > 0 ? this.dueFixups(step) : NONE;
     if (!waits && hazards.length === 0 && fixups.length === 0) return;
     const found = hazards.length > 0 ? hazards : NONE;

@@ -90,6 +90,35 @@ it('reports a store under a scalar load only when asked to', async () => {
   expect((await run('waitcnt<scalar-loads>', text, gfx942)).output).toContain('lgkmcnt(0)');
 });
 
+it('only warns of what may be a tail call through a register', async () => {
+  const leaving = (pair) => `f:\ns_waitcnt 0\nds_read_b32 v0, v0\ns_setpc_b64 ${pair}`;
+  expect(await check(leaving('s[30:31]'), gfx942)).toEqual(['4 error call-boundary']);
+  expect(await check(leaving('s[16:17]'), gfx942)).toEqual(['4 warning call-boundary']);
+});
+
+it('takes a barrier that has been passed to have said who came first', async () => {
+  const text = (id) =>
+    `f:\ns_barrier_signal_isfirst -1\ns_barrier_wait ${id}\ns_cselect_b32 s0, 1, 0\ns_endpgm`;
+  expect(await check(text(-1), { cpu: 'gfx1201' })).toEqual([]);
+  expect(await check(text(1), { cpu: 'gfx1201' })).toEqual(['4 error missing-wait']);
+});
+
+it('reads a wait whose text stays the same while its symbol changes', async () => {
+  const step = (n) =>
+    `.set n, ${n}\nds_read_b32 v[n+1], v0\ns_waitcnt lgkmcnt(n)\nv_mov_b32 v9, v[n+1]`;
+  expect(await check(`f:\n${step(0)}\n${step(1)}\ns_endpgm`, gfx942)).toEqual([
+    '9 error missing-wait',
+  ]);
+});
+
+it.each(['v8', '-|v8|', 'v[8]', 'v[010]', 'v[4+4]', 'v [8]', '[v8]', 'v[8:8]', 'v[ 8 : 8 ]'])(
+  'sees a pending register that is spelled %s',
+  async (operand) => {
+    const text = `f:\nds_read_b32 v8, v0\nv_add_f32_e64 v1, v2, ${operand}\ns_endpgm`;
+    expect(await check(text, gfx942)).toEqual(['3 error missing-wait']);
+  },
+);
+
 it.each(['check-waits', 'waitcnt'])('%s never calls unknown code clean', async (pass) => {
   const { status, diagnostics } = await run(pass, 'f:\ns_new_thing s0\ns_endpgm', gfx942);
   expect([status, diagnostics[0].location.line]).toEqual([3, 2]);

@@ -166,6 +166,15 @@ it.each([
     `SCRATCH_STORE_DWORD $vgpr96, $vgpr0, 0, 0, implicit $exec\n${END}`,
   ],
   [
+    'nor ahead of a branch that goes on',
+    'gfx1100',
+    `
+    $vgpr96 = V_MOV_B32_e32 0, implicit $exec
+    ${STORE}
+    S_CBRANCH_SCC1 %bb.0, implicit $scc
+    ${END}`,
+  ],
+  [
     'frees dynamic VGPRs',
     'gfx1201',
     `+ S_ALLOC_VGPR 0, implicit-def $scc\n${END}`,

@@ -197,6 +197,32 @@ describe('relax', () => {
       gfx942,
     ));
 
+  it('keeps a wait ahead of a later use of a result whose first use is suppressed', async () => {
+    const uses =
+      'v_mov_b32 v3, v1 ; gpuc-ignore: missing-wait\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v4, v1';
+    const { output } = await run('waitcnt<relax>', `f:\n${loads}\n${uses}\ns_endpgm`, gfx942);
+    expect(output).toMatch(/s_waitcnt lgkmcnt\(1\)\nv_mov_b32 v4, v1/);
+  });
+
+  it('moves nothing in a function with unknown code', async () => {
+    const text = `f:\ns_new_thing s0\n${loads}\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v3, s0\nv_nop\ns_endpgm`;
+    expect((await run('waitcnt<relax>', text, gfx942)).output).toBe(text);
+  });
+
+  it('keeps the wait that lets a copy of vcc mend vccz', () =>
+    expectPatch(
+      'waitcnt<relax>',
+      `f:
+      s_load_dword s2, s[0:1], 0
+      s_waitcnt lgkmcnt(0)
+      s_mov_b64 vcc, vcc
+      s_cbranch_vccz done
+      v_nop
+      done:
+      s_endpgm`,
+      { cpu: 'gfx700' },
+    ));
+
   it('gives the modelled stalls before and after', async () => {
     const text = `f:\n${loads}\ns_waitcnt lgkmcnt(0)\nv_mov_b32 v3, v1\nv_mov_b32 v3, v2\ns_endpgm`;
     const { statistics } = await run('waitcnt<relax>', text, gfx942);

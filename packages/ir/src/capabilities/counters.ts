@@ -109,6 +109,8 @@ export interface CounterEffects {
   readonly events: readonly CounterEvent[];
   /** What must be met before anything else runs. */
   readonly needsAfter: readonly Need[];
+  /** It may start operations on registers that `events` does not name. */
+  readonly hidesResults: boolean;
   /** Why it can't be analysed. */
   readonly problem: string | undefined;
 }

@@ -22,6 +22,8 @@ import { Marks, need, Rules } from './rules.js';
 /** The counters that the calling convention has at zero when a function starts and returns. */
 const DRAINED_USES: readonly Use[] = ['load', 'sample', 'bvh', 'ds', 'km', 'exp'];
 const GS_DONE = 3;
+const WORKGROUP_BARRIER = 0xffff;
+const RETURN_ADDRESS = 30;
 const WITHOUT_SYMBOLS = /^\w+( ([a-z]+\(\d+\)|0x[\da-f]+|\d+))+$/;
 
 export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
@@ -71,6 +73,7 @@ export function unknownEffects(
     needs: drain,
     events: unseenEvents(setting, setting.hardware.isMir ? [Marks.callee] : NONE),
     needsAfter: drain,
+    hidesResults: true,
     problem: problem ?? `'${opcode}' is not a known instruction`,
   });
 }
@@ -79,7 +82,7 @@ export function unknownEffects(
 export function inlineAssemblyEffects(setting: Setting, instruction: Instruction): CounterEffects {
   const lines = (firstName(instruction) ?? '').split(/\\0A|\n/);
   const isComment = lines.every((line) => /^(\s|\\09)*(;|\/\/|$)/.test(line));
-  return effectsWith({ events: isComment ? NONE : unseenEvents(setting, NONE) });
+  return effectsWith(isComment ? {} : { events: unseenEvents(setting, NONE), hidesResults: true });
 }
 
 export function waitEffects(
@@ -113,6 +116,7 @@ export function waitEffects(
 
 export function barrierEffects(
   { hardware, kinds, dma }: Setting,
+  instruction: Instruction,
   { info, writes }: AmdgpuDescription,
 ): CounterEffects {
   const { subtarget, chip } = hardware;
@@ -124,9 +128,16 @@ export function barrierEffects(
       needs.push(need(Rules.drainAtBarrier, Marks.undrained, Marks.store));
     }
   }
+  // Once the workgroup's barrier has been passed, the answer to who came first is in. LLVM's
+  // assembly relies on that; nothing documents it, so MIR still gets the wait.
+  const isWorkgroup =
+    !hardware.isMir && ((lastImmediate(instruction) ?? 0) & 0xffff) === WORKGROUP_BARRIER;
+  const kind =
+    isWorkgroup && info.name.includes('isfirst') ? kinds.firstAtBarrier : kinds.barrierQuery;
   return effectsWith({
     needs,
-    events: info.returns ? [event(kinds.barrierQuery, DRAINED, writes)] : NONE,
+    finishes: isWorkgroup && info.name === 's_barrier_wait' ? [kinds.firstAtBarrier] : NONE,
+    events: info.returns ? [event(kind, DRAINED, writes)] : NONE,
   });
 }
 
@@ -159,13 +170,24 @@ export function flowEffects(
     return effectsWith({ role, fixups: endFixups(setting.hardware, instruction) });
   if (flow !== 'return' || isTailCall(instruction, info)) return effectsWith({ role });
   const fixups = info.name === 'si_return_to_epilog' ? flushFixups(setting.hardware) : NONE;
-  return effectsWith({ role, needs: [need(Rules.return, Marks.callee)], fixups });
+  const rule = mayBeTailCall(setting, instruction) ? Rules.returnOrTailCall : Rules.return;
+  return effectsWith({ role, needs: [need(rule, Marks.callee)], fixups });
 }
 
 /** The callee waits on entry, so a tail call need not. */
-export function isTailCall(instruction: Instruction, { name }: OpcodeInfo): boolean {
+function isTailCall(instruction: Instruction, { name }: OpcodeInfo): boolean {
   if (asMir(instruction)) return /^si_(tcreturn|cs_chain)/.test(name);
   return isAsmInstruction(instruction) && instruction.callee !== undefined;
+}
+
+/** A function that opens as the convention says, yet leaves through another register than it names. */
+function mayBeTailCall({ hardware }: Setting, instruction: Instruction): boolean {
+  if (!isAsmInstruction(instruction)) return false;
+  const address = instruction.operands.at(0);
+  const { first } = instruction.block.function.blocks[0];
+  const opensWithWait =
+    first !== undefined && hardware.subtarget.opcodeInfo(first).operation === 'wait';
+  return opensWithWait && address?.kind === 'register' && address.first !== RETURN_ADDRESS;
 }
 
 function callEffects(setting: Setting): CounterEffects {

@@ -22,6 +22,7 @@ export function effectsWith(parts: Partial<CounterEffects>, isPlain = false): Co
     clears: parts.clears,
     events: parts.events ?? NONE,
     needsAfter: parts.needsAfter ?? NONE,
+    hidesResults: parts.hidesResults ?? false,
     problem: parts.problem,
   };
 }

@@ -1,6 +1,7 @@
 import {
   firstRegister,
   isMirFunction,
+  rangesOverlap,
   type Counter,
   type CounterEffects,
   type CounterEntry,
@@ -15,7 +16,7 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../asm/types.js';
 import { isVectorMemory } from '../opcodes/index.js';
-import { isVectorRegister, parseMirRegister } from '../registers.js';
+import { isVectorRegister, parseMirRegister, vccRange } from '../registers.js';
 import {
   barrierEffects,
   entriesOf,
@@ -104,8 +105,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   scalarStep(instruction: Instruction): ScalarStep | undefined {
     if (!isAsmInstruction(instruction)) return undefined;
-    const { subtarget, addressOf } = this.hardware;
-    return scalarStepOf(instruction, subtarget.instructions.describe(instruction), addressOf);
+    return scalarStepOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
   }
 
   isOrdered(instruction: Instruction): boolean {
@@ -118,11 +118,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       /lds_direct/i.test(instruction.text)
     )
       return true;
-    // On gfx10 a wait may be what lets an access read its SGPRs before they are overwritten.
-    return (
-      this.hardware.chip.generation === 10 &&
-      writes.some((range) => !isVectorRegister(firstRegister(range)))
-    );
+    // A wait may be what makes a write of vcc mend vccz, or, on gfx10, what lets an access read its
+    // SGPRs before they are overwritten.
+    const { generation, scalarLoadCorruptsVccz } = this.hardware.chip;
+    if (scalarLoadCorruptsVccz) return writes.some((range) => rangesOverlap(range, vccRange(64)));
+    return generation === 10 && writes.some((range) => !isVectorRegister(firstRegister(range)));
   }
 
   /** On gfx10 and gfx11, a wait for stores or for everything also works round hardware faults. */
@@ -178,7 +178,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
         return exportEffects(setting, instruction, description);
 
       case 'barrier':
-        return barrierEffects(setting, description);
+        return barrierEffects(setting, instruction, description);
       case 'message':
         return messageEffects(setting, instruction, description);
       case 'inline-asm':

@@ -5,7 +5,6 @@ import type { AmdgpuSubtarget } from '../subtarget.js';
 import { plainEffects } from './effects.js';
 import { kindsOf, type Kinds } from './kinds.js';
 import { counterFor, countersOf, type AmdgpuCounter } from './layout.js';
-import { addressesIn, type Addresses } from './scalar-steps.js';
 import { hasWaitField, WaitSyntax } from './waits.js';
 
 /** What all of a module's functions for one chip share. */
@@ -25,7 +24,6 @@ export class Hardware {
   readonly spellsRegisters: boolean[] = [];
   /** The effects of waits whose text has no symbols, by that text. */
   readonly plainWaits = new Map<string, CounterEffects>();
-  readonly addressOf: Addresses;
   readonly shortOfVgprs = new Map<Func, boolean>();
   private readonly kinds = new Map<boolean, Kinds>();
 
@@ -33,7 +31,6 @@ export class Hardware {
     this.chip = subtarget.chip;
     this.counters = countersOf(this.chip);
     this.waits = new WaitSyntax(subtarget, this.counters);
-    this.addressOf = addressesIn(subtarget.module);
     this.isMir = subtarget.module.format === 'mir';
     this.countsStoresApart =
       counterFor(this.counters, 'store') !== counterFor(this.counters, 'load');

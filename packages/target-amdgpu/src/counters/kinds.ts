@@ -30,6 +30,7 @@ const ROWS = {
   scalar: ['scalar memory access', 'km', SCALAR_MEMORY],
   message: ['message', 'km', SCALAR_MEMORY, 'message'],
   barrierQuery: ['barrier query', 'km', SCALAR_MEMORY],
+  firstAtBarrier: ['barrier query', 'km', SCALAR_MEMORY],
   positionExport: ['export', 'exp', LDS, 'position'],
   parameterExport: ['export', 'exp', LDS, 'parameter'],
   otherExport: ['export', 'exp', LDS, 'export'],

@@ -39,6 +39,11 @@ export const Rules = {
     'error',
     'the function returns while an operation may be in flight',
   ),
+  returnOrTailCall: rule(
+    'call-boundary',
+    'warning',
+    'unless this is a tail call, the function returns while an operation may be in flight',
+  ),
   unknown: rule(
     'unknown-code',
     'error',

@@ -1,7 +1,4 @@
-import type { Module, ScalarStep, ValueSet } from '@gpuc/ir';
-import type { CodeInstruction } from '../asm/code/instruction.js';
-import { Layout } from '../asm/code/layout.js';
-import type { CodeModule } from '../asm/module.js';
+import type { ScalarStep, ValueSet } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand } from '../asm/types.js';
 import type { AmdgpuDescription } from '../describe/index.js';
 import { SCC, SGPR_BASE } from '../registers.js';
@@ -10,24 +7,10 @@ const MAX = 0xffffffff;
 const SIGN = 0x80000000;
 const MIRRORED: Readonly<Record<string, string>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
-/** Where an instruction starts (0) or ends (1); undefined once edits may have moved it. */
-export type Addresses = (instruction: AsmInstruction, side: 0 | 1) => number | undefined;
-
-/** Uses the layout by which the reader followed the jumps, and builds it only if it is needed. */
-export function addressesIn(module: Module): Addresses {
-  let layout: Layout | undefined;
-  return (instruction, side) => {
-    if (instruction.block.function.revision > 0) return undefined;
-    layout ??= new Layout((module as CodeModule).program);
-    return layout.starts[(instruction as CodeInstruction).index + side];
-  };
-}
-
 /** Recognises constants and copies, comparisons of an SGPR with a constant, and what depends on them. */
 export function scalarStepOf(
   instruction: AsmInstruction,
   { known, flow, info }: AmdgpuDescription,
-  addressOf: Addresses,
 ): ScalarStep | undefined {
   if (!known || flow === 'call') return { kind: 'clobber' };
   const { name, unit } = info;
@@ -40,26 +23,21 @@ export function scalarStepOf(
   const register = operands.length > 0 ? registerOf(operands[0]) : undefined;
   if (register === undefined) return undefined;
   if (/^s_(get_?pc|swap_?pc|call)_/.test(name)) {
-    const value = addressOf(instruction, 1);
+    const value = instruction.nextAddress;
     return value === undefined ? undefined : { kind: 'constant', register, value, isAddress: true };
   }
-  if (/^s_set_?pc_/.test(name))
-    return flow === 'jump' ? jump(instruction, register, addressOf) : undefined;
+  if (/^s_set_?pc_/.test(name)) return flow === 'jump' ? jump(instruction, register) : undefined;
   return assignment(name, register, operands.slice(1));
 }
 
-function jump(
-  { block }: AsmInstruction,
-  register: number,
-  addressOf: Addresses,
-): ScalarStep | undefined {
+function jump({ block }: AsmInstruction, register: number): ScalarStep | undefined {
+  if (block.successors.length < 2) return undefined;
   const targets = new Map<number, number[]>();
-  for (const { index, first } of block.successors) {
-    const address = first && addressOf(first, 0);
+  for (const { index, address } of block.successors) {
     if (address === undefined) return undefined;
     targets.set(address, [...(targets.get(address) ?? []), index]);
   }
-  return block.successors.length > 1 ? { kind: 'jump', register, targets } : undefined;
+  return { kind: 'jump', register, targets };
 }
 
 /** Of a 64-bit move, only the low half is followed. */
