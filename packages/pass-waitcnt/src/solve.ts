@@ -26,24 +26,33 @@ export interface Solution {
   readonly isLoosest: boolean;
 }
 
+interface Analysed {
+  readonly problem: Problem;
+  readonly solution: Solution;
+}
+
 /** A hazard that is cleared may uncover others, which depend on further branches. */
 const SPLITTING_ROUNDS = 3;
 
 /** Analyses a function. Paths are told apart only where that may clear a hazard, since it costs. */
-export function analyse(
-  program: Program,
-  policy: Policy,
-): { problem: Problem; solution: Solution } {
+export function analyse(program: Program, policy: Policy): Analysed {
   const problem = { program, flow: plainFlow(program), policy };
   const plain = { problem, solution: solve(problem) };
   if (!program.facts.isSource || plain.solution.demands.length === 0) return plain;
   const suspects = new Suspects(program);
-  let best = plain;
+  const splitAt = (blocks: ReadonlySet<number>): Analysed => {
+    const flow = splitFlow(program, blocks);
+    return flow ? { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) } : plain;
+  };
+  let best: Analysed = plain;
   for (let round = 0; round < SPLITTING_ROUNDS && suspects.add(best.solution.demands); round++) {
-    const flow = splitFlow(program, suspects.blocks);
-    if (flow === undefined) break;
-    const split = { program, flow, policy };
-    best = { problem: split, solution: solve(split) };
+    best = splitAt(suspects.blocks);
+  }
+  if (best.solution.demands.length > 0 && suspects.blocks.size < program.func.blocks.length) {
+    // Heeding every branch may run out of states, but does not depend on where the waits are.
+    const whole = splitAt(new Set(problem.flow.blockOf));
+    const lead = best.solution.plan.size - whole.solution.plan.size;
+    if ((lead || best.solution.demands.length - whole.solution.demands.length) >= 0) best = whole;
   }
   return sameDemands(best.solution.demands, plain.solution.demands) ? plain : best;
 }
