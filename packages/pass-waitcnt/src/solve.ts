@@ -33,6 +33,8 @@ interface Analysed {
 
 /** A hazard that is cleared may uncover others, which depend on further branches. */
 const SPLITTING_ROUNDS = 3;
+/** With more branches to heed than this, a block would get too few states to be worth the memory. */
+const MOST_SUSPECTS = 20_000;
 
 /** Analyses a function. Paths are told apart only where that may clear a hazard, since it costs. */
 export function analyse(program: Program, policy: Policy): Analysed {
@@ -41,7 +43,7 @@ export function analyse(program: Program, policy: Policy): Analysed {
   if (!program.facts.isSource || plain.solution.demands.length === 0) return plain;
   const suspects = new Suspects(program);
   const splitAt = (blocks: ReadonlySet<number>): Analysed => {
-    const flow = splitFlow(program, blocks);
+    const flow = blocks.size <= MOST_SUSPECTS && splitFlow(program, blocks);
     return flow ? { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) } : plain;
   };
   let best: Analysed = plain;
