@@ -4,8 +4,8 @@ import type { InputFile } from '../files/inputs.js';
 const MIN_BYTES = 256 * 2 ** 10;
 
 /**
- * Suits V8, in every thread, to a run that ends within seconds. Inlining makes its optimiser so slow that
- * the faster code comes too late, and meanwhile its threads take cores from `-j`.
+ * Suits V8, in every thread, to a run that ends within seconds. Inlining makes its optimiser so
+ * slow that the faster code comes too late, and meanwhile its threads take cores from `-j`.
  */
 export function tuneEngine(files: readonly InputFile[]): void {
   if (files.reduce((sum, file) => sum + file.size, 0) < MIN_BYTES) return;
