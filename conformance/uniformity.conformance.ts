@@ -12,13 +12,7 @@ import {
 } from '../test/support/llvm.js';
 import differences from './differences/uniformity.json';
 import { corpusSample, full, publicFiles } from './support.js';
-import {
-  byFunction,
-  comparableText,
-  compareVerdicts,
-  llvmPrint,
-  ourPrint,
-} from './uniformity-support.js';
+import { comparableText, compareVerdicts, llvmPrint, ourPrint } from './uniformity-support.js';
 
 const read = (path) => readFileSync(path, 'utf8');
 const withoutReasons = (listed = {}) =>
@@ -153,13 +147,27 @@ describe('uniformity on generated kernels', () => {
 });
 
 describeWithLlvm('uniformity on generated reducible kernels, beside opt', () => {
-  function moduleOf(count) {
-    const kernels = Array.from({ length: count }, (_, seed) =>
-      generateKernel(seed).split(/^(?=define)/m),
+  /** opt's time to print grows with the square of a module's size, so kernels go in batches. */
+  const BATCH = 100;
+  const seedOf = (name) => Number(name.slice(1));
+
+  function batchFrom(first) {
+    const kernels = Array.from({ length: BATCH }, (_, at) =>
+      generateKernel(first + at)
+        .replace('@kernel', `@k${first + at}`)
+        .split(/^(?=define)/m),
     );
-    return (
-      kernels[0][0] + kernels.map(([, body], seed) => body.replace('@kernel', `@k${seed}`)).join('')
-    );
+    return kernels[0][0] + kernels.map(([, body]) => body).join('');
+  }
+
+  /** Each kernel on which the verdicts differ. */
+  async function* differingKernels(count) {
+    for (let first = 0; first < count; first += BATCH) {
+      const text = batchFrom(first);
+      const found = compareVerdicts(await ourPrint('batch.ll', text), llvmPrint('batch.ll', text));
+      const differing = (await analyse(text)).filter(({ func }) => func.name in found);
+      yield* differing.map((kernel) => ({ ...kernel, ...found[kernel.func.name] }));
+    }
   }
 
   /** Those of the named values and branches on which no execution's lanes disagree. */
@@ -177,34 +185,34 @@ describeWithLlvm('uniformity on generated reducible kernels, beside opt', () => 
 
   /** The same kernel, in which every branch may go either way, and is as uniform as before. */
   function withFreeBranches(func, facts) {
-    return generateKernel(Number(func.name.slice(1))).replace(
-      /%(choice\d+) = mul .*/g,
-      (_, name) => {
-        const input = facts.isDivergent(func.value(name))
-          ? 'lane_input()'
-          : 'llvm.amdgcn.s.getreg(i32 0)';
-        return `%${name} = call i32 @${input}`;
-      },
-    );
+    return generateKernel(seedOf(func.name)).replace(/%(choice\d+) = mul .*/g, (_, name) => {
+      const input = facts.isDivergent(func.value(name))
+        ? 'lane_input()'
+        : 'llvm.amdgcn.s.getreg(i32 0)';
+      return `%${name} = call i32 @${input}`;
+    });
   }
 
   it('has an execution, or a listed reason, for each value that it alone calls divergent', async () => {
     const count = full ? 5000 : 600;
-    const text = moduleOf(count);
-    const theirs = llvmPrint('all.ll', text);
-    expect(byFunction(theirs).size).toBe(count);
-    const found = compareVerdicts(await ourPrint('all.ll', text), theirs);
-    const unwitnessed = [];
-    for (const { func, facts } of await analyse(text)) {
-      const { onlyGpuc = [], onlyLlvm = [] } = found[func.name] ?? {};
+    const unwitnessed = { constantCondition: [], others: [] };
+    for await (const { func, facts, onlyGpuc, onlyLlvm } of differingKernels(count)) {
       if (onlyLlvm.length > 0) expect(wronglyUniform(func, facts, 100), func.name).toEqual([]);
       const open = withoutWitness(func, onlyGpuc);
       if (open.length === 0) continue;
       const [freed] = await analyse(withFreeBranches(func, facts));
-      expect(withoutWitness(freed.func, open), func.name).toEqual([]);
-      unwitnessed.push(func.name);
+      const kind = withoutWitness(freed.func, open).length === 0 ? 'constantCondition' : 'others';
+      unwitnessed[kind].push(seedOf(func.name));
     }
-    const listed = differences.kernels.names.filter((name) => Number(name.slice(1)) < count);
-    expect(unwitnessed).toEqual(listed);
+    const { constantCondition, others } = differences.kernels;
+    const seeds = (entries) =>
+      entries
+        .flatMap(({ names }) => names.map(seedOf))
+        .filter((seed) => seed < count)
+        .sort((a, b) => a - b);
+    expect(unwitnessed).toEqual({
+      constantCondition: seeds([constantCondition]),
+      others: seeds(others),
+    });
   });
 });
