@@ -22,6 +22,15 @@ describe('reading LLVM IR', () => {
     expect(llvmFormat.recognises(text)).toBe(true);
   });
 
+  it('ends a comment at a lone carriage return, as LLVM does', () => {
+    const text = '; one\rdefine void @f() {\r  %x = add i32 1, 2 ; } two\r  ret void\r}\r';
+    const module = read(text);
+    const [func] = module.functions;
+    expect(instructionsOf(func).map(({ opcode }) => opcode)).toEqual(['add', 'ret']);
+    func.insertAfter(func.value('x'), '%y = add i32 %x, 3');
+    expect(module.print()).toBe(text.replace('two\r', 'two\r  %y = add i32 %x, 3\n'));
+  });
+
   it('does not take assembly for IR', () => {
     expect(llvmFormat.recognises('.text\nkernel:\n  s_endpgm\n')).toBe(false);
   });

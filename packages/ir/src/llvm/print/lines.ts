@@ -3,7 +3,11 @@ import type { Splice } from '../../source/splice.js';
 import type { Span } from '../model/tables.js';
 
 /** Blanks and a comment, up to the end of the line or of the text. */
-const REST_OF_LINE = /[ \t]*(;[^\n]*)?\r?(\n|$)/;
+const REST_OF_LINE = /[ \t]*(;[^\r\n]*)?(\r?\n|\r|$)/;
+
+function followsLineEnd(text: string, offset: number): boolean {
+  return text[offset - 1] === '\n' || text[offset - 1] === '\r';
+}
 
 /** Where the next line starts, if only a comment stands between `offset` and there. */
 function nextLineStart(text: string, offset: number): number | undefined {
@@ -16,7 +20,7 @@ function nextLineStart(text: string, offset: number): number | undefined {
 export function indentationAt(text: string, offset: number): string | undefined {
   let start = offset;
   while (text[start - 1] === ' ' || text[start - 1] === '\t') start--;
-  return start === 0 || text[start - 1] === '\n' ? text.slice(start, offset) : undefined;
+  return start === 0 || followsLineEnd(text, start) ? text.slice(start, offset) : undefined;
 }
 
 /** Puts whole lines after whatever ends at `offset`, and after its comment. */
@@ -25,7 +29,7 @@ export function insertLines(source: SourceFile, offset: number, lines: readonly 
   const body = lines.join('\n').replace(/\r?\n/g, newline);
   const next = nextLineStart(text, offset);
   if (next === undefined) return { start: offset, end: offset, text: newline + body + newline };
-  const endsLine = text[next - 1] === '\n';
+  const endsLine = followsLineEnd(text, next);
   return { start: next, end: next, text: endsLine ? body + newline : newline + body };
 }
 

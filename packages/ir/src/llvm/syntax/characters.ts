@@ -35,3 +35,13 @@ export function codesOf(text: string, start: number, end: number): Uint8Array {
   codes[end] = 0;
   return codes;
 }
+
+/** Where the `;` comment at `start` ends. As in LLVM, a lone carriage return ends it too. */
+export function commentEnd(text: string, start: number): number {
+  let at = start;
+  for (; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code === 10 || code === 13) break;
+  }
+  return at;
+}

@@ -1,5 +1,6 @@
 import { FunctionNode } from '../model/function.js';
 import type { ModuleNode } from '../model/module.js';
+import { commentEnd } from './characters.js';
 import { parseAttribute } from './parse-attributes.js';
 import { parseUseListOrder } from './parse-body.js';
 import { parseFunctionHeader, parseVariable } from './parse-global.js';
@@ -160,8 +161,9 @@ function findBodyEnd({ text, end, limit }: Parser): number | undefined {
     if (found === '{') depth++;
     else if (found === '}') {
       if (--depth === 0) return after;
-    } else if (found !== '/' || text[after] === '*') {
-      const closer = found === ';' ? '\n' : found === '/' ? '*/' : '"';
+    } else if (found === ';') landmark.lastIndex = commentEnd(text, after);
+    else if (found !== '/' || text[after] === '*') {
+      const closer = found === '/' ? '*/' : '"';
       const close = text.indexOf(closer, found === '/' ? after + 1 : after);
       if (close < 0) break;
       landmark.lastIndex = close + closer.length;

@@ -1,6 +1,6 @@
 import { GpucError } from '../../diagnostic.js';
 import type { Location } from '../../source/source-file.js';
-import { CLASSES, Class } from './characters.js';
+import { CLASSES, Class, commentEnd } from './characters.js';
 import { unescape, type Name } from './names.js';
 import { createWord, mix, type Word, type WordTable } from './words.js';
 
@@ -252,8 +252,8 @@ export class Scanner {
     for (;;) {
       if (CLASSES[codes[at]] === Class.Blank) at++;
       else if (codes[at] === 59) {
-        at = text.indexOf('\n', at);
-        if (at < 0 || at > limit) return limit;
+        at = commentEnd(text, at);
+        if (at >= limit) return limit;
       } else if (codes[at] === 47 && codes[at + 1] === 42) {
         const close = text.indexOf('*/', at + 2);
         if (close < 0 || close + 2 > limit) throw this.error('this comment is never closed', at);
