@@ -186,3 +186,31 @@ describeWithLlvm('through llc', () => {
     ]);
   });
 });
+
+describe('Xe accesses with a divergent pointer', () => {
+  const xeFunction = (space, result, name, rest) => {
+    const callee = `${result} @llvm.genx.GenISA.${name}.p${space}`;
+    const types = rest.map(() => ', i32').join('');
+    const values = rest.map((value) => `, i32 ${value}`).join('');
+    return `declare ${callee}(ptr addrspace(${space})${types})
+define void @f(ptr addrspace(${space}) %p) {
+  %x = call ${callee}(ptr addrspace(${space}) %p${values})
+  ret void
+}
+`;
+  };
+
+  it.each([
+    ['local memory', 3, 0],
+    ['a bindless space', 2490368, 1],
+    ['a bindless space that is not marked indirect', 393216, 1],
+  ])('an atomic in %s', async (_, space, loops) => {
+    const text = xeFunction(space, 'i32', 'intatomicraw.i32', [0, 1, 0]);
+    expect(loopsIn(await rewrite(text))).toBe(loops);
+  });
+
+  it("a query of a surface's format", async () => {
+    const text = xeFunction(2490368, '<2 x i32>', 'readsurfacetypeandformat', []);
+    expect(loopsIn(await rewrite(text))).toBe(1);
+  });
+});

@@ -40,7 +40,8 @@ const atomicResult = source('an atomic gives each lane its own result');
 
 const ROWS: readonly Row[] = [
   ['ldraw.indexed ldrawvector.indexed', { ...load, volatileOperand: 3 }],
-  ['typedread typedreadMS ldstructured resinfoptr sampleinfoptr readsurfaceinfoptr', load],
+  ['typedread typedreadMS ldstructured resinfoptr sampleinfoptr', load],
+  ['readsurfaceinfoptr readsurfacetypeandformat', load],
   ['ldptr ldlptr', { ...load, resources: 'textures' }],
   [
     'ldmcsptr ldmsptr ldmsptr16bit',

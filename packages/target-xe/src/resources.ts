@@ -24,9 +24,6 @@ const ROLES = {
 } as const;
 
 const LOCAL_MEMORY = 3;
-/** Address spaces from here on encode a buffer; with the next bit, one that a value picks. */
-const FIRST_BUFFER_SPACE = 1 << 16;
-const IS_INDIRECT = 1 << 21;
 
 export class XeResources implements Resources {
   readonly defaultChecks = 4;
@@ -76,12 +73,13 @@ function resourceOperands(call: LlvmInstruction, intrinsic: Intrinsic): ScalarOp
   return indices.map((index, at) => ({ index, ...roles[roles.length - indices.length + at] }));
 }
 
-/** Where the address space alone names the memory, a raw atomic's pointer is just an address. */
+/**
+ * In local memory a raw atomic's pointer is just an address. Elsewhere it may pick the buffer even if
+ * the address space encodes an index, as it does for a bindless one, and a spare loop is harmless.
+ */
 function isResource({ type }: LlvmValue, { name }: Intrinsic): boolean {
   if (type.kind !== 'pointer') return false;
-  const space = type.addressSpace;
-  const isNamed = space === LOCAL_MEMORY || (space >= FIRST_BUFFER_SPACE && !(space & IS_INDIRECT));
-  return !(isNamed && name.endsWith('atomicraw'));
+  return !(type.addressSpace === LOCAL_MEMORY && name.endsWith('atomicraw'));
 }
 
 function typed({ type, ref }: LlvmValue): string {
