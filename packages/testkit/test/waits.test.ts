@@ -49,6 +49,8 @@ describe('the wait simulator', () => {
     ['a back edge', 'gfx900', `top: | ${use(0)} | ${load(0)} | s_cbranch_scc1 top | s_endpgm`, 'register 3->2'],
     ['the shorter path', 'gfx900', `${load(0)} | s_cbranch_scc1 a | ${load(1)} | a: | s_waitcnt vmcnt(1) | ${use(0)}`, 'register 1->6'],
     ['a shorter path found later', 'gfx900', `${load(0)} | s_cbranch_scc1 b | ${load(1)} | a: | s_waitcnt vmcnt(1) | ${use(0)} | s_endpgm | b: | s_branch c | c: | s_branch a`, 'register 1->6'],
+    ['a path that its branches rule out', 'gfx900', `${load(0)} | s_cmp_lg_u32 s1, 0 | s_cbranch_scc0 a | s_waitcnt 0 | a: | s_add_i32 s2, s1, -1 | s_cmp_lt_i32 s2, 0 | s_cbranch_scc1 b | ${use(0)} | b:`, ''],
+    ['a path that they allow', 'gfx900', `${load(0)} | s_cmp_lg_u32 s1, 0 | s_cbranch_scc0 a | s_waitcnt 0 | a: | s_add_i32 s2, s1, 1 | s_cmp_lt_i32 s2, 0 | s_cbranch_scc1 b | ${use(0)} | b:`, 'register 1->9'],
     ['entry to a function', 'gfx900', `${use(0)} | s_waitcnt 0 | s_setpc_b64 s[30:31]`, 'register undefined->1'],
     ['a return', 'gfx900', `s_waitcnt 0 | ${load(0)} | ${store} | s_setpc_b64 s[30:31]`, 'register 2->4'],
     ['a call', 'gfx900', `${load(0)} | s_swappc_b64 s[30:31], s[4:5] | ${use(0)}`, ''],

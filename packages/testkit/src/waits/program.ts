@@ -26,11 +26,13 @@ export interface Statement {
 
 export interface ProgramBlock {
   readonly statements: Statement[];
+  /** A conditional branch's target comes last in assembly. */
   readonly successors: number[];
 }
 
 export interface ProgramFunction {
   readonly name: string;
+  readonly format: 'asm' | 'mir';
   /** A callable function starts with its caller's operations in flight; a kernel starts clean. */
   readonly callable: boolean;
   readonly blocks: readonly ProgramBlock[];

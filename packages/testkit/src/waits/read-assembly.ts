@@ -66,7 +66,7 @@ function link(name: string, raw: readonly RawBlock[], kernel: boolean): ProgramF
     return { statements, successors: [...successors, taken] };
   });
   const returns = raw.some(({ statements }) => statements.at(-1)?.transfer === 'return');
-  return { name, callable: returns && !kernel, blocks };
+  return { name, format: 'asm', callable: returns && !kernel, blocks };
 }
 
 function readStatement(code: string, line: number): Statement {

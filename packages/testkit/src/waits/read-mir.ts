@@ -32,6 +32,7 @@ export function readMir(text: string): ProgramFunction[] {
     if (body > 0) {
       functions.push({
         name: /^name:\s*(\S+)/m.exec(document)?.[1] ?? '',
+        format: 'mir',
         callable: !/isEntryFunction:\s*true/.test(document),
         blocks: link(readBlocks(lines.slice(body), linesBefore + body + 1, scopesOf)),
       });

@@ -1,8 +1,10 @@
 // Runs a wave down the paths of each function with real queues, and reports whatever it touches
-// too early. Every branch may go either way. A path is given up only when each operation that it
+// too early. A branch may go either way unless the path's earlier branches decide it.
+// A path is given up only when each operation that it
 // has in flight has reached that block before with no more operations behind it, since nothing new
 // can then go wrong; so the walk ends, yet misses no path.
 import { chipNamed, type Chip, type Counter } from './chip.js';
+import { exitsOf, type Constants } from './constants.js';
 import {
   isVectorMemory,
   mayOverlap,
@@ -46,6 +48,8 @@ interface Step {
 /** For each operation that has reached a block: the fewest operations that it had behind it. */
 type Arrivals = Map<Membership, number>;
 
+/** Past this many sets of constants at a block, a path forgets its own, and so may go anywhere. */
+const MAX_VARIANTS = 8;
 const BARRIER = /^s_barrier(?:$|_signal)/;
 
 /** The hazards in MIR with allocated registers, or in assembly as compilers write it. */
@@ -58,11 +62,17 @@ export function simulateWaits(text: string, chipName: string): WaitHazard[] {
 function simulateFunction(func: ProgramFunction, chip: Chip): WaitHazard[] {
   const hazards = new Map<string, WaitHazard>();
   const steps = func.blocks.map(({ statements }) => statements.map((s) => stepOf(s, chip)));
-  const arrivals: (Arrivals | undefined)[] = [];
-  const paths = func.blocks.length === 0 ? [] : [{ block: 0, wave: enteringWave(func, chip) }];
-  for (const { block, wave } of paths) {
-    const first = arrivals[block] === undefined;
-    if (!keepNews(wave, (arrivals[block] ??= new Map<Membership, number>())) && !first) continue;
+  const visits = func.blocks.map(() => new Map<string, Arrivals>());
+  const none: Constants = new Map();
+  const start = { block: 0, wave: enteringWave(func, chip), known: none };
+  const paths = func.blocks.length === 0 ? [] : [start];
+  for (const { block, wave, known } of paths) {
+    const tracked = visits[block].has(keyOf(known)) || visits[block].size < MAX_VARIANTS;
+    const constants = tracked ? known : none;
+    const earlier = visits[block].get(keyOf(constants));
+    const arrivals = earlier ?? new Map<Membership, number>();
+    visits[block].set(keyOf(constants), arrivals);
+    if (!keepNews(wave, arrivals) && earlier !== undefined) continue;
     for (const step of steps[block]) {
       execute(step, wave, chip, (kind, { operation, membership }) => {
         const { line } = step.statement;
@@ -72,10 +82,19 @@ function simulateFunction(func: ProgramFunction, chip: Chip): WaitHazard[] {
         hazards.set(`${kind} ${line} ${cause} ${counter}`, hazard);
       });
     }
-    for (const next of func.blocks[block].successors)
-      paths.push({ block: next, wave: wave.copy() });
+    const { statements, successors } = func.blocks[block];
+    const { untaken, taken } =
+      func.format === 'asm' ? exitsOf(statements, constants) : { untaken: none, taken: none };
+    successors.forEach((next, index) => {
+      const known = index === successors.length - 1 ? taken : untaken;
+      if (known !== undefined) paths.push({ block: next, wave: wave.copy(), known });
+    });
   }
   return [...hazards.values()].sort((a, b) => a.line - b.line);
+}
+
+function keyOf(constants: Constants): string {
+  return [...constants].sort().join();
 }
 
 function stepOf(statement: Statement, chip: Chip): Step {
