@@ -15,6 +15,7 @@ import {
   divergenceCapability,
   isLlvmFunction,
   resourcesCapability,
+  reversePostorder,
   type LlvmFunction,
   type LlvmInstruction,
   type Statistics,
@@ -70,7 +71,11 @@ export const resloop = definePass({
       );
       return divergent.length > 0 ? { instruction, access, divergent } : undefined;
     };
-    const byBlock = func.blocks.map((block) => findGroups(block, memberFor, options.share));
+    // No lane runs an unreachable block, where an access may even take its own result.
+    const reachable = new Set(reversePostorder(func.graph));
+    const byBlock = func.blocks.map((block) =>
+      reachable.has(block.index) ? findGroups(block, memberFor, options.share) : [],
+    );
     const groups = byBlock.flat();
     if (groups.length === 0) return;
     if (usesConvergenceTokens(func)) {

@@ -63,6 +63,13 @@ it("keeps a sample's derivatives from needing a result of the same loop", async 
   expect(loopsIn(await rewrite(twoSamples('%a')))).toBe(2);
 });
 
+it('leaves an unreachable block alone', async () => {
+  const load =
+    'call <4 x i32> @llvm.amdgcn.raw.buffer.load.v4i32(<4 x i32> %x, i32 0, i32 %s, i32 0)';
+  const text = amdgpuFunction('i32 %s', `ret void\ndead:\n%x = ${load}`);
+  expect(await rewrite(text)).toBe(text);
+});
+
 it('says so when convergence tokens keep it from a function', async () => {
   const body = `%token = call token @llvm.experimental.convergence.entry()\n${sample('a', '0.0')}`;
   const content = amdgpuFunction('<8 x i32> %image, <4 x i32> %sampler', body);
@@ -93,6 +100,21 @@ describeWithLlvm('through llc', () => {
     const assembly = compile(await rewrite(text, 'resloop', { triple: 'amdgcn' }), ...flags);
     expect([loopHeaders(compile(text, ...flags)), loopHeaders(assembly)]).toEqual([3, 1]);
     expect([count(assembly, /v_readfirstlane/g), count(assembly, /buffer_load/g)]).toEqual([4, 3]);
+  });
+
+  it('a uniform load after a loop stays scalar', async () => {
+    const text = `target triple = "amdgcn-amd-amdhsa"
+define amdgpu_kernel void @k(<4 x i32> %r, ptr addrspace(1) %p) {
+  %id = call i32 @llvm.amdgcn.workitem.id.x()
+  %x = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %r, i32 0, i32 %id, i32 0)
+  %y = load i32, ptr addrspace(1) %p
+  %sum = add i32 %x, %y
+  store i32 %sum, ptr addrspace(1) %p
+  ret void
+}
+`;
+    const assembly = compile(await rewrite(text), '-mcpu=gfx942');
+    expect([loopHeaders(assembly), count(assembly, /global_load/g)]).toEqual([1, 0]);
   });
 
   const call = (type, name, given) =>

@@ -23,10 +23,15 @@ export function firstLaneReader(
   };
 }
 
-/** An empty assembly statement, which passes a register through unchanged. */
+/**
+ * An empty assembly statement, which passes a register through unchanged. If it might write memory,
+ * LLVM would turn the scalar loads that follow it into vector loads.
+ */
 export function conceal(emitter: Emitter, condition: LlvmValue): LlvmValue {
   const wide = emitter.emit(`zext ${typed(condition)} to i32`);
-  const hidden = emitter.emit(`call i32 asm sideeffect "", "=v,0"(${typed(wide)})`);
+  const hidden = emitter.emit(
+    `call i32 asm sideeffect "", "=v,0"(${typed(wide)}) inaccessiblememonly nounwind`,
+  );
   return emitter.emit(`icmp ne ${typed(hidden)}, 0`);
 }
 
