@@ -1,5 +1,5 @@
 import type { TextFormat } from '../plugin/format.js';
-import { readMir } from './reader.js';
+import { readMir, readMirForPasses } from './reader.js';
 
 export { readMir };
 export { printMemoryOperand, printMirInstruction, printMirOperand } from './spell.js';
@@ -10,5 +10,5 @@ export const mirFormat: TextFormat = {
   extensions: ['.mir'],
   // A kernel's metadata in assembly is YAML too, but has no body.
   recognises: (text) => /^--- \||^body:[ \t]*\|/m.test(text),
-  read: readMir,
+  read: readMirForPasses,
 };

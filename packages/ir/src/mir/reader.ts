@@ -5,6 +5,7 @@ import { FunctionNode } from './function.js';
 import { ModuleNode } from './module.js';
 import { lineEndOf, matchEnd, skipBlanks, SyntaxFault } from './scan.js';
 import type { MirModule } from './types.js';
+import { expectDefinedRegisters } from './undefined-registers.js';
 
 const MARKER = /(?:---|\.\.\.)(?=\s|$)/y;
 const KEY = /\w+[ \t]*:(?=\s|$)/y;
@@ -12,6 +13,17 @@ const LITERAL = /[ \t]*\|[-+\d]*[ \t\r]*(?:#.*\r?)?(?=\n|$)/y;
 
 /** Reads the structure of a MIR file. Operands, YAML values and embedded IR wait until asked for. */
 export function readMir(source: SourceFile): MirModule {
+  return readStructure(source);
+}
+
+/** As `readMir`, but for passes, which may take it that each register they meet has a value. */
+export function readMirForPasses(source: SourceFile): MirModule {
+  const module = readStructure(source);
+  expectDefinedRegisters(module);
+  return module;
+}
+
+function readStructure(source: SourceFile): ModuleNode {
   try {
     return new DocumentReader(source).read();
   } catch (error) {

@@ -1,4 +1,10 @@
-import { isGpucError, mirFormat, printMemoryOperand, printMirInstruction } from '@gpuc/ir';
+import {
+  createSourceFile,
+  isGpucError,
+  mirFormat,
+  printMemoryOperand,
+  printMirInstruction,
+} from '@gpuc/ir';
 import amdgpu from '@gpuc/target-amdgpu';
 import { createRandom } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
@@ -248,6 +254,29 @@ describe('bad input', () => {
   ])('%#: $1', (text, expected) => {
     const { location, message } = firstError(text);
     expect(`${location.line}:${location.column} ${message}`).toBe(expected);
+  });
+
+  const load = (text) => mirFormat.read(createSourceFile('test.mir', text), {});
+  const tracked = (body) => file(`bb.0:\n  ${body}`, 'tracksRegLiveness: true\n');
+
+  it.each([
+    ['with no class', file('bb.0:\n  %0:a = OP\n  OP %0, %4'), '%4'],
+    ['with a class', tracked('OP %4:a'), '%4'],
+    ['with a name', tracked('%sum:a = OP killed %summ:a'), '%summ'],
+    ['with a huge number', tracked('%99999998:a = OP %99999999:a'), '%99999999'],
+    ['of another function', tracked('%4:a = OP').replace(': f', ': g') + tracked('OP %4'), '%4'],
+  ])('refuses, on reading, an undefined register %s', (_, text, ref) => {
+    expect(() => load(text)).toThrow(`virtual register '${ref}' is not defined in 'f'`);
+  });
+
+  it.each([
+    tracked('OP undef %4:a'),
+    tracked('DBG_VALUE %4:a, $noreg'),
+    tracked('OP %5000, %late\n  %5000:a, dead %late:a = OP'),
+    tracked('OP %4\n  INLINEASM &"v_mov %7", 0, 10, def %4:a'),
+    file('bb.0:\n  OP %4:a'),
+  ])('reads a register that needs no definition, or gets it later: %#', (text) => {
+    expect(load(text).print()).toBe(text);
   });
 
   it('gives a module that prints back, or a placed error, for any mutation', () => {
