@@ -6,7 +6,15 @@ import type {
   MirMemoryOperand,
   MirPointer,
 } from '@gpuc/ir';
-import { AliasScopes, areDistinct, objectOf, type MemoryObject } from './objects.js';
+import {
+  AliasScopes,
+  areDistinct,
+  displacementOf,
+  objectOf,
+  type Displacement,
+  type MemoryObject,
+} from './objects.js';
+import { TypeTags } from './type-tags.js';
 
 /** Constant memory is part of global memory. */
 const SPACE_BITS: Record<MemorySpace, number> = {
@@ -26,6 +34,8 @@ function bitsOf(spaces: readonly MemorySpace[]): number {
 /** Decides whether two accesses of one lane may be swapped. Cheap evidence is tried first. */
 export class AliasAnalysis {
   private readonly scopes: AliasScopes;
+  private readonly types: TypeTags;
+  private readonly displacements = new Map<string, Displacement | undefined>();
   private readonly objects = new Map<string, MemoryObject | undefined>();
 
   constructor(
@@ -33,6 +43,7 @@ export class AliasAnalysis {
     private readonly memory: MemoryAccesses,
   ) {
     this.scopes = new AliasScopes(func);
+    this.types = new TypeTags(func);
   }
 
   conflict(a: MemoryAccess, b: MemoryAccess): boolean {
@@ -68,11 +79,28 @@ export class AliasAnalysis {
     if ((a.isInvariant && !a.stores) || (b.isInvariant && !b.stores)) return false;
     if (this.scopesExclude(a, b) || this.scopesExclude(b, a)) return false;
     if (a.pointer === undefined || b.pointer === undefined) return true;
-    if (a.pointer.text !== b.pointer.text) {
-      return !areDistinct(this.objectOf(a.pointer), this.objectOf(b.pointer));
+    const areLinear = isLinear(first, a) && isLinear(second, b);
+    const distance = areLinear ? this.distance(a.pointer, b.pointer) : undefined;
+    if (distance !== undefined) {
+      const start = distance + b.offset;
+      return a.offset < start + (b.size ?? Infinity) && start < a.offset + (a.size ?? Infinity);
     }
-    if (!isLinear(first, a) || !isLinear(second, b)) return true;
-    return a.offset < b.offset + (b.size ?? Infinity) && b.offset < a.offset + (a.size ?? Infinity);
+    if (a.pointer.text === b.pointer.text) return true;
+    if (areDistinct(this.objectOf(a.pointer), this.objectOf(b.pointer))) return false;
+    return !this.types.exclude(a.metadata.get('tbaa'), b.metadata.get('tbaa'));
+  }
+
+  /** How many bytes `to` lies beyond `from`, if that is a constant. */
+  private distance(from: MirPointer, to: MirPointer): number | undefined {
+    if (from.text === to.text) return 0;
+    const [a, b] = [this.displacementOf(from), this.displacementOf(to)];
+    return a !== undefined && a.base === b?.base ? b.bytes - a.bytes : undefined;
+  }
+
+  private displacementOf(pointer: MirPointer): Displacement | undefined {
+    if (!this.displacements.has(pointer.text))
+      this.displacements.set(pointer.text, displacementOf(this.func, pointer));
+    return this.displacements.get(pointer.text);
   }
 
   private scopesExclude(a: MirMemoryOperand, b: MirMemoryOperand): boolean {

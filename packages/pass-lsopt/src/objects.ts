@@ -1,5 +1,6 @@
 // What the embedded IR knows of the pointers in memory operands.
 import {
+  integerOf,
   isMetadataNode,
   type LlvmGlobal,
   type LlvmMetadataNode,
@@ -46,18 +47,56 @@ export function areDistinct(a: MemoryObject | undefined, b: MemoryObject | undef
   );
 }
 
+/** Undefined unless every way through phis and selects leads to one object. */
 function underlyingObject(pointer: LlvmValue | undefined): MemoryObject | undefined {
-  let value = pointer;
-  for (let step = 0; step < MAX_STEPS && value !== undefined; step++) {
-    if (value.kind === 'global') return globalObject(value);
-    if (value.kind === 'argument') {
-      return { identity: value, kind: value.attributes.has('noalias') ? 'exclusive' : 'argument' };
-    }
-    if (value.kind !== 'instruction' && value.kind !== 'constant') return undefined;
-    if (value.opcode === 'alloca') return { identity: value, kind: 'exclusive' };
-    value = KEEPS_OBJECT.includes(value.opcode ?? '') ? value.operands[0] : undefined;
+  const reached = new Set(pointer && [pointer]);
+  let origin: LlvmValue | undefined;
+  for (const value of reached) {
+    const sources = sourcesOf(value);
+    for (const source of sources ?? []) reached.add(source);
+    if (reached.size > MAX_STEPS || (sources === undefined && origin !== undefined))
+      return undefined;
+    if (sources === undefined) origin = value;
   }
-  return undefined;
+  if (origin?.kind === 'global') return globalObject(origin);
+  if (origin?.kind === 'argument') {
+    return { identity: origin, kind: origin.attributes.has('noalias') ? 'exclusive' : 'argument' };
+  }
+  const isSlot = origin?.kind === 'instruction' && origin.opcode === 'alloca';
+  return isSlot ? { identity: origin, kind: 'exclusive' } : undefined;
+}
+
+/** The pointers that a value is derived from, if it points into the same object as one of them. */
+function sourcesOf(value: LlvmValue): readonly LlvmValue[] | undefined {
+  if (value.kind !== 'instruction' && value.kind !== 'constant') return undefined;
+  if (KEEPS_OBJECT.includes(value.opcode ?? '')) return value.operands.slice(0, 1);
+  if (value.opcode === 'select') return value.operands.slice(1);
+  return value.opcode === 'phi' ? value.operands : undefined;
+}
+
+/** A pointer as another one plus a number of bytes. */
+export interface Displacement {
+  readonly base: LlvmValue;
+  readonly bytes: number;
+}
+
+export function displacementOf(func: MirFunction, pointer: MirPointer): Displacement | undefined {
+  let base: LlvmValue | undefined;
+  if (pointer.kind === 'local') base = func.irFunction?.value(pointer.name);
+  else if (pointer.kind === 'global') base = func.module.ir?.global(pointer.name);
+  let bytes = 0;
+  for (let step = 0; step < MAX_STEPS; step++) {
+    if (base?.kind !== 'instruction' && base?.kind !== 'constant') break;
+    if (base.opcode !== 'getelementptr' || base.operands.length !== 2) break;
+    const [source, index] = base.operands;
+    const size = (base.elementType?.bits ?? 0) / 8;
+    const count = integerOf(index) ?? Infinity;
+    // Small enough that the sum can't wrap round a 32-bit address space.
+    if (![1, 2, 4, 8].includes(size) || index.type.bits < 32 || Math.abs(count) > 2 ** 22) break;
+    bytes += size * count;
+    base = source;
+  }
+  return base && { base, bytes };
 }
 
 /** Arrays of no size stand for memory that is sized at launch, and all start at one address. */

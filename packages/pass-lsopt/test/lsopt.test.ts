@@ -10,13 +10,39 @@ const IR = `--- |
   @later = external addrspace(3) global [0 x i32]
   define void @f(ptr addrspace(3) %p, ptr addrspace(3) %q, ptr addrspace(3) noalias %own) {
     %inside = getelementptr i32, ptr addrspace(3) %own, i32 3
-    ret void
+    %next = getelementptr i8, ptr addrspace(3) %p, i32 4
+    %same = getelementptr i16, ptr addrspace(3) %next, i32 -2
+    %odd = getelementptr i8, ptr addrspace(3) %same, i32 3
+    %either = select i1 poison, ptr addrspace(3) %own, ptr addrspace(3) %p
+    br label %loop
+  loop:
+    %walk = phi ptr addrspace(3) [ %own, %0 ], [ %step, %loop ]
+    %stray = phi ptr addrspace(3) [ %own, %0 ], [ %p, %loop ]
+    %step = getelementptr i8, ptr addrspace(3) %walk, i32 4
+    br label %loop
   }
   !0 = distinct !{!0}
   !1 = distinct !{!1, !0}
   !2 = distinct !{!2, !0}
   !3 = !{!1}
   !4 = !{!1, !2}
+  !10 = !{!"C"}
+  !11 = !{!"char", !10, i64 0}
+  !12 = !{!"int", !11, i64 0}
+  !13 = !{!"float", !11, i64 0}
+  !14 = !{!"Pair", !12, i64 0, !12, i64 4}
+  !15 = !{!"Outer", !13, i64 0, !14, i64 4}
+  !16 = !{!"another language"}
+  !17 = !{!"real", !16}
+  !18 = !{!"int", !11, i64 0}
+  !20 = !{!11, !11, i64 0}
+  !21 = !{!12, !12, i64 0}
+  !22 = !{!13, !13, i64 0}
+  !23 = !{!14, !12, i64 0}
+  !24 = !{!14, !12, i64 4}
+  !25 = !{!15, !12, i64 8}
+  !26 = !{!17, !17, i64 0}
+  !27 = !{!18, !18, i64 0}
 ...
 `;
 
@@ -74,15 +100,48 @@ describe('two reads around a write through another register', () => {
     [' from @a', ' into %ir.p', 0],
     [' from %ir.q', ' into %ir.p', 0],
     [' from %ir.inside', ' into %ir.p', 1],
-    [' from %ir.inside', ' into %ir.own', 0],
+    [' from %ir.inside', ' into %ir.own + 12', 0],
     [' from %ir.p + 4', ' into %ir.p + 8', 1],
     [' from %ir.p + 4', ' into %ir.p + 6', 0],
     [' from `ptr addrspace(3) poison` + 4', ' into `ptr addrspace(3) poison` + 8', 0],
+    [' from %ir.next', ' into %ir.p', 1],
+    [' from %ir.next', ' into %ir.p + 4', 0],
+    [' from %ir.same', ' into %ir.p', 0],
+    [' from %ir.next', ' into %ir.odd', 0],
+    [' from %ir.step', ' into %ir.p', 1],
+    [' from %ir.step', ' into %ir.own', 0],
+    [' from %ir.stray', ' into %ir.p', 0],
+    [' from %ir.either', ' into %ir.p', 0],
+    [' from %ir.p, !tbaa !21', ' into %ir.same, !tbaa !22', 0],
     [', !alias.scope !3', ', !noalias !4', 1],
     [', !noalias !4', ', !alias.scope !3', 1],
     [', !alias.scope !4', ', !noalias !3', 0],
   ])('(%s) and (%s) give %i merges', async (loaded, stored, count) => {
     expect((await mergesIn([read(0), write(0, stored, '%1'), read(4, loaded)])).count).toBe(count);
+  });
+});
+
+describe('type tags', () => {
+  it.each([
+    ['int and float', 21, 22, 1],
+    ['int and char', 21, 20, 0],
+    ['a field and char', 25, 20, 0],
+    ['a field and its type', 24, 21, 0],
+    ['two fields', 23, 24, 1],
+    ['a field, and the same within another struct', 24, 25, 0],
+    ['a field, and its neighbour within another struct', 23, 25, 1],
+    ['two languages', 21, 26, 0],
+    ['one type written twice', 21, 27, 0],
+    ['int and what is no tag', 21, 3, 0],
+  ])('%s', async (_, first, second, count) => {
+    for (const [loaded, stored] of [
+      [first, second],
+      [second, first],
+    ]) {
+      const store = write(0, ` into %ir.q, !tbaa !${stored}`, '%1');
+      const load = read(4, ` from %ir.p, !tbaa !${loaded}`);
+      expect((await mergesIn([read(0), store, load])).count).toBe(count);
+    }
   });
 });
 
@@ -195,5 +254,23 @@ describeWithLlvm('lsopt on IR that llc selects', () => {
       'ds_write2_b32 v0, a',
       'ds_write2_b32 v0, v',
     ]);
+  });
+});
+
+describe('a 64-bit shift and add', () => {
+  const loads = (shift) =>
+    block(
+      '%5:sreg_64 = S_MOV_B64 8',
+      `%6:vreg_64_align2 = V_LSHL_ADD_U64_e64 %2, ${shift}, %5, implicit $exec`,
+      global(0),
+      global(0).replace('%2', '%6'),
+    );
+
+  it.each([
+    ['0', 1],
+    ['%0', undefined],
+  ])('is a plain sum only if the shift is the number 0: %s', async (shift, promoted) => {
+    const { passes } = await run(loads(shift), 'gfx942');
+    expect(passes[0].statistics['offsets promoted']).toBe(promoted);
   });
 });

@@ -65,6 +65,11 @@ export function splitAddress(
   };
 }
 
+/** A virtual register's `value` is its number. */
+function isZero({ kind, value }: MirOperand): boolean {
+  return kind === 'immediate' && value === 0;
+}
+
 function dwordOf(operand: MirOperand, index: number): Dword {
   return { operand, index: index + firstDword(operand.subregister) };
 }
@@ -123,8 +128,8 @@ class Tracer {
     const add = this.func.definitionOf(low.operand);
     const [, a, second, third] = add?.operands ?? [];
     if (third === undefined) return undefined;
-    const isShifted = add?.opcode === 'V_LSHL_ADD_U64_e64' && second.value === 0;
-    const isPlain = add?.opcode === 'V_ADD_U64_e64' && third.value === 0;
+    const isShifted = add?.opcode === 'V_LSHL_ADD_U64_e64' && isZero(second);
+    const isPlain = add?.opcode === 'V_ADD_U64_e64' && isZero(third);
     if (!isShifted && !isPlain) return undefined;
     const b = isShifted ? third : second;
     const sum = (base: MirOperand, constant: MirOperand): Sum | undefined => {
