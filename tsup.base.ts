@@ -1,4 +1,25 @@
-import { defineConfig } from 'tsup';
+import { defineConfig, type Options } from 'tsup';
+
+/**
+ * Importing a built-in module evaluates all its getters, so `node:fs` alone would load streams and
+ * readline on every run. This makes `getBuiltinModule` serve such imports, which evaluates none.
+ */
+export const cheapBuiltins: Options = {
+  removeNodeProtocol: false,
+  // tsup would otherwise mark them external before the plugin sees them.
+  noExternal: [/^node:/],
+  esbuildPlugins: [
+    {
+      name: 'cheap-builtins',
+      setup(build): void {
+        build.onResolve({ filter: /^node:/ }, ({ path }) => ({ path, namespace: 'builtin' }));
+        build.onLoad({ filter: /./, namespace: 'builtin' }, ({ path }) => ({
+          contents: `module.exports = process.getBuiltinModule('${path}');`,
+        }));
+      },
+    },
+  ],
+};
 
 /** The build that every library package shares. Declarations are a separate, slower task. */
 export function libraryBuild(entry: string[]): ReturnType<typeof defineConfig> {
@@ -7,6 +28,6 @@ export function libraryBuild(entry: string[]): ReturnType<typeof defineConfig> {
     format: 'esm',
     target: 'node20',
     clean: !dts,
-    removeNodeProtocol: false,
+    ...cheapBuiltins,
   }));
 }

@@ -1,4 +1,5 @@
 import { defineConfig } from 'tsup';
+import { cheapBuiltins } from '../../tsup.base.js';
 
 export default defineConfig([
   {
@@ -10,7 +11,7 @@ export default defineConfig([
     external: ['./oclif.js'],
     // The two builds run at once, so this one must spare the other's files.
     clean: ['!view-page.*'],
-    removeNodeProtocol: false,
+    ...cheapBuiltins,
   },
   {
     entry: { 'view-page': 'src/view/page/main.ts' },

@@ -41,7 +41,8 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   const { pass, source } = step;
   const { facts, wants, annotate } = environment;
   const { module } = facts;
-  const started = performance.now();
+  // Not `performance.now`, whose first use loads a dozen of Node's modules.
+  const started = process.hrtime.bigint();
   const revisionBefore = revisionOf(module);
   const statistics: Record<string, number> = {};
   const remarks: Diagnostic[] = [];
@@ -106,7 +107,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
     remarks,
     results,
     printed: step.print ? printed : undefined,
-    milliseconds: performance.now() - started,
+    milliseconds: Number(process.hrtime.bigint() - started) / 1e6,
   };
 }
 

@@ -1,7 +1,7 @@
-import { spawnSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
 import { delimiter, join, resolve } from 'node:path';
 import { GpucError, type ReadOptions } from '@gpuc/ir';
+import { childProcess } from './child-process.js';
 
 export type LlvmToolName = 'llc' | 'llvm-dis' | 'llvm-mc' | 'llvm-objdump';
 
@@ -64,7 +64,10 @@ function candidatesFor(name: LlvmToolName, chosen: string | undefined): string[]
 
 /** The program's major version, or why it will not do. */
 function probe(name: LlvmToolName, path: string): number | string {
-  const { stdout, status } = spawnSync(path, ['--version'], { encoding: 'utf8', timeout: 30_000 });
+  const { stdout, status } = childProcess().spawnSync(path, ['--version'], {
+    encoding: 'utf8',
+    timeout: 30_000,
+  });
   if (status !== 0) return 'does not run';
   const version = Number(/LLVM version (\d+)/.exec(stdout)?.[1]);
   if (Number.isNaN(version)) return 'does not give an LLVM version';

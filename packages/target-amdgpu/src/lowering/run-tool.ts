@@ -1,5 +1,5 @@
-import { spawn, spawnSync } from 'node:child_process';
 import { GpucError, wholeFile } from '@gpuc/ir';
+import { childProcess } from './child-process.js';
 import type { LlvmTool } from './find-tool.js';
 
 export interface ToolRun {
@@ -27,7 +27,10 @@ const MAX_SHOWN_LINES = 20;
 /** Runs a tool to its end. If it fails, throws a `GpucError` with the tool's own messages. */
 export function runLlvmToolSync(tool: LlvmTool, run: ToolRun): ToolOutput {
   tool.onCommand?.([tool.path, ...run.args]);
-  const result = spawnSync(tool.path, run.args, { input: run.input, maxBuffer: MAX_OUTPUT });
+  const result = childProcess().spawnSync(tool.path, run.args, {
+    input: run.input,
+    maxBuffer: MAX_OUTPUT,
+  });
   const { error, status, signal } = result;
   if (error && status === null && signal === null) throw notStarted(tool, run, error);
   return checked(tool, run, { ...result, stderr: result.stderr.toString() });
@@ -41,7 +44,7 @@ export async function runLlvmTool(
 ): Promise<ToolOutput> {
   signal?.throwIfAborted();
   tool.onCommand?.([tool.path, ...run.args]);
-  const child = spawn(tool.path, run.args, { signal, killSignal: 'SIGKILL' });
+  const child = childProcess().spawn(tool.path, run.args, { signal, killSignal: 'SIGKILL' });
   const stdout: Buffer[] = [];
   const stderr: Buffer[] = [];
   let failure: Error | undefined;
