@@ -115,3 +115,35 @@ it('refuses a file past the size limit without reading it', () => {
   truncateSync(box.path('huge.s'), 3 * 2 ** 30);
   expect(box.gpuc(['check', 'huge.s']).stderr).toMatch(/^huge.s: error: .* limit of \d+ MiB/);
 });
+
+it.each([
+  ['-o', './k.dot'],
+  ['--out-dir', '.'],
+])('never replaces an input by what is no edit of it: %s', (...flags) => {
+  const box = sandbox({ 'k.dot': PROGRAM });
+  const result = box.gpuc(['run', '--emit=dot', ...flags, 'k.dot']);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('not an edit of') });
+  expect(box.read('k.dot')).toBe(PROGRAM);
+});
+
+it('writes nothing if the report has nowhere to go', () => {
+  const box = sandbox({ 'k.ll': PROGRAM });
+  expect(box.gpuc([...SUBTRACT, '--in-place', '--report=no/r.json', 'k.ll']).status).toBe(2);
+  expect(box.read('k.ll')).toBe(PROGRAM);
+});
+
+it('does not let the report and an output take one name', () => {
+  const box = sandbox({ 'k.ll': PROGRAM, 'out/old': '' });
+  const result = box.gpuc([...SUBTRACT, '--out-dir=out', '--report=out/k.ll', 'k.ll']);
+  expect(result).toMatchObject({ status: 2, stderr: expect.stringContaining('--report names') });
+});
+
+it('claims no change that it could not keep', () => {
+  const box = sandbox({ 'k.ll': PROGRAM, 'out/old': '' });
+  const subtract = ['run', ...TOYS, '--passes=subtract'];
+  expect(box.gpuc([...subtract, 'k.ll', '-o', 'out']).stderr).toBe(
+    "out: error: can't write it: it is a folder [output]\n",
+  );
+  const piped = box.shell('"$@" <(cat k.ll)', [...subtract, '--in-place']);
+  expect(piped).toMatchObject({ status: 2, stderr: expect.stringContaining('is not a file') });
+});

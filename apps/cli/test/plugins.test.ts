@@ -108,3 +108,24 @@ it('scaffolds a pass with nothing left to fill in, and never over existing files
   expect(box.gpuc(['new', 'pass', 'my-pass']).status).toBe(2);
   expect(box.read('gpuc-pass-my-pass/src/index.ts')).toBe('mine');
 });
+
+it('lends its own @gpuc/ir to the files that a lone file imports', () => {
+  const box = sandbox({
+    'src/lone.mjs': `import { pass } from './pass.mjs';
+      export default { apiVersion: 1, passes: [pass] };`,
+    'src/pass.mjs': `import { definePass } from '@gpuc/ir';
+      export const pass = definePass(${passText('lone', 'ran')});`,
+    'src/k.ll': PROGRAM,
+  });
+  expect(runIn(box, 'lone', '--plugin=lone.mjs').stderr).toBe('lone: ran\n');
+});
+
+it("says so when 'gpuc check' won't run a check that its package does not list as one", () => {
+  const code = `export default { apiVersion: 1, passes: [{ ...${passText('mine', '')}, check: true }] };`;
+  const box = sandbox({ ...plugin('mine', 'unlisted', 'mine', { code }), 'k.ll': PROGRAM });
+  expect(box.gpuc(['check', '--plugin=mine', 'k.ll']).stderr).toContain(
+    "'unlisted' offers no check",
+  );
+  const { passes } = JSON.parse(box.gpuc(['passes', '--plugin=mine', '--format=json']).stdout);
+  expect(passes.find(({ name }) => name === 'mine').check).toBe(false);
+});

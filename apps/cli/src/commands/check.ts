@@ -5,14 +5,16 @@ import {
   readableExtensions,
   wholeFile,
   type Diagnostic,
+  type PipelineStep,
   type Registry,
 } from '@gpuc/ir';
 import { defineCommand, usageError } from '../command/definition.js';
 import { batchFlags } from '../command/shared-flags.js';
 import { findFiles, type InputFile } from '../files/inputs.js';
-import { refuseOverwrite } from '../files/write.js';
+import { refuseOverwrite, requireWritable } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
 import type { FileResult } from '../jobs/job.js';
+import { showDiagnostics } from '../output/diagnostics.js';
 import { Reporter, worstOf } from '../output/reporter.js';
 import { stderr } from '../output/streams.js';
 import { counted } from '../output/text.js';
@@ -50,6 +52,7 @@ export const check = defineCommand({
     if (steps.length === 0) throw new GpucError('plugin', 'there is no check to run');
     const editor = steps.find(({ pass }) => !pass.check);
     if (editor !== undefined) throw usageError(`pass '${editor.label}' is not a check`);
+    showDiagnostics(idlePlugins(registry, steps));
 
     const files = findFiles(operands, readableExtensions(registry));
     refuseOverwrite(
@@ -57,6 +60,7 @@ export const check = defineCommand({
       flags.report,
       files.map((file) => file.path),
     );
+    requireWritable(flags.report);
     const reporter = new Reporter(flags, passes);
     const tally = new Tally();
     const job = { flags, passes, product: 'nothing', onlyWhereFit: true } as const;
@@ -90,6 +94,19 @@ async function everyCheck(registry: Registry, enabled: readonly string[]): Promi
       return own.length > 0 ? `${name}<${own.join(';')}>` : name;
     });
   return elements.join(',');
+}
+
+/** Without a word, a clean result would seem to cover the plugin that the user asked for. */
+function idlePlugins(registry: Registry, steps: readonly PipelineStep[]): Diagnostic[] {
+  return registry.sources.flatMap((source): Diagnostic[] => {
+    const { checks = [], targets = [], formats = [] } = source.manifest;
+    const offers = checks.length + targets.length + formats.length;
+    const used = steps.some((step) => step.source === source);
+    if (source.origin !== '--plugin' || offers > 0 || used) return [];
+    const message = `plugin '${source.name}' offers no check`;
+    const hint = "a check has 'check: true', and a package lists it under 'gpuc.checks'";
+    return [{ severity: 'warning', rule: 'plugin', message, notes: [{ message: hint }] }];
+  });
 }
 
 function judge(result: FileResult, file: InputFile, strict: boolean): FileResult {

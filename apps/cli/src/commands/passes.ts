@@ -19,7 +19,7 @@ export const passes = defineCommand({
   async run(flags) {
     const registry = await openRegistry(flags.plugin);
     const listings = await listOffers(registry, 'passes', async (name) =>
-      describe((await registry.pass(name)).pass),
+      describe((await registry.pass(name)).pass, registry.names('checks').includes(name)),
     );
     if (flags.format === 'json') {
       const entries = listings.map(({ item, ...listing }) => ({ ...listing, ...item }));
@@ -36,8 +36,10 @@ type Description = Required<Pick<Pass, 'summary' | 'levels' | 'options' | 'check
   readonly prints: boolean;
 };
 
-function describe(pass: Pass): Description {
-  const { summary, levels, options = {}, check = false } = pass;
+/** `gpuc check` finds only the checks that a manifest lists. */
+function describe(pass: Pass, listed: boolean): Description {
+  const { summary, levels, options = {} } = pass;
+  const check = listed && pass.check === true;
   return { summary, levels, options, check, prints: pass.print !== undefined };
 }
 

@@ -1,8 +1,15 @@
+import { GpucError, wholeFile } from '@gpuc/ir';
 import { defineCommand, usageError, type FlagValues } from '../command/definition.js';
 import { atMostOne, batchFlags } from '../command/shared-flags.js';
-import { distinctFiles, inputFileOf, type InputFile } from '../files/inputs.js';
+import {
+  distinctFiles,
+  identityOf,
+  inputFileOf,
+  isStream,
+  type InputFile,
+} from '../files/inputs.js';
 import { OutputFolder } from '../files/output-folder.js';
-import { isStdout, refuseOverwrite, writeOutput } from '../files/write.js';
+import { isStdout, refuseOverwrite, requireWritable, writeOutput } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
 import { failedResult, type FileResult, type Job } from '../jobs/job.js';
 import { Reporter } from '../output/reporter.js';
@@ -93,6 +100,8 @@ function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
   if (files.some((file) => file.path === undefined) && elsewhere && !flags['disable-output']) {
     throw usageError('the standard input has no name for --in-place or --out-dir; use -o');
   }
+  const stream = flags['in-place'] ? files.find(isStream) : undefined;
+  if (stream) throw usageError(`--in-place can't replace '${stream.name}', which is not a file`);
   if (emit === 'dot' && (flags['in-place'] || flags.diff)) {
     throw usageError('--emit=dot gives no edit of the input; use -o or --out-dir');
   }
@@ -104,6 +113,8 @@ function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
     throw usageError(`${flag} takes stdout; add -o, --out-dir, --in-place or --disable-output`);
   }
   refuseOverwrite('--report', report, [output, ...files.map((file) => file.path)]);
+  // With --out-dir, its folder may be one that the run makes.
+  if (flags['out-dir'] === undefined) requireWritable(report);
 }
 
 function jobOf(flags: RunFlags): Job {
@@ -121,10 +132,11 @@ function storerOf(
   files: readonly InputFile[],
 ): (result: FileResult, file: InputFile) => FileResult {
   const { 'out-dir': outDir, output = '-' } = flags;
-  const folder = outDir === undefined ? undefined : new OutputFolder(outDir, files);
+  const folder = outDir === undefined ? undefined : new OutputFolder(outDir, files, flags.report);
   return (result, file) => {
     if (result.output === undefined) return result;
     try {
+      if (result.converted && !folder) refuseToReplace(file, output, result.format);
       if (folder) folder.write(file, result.converted ? result.format : undefined, result.output);
       else writeOutput(flags['in-place'] ? file.name : output, result.output);
       return result;
@@ -132,4 +144,11 @@ function storerOf(
       return failedResult(result, error);
     }
   };
+}
+
+/** What is made from a file is no edit of it, so writing it there would lose the source. */
+function refuseToReplace({ path }: InputFile, output: string, format = 'output'): void {
+  if (path === undefined || isStdout(output) || identityOf(path) !== identityOf(output)) return;
+  const message = `the result is ${format}, not an edit of this file; give -o another name`;
+  throw new GpucError('output', message, wholeFile(path));
 }

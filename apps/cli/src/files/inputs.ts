@@ -87,6 +87,12 @@ function filesBelow(folder: string, extensions: readonly string[], seen: Set<str
   });
 }
 
+/** A pipe or a device, which can be read but has no content to replace. */
+export function isStream({ path }: InputFile): boolean {
+  const stats = path === undefined ? undefined : statsOf(path);
+  return stats !== undefined && !stats.isFile() && !stats.isDirectory();
+}
+
 function statsOf(path: string): Stats | undefined {
   try {
     return statSync(path);
@@ -104,7 +110,9 @@ export function readBytes({ path, name }: InputFile): Uint8Array {
     refuseIfTooLarge(stats.size, name);
     return stats.isFile() ? readFileSync(descriptor) : readStream(descriptor, name);
   } catch (error) {
-    throw fileError('read', name, error);
+    // Node decodes each name as UTF-8, and can't open one that was not.
+    const garbled = errorCode(error) === 'ENOENT' && name.includes('\uFFFD');
+    throw fileError('read', name, garbled ? new Error('its name is not UTF-8; rename it') : error);
   } finally {
     if (descriptor !== 0) closeSync(descriptor);
   }

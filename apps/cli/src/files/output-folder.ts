@@ -16,6 +16,7 @@ export class OutputFolder {
   constructor(
     private readonly folder: string,
     files: readonly InputFile[],
+    private readonly report: string | undefined,
   ) {
     const namesakes = new Map<string, InputFile[]>();
     for (const file of files) {
@@ -40,10 +41,18 @@ export class OutputFolder {
         ? basename(file.name)
         : parse(file.name).name + (EXTENSIONS[format] ?? `.${format}`);
     const path = join(this.folder, this.subfolders.get(file) ?? '', name);
-    const owner = this.owners.get(identityOf(path)) ?? file;
-    if (owner !== file) {
-      const message = `its output would overwrite '${path}', which belongs to '${owner.name}'`;
-      throw new GpucError('output', message, wholeFile(file.name));
+    const identity = identityOf(path);
+    const refuse = (whose: string): GpucError =>
+      new GpucError(
+        'output',
+        `its output would overwrite '${path}', ${whose}`,
+        wholeFile(file.name),
+      );
+    const owner = this.owners.get(identity);
+    if (owner !== undefined && owner !== file) throw refuse(`which belongs to '${owner.name}'`);
+    if (owner !== undefined && format !== undefined) throw refuse('and is not an edit of it');
+    if (this.report !== undefined && identityOf(this.report) === identity) {
+      throw refuse('which --report names');
     }
     try {
       mkdirSync(dirname(path), { recursive: true });

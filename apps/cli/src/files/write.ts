@@ -41,6 +41,23 @@ export function refuseOverwrite(
   }
 }
 
+/** Finds a wrong path before the run writes anything else. */
+export function requireWritable(path: string | undefined): void {
+  if (path === undefined || isStdout(path)) return;
+  if (path === '') throw usageError("an output's name is empty");
+  try {
+    accessSync(existingAt(path) === undefined ? dirname(path) : path, constants.W_OK);
+  } catch (error) {
+    throw fileError('write', path, error);
+  }
+}
+
+function existingAt(path: string): Stats | undefined {
+  const existing = statSync(path, { throwIfNoEntry: false });
+  if (existing?.isDirectory()) throw new Error('it is a folder');
+  return existing;
+}
+
 /**
  * Writes a file whole or not at all. One that exists keeps its mode, its owner where that is
  * allowed, and any symbolic link to it. `-` is the standard output.
@@ -48,7 +65,7 @@ export function refuseOverwrite(
 export function writeOutput(path: string, data: string | Uint8Array): void {
   if (isStdout(path)) return stdout.write(data);
   try {
-    const existing = statSync(path, { throwIfNoEntry: false });
+    const existing = existingAt(path);
     if (existing?.isFile() === false || OPEN_DESCRIPTOR.test(path)) {
       writeFileSync(path, data, { flag: 'a' });
     } else replace(followLinks(path), data, existing);

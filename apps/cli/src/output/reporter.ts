@@ -39,9 +39,9 @@ export class Reporter {
     this.kept.push(structuredClone({ ...result, log: '', output: undefined }));
   }
 
-  /** Each pass's line about a file. */
-  summarize({ name, passes }: FileResult, withFileName: boolean): void {
-    if (this.flags.quiet) return;
+  /** Each pass's line about a file, unless it failed and so what they did was not kept. */
+  summarize({ name, status, passes }: FileResult, withFileName: boolean): void {
+    if (this.flags.quiet || status === ExitStatus.failed) return;
     const prefix = withFileName ? `${name}: ` : '';
     const spoken = passes.filter((pass) => pass.summary !== '');
     stderr.write(

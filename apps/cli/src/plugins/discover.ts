@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import {
   API_VERSION,
@@ -79,6 +79,9 @@ function packageSource(found: Package, origin: Origin): PluginSource | undefined
 async function pathSource(path: string): Promise<PluginSource> {
   if (!existsSync(path)) throw new GpucError('plugin', `plugin '${path}' does not exist`);
   const found = readPackage(path);
+  if (found === undefined && statSync(path).isDirectory()) {
+    throw new GpucError('plugin', `plugin '${path}' is a folder without a valid package.json`);
+  }
   const described = found && packageSource(found, '--plugin');
   if (described !== undefined) return described;
   // A lone file has no manifest, so it is loaded and checked now to learn what it offers.

@@ -3,10 +3,18 @@ import { messageOf } from '@gpuc/ir';
 import { errorCode } from '../failure.js';
 import { fieldsOf } from './packages.js';
 
-/** A module hook: a gpuc package that an importer can't find is taken from the CLI's own. */
+/**
+ * A module hook: a gpuc package that an importer can't find is taken from the CLI's own. The files
+ * that a retried one imports are retried too.
+ */
 const LEND_PACKAGES = `
   export const resolve = (specifier, context, next) =>
-    next(specifier, context).catch((error) => {
+    next(
+      context.parentURL?.endsWith('?retry') && specifier.startsWith('.')
+        ? specifier + '?retry'
+        : specifier,
+      context,
+    ).catch((error) => {
       if (!specifier.startsWith('@gpuc/')) throw error;
       return next(specifier, { ...context, parentURL: ${JSON.stringify(import.meta.url)} });
     });`;

@@ -3,7 +3,7 @@ import type { Func, Module } from '../model/model.js';
 import type { Analysis, AnalysisContext, Pass } from '../plugin/pass.js';
 import type { Capability } from '../plugin/target.js';
 import { wholeFile } from '../source/source-file.js';
-import type { TargetSelection } from './select-target.js';
+import { noTarget, type TargetSelection } from './select-target.js';
 
 interface CachedAnalyses {
   readonly revision: number;
@@ -71,8 +71,6 @@ export class ModuleFacts {
       const message = `${asker} needs '${name}' (version ${version}), which ${target} does not offer`;
       return new GpucError('capability', message, at);
     }
-    const cause = triple ? `no installed target serves '${triple}'` : 'the file names none';
-    const message = `${asker} needs a target, and ${cause}; give one with --mtriple or --mcpu`;
-    return new GpucError('target', message, at);
+    return new GpucError('target', `${asker} needs a target, but ${noTarget(triple)}`, at);
   }
 }

@@ -24,6 +24,9 @@ export interface ReadInput {
 /** The largest input, in bytes; a JavaScript string can't hold much more. */
 export const MAX_INPUT_SIZE = 500 * 2 ** 20;
 
+/** ASCII with zero bytes between its characters, after any byte-order mark. */
+const WIDE_TEXT = /^[\0\xfe\xff]{0,7}(?:[\s!-~]\0{1,3}){8}/;
+
 /** MIR comes first, since it embeds LLVM IR. */
 const OWN_FORMATS: readonly TextFormat[] = [mirFormat, llvmFormat];
 
@@ -48,7 +51,7 @@ export async function readInput(
     const found = await searchPlugins(registry, 'formats', ({ formats = [] }) =>
       formats.filter((format) => format.binary === true).find((f) => f.recognises(bytes)),
     );
-    if (found === undefined) throw refuse('this is binary data, in no format that gpuc reads');
+    if (found === undefined) throw refuse(whyNotText(bytes));
     const module = guarded(found, name, () => found.item.read(name, bytes, options));
     return { module, encoding: undefined };
   }
@@ -72,6 +75,12 @@ export async function readInput(
     throw refuse(`neither the file's name nor its content shows its format; gpuc reads ${known}`);
   }
   return { module: guarded(found, name, () => found.item.read(source, options)), encoding };
+}
+
+function whyNotText(bytes: Uint8Array): string {
+  const start = Buffer.from(bytes.subarray(0, 64)).toString('latin1');
+  if (!WIDE_TEXT.test(start)) return 'this is binary data, in no format that gpuc reads';
+  return 'this seems to be UTF-32, or UTF-16 that is cut short or lacks a byte-order mark; save it as UTF-8';
 }
 
 function fromString(content: string): { text: string; encoding: Encoding } {

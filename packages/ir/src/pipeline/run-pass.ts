@@ -7,6 +7,7 @@ import type { ModuleFacts } from './analyses.js';
 import type { PipelineStep } from './plan.js';
 import { blame } from './search.js';
 import { isSuppressed } from './suppression.js';
+import { requireDiagnostic, requireJson } from './well-formed.js';
 
 /** What one pass did to one module. Plain data. */
 export interface PassOutcome {
@@ -53,6 +54,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
     statistics[statistic] = (statistics[statistic] ?? 0) + amount;
   };
   const report = (diagnostic: Diagnostic): void => {
+    if (source.verify) requireDiagnostic(diagnostic);
     if (isSuppressed(diagnostic)) count('findings suppressed');
     else environment.report(diagnostic);
   };
@@ -64,11 +66,15 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
     incomplete: (rule, message, location) =>
       report({ severity: 'warning', rule, message, location, incomplete: true }),
     remark: (rule, message, location) => {
-      if (wants.remarks) remarks.push({ severity: 'note', rule, message, location });
+      if (!wants.remarks) return;
+      const remark: Diagnostic = { severity: 'note', rule, message, location };
+      if (source.verify) requireDiagnostic(remark);
+      remarks.push(remark);
     },
   };
 
-  let place: { readonly location: Location } = { location: wholeFile(module.source.name) };
+  const file = { location: wholeFile(module.source.name) };
+  let place: { readonly location: Location } = file;
   let summary: string;
   try {
     for (const func of module.functions) {
@@ -78,7 +84,9 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
         ...facts.contextFor(func, pass, describeStep(step)),
         annotate,
         result: (result: JsonValue): void => {
-          if (wants.results) results.push({ function: func.name, result });
+          if (!wants.results) return;
+          if (source.verify) requireJson(result, 'a result');
+          results.push({ function: func.name, result });
         },
       };
       pass.capabilities?.forEach((capability) => context.capability(capability));
@@ -86,6 +94,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
       else rejectPromise(pass.run(func, context));
       if (!environment.keepAnalyses) facts.release(func);
     }
+    place = file;
     if (!step.print) rejectPromise(pass.finish?.(module, shared));
     summary = step.print ? '' : (pass.summarize?.(statistics) ?? listStatistics(statistics));
   } catch (error) {

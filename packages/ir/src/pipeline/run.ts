@@ -11,7 +11,7 @@ import { ModuleFacts } from './analyses.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { readInput, type Input } from './read.js';
 import { describeStep, runPass, type PassOutcome } from './run-pass.js';
-import { selectTarget } from './select-target.js';
+import { noTarget, selectTarget } from './select-target.js';
 
 export interface InputRequest extends ReadOptions {
   readonly plugins: Registry | readonly (Plugin | PluginSource)[];
@@ -170,7 +170,7 @@ class PipelineRun {
     if (this.lowering !== undefined) return this.lowering;
     const cause = target.found
       ? `target '${target.found.item.name}' can't do that`
-      : 'its target is unknown; give one with --mtriple or --mcpu';
+      : noTarget(module.targetSpec.triple);
     const message = `${reason} needs this ${LEVEL_NAMES[module.level]} lowered, but ${cause}`;
     throw new GpucError('level', message, wholeFile(module.source.name));
   }

@@ -25,14 +25,26 @@ export async function searchPlugins<Item>(
   return undefined;
 }
 
-/** Turns whatever a plugin threw, other than a `GpucError`, into one that names the plugin. */
+/** Turns whatever a plugin threw into a `GpucError` that names the plugin. */
 export function blame(
   error: unknown,
   what: string,
   source: PluginSource,
   location: Location,
 ): GpucError {
-  if (isGpucError(error)) return error;
-  const message = `${what} from '${source.name}' failed: ${messageOf(error)}`;
-  return Object.assign(new GpucError('plugin', message, location), { cause: error });
+  const culprit = `${what} from '${source.name}'`;
+  if (isGpucError(error) && error.message !== '') {
+    return source.verify ? attributed(error, culprit) : error;
+  }
+  const reason = isGpucError(error) ? 'a GpucError needs a rule and a message' : messageOf(error);
+  const failure = new GpucError('plugin', `${culprit} failed: ${reason}`, location);
+  return Object.assign(failure, { cause: error });
+}
+
+/** Text that a pass inserts is refused as the file's own would be, and so seems the file's fault. */
+function attributed(error: GpucError, culprit: string): GpucError {
+  const { rule, message, location, notes = [] } = error.diagnostic;
+  if (message.includes(culprit)) return error;
+  const note = { message: `this stopped ${culprit}` };
+  return Object.assign(new GpucError(rule, message, location, [...notes, note]), { cause: error });
 }

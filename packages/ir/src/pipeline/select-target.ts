@@ -82,6 +82,13 @@ export async function selectTarget(
   return new TargetSelection(found, module, flags, report);
 }
 
+/** Why a module with this triple has no target, and what would give it one. */
+export function noTarget(triple: string | undefined): string {
+  return triple
+    ? `no installed target serves '${triple}'; --mtriple can name another`
+    : 'the file names no target; give one with --mtriple or --mcpu';
+}
+
 function hasChip(target: Target, cpu: string | undefined): boolean {
   const name = cpu?.split(':')[0] ?? '';
   return target.chips.some((chip) => chip.name === name || chip.aliases.includes(name));

@@ -61,6 +61,9 @@ export function createRegistry(plugins: readonly (Plugin | PluginSource)[]): Reg
     const found = (await load(source)).passes?.find((candidate) => candidate.name === name);
     if (found === undefined)
       throw broken(source, `lists the pass '${name}' but does not export it`);
+    if (source.manifest.checks?.includes(name) && !found.check) {
+      throw broken(source, `lists '${name}' among its checks, but the pass lacks 'check: true'`);
+    }
     return { pass: found, source };
   }
 

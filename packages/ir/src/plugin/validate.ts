@@ -1,4 +1,5 @@
 import { levels } from '../model/model.js';
+import type { Pass } from './pass.js';
 import { API_VERSION, type Plugin } from './plugin.js';
 
 type Fields = Readonly<Record<string, unknown>>;
@@ -8,6 +9,9 @@ const REQUIRED = {
   targets: { methods: ['recognises', 'configure'], lists: ['architectures', 'chips'] },
   formats: { methods: ['recognises', 'read'], lists: ['extensions'] },
 } as const;
+
+const OPTION_TYPES = ['flag', 'integer', 'string'];
+const PIPELINE_WORD = /^[\w.-]+$/;
 
 export function versionProblem(apiVersion: unknown): string | undefined {
   if (apiVersion === API_VERSION) return undefined;
@@ -26,7 +30,7 @@ export function pluginProblem(plugin: unknown): string | undefined {
     listProblem(plugin, 'passes') ??
     listProblem(plugin, 'targets') ??
     listProblem(plugin, 'formats') ??
-    levelProblem(plugin as unknown as Plugin)
+    (plugin as unknown as Plugin).passes?.map(passProblem).find(Boolean)
   );
 }
 
@@ -46,9 +50,21 @@ function listProblem(plugin: Fields, key: keyof typeof REQUIRED): string | undef
   return undefined;
 }
 
-function levelProblem({ passes = [] }: Plugin): string | undefined {
-  const pass = passes.find((p) => !p.levels.length || p.levels.some((l) => !levels.includes(l)));
-  return pass && `must give '${pass.name}' one or more of the levels ${levels.join(', ')}`;
+function passProblem({ name, levels: own, options = {} }: Pass): string | undefined {
+  if (own.length === 0 || own.some((level) => !levels.includes(level))) {
+    return `must give '${name}' one or more of the levels ${levels.join(', ')}`;
+  }
+  const unspellable = [name, ...Object.keys(options)].find((word) => !PIPELINE_WORD.test(word));
+  if (unspellable !== undefined) {
+    return `has the name '${unspellable}', but a pipeline allows only letters, digits, '-', '_' and '.'`;
+  }
+  const untyped = Object.entries(options).find(
+    ([, option]) => !isObject(option) || !OPTION_TYPES.includes(option.type),
+  );
+  return (
+    untyped &&
+    `must give option '${untyped[0]}' of '${name}' one of the types ${OPTION_TYPES.join(', ')}`
+  );
 }
 
 function isObject(value: unknown): value is Fields {

@@ -23,7 +23,8 @@ export function decodeText(bytes: Uint8Array): { text: string; encoding: Encodin
     if (!hasMark(name)) continue;
     if (bytes.length % 2 !== 0) return undefined;
     const units = name === 'utf16be' ? Buffer.from(buffer).swap16() : buffer;
-    return { text: units.toString('utf16le', 2), encoding: { name, byteOrderMark: true } };
+    const text = units.toString('utf16le', 2);
+    return text.includes('\0') ? undefined : { text, encoding: { name, byteOrderMark: true } };
   }
   if (buffer.includes(0)) return undefined;
   const byteOrderMark = hasMark('utf8');

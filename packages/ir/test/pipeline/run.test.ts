@@ -94,6 +94,8 @@ describe('a run', () => {
   it.each([
     ['', 'the file is empty'],
     [Buffer.from([1, 0, 2]), 'binary data'],
+    [Buffer.from(kernel, 'utf16le'), 'lacks a byte-order mark'],
+    [Buffer.from([...`\uFEFF${kernel}`].join('\0') + '\0', 'utf16le'), 'UTF-32'],
     ['hello', "neither the file's name nor its content"],
   ])('refuses the input %j', async (content, message) => {
     expect(await failureOf('', [], { input: { name: 'notes', content } })).toContain(message);
@@ -114,6 +116,11 @@ describe('a faulty plugin', () => {
     throw new TypeError('boom');
   };
   const faulty = (run, rest?) => source('faulty', [pass('x', run, rest)]);
+  const finding = { severity: 'error', rule: 'r', message: 'm' };
+  const reporting = (make) => ({
+    ...faulty((func, context) => context.report(make(func))),
+    verify: true,
+  });
   const breakIr = (func) => func.erase(func.blocks[0].last);
 
   it.each([
@@ -126,6 +133,18 @@ describe('a faulty plugin', () => {
     ['exports nothing', { ...faulty(boom), load: async () => undefined }, 'default export'],
     ['has no run', faulty(undefined), "no 'run' function"],
     ['names no level', faulty(boom, { levels: ['high'] }), 'one or more of the levels'],
+    ['mistypes an option', faulty(boom, { options: { n: { type: 'number' } } }), "option 'n'"],
+    ['misnames an option', faulty(boom, { options: { 'a b': { type: 'flag' } } }), "'a b'"],
+    [
+      'lists a pass as a check that is none',
+      { ...faulty(boom), manifest: { apiVersion: 1, passes: ['x'], checks: ['x'] } },
+      "lacks 'check: true'",
+    ],
+    ['reports a string', reporting(() => 'oops'), "'severity'"],
+    ['misspells a severity', reporting(() => ({ severity: 'Error', rule: 'r' })), "'severity'"],
+    ['reports no message', reporting(() => ({ ...finding, notes: ['why'] })), "'message'"],
+    ['misplaces a finding', reporting((func) => ({ ...finding, location: func })), "'location'"],
+    ['reports live data', reporting((func) => ({ ...finding, data: { func } })), 'plain objects'],
     ['throws', faulty(boom), 'failed: boom'],
     ['is asynchronous', faulty(async () => {}), 'must be synchronous'],
     ['needs too much', faulty(boom, { capabilities: [defineCapability('lanes', 2)] }), 'version 2'],
@@ -144,6 +163,20 @@ describe('a faulty plugin', () => {
     expect(await failureOf('edit', rivals)).toContain("'one' and 'two' both offer 'edit'");
     const { passes } = await run('edit', [rivals[0], { ...rivals[1], priority: 1 }]);
     expect(passes[0].package).toBe('two');
+  });
+
+  it('is named when it inserts text that is no instruction', async () => {
+    const garble = faulty((func) => func.insertBefore(func.blocks[0].first, 'nonsense'));
+    const { status, diagnostics } = await run('x', [{ ...garble, verify: true }]);
+    expect([status, diagnostics[0].notes.at(-1).message]).toEqual([
+      2,
+      "this stopped pass 'x' from 'faulty'",
+    ]);
+  });
+
+  it('is named when its result is not plain data', async () => {
+    const live = { ...faulty((func, context) => context.result([func])), verify: true };
+    expect(await failureOf('x', [live], { wants: { results: true } })).toMatch(/'faulty'.*plain/);
   });
 
   it('may refuse its input in its own words', async () => {
