@@ -172,11 +172,15 @@ function outputsOf({ constraints }: LlvmInlineAsm): string[] {
 
 /** An `i1` in scalar registers is a mask, with a bit for each lane. */
 function isScalarOutput(constraint: string | undefined, type: LlvmType | undefined): boolean {
-  return SCALAR_CONSTRAINT.test(constraint ?? '') && type?.bits !== 1;
+  return SCALAR_CONSTRAINT.test(constraint ?? '') && !isLaneMask(type);
+}
+
+function isLaneMask(type: LlvmType | undefined): boolean {
+  return (type?.kind === 'vector' ? type.element : type)?.bits === 1;
 }
 
 function registerRead({ type, operands }: LlvmInstruction): DivergenceRule {
-  if (type.bits === 1) return LANE_BIT;
+  if (isLaneMask(type)) return LANE_BIT;
   const node = operands[0].kind === 'metadata' ? operands[0].metadata : undefined;
   const name = isMetadataNode(node) ? node.operands[0] : undefined;
   return typeof name === 'string' && !/^(a|v(?!cc))/.test(name) ? FOLLOWS : VECTOR_REGISTER;

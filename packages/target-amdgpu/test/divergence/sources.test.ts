@@ -27,6 +27,7 @@ describe('in LLVM IR', () => {
     '%x = call i32 @llvm.amdgcn.update.dpp.i32(i32 %u, i32 %u, i32 1, i32 1, i32 1, i1 false)',
     '%x = call i32 asm "", "=v"()',
     '%x = call i1 asm "", "=s"()',
+    '%x = call <2 x i1> asm "", "=s"()',
     '%x = call i32 @llvm.read_register.i32(metadata !{!"v0"})',
     `${ID}%x = lshr i32 %id, 6`,
   ])('%s is divergent', async (body) => expect(await isDivergent(body)).toBe(true));
