@@ -34,7 +34,7 @@ export function explainLateUse(func: Func, value: Verdict, use: Verdict): Explan
   return { heading, steps: chainTo(func, use) };
 }
 
-function chainTo(func: Func, verdict: Verdict): ExplanationStep[] {
+export function chainTo(func: Func, verdict: Verdict): ExplanationStep[] {
   const steps: ExplanationStep[] = [];
   for (let at: Verdict | undefined = verdict; at?.cause !== undefined; at = at.cause.from) {
     const message = `${subjectOf(at)} is divergent: ${at.cause.reason}`;

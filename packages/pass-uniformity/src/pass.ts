@@ -11,6 +11,7 @@
  * looks at one function at a time. The target names the sources.
  */
 import { definePass, type AnalysisContext, type Func, type Pass } from '@gpuc/ir';
+import { explainRegister } from './allocated/explain-register.js';
 import { analyseAllocated } from './allocated/index.js';
 import { explainLateUse, explainSources, explainVerdict, findVerdict } from './explain.js';
 import { printAllocated, printSsa } from './print/layout.js';
@@ -56,8 +57,11 @@ export const uniformityPass: Pass = definePass({
 
   explain(func: Func, value, context) {
     const ssa = ssaOf(context);
-    const verdicts = (ssa ?? analyseAllocated(func, context)).verdicts();
+    const allocated = ssa ? undefined : analyseAllocated(func, context);
+    const verdicts = (ssa ?? allocated)?.verdicts() ?? [];
     if (value !== undefined) {
+      const ofRegister = allocated && explainRegister(func, value, allocated, context);
+      if (ofRegister !== undefined) return ofRegister;
       const verdict = findVerdict(verdicts, value);
       if (verdict === undefined) return undefined;
       const use = ssa?.divergentUserOf(verdicts.indexOf(verdict));

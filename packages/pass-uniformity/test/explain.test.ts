@@ -120,3 +120,37 @@ describe('the pass', () => {
     expect(at(16).causes.map(({ location }) => location.line)).toEqual([14]);
   });
 });
+
+describe('explain, for a register of allocated code', () => {
+  const ASSEMBLY = `.amdgcn_target "amdgcn-amd-amdhsa--gfx906"
+k:
+  v_mov_b32 v2, 1
+  v_mov_b32 v3, 1
+  v_mov_b32 v5, 0
+  v_mov_b32 v9, 0
+  v_cmp_gt_u32 vcc, 4, v0
+  s_and_saveexec_b64 s[2:3], vcc
+  v_mov_b32 v2, 2
+  v_mov_b32 v3, 2
+  s_or_b64 exec, exec, s[2:3]
+  v_add_u32 v8, v2, v9
+  ds_write_b32 v9, v3
+  global_load_dwordx4 v[4:7], v[0:1], off
+  s_endpgm
+`;
+
+  it.each([
+    ['v5', 'v[4:7] is divergent'],
+    ['v7', 'v[4:7] is divergent'],
+    ['v2', 'v2 is divergent at its use on line 12'],
+    ['v3', 'v3 is divergent at its use on line 13'],
+    ['v9', 'v9 is uniform'],
+    ['s2', 's2 is uniform'],
+  ])('%s: %s', async (register, heading) => {
+    expect((await ask(register, ASSEMBLY, 'k.s')).heading).toBe(heading);
+  });
+
+  it('follows writes that mix back to their branch', async () => {
+    expect(outline(await ask('v2', ASSEMBLY, 'k.s')).slice(-2)).toEqual(['data 8', 'join 12']);
+  });
+});
