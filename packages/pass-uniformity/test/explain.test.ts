@@ -136,6 +136,7 @@ k:
   v_add_u32 v8, v2, v9
   ds_write_b32 v9, v3
   global_load_dwordx4 v[4:7], v[0:1], off
+  v_readfirstlane_b32 s0, v9
   s_endpgm
 `;
 

@@ -42,7 +42,7 @@ export function explainRegister(
   if (definition !== undefined) return explainVerdict(func, definition);
   const reader = func.blocks
     .flatMap((block) => block.instructions)
-    .find((at) => effects.registers(at).reads.some(overlaps) && findings.isDivergentUse(at, range));
+    .find((at) => findings.followsUse(at, range) && findings.isDivergentUse(at, range));
   if (reader === undefined) return { heading: `${name} is uniform`, steps: [] };
   const result = divergent.find(({ instruction }) => instruction === reader);
   const heading = `${name} is divergent at its use on line ${reader.location.line}`;

@@ -33,6 +33,8 @@ export interface AllocatedUniformity {
   isDivergent(instruction: Instruction): boolean;
   /** Whether the lanes that run it may read different values, or bits of a mask, there. */
   isDivergentUse(instruction: Instruction, range: RegisterRange): boolean;
+  /** False for a read that the analysis does not follow, which `isDivergentUse` assumes the worst of. */
+  followsUse(instruction: Instruction, range: RegisterRange): boolean;
   counts(): { values: number; divergent: number };
   /** One for each register definition, in layout order, after the registers read on entry. */
   verdicts(): readonly Verdict[];
@@ -49,6 +51,10 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
   let verdicts: Verdict[] | undefined;
   const valuesOf = (instruction: Instruction): Value[] =>
     (byInstruction ??= reportedByInstruction(values)).get(instruction) ?? [];
+  const inputsIn = (instruction: Instruction, range: RegisterRange): Value['inputs'] =>
+    valuesOf(instruction)
+      .flatMap(({ inputs }) => inputs)
+      .filter(({ register }) => register !== 0 && rangesOverlap(register, range));
   const defines = ({ results, writesExec, source }: Value): boolean =>
     results > 0 || writesExec || source !== undefined;
 
@@ -56,13 +62,11 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
     isDivergent: (instruction) =>
       valuesOf(instruction).some((value) => defines(value) && divergence.isDivergent(value)),
     isDivergentUse(instruction, range) {
-      const reads = valuesOf(instruction).flatMap(({ inputs }) => inputs);
-      const named = reads.filter(
-        ({ register }) => register !== 0 && rangesOverlap(register, range),
-      );
+      const named = inputsIn(instruction, range);
       if (named.length > 0) return named.some((input) => divergence.isDivergentInput(input));
       return hardware.instructions.isVectorRegister(firstRegister(range));
     },
+    followsUse: (instruction, range) => inputsIn(instruction, range).length > 0,
     counts() {
       const divergent = divergence.discovered.reduce(addResults, 0);
       return { values: definitions, divergent };
