@@ -149,6 +149,35 @@ it.each([
     $vgpr5 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 4, 0, implicit $exec
     ${END}`,
   ],
+  ...[
+    ['145', '161'],
+    ['209', '1'],
+    ['.id0_VALU_DEP_1_skip_NEXT_id1_VALU_DEP_1', '.id0_VALU_DEP_1_skip_SKIP_1_id1_VALU_DEP_1'],
+    ['.id0_VALU_DEP_1_skip_SKIP_4_id1_VALU_DEP_1', '.id0_VALU_DEP_1'],
+  ].map(([before, after]) => [
+    `keeps the delay ${before} aimed at its second instruction`,
+    'gfx1100',
+    `${LOAD}\n- S_DELAY_ALU ${before}\n+ S_DELAY_ALU ${after}\nV_NOP_e32 implicit $exec\n+ S_WAITCNT 1015\n${USE}\n${END}`,
+  ]),
+  [
+    'waits ahead of a delay, not behind it',
+    'gfx1100',
+    `${LOAD}\n+ S_WAITCNT 1015\nS_DELAY_ALU 145\n${USE}\n${END}`,
+  ],
+  [
+    'keeps the distance from the program counter to a later literal',
+    'gfx942',
+    `
+    $sgpr5 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0
+    BUNDLE implicit-def $sgpr6_sgpr7, implicit-def $sgpr5, implicit-def $scc {
+    $sgpr6_sgpr7 = S_GETPC_B64
+    $sgpr4 = S_ADD_U32 internal $sgpr6, target-flags(amdgpu-rel32-lo) @f + 4, implicit-def $scc
+    - $sgpr5 = S_ADDC_U32 internal $sgpr7, target-flags(amdgpu-rel32-hi) @f + 12, implicit-def $scc, implicit internal $scc
+    + ${LGKM0}
+    + $sgpr5 = S_ADDC_U32 internal $sgpr7, target-flags(amdgpu-rel32-hi) @f + 16, implicit-def $scc, implicit internal $scc
+    }
+    ${END}`,
+  ],
   [
     'releases VGPRs that limit occupancy',
     'gfx1100',

@@ -1,9 +1,24 @@
 import type { MirInstruction } from '@gpuc/ir';
+import { keepAddends, keepDelay } from './mir-distances.js';
 
 const LENGTH_MASK = 63;
 
-/** Inserts ahead of a bundle rather than as its first member, and splits a clause that it falls in. */
+/** Inserts a four-byte instruction, and keeps right whatever counts instructions or bytes across it. */
 export function insertInMir(
+  anchor: MirInstruction,
+  text: string,
+  isMeta: (at: MirInstruction) => boolean,
+): MirInstruction {
+  // A delay speaks of the very next instruction.
+  const place = anchor.previous?.opcode === 'S_DELAY_ALU' ? anchor.previous : anchor;
+  const inserted = insertOutsideClause(place, text, isMeta);
+  keepDelay(inserted, isMeta);
+  keepAddends(inserted);
+  return inserted;
+}
+
+/** Inserts ahead of a bundle rather than as its first member, and splits a clause that it falls in. */
+function insertOutsideClause(
   anchor: MirInstruction,
   text: string,
   isMeta: (at: MirInstruction) => boolean,
