@@ -38,7 +38,7 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
       const tightenTo = Math.min(witness?.lastWait?.age ?? NO_WAIT, hazard.count);
       const finding: Finding = { step, hazard, hazards, witness, tightenTo, later: [] };
       // A suppressed finding must not stand for others.
-      const causes = isHeard(rule, step) ? causesOf(finding) : [];
+      const causes = isHeard(rule, step) ? causesOf(program, finding) : [];
       const same = causes.map((cause) => byCause.get(cause)).find(Boolean);
       for (const cause of causes) if (!byCause.has(cause)) byCause.set(cause, same ?? finding);
       if (same === undefined) reports.push(() => hazardDiagnostic(program, finding));
@@ -53,12 +53,23 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
   return reports.map((report) => report());
 }
 
-function causesOf({ hazard: { rule, producer, kind }, witness }: Finding): string[] {
-  const wait = witness?.lastWait?.step.index;
-  const operation = `${rule.name} operation ${producer}`;
-  return wait === undefined
-    ? [operation]
-    : [operation, `${rule.name} wait ${wait} ${kind.counter}`];
+function causesOf(program: Program, { step, hazard, witness }: Finding): string[] {
+  const { rule, producer, kind } = hazard;
+  const wait = witness?.lastWait?.step;
+  const causes = [`operation ${producer}`];
+  if (wait !== undefined) causes.push(`wait ${wait.index} ${kind.counter}`);
+  // Each round of a repetition has steps of its own, but its author has one thing to mend.
+  const lines = [step, wait ?? producerOf(program, producer)].map((at) => at && linesOf(at));
+  if (program.facts.isSource) causes.push(`lines ${lines.join(' ')} ${kind.counter}`);
+  return causes.map((cause) => `${rule.name} ${cause}`);
+}
+
+/** The same for all rounds of a repetition, but not for two uses of a macro. */
+function linesOf({ instruction, index }: Step): string {
+  if (instruction === undefined) return String(index);
+  const { location } = instruction;
+  const positions = [location, ...(location.macroStack ?? []).map(({ position }) => position)];
+  return positions.map(({ file, line }) => `${file}:${line}`).join();
 }
 
 function absorb(first: Finding, next: Finding): void {

@@ -21,10 +21,15 @@ export const mendEverything: Policy = () => true;
 
 /** In source that people write, warnings and suppressed findings are taken as meant. */
 export function sourcePolicy(strict: boolean): Policy {
-  return (rule, { instruction, exposed }) => {
-    if (exposed) return true;
+  return (rule, step) => {
+    if (step.exposed) return true;
     if (rule.severity === 'warning' && !strict) return false;
-    const location = instruction?.location;
-    return !isSuppressed({ severity: 'error', rule: rule.name, message: '', location });
+    return !isSilenced(rule, step);
   };
+}
+
+/** Whether a comment suppresses the rule at this step. */
+export function isSilenced(rule: WaitRule, { instruction }: Step): boolean {
+  const location = instruction?.location;
+  return isSuppressed({ severity: 'error', rule: rule.name, message: '', location });
 }

@@ -36,7 +36,8 @@ export class Sites {
 
   /** Whether the wait can be rewritten, and no other with it. */
   isOwnWait(wait: Instruction): boolean {
-    return !this.edits?.obstacle('replace', wait) && this.isSingle(wait);
+    if (this.edits === undefined) return true;
+    return !this.edits.obstacle('replace', wait) && this.isSingle(wait) && !takesArgument(wait);
   }
 
   /** Whether the wait can be rewritten without weakening another expansion of its line. */
@@ -63,4 +64,9 @@ export class Sites {
   private directSite(instruction: Instruction): InsertionSite | undefined {
     return this.edits?.sitesBefore(instruction).find(({ before }) => before === instruction);
   }
+}
+
+/** Rewriting such a wait would make its macro ignore what it is given. */
+function takesArgument({ location }: Instruction): boolean {
+  return location.macroStack?.at(-1)?.position.sourceLine?.includes('\\') ?? false;
 }

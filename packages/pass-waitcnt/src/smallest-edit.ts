@@ -21,12 +21,15 @@ export function preferTightening(problem: Problem, solution: Solution, sites: Si
   );
 }
 
-/** For a step with no line of its own: the macro's use if that is enough, else a wait in its body. */
+/**
+ * For a step in a macro: the macro's use if that is enough, else a wait in its body. Unless `repairs`,
+ * no wait is tightened, and a macro that is used once is as good a place as any.
+ */
 export function leaveMacros(
   problem: Problem,
   first: Solution,
   sites: Sites,
-  tighten: boolean,
+  repairs: boolean,
 ): Solution {
   let solution = first;
   const shared =
@@ -36,13 +39,13 @@ export function leaveMacros(
   for (let level = 0, deeper = true; deeper; level++) {
     deeper = false;
     const atUse: Chooser = (step) => {
-      const uses = sites.usesAround(step);
+      const uses = step.effects.role === 'wait' ? [] : sites.usesAround(step);
       deeper ||= level + 1 < uses.length;
       return uses.at(level);
     };
-    solution = moveNeeds(problem, solution, shared(atUse));
+    solution = moveNeeds(problem, solution, repairs ? atUse : shared(atUse));
   }
-  if (!tighten) return solution;
+  if (!repairs) return solution;
   const inBody: Chooser = (step, hazard) =>
     waitToTighten(problem.program, step, hazard, (wait) => sites.isUniformWait(wait));
   return moveNeeds(problem, solution, shared(inBody));

@@ -12,7 +12,7 @@ import {
 import { noWait } from './counts.js';
 import { ENTRY, Pending, type State } from './pending.js';
 import type { Program, Step } from './program.js';
-import { FLAT_RULE, REGISTER_RULE, type Policy } from './rules.js';
+import { FLAT_RULE, isSilenced, REGISTER_RULE, type Policy } from './rules.js';
 
 /** How a step collides with an unfinished operation. `early` is on behalf of a later step. */
 export type Collision = 'reads' | 'overwrites-result' | 'overwrites-source' | 'rule' | 'early';
@@ -187,13 +187,20 @@ export class Walker {
       counts[counter] = count;
       waits = true;
     }
-    // What is left is said once; assuming a wait for it would hide other hazards.
-    for (const { mended, key } of hazards)
-      if (!mended && !this.forgetsNothing) pending.forget(pending.find(key));
+    if (!this.forgetsNothing) this.forgetWarnings(step, hazards);
     const fixups = step.fixups.length > 0 ? this.dueFixups(step) : NONE;
     if (!waits && hazards.length === 0 && fixups.length === 0) return;
     const found = hazards.length > 0 ? hazards : NONE;
     this.demands.push({ step, counts: waits ? counts : undefined, hazards: found, fixups });
+  }
+
+  /**
+   * A warning that is left is said once; assuming a wait for it would hide other hazards. One that is
+   * suppressed has not been said, so later steps must still meet it.
+   */
+  private forgetWarnings(step: Step, hazards: readonly Hazard[]): void {
+    for (const { mended, rule, key } of hazards)
+      if (!mended && !isSilenced(rule, step)) this.pending.forget(this.pending.find(key));
   }
 
   private dueFixups(step: Step): DueFixup[] {
@@ -203,7 +210,8 @@ export class Walker {
       if (entry < 0) continue;
       const mended = fixup.rule === undefined || this.policy(fixup.rule, step);
       due.push({ fixup, producer: this.pending.producerAt(entry), mended });
-      this.pending.clearMark(fixup.mark);
+      const isUnsaid = !mended && fixup.rule !== undefined && isSilenced(fixup.rule, step);
+      if (!isUnsaid) this.pending.clearMark(fixup.mark);
     }
     return due;
   }
