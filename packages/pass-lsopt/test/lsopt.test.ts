@@ -121,6 +121,10 @@ describe('two reads around a write through another register', () => {
   });
 });
 
+it('leaves alone an offset that no instruction can hold', async () => {
+  expect((await mergesIn([global('99999999999999999999'), global(0), global(4)])).count).toBe(1);
+});
+
 describe('type tags', () => {
   it.each([
     ['int and float', 21, 22, 1],

@@ -48,6 +48,11 @@ class DocumentReader {
 
   read(): ModuleNode {
     const { text } = this;
+    const loneReturn = text.slice(0, lineEndOf(text, 0)).search(/\r[^\r]/);
+    if (loneReturn >= 0) {
+      const message = 'this line ends in a carriage return alone; save the file with LF or CRLF';
+      throw new SyntaxFault(message, loneReturn);
+    }
     while (this.skipComments()) {
       const markerEnd = matchEnd(MARKER, text, this.line);
       if (markerEnd < 0) this.readFunction();

@@ -207,6 +207,10 @@ describe('bad input', () => {
 
   it.each([
     [file('S_NOP 0'), "4:3 expected a block's label, such as 'bb.0:'"],
+    [
+      KERNEL.replaceAll('\n', '\r'),
+      '1:12 this line ends in a carriage return alone; save the file with LF or CRLF',
+    ],
     [file('bb.0:\nbb.0:'), "5:3 'bb.0' is defined twice"],
     [file('bb.0:\n  S_BRANCH %bb.7'), "5:14 block '%bb.7' is not defined in 'f'"],
     [file('bb.0:\n  successors: %bb.0, %bb.7'), "5:24 block '%bb.7' is not defined in 'f'"],

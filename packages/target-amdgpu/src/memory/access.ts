@@ -10,6 +10,8 @@ import type { OpcodeInfo } from '../opcodes/index.js';
 import type { Shape, ShapedAccess } from './shape.js';
 
 const PRIVATE = 5;
+/** No encoding holds more, and far beyond it a sum would be rounded. */
+const MAX_OFFSET = 2 ** 32;
 const USUAL_IMPLICIT = ['exec', 'm0', 'flat_scr'];
 const POINTER_ADDRESSING = ['ds', 'flat', 'S_LOAD'];
 
@@ -26,6 +28,7 @@ export function shapedAccess(
   for (let at = offsetIndex; sources[at]?.kind === 'immediate'; at++)
     values.push(sources[at].value);
   if (values.length <= shape.settingCount || operands[0].isDef !== info.loads) return undefined;
+  if (Math.abs(values[0]) > MAX_OFFSET) return undefined;
   const address = addressOf(shape, sources, shape.addressCount ?? offsetIndex);
   if (address === undefined) return undefined;
 
