@@ -100,6 +100,8 @@ describeWith(['chromium'], 'the page', () => {
     ]);
     await page.click('#findings button');
     expect(await details()).toMatch(/v7 is read[^]*A path that leads here[^]*global_load_dword/);
+    // The load is the last trip of an .irp, whose trips share a line.
+    expect(await details()).toMatch(/v\[v_in\+3\][^\n]*\s+the load starts here/);
     expect(await page.locator('.row.removed .text').allInnerTexts()).toEqual([
       's_waitcnt vmcnt(1)',
     ]);

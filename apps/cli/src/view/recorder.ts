@@ -32,6 +32,8 @@ export class Recorder implements PipelineObserver {
   private readonly recordOf = new Map<Func, FunctionRecord>();
   private readonly keys = new Map<Instruction | Block, Key>();
   private readonly places = new Map<string, { key: Key; record: FunctionRecord }>();
+  /** The later claims to a place, by their text: each trip of an `.irp` has the same place. */
+  private readonly expansions = new Map<string, Key>();
   private readonly graphs = new Map<string, number>();
   private readonly diagnostics = new Map<Diagnostic, number>();
   private module: Module | undefined;
@@ -74,9 +76,18 @@ export class Recorder implements PipelineObserver {
     const unplaced: Finding[] = [];
     for (const [diagnostic, stage] of this.diagnostics) {
       const { severity, rule, location, notes = [], path = [] } = diagnostic;
-      const steps = { notes: notes.map(this.stepOf), path: path.map(this.stepOf) };
+      const steps = {
+        notes: notes.map((note) => this.stepOf(note, path)),
+        path: path.map((step) => this.stepOf(step, [step])),
+      };
       const findings = this.placeOf(location)?.record.findings ?? unplaced;
-      findings.push({ ...this.stepOf(diagnostic), stage, severity, rule, ...steps });
+      findings.push({
+        ...this.stepOf(diagnostic, path.slice(-1)),
+        stage,
+        severity,
+        rule,
+        ...steps,
+      });
     }
     const functions = [...this.records.values()].map((record) => ({
       ...record,
@@ -120,7 +131,9 @@ export class Recorder implements PipelineObserver {
       const { location } = instruction;
       const place = placeName(location);
       // An inserted instruction borrows its neighbour's location, so the first claim stands.
-      if (!this.places.has(place)) this.places.set(place, { key, record });
+      const claim = this.places.get(place);
+      if (claim === undefined) this.places.set(place, { key, record });
+      else if (claim.key !== key) this.expansions.set(`${place}\n${instruction.text}`, key);
       return [key, location.line, instruction.text];
     };
     const blocks = func.blocks.map((block) => ({
@@ -142,11 +155,18 @@ export class Recorder implements PipelineObserver {
 
   private readonly keyOf = (item: Instruction | Block): Key => numberIn(this.keys, item);
 
-  private readonly stepOf = ({ message, location }: DiagnosticNote): FindingStep => {
-    const at = this.placeOf(location)?.key;
+  /** A step of `path` that quotes the instruction at this place tells which expansion is meant. */
+  private stepOf(
+    { message, location }: DiagnosticNote,
+    path: readonly DiagnosticNote[],
+  ): FindingStep {
+    const place = location && placeName(location);
+    const quote = path.find((step) => step.location && placeName(step.location) === place);
+    const quoted = quote && this.expansions.get(`${place}\n${quote.message}`);
+    const at = quoted ?? this.placeOf(location)?.key;
     const where = at === undefined && location?.line ? `${location.file}:${location.line}: ` : '';
     return { message: where + message, at };
-  };
+  }
 }
 
 function numberIn<Item>(numbers: Map<Item, number>, item: Item): number {
