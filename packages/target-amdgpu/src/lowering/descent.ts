@@ -8,6 +8,7 @@ import {
 } from '@gpuc/ir';
 import { addBranchGuards, removeBranchGuards } from './branch-guards.js';
 import { restoreDescriptors, type Reference } from './descriptors.js';
+import { restoreFunctionOrder } from './function-order.js';
 import type { Code, Llc } from './llc.js';
 import { embeddedIr, originOfMir, stampMir } from './mir-origin.js';
 import { LOAD_STORE_PASS, PEEPHOLE_PASS, START, WAIT_PASS, type Point } from './pass-order.js';
@@ -61,7 +62,8 @@ export class Descent {
     this.resumption = Math.max(this.resumption, target);
     this.noteTurnOf(index);
     const { name, levels } = this.request.passes[index];
-    if (levels.includes(reached.level)) return reached;
+    // Without a function, nothing shows the level.
+    if (levels.includes(reached.level) || reached.functions.length === 0) return reached;
     const message = `pass '${name}' would run ${order.describe(target)}, where the code is at level '${reached.level}'; it runs on ${levels.join(' or ')}`;
     throw new GpucError('placement', message, wholeFile(this.file));
   }
@@ -75,13 +77,19 @@ export class Descent {
 
   async toAssembly(module: Module): Promise<string> {
     const { llc } = this;
-    if (this.resumption === START) return llc.toAssembly({ text: module.print(), point: START });
+    const options = { encodings: this.request.emit === 'obj' };
+    if (this.resumption === START) {
+      return llc.toAssembly({ text: module.print(), point: START }, options);
+    }
     let code = this.leave(module);
     const pastPeephole = llc.order.after(PEEPHOLE_PASS);
     if (this.placements.ownsBranches && code.point < pastPeephole) {
       code = { text: await this.runTo(code, pastPeephole), point: pastPeephole };
     }
-    const [assembly, reference] = await Promise.all([llc.toAssembly(code), this.reference(code)]);
+    const [assembly, reference] = await Promise.all([
+      llc.toAssembly(code, options),
+      this.reference(code),
+    ]);
     return reference ? restoreDescriptors(assembly, reference, this.file) : assembly;
   }
 
@@ -103,7 +111,7 @@ export class Descent {
 
   private startUnbrokenRun(text: string): Promise<string> | undefined {
     if (!this.fromMir) return this.llc.toAssembly({ text, point: START });
-    const ir = embeddedIr(text);
+    const ir = embeddedIr(restoreFunctionOrder(text));
     return ENTRY_POINT.test(ir) ? this.llc.selectToAssembly(ir) : undefined;
   }
 

@@ -1,3 +1,4 @@
+import { restoreFunctionOrder } from './function-order.js';
 import { countRealignedStacks, dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
 import { PassOrder, START, type Point } from './pass-order.js';
 import { targetArguments, type ToolTarget } from './target-flags.js';
@@ -35,8 +36,9 @@ export class Llc {
     return dropUnreadableNames(await this.resume(code, [this.order.flag('stop', stop)]));
   }
 
-  toAssembly({ text, point }: Code): Promise<string> {
-    return this.resume({ text: point === START ? text : countRealignedStacks(text), point }, []);
+  toAssembly({ text, point }: Code, { encodings = false } = {}): Promise<string> {
+    const code = { text: point === START ? text : countRealignedStacks(text), point };
+    return this.resume(code, encodings ? ['-show-mc-encoding'] : []);
   }
 
   /** For the IR inside MIR, which llc's passes on IR have already been through. */
@@ -46,7 +48,8 @@ export class Llc {
 
   private resume({ text, point }: Code, args: readonly string[]): Promise<string> {
     if (point === START) return this.run(args, text);
-    return this.run(['-x=mir', this.order.flag('start', point), ...args], mendMirForLlc(text));
+    const mir = restoreFunctionOrder(mendMirForLlc(text));
+    return this.run(['-x=mir', this.order.flag('start', point), ...args], mir);
   }
 
   private async run(args: readonly string[], input: string): Promise<string> {

@@ -15,6 +15,7 @@ import {
 import { assemble } from './assemble.js';
 import { Descent } from './descent.js';
 import { Llc } from './llc.js';
+import { mendAssemblyForMc } from './mend-assembly.js';
 import { toolTargetOf, type ToolTarget } from './target-flags.js';
 import { ToolRunner } from './tool-runner.js';
 
@@ -46,7 +47,8 @@ class LlvmLowering implements Lowering {
     const { descent, target, file } = await this.start(module, this.request.passes.length);
     if (form === 'mir') return descent.toMir(module);
     const text = await descent.toAssembly(module);
-    return form === 'asm' ? text : assemble(this.runner, { text, file, target });
+    if (form === 'asm') return text;
+    return assemble(this.runner, { text: mendAssemblyForMc(text), file, target });
   }
 
   dispose(): void {
