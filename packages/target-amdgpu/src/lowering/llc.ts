@@ -1,6 +1,6 @@
 import { restoreFunctionOrder } from './function-order.js';
 import { countRealignedStacks, dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
-import { PassOrder, START, type Point } from './pass-order.js';
+import { listedPasses, PassOrder, START, type Point } from './pass-order.js';
 import { targetArguments, type ToolTarget } from './target-flags.js';
 import type { ToolRunner } from './tool-runner.js';
 
@@ -30,6 +30,13 @@ export class Llc {
     ];
     const { stderr } = await runner.run('llc', [...flags, '-debug-pass=Arguments'], '', file);
     return new Llc(runner, flags, file, new PassOrder(stderr));
+  }
+
+  /** What llc runs when it is asked for just the pass after that point. */
+  async passesRunAt(point: Point): Promise<string[]> {
+    const span = [this.order.flag('start', point), this.order.flag('stop', point + 1)];
+    const args = [...this.flags, '-debug-pass=Arguments', ...span];
+    return listedPasses((await this.runner.run('llc', args, '', this.file)).stderr);
   }
 
   async toMir(code: Code, stop: Point): Promise<string> {

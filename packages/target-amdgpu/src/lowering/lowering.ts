@@ -16,6 +16,7 @@ import { assemble } from './assemble.js';
 import { Descent } from './descent.js';
 import { Llc } from './llc.js';
 import { mendAssemblyForMc } from './mend-assembly.js';
+import { checkPausePoint } from './pause-points.js';
 import { toolTargetOf, type ToolTarget } from './target-flags.js';
 import { ToolRunner } from './tool-runner.js';
 
@@ -64,6 +65,7 @@ class LlvmLowering implements Lowering {
     // A missing assembler should not come to light only after a long compilation.
     if (request.emit === 'obj') runner.find('llvm-mc');
     const descent = new Descent(llc, runner, request, module, firstPass);
+    for (const pass of request.passes) await checkPausePoint(llc, pass);
     return (this.started = { descent, target, file });
   }
 

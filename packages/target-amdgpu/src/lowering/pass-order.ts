@@ -10,15 +10,19 @@ export const LOAD_STORE_PASS = 'si-load-store-opt';
 export const WAIT_PASS = 'si-insert-waitcnts';
 export const PEEPHOLE_PASS = 'si-pre-emit-peephole';
 
+/** Takes what `llc -debug-pass=Arguments` prints. */
+export function listedPasses(listing: string): string[] {
+  const [, list = ''] = /^Pass Arguments:(.*)/m.exec(listing) ?? [];
+  return [...list.matchAll(/ -(\S+)/g)].map(([, name]) => name);
+}
+
 /** The passes of the user's llc, in order. A pass that runs again is `NAME,1` the second time. */
 export class PassOrder {
   private readonly names: readonly string[];
 
-  /** Takes what `llc -debug-pass=Arguments` prints. */
   constructor(listing: string) {
     const runs = new Map<string, number>();
-    const [, list = ''] = /^Pass Arguments:(.*)/m.exec(listing) ?? [];
-    this.names = [...list.matchAll(/ -(\S+)/g)].map(([, name]) => {
+    this.names = listedPasses(listing).map((name) => {
       const earlier = runs.get(name) ?? 0;
       runs.set(name, earlier + 1);
       return earlier === 0 ? name : `${name},${earlier}`;

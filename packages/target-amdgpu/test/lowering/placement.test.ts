@@ -30,7 +30,10 @@ const assemble = async (passes, ...rest) => outputOf(await lower(IR, 'gfx900', p
 /** The llc runs that a pipeline makes on its way, each as its start and stop flags. */
 async function stretchesOf(passes) {
   const stretches = [];
-  const onCommand = (command) => stretches.push(command.filter((a) => /^-st(art|op)/.test(a)));
+  const onCommand = (command) => {
+    if (command.includes('-debug-pass=Arguments')) return;
+    stretches.push(command.filter((a) => /^-st(art|op)/.test(a)));
+  };
   await assemble(passes, { onCommand, emit: 'none' });
   return stretches.filter((flags) => flags.length > 0).map((flags) => flags.join(' '));
 }
@@ -106,6 +109,9 @@ describeWithLlvm("a pass's place in llc", () => {
     [[following('si-insert-waitcnt', 'machine')], /does not run.*'si-insert-waitcnts'/],
     [[following('virtregrewriter', 'machine')], /can't pause between register allocation/],
     [[following('structurizecfg', 'machine')], /can't pause before instruction selection/],
+    [[following('si-wqm', 'machine')], /can't pause there/],
+    [[following('livestacks', 'machine')], /can't pause there/],
+    [[replacing('machine-scheduler', 'machine')], /would also skip .*si-wqm/],
     [[following('machine-sink', 'machine')], /at level 'machine-ssa'; it runs on machine/],
   ])('refuses what it cannot honour: %#', async (passes, message) => {
     expect(errorOf(await lower(IR, 'gfx900', passes)).message).toMatch(message);
