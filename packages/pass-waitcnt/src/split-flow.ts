@@ -28,6 +28,8 @@ interface Fact {
   readonly values: ValueSet;
   /** Then it has one value, which counts from an unknown start, and so can't be compared. */
   readonly isAddress: boolean;
+  /** What tests have shown since the register last counted a trip: all of `values`, perhaps more. */
+  readonly tested?: ValueSet;
 }
 
 /** The newest last. A register without one may hold anything. */
@@ -133,14 +135,13 @@ function factAfter(action: Action, facts: Facts): Fact | undefined {
       return exactly(action.register, action.value, action.isAddress);
     case 'copy': {
       const source = factOf(facts, action.source);
-      if (action.counts && !source?.isAddress) return undefined;
-      return (
-        source && {
-          ...source,
-          register: action.register,
-          values: shift(source.values, action.addend),
-        }
-      );
+      if (source === undefined) return undefined;
+      const { register, addend } = action;
+      const { isAddress } = source;
+      const tested = source.tested && shift(source.tested, addend);
+      // Only this trip's tests outlast a count, or every trip would have facts of its own.
+      if (action.counts && !isAddress) return tested && { register, values: tested, isAddress };
+      return { register, values: shift(source.values, addend), isAddress, tested };
     }
     case 'compare': {
       const fact = factOf(facts, action.register);
@@ -165,5 +166,8 @@ function narrow(facts: Facts, register: number, allowed: ValueSet): Facts | unde
   const values = intersect(old?.values ?? ANY_VALUE, allowed);
   if (values.length === 0) return undefined;
   if (values.length > 2 * INTERVALS_PER_SET) return facts;
-  return [...facts.filter((fact) => fact !== old), { register, values, isAddress: false }];
+  const tested = intersect(old?.tested ?? ANY_VALUE, allowed);
+  const isShort = tested.length <= 2 * INTERVALS_PER_SET;
+  const fact = { register, values, isAddress: false, tested: isShort ? tested : allowed };
+  return [...facts.filter((other) => other !== old), fact];
 }

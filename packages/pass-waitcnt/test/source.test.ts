@@ -85,3 +85,30 @@ describe('a macro that is used once', () => {
       gfx942,
     ));
 });
+
+describe.each(['s_sub_u32 s4, s4, 1', 's_add_i32 s4, -1, s4', 's_addk_i32 s4, 0xffff'])(
+  'a loop that counts with %s',
+  (count) => {
+    const skippingLoadAt = (trip) => `f:
+      loop:
+      s_waitcnt lgkmcnt(0)
+      v_add_f32 v2, v2, v1
+      s_cmp_eq_u32 s4, ${trip}
+      s_cbranch_scc1 next
+      ds_read_b32 v1, v0
+      next:
+      ${count}
+      s_cmp_eq_u32 s4, 0
+      s_cbranch_scc0 loop
+      v_mov_b32 v1, 0
+      s_endpgm`;
+
+    it('leaves nothing pending if its last trip loads nothing', async () => {
+      expect(await check(skippingLoadAt(1), gfx942)).toEqual([]);
+    });
+
+    it.each([0, 2])('does if trip %i is the one that loads nothing', async (trip) => {
+      expect(await check(skippingLoadAt(trip), gfx942)).toEqual(['12 error missing-wait']);
+    });
+  },
+);

@@ -53,6 +53,8 @@ function assignment(
       : { kind: 'copy', register, source, addend: addend >>> 0 };
   if (/^s_add_(co_)?[iu]32$/.test(name))
     return copy(sources[0], constants[1]) ?? copy(sources[1], constants[0]);
+  if (/^s_addk_(co_)?i32$/.test(name))
+    return constants[0] === undefined ? undefined : copy(register, signExtend(constants[0]));
   if (/^s_sub_(co_)?[iu]32$/.test(name))
     return constants[1] === undefined ? undefined : copy(sources[0], -constants[1]);
   if (!/^s_(mov_b(32|64)|movk_i32)$/.test(name)) return undefined;
