@@ -1,6 +1,8 @@
 import {
+  dominators,
   NO_WAIT,
   type CounterEffects,
+  type DominatorTree,
   type Fixup,
   type Func,
   type FunctionCounters,
@@ -72,6 +74,7 @@ export class Program {
   depthLimit = 0;
   readonly unknown: Step[] = [];
   private stepById: (Step | undefined)[] | undefined;
+  private tree: DominatorTree | undefined;
 
   constructor(
     readonly func: Func,
@@ -85,6 +88,14 @@ export class Program {
       this.addBlock(block.index, block.first, entryNeeds.get(block.index) ?? NONE);
     }
     this.starts.push(this.steps.length);
+  }
+
+  get dominators(): DominatorTree {
+    const { func, facts } = this;
+    return (this.tree ??= dominators(
+      func.graph,
+      facts.entries.map(({ block }) => block.index),
+    ));
   }
 
   /** The last place in a block where a wait can stand. */

@@ -73,20 +73,22 @@ function endsHazard({ demands }: Solution): (move: Move) => boolean {
  * counter already is best; one that could name it will do if it is in the step's own block.
  */
 function waitToTighten(
-  { steps, starts, func, facts }: Program,
+  program: Program,
   step: Step,
   { producer, kind }: Hazard,
   canRewrite: (wait: Instruction) => boolean,
 ): Step | undefined {
+  const { steps, starts, func, facts } = program;
   let second: Step | undefined;
   for (let { block, index } = step; ;) {
     if (index === starts[block]) {
-      const { predecessors } = func.graph;
-      if (predecessors[block].length !== 1 || predecessors[block][0] >= block) return second;
-      block = predecessors[block][0];
+      const isLoopHead = func.graph.predecessors[block].some((from) => from >= block);
+      const above = isLoopHead ? -1 : program.dominators.parent(block);
+      if (above < 0 || above >= block) return second;
+      block = above;
       index = starts[block + 1];
     }
-    if (--index === producer) return second;
+    if (--index <= producer && producer < step.index) return second;
     const { effects, instruction } = steps[index];
     if (effects.role !== 'wait' || instruction === undefined) continue;
     if (!facts.canWaitOn(instruction, kind.counter)) continue;

@@ -112,3 +112,18 @@ describe.each(['s_sub_u32 s4, s4, 1', 's_add_i32 s4, -1, s4', 's_addk_i32 s4, 0x
     });
   },
 );
+
+describe('with a guarded block between a wait and a use', () => {
+  const around = (wait, guarded, late) =>
+    `f:\n${LOAD}\n${wait}\ns_cbranch_execz join\n${guarded}\njoin:\n${late}v_mov_b32 v2, v1\ns_endpgm`;
+
+  it('the wait is tightened', () =>
+    expectPatch(
+      'waitcnt',
+      around('- s_waitcnt vmcnt(1)\n+ s_waitcnt vmcnt(0)', 'v_mov_b32 v3, 0', ''),
+      gfx942,
+    ));
+
+  it('but not if the block starts the operation again', () =>
+    expectPatch('waitcnt', around('s_waitcnt vmcnt(1)', LOAD, '+ s_waitcnt vmcnt(0)\n'), gfx942));
+});
