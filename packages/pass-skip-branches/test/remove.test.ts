@@ -84,6 +84,10 @@ describe('scalar writes', () => {
     ['s_mov_b32 s4, 1', 's_cmov_b32 s4, 2 / v_mov_b32 v1, s4 / s_endpgm'],
     ['s_mov_b32 s4, 1', 's_setpc_b64 s[30:31]'],
     ['s_mov_b32 s4, 1', 'v_mov_b32 v1, 0'],
+    ['s_mov_b32 s4, 1', 's_trap 2 / s_endpgm'],
+    ['s_mov_b32 m0, 1', 's_trap 3 / s_mov_b32 m0, 0 / s_endpgm'],
+    ['s_mov_b64 xnack_mask, 0', 'global_store_dword v[0:1], v2, off / s_endpgm'],
+    ['s_mov_b32 xnack_mask_hi, 0', 's_load_dword s4, s[6:7], 0 / s_endpgm'],
   ])('keeps a branch over %s before %s', async (body, after) => {
     expect(await fate(body, { after })).toBe('skip-live');
   });

@@ -30,6 +30,7 @@ import {
   SGPR_COUNT,
   vccRange,
   VGPR_BASE,
+  XNACK_MASK_LO,
 } from '../registers.js';
 import type { AmdgpuSubtarget, Provider } from '../subtarget.js';
 import { addAssemblySkips, assemblyObstacle, assemblySkipAt } from './assembly-skips.js';
@@ -39,6 +40,8 @@ import { laneBehaviour, loadsSharedMemory, PRIVATE_LOAD, READS_MASK } from './la
 import { addMirSkips, mirObstacle, mirSkipAt, removeMirSkip } from './mir-skips.js';
 import { OperandReader, registerInput } from './operands.js';
 
+const ALL_SCALARS = registerRange(0, VGPR_BASE);
+const XNACK_MASK = registerRange(XNACK_MASK_LO, 2);
 const EXEC_AND_MODES = registerRange(EXEC_LO, VGPR_BASE - EXEC_LO);
 /** Assembly does not say which registers hold results, so only scc is surely dead. */
 const LIVE_IN_ASSEMBLY = [registerRange(0, SCC), EXEC_AND_MODES];
@@ -60,10 +63,12 @@ class AmdgpuExecEffects implements ExecEffects {
   private readonly facts = new Map<OpcodeInfo, OpcodeFacts>();
   private readonly operands = new OperandReader();
   private readonly vcc: ScalarInput;
+  private readonly mayReplay: boolean;
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {
     this.instructions = subtarget.instructions;
     this.vcc = registerInput(vccRange(subtarget.waveSize));
+    this.mayReplay = subtarget.namedChip?.supportsXnack ?? true;
   }
 
   entries(func: Func): readonly Block[] {
@@ -83,7 +88,10 @@ class AmdgpuExecEffects implements ExecEffects {
       // Its constraints often leave out that it changes exec.
       return { ...description, writes: [...description.writes, this.instructions.exec] };
     }
-    return description.unmarked ?? description;
+    const use = description.unmarked ?? description;
+    // A trap handler may read any register, and the replay of an access reads its mask.
+    if (info.unit !== 'valu' && info.name.endsWith('trap')) return alsoReading(use, ALL_SCALARS);
+    return description.memory && this.mayReplay ? alsoReading(use, XNACK_MASK) : use;
   }
 
   lanes(instruction: Instruction): LaneBehaviour {
@@ -181,6 +189,10 @@ class AmdgpuExecEffects implements ExecEffects {
     const mask = opcode.includes('div_fmas') ? undefined : operands.at(position);
     return mask === undefined ? this.vcc : this.operands.assembly(mask, false);
   }
+}
+
+function alsoReading(use: RegisterUse, range: RegisterRange): RegisterUse {
+  return { reads: [...use.reads, range], writes: use.writes, partialWrites: use.partialWrites };
 }
 
 export const execProviders: readonly Provider[] = [
