@@ -12,6 +12,14 @@ describe('bad input', () => {
     ['an undefined label', ['v_nop', 's_branch nowhere'], /label 'nowhere' is not defined/, 2],
     ['a label defined twice', ['a: v_nop', 'a: v_nop'], /already defined/, 2],
     ['an undefined symbol', ['.if N > 1', '.endif'], /'N' has no value.*--defsym/, 1],
+    ['an undefined register', ['v_nop', 'v_mov_b32 v[x], 0'], /'x' has no value/, 2],
+    ['an undefined last register', ['s_mov_b64 s [0:1+x], 0'], /'x' has no value/, 1],
+    [
+      'one that a macro builds',
+      ['.macro m f', 'v_mov_b32 \\f[x], 0', '.endm', 'm v'],
+      /'x' has/,
+      4,
+    ],
     ['an undefined macro', ['v_nop', '.Load_tile 1'], /'.Load_tile' is neither/, 2],
     ['a missing include', ['.include "gone.inc"'], /can't find .*'gone.inc'.*-I/, 1],
     ['an open condition', ['v_nop', '.if 1', 'v_nop'], /no matching '.endif'/, 2],
@@ -59,7 +67,6 @@ describe('bad input', () => {
   });
 
   it.each([
-    ['v_mov_b32 v[x], 0', /'x' has no value/],
     ['v_mov_b32 v[3:1], 0', /no register v\[3:1\]/],
     ['s_mov_b32 s200, 0', /no register s200/],
     ['ds_read_b64 v[0:', /expected an expression, but the line ends/],
@@ -73,7 +80,19 @@ describe('bad input', () => {
   });
 
   it('gives a cycle of symbols no value', () => {
-    expect(read(lines('a = b', 'b = a', 'v_mov_b32 v[a], 0')).verify()).toHaveLength(1);
+    const text = lines('a = b', 'b = a', 'v_mov_b32 v[a], 0');
+    expect(failureOf(() => read(text)).message).toMatch(/'a' has no value/);
+  });
+
+  it('names an undefined register in an included file', () => {
+    const name = join(folderWith({ 'a.inc': 'v_mov_b32 v[x], 0' }), 'k.s');
+    expect(failureOf(() => read('.include "a.inc"', 'gfx942', { name })).message).toMatch(
+      /'x' has no value/,
+    );
+  });
+
+  it('takes a register whose index is defined later', () => {
+    expect(read(lines('v_mov_b32 v[x], 0', 'x = 1')).verify()).toEqual([]);
   });
 
   it('reads 100,000 blocks', () => {
