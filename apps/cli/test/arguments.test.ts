@@ -31,6 +31,8 @@ it.each([
   ['--emit=exe k.s', "--emit takes one of mir, asm, obj, dot, not 'exe'"],
   ['--passes=a --passes=b k.s', '--passes is given more than once'],
   ['--passes=a', 'FILE is missing'],
+  ['--mattr=+a,xnack k.s', "--mattr takes +NAME or -NAME, not 'xnack'"],
+  ['--mattr=+ k.s', "--mattr takes +NAME or -NAME, not '+'"],
   ['--defsym N k.s', "--defsym takes NAME=VALUE, not 'N'"],
 ])('refuses %s', (line, message) => {
   expect(() => readOptionsOf(parse(line).flags)).toThrow(message);

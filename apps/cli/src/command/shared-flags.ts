@@ -95,12 +95,19 @@ export function readOptionsOf(flags: InputFlags): ReadOptions {
     target: {
       triple: flags.mtriple || undefined,
       cpu: flags.mcpu || undefined,
-      features: flags.mattr.join(',') || undefined,
+      features: parseFeatures(flags.mattr).join(',') || undefined,
     },
     includeDirectories: flags.include,
     symbols: Object.fromEntries(flags.defsym.map(parseSymbol)),
     llvmPath: flags['llvm-path'],
   };
+}
+
+function parseFeatures(lists: readonly string[]): string[] {
+  const items = lists.flatMap((list) => list.split(',')).map((item) => item.trim());
+  const malformed = items.find((item) => item !== '' && !/^[+-]\w[\w.-]*$/.test(item));
+  if (malformed !== undefined) throw usageError(`--mattr takes +NAME or -NAME, not '${malformed}'`);
+  return items.filter(Boolean);
 }
 
 function parseSymbol(definition: string): [string, string] {
