@@ -10,9 +10,16 @@
  * "Uniform" is a promise and "divergent" only a possibility: the analysis knows no arithmetic, and
  * looks at one function at a time. The target names the sources.
  */
-import { definePass, type AnalysisContext, type Func, type Pass } from '@gpuc/ir';
+import {
+  definePass,
+  instructionsCapability,
+  type AnalysisContext,
+  type Func,
+  type Pass,
+} from '@gpuc/ir';
 import { explainRegister } from './allocated/explain-register.js';
 import { analyseAllocated } from './allocated/index.js';
+import { nameOfMirRegister } from './allocated/mir-spelling.js';
 import { explainLateUse, explainSources, explainVerdict, findVerdict } from './explain.js';
 import { printAllocated, printSsa } from './print/layout.js';
 import { rankAlone, rankByChains } from './rank.js';
@@ -60,9 +67,12 @@ export const uniformityPass: Pass = definePass({
     const allocated = ssa ? undefined : analyseAllocated(func, context);
     const verdicts = (ssa ?? allocated)?.verdicts() ?? [];
     if (value !== undefined) {
-      const ofRegister = allocated && explainRegister(func, value, allocated, context);
+      const name =
+        (allocated && nameOfMirRegister(func, value, context.capability(instructionsCapability))) ??
+        value;
+      const ofRegister = allocated && explainRegister(func, name, allocated, context);
       if (ofRegister !== undefined) return ofRegister;
-      const verdict = findVerdict(verdicts, value);
+      const verdict = findVerdict(verdicts, name);
       if (verdict === undefined) return undefined;
       const use = ssa?.divergentUserOf(verdicts.indexOf(verdict));
       return use === undefined

@@ -151,6 +151,38 @@ k:
     expect((await ask(register, ASSEMBLY, 'k.s')).heading).toBe(heading);
   });
 
+  const ALLOCATED = `---
+name: k
+body: |
+  bb.0:
+    $sgpr2 = S_MOV_B32 0
+    $vgpr3 = V_MOV_B32_e32 $sgpr2, implicit $exec
+    $vgpr1 = V_MBCNT_LO_U32_B32_e64 -1, $vgpr3, implicit $exec
+    $vgpr4_vgpr5 = GLOBAL_LOAD_DWORDX2 $vgpr0_vgpr1, 0, 0, implicit $exec
+    S_ENDPGM 0
+...
+`;
+
+  it.each([
+    ['$vgpr3', 'v3 is uniform'],
+    ['v3', 'v3 is uniform'],
+    ['$sgpr2', 's2 is uniform'],
+    ['vgpr1', 'v1 is divergent'],
+    ['$vgpr4_vgpr5', 'v[4:5] is divergent'],
+    ['$vgpr5', 'v[4:5] is divergent'],
+  ])('in MIR, %s: %s', async (register, heading) => {
+    expect((await ask(register, ALLOCATED, 'k.mir')).heading).toBe(heading);
+  });
+
+  it('knows no register that the MIR lacks', async () => {
+    await expect(ask('$vgpr30', ALLOCATED, 'k.mir')).rejects.toThrow("no value '$vgpr30'");
+  });
+
+  it('leaves addresses out of the ranking, since it does not count them', async () => {
+    const { steps } = await ask(undefined, ALLOCATED, 'k.mir');
+    expect(steps[0].message).toMatch(/\(0 branches, \d+ values?\)/);
+  });
+
   it('follows writes that mix back to their branch', async () => {
     expect(outline(await ask('v2', ASSEMBLY, 'k.s')).slice(-2)).toEqual(['data 8', 'join 12']);
   });
