@@ -8,6 +8,7 @@
  * addresses, so the rules about memory are warnings.
  */
 import { definePass, isSuppressed } from '@gpuc/ir';
+import { explainWaits } from './explain.js';
 import { findingsOf } from './findings.js';
 import { sourcePolicy } from './rules.js';
 import {
@@ -39,6 +40,7 @@ export const checkWaits = definePass({
       if (!isSuppressed(finding))
         context.count(finding.severity === 'error' ? 'errors' : 'warnings');
     }
+    if (context.wants.annotations) explainWaits(problem, context);
   },
 
   summarize({ functions = 0, errors = 0, warnings = 0 }) {

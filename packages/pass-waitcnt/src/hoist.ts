@@ -3,7 +3,7 @@
  * row of guarded blocks that each wait for the same operation. Left where they are, such waits also
  * stall on younger operations that they don't need. The stall model decides whether a move pays.
  */
-import { dominators, NO_WAIT, type Cycle, type DominatorTree } from '@gpuc/ir';
+import { NO_WAIT, type Cycle } from '@gpuc/ir';
 import { tryMoves, type Move } from './early-needs.js';
 import { CALLER } from './pending.js';
 import type { Program, Step } from './program.js';
@@ -93,8 +93,6 @@ function movesOutOfGuards(
   candidates: readonly Candidate[],
 ): Move[][] {
   const { position } = model.cycles;
-  const roots = program.facts.entries.map(({ block }) => block.index);
-  let tree: DominatorTree | undefined;
   const groups = new Map<number, Move[]>();
   /** For each operation, the latest block that waits for it, and a block above all that do. */
   const waiting = new Map<number, { latest: number; top: number }>();
@@ -106,7 +104,7 @@ function movesOutOfGuards(
     const { latest } = seen;
     seen.latest = block;
     if (latest === block || !runsAfter(model, block, latest)) continue;
-    tree ??= dominators(program.func.graph, roots);
+    const tree = program.dominators;
     while (seen.top >= 0 && !tree.dominates(seen.top, block)) seen.top = tree.parent(seen.top);
     if (seen.top < 0 || position[seen.top] < position[home]) continue;
     const group = groups.get(seen.top) ?? [];

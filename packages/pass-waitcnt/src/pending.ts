@@ -192,6 +192,17 @@ export class Pending {
     for (let entry; (entry = this.findMark(mark)) >= 0;) this.forget(entry);
   }
 
+  /** The producers of the entries that such a wait would end. */
+  endedBy(counts: WaitCounts): number[] {
+    const producers: number[] = [];
+    for (let entry = 0; entry < this.entries.length; entry += ENTRY) {
+      const { counter } = this.kindAt(entry);
+      if (counter >= 0 && this.ageAt(entry) >= counts[counter])
+        producers.push(this.producerAt(entry));
+    }
+    return producers;
+  }
+
   waitForAll(counts: WaitCounts): void {
     for (let counter = 0; counter < counts.length; counter++) {
       if (counts[counter] !== NO_WAIT) this.wait(counter, counts[counter]);

@@ -15,6 +15,8 @@ export interface Problem {
   readonly policy: Policy;
   /** Goes on tracking an operation after a hazard on it has been left unmended. */
   readonly forgetsNothing?: boolean;
+  /** Hears of each operation that a written wait ends, perhaps more than once. */
+  readonly onEnded?: (wait: Step, producer: number) => void;
 }
 
 export interface Solution {
@@ -64,8 +66,8 @@ export function analyse(program: Program, policy: Policy): Analysed {
  * visit starts from its final state, so only what that visit found is kept.
  */
 export function solve(problem: Problem, assumed?: Plan): Solution {
-  const { program, flow, policy, forgetsNothing = false } = problem;
-  const walker = new Walker(program, policy, forgetsNothing, assumed);
+  const { program, flow, policy, forgetsNothing = false, onEnded } = problem;
+  const walker = new Walker(program, policy, forgetsNothing, assumed, onEnded);
   const found = new Array<Demand[] | undefined>(flow.graph.size).fill(undefined);
   let changedMind = false;
   solveDataflow<State>(flow.graph, {

@@ -21,6 +21,7 @@ import {
   type Statistics,
 } from '@gpuc/ir';
 import { emit, type Outcome } from './emit.js';
+import { explainWaits } from './explain.js';
 import { hoist } from './hoist.js';
 import type { Program } from './program.js';
 import { recordOutcome, STATISTICS } from './record.js';
@@ -69,10 +70,16 @@ export const waitcnt = definePass({
 
     const repaired = repair(program, policy, new Sites(program, edits), context);
     let changes: JsonValue[] = recordOutcome(program, repaired, context);
+    let edited = repaired.changes;
     if (context.options.relax && repaired.failures.length === 0) {
       const mended = readProgram(func, context);
       const relaxed = relax(mended, policy, new Sites(mended, edits));
       if (relaxed) changes = changes.concat(recordOutcome(mended, relaxed, context));
+      if (relaxed) edited = edited.concat(relaxed.changes);
+    }
+    if (context.wants.annotations) {
+      const { problem } = analyse(readProgram(func, context), policy);
+      explainWaits(problem, context, new Set(edited.map(({ instruction }) => instruction)));
     }
     if (!measures) return;
     const after = new StallModel(readProgram(func, context)).cost().stalls;

@@ -64,6 +64,7 @@ export class Walker {
     private readonly policy: Policy,
     private readonly forgetsNothing: boolean,
     private readonly assumed: Plan | undefined,
+    private readonly onEnded?: (wait: Step, producer: number) => void,
   ) {
     this.pending = new Pending(program);
   }
@@ -102,7 +103,10 @@ export class Walker {
   private run(step: Step): void {
     const { pending } = this;
     const { effects } = step;
-    if (effects.wait !== undefined) pending.waitForAll(effects.wait);
+    if (effects.wait !== undefined) {
+      if (this.onEnded) for (const at of pending.endedBy(effects.wait)) this.onEnded(step, at);
+      pending.waitForAll(effects.wait);
+    }
     if (effects.role !== 'wait' && pending.ownsRegisters) this.findRegisterHazards(step);
     if (step.needs.length > 0 || step.early.length > 0) this.findOtherHazards(step);
     const hasWaits = step.soft !== undefined || step.kept !== undefined;

@@ -265,3 +265,22 @@ it('says what each wait is for, in the report and to the viewer', async () => {
     modelledStalls: { before: 0, after: 31 },
   });
 });
+
+it.each(['waitcnt', 'check-waits'])(
+  '%s tells the viewer what a written wait ends',
+  async (pass) => {
+    const text = `f:
+    ds_read_b32 v1, v0
+    ds_read_b32 v2, v0
+    global_store_dword v0, v3, s[0:1]
+    s_waitcnt lgkmcnt(1)
+    s_waitcnt vmcnt(0)
+    s_waitcnt expcnt(0)
+    s_endpgm`;
+    const seen = [];
+    const observer = { afterPass: (_outcome, _module, annotations) => seen.push(...annotations) };
+    await run(pass, text, { ...gfx942, observer, wants: { annotations: true } });
+    const lines = ({ at, causes }) => [at, ...causes].map(({ location }) => location.line);
+    expect(seen.filter(({ tag }) => tag === 'wait').map(lines)).toEqual([[5, 2], [6, 4], [7]]);
+  },
+);
