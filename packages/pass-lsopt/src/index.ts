@@ -1,7 +1,5 @@
 import { API_VERSION, type Plugin } from '@gpuc/ir';
 import { lsopt } from './lsopt.js';
 
-export { lsopt };
-
 const plugin: Plugin = { apiVersion: API_VERSION, passes: [lsopt] };
 export default plugin;

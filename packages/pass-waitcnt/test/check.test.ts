@@ -208,3 +208,9 @@ describe('paths that contradict a scalar comparison are not taken', () => {
     expect(await check(text.join('\n'), gfx942)).toHaveLength(1);
   });
 });
+
+it('is not clean where s_setvskip may keep a load from being counted', async () => {
+  const kernel = (operands) => `f:\n s_setvskip ${operands}\n s_endpgm`;
+  expect((await run('check-waits', kernel('s0, 0'), { cpu: 'gfx900' })).status).toBe(3);
+  expect((await run('check-waits', kernel('0, 0'), { cpu: 'gfx900' })).status).toBe(0);
+});

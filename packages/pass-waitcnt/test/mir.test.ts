@@ -37,6 +37,11 @@ ${body.replace(/^bb/gm, '  bb')}...
 const END = 'S_ENDPGM 0';
 
 it.each([
+  [
+    'takes a d16 load for an LDS access, not a GDS one',
+    'gfx900',
+    `${dma('')}\n+ ${VM0}\n$vgpr6 = DS_READ_U16_D16 $vgpr0, 0, 0, $vgpr6, implicit $exec\n$vgpr0 = V_MOV_B32_e32 0, implicit $exec\n${END}`,
+  ],
   ['drops a soft wait that is met', 'gfx942', `- S_WAITCNT_soft 0\n${END}`],
   [
     'keeps only the fields of a soft wait that are not met',

@@ -23,6 +23,7 @@ import {
   flowEffects,
   inlineAssemblyEffects,
   messageEffects,
+  skipModeEffects,
   unknownEffects,
   waitEffects,
 } from './control-effects.js';
@@ -173,6 +174,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (info.unit === 'ds' || info.unit === 'ldsdir')
       return dataShareEffects(setting, instruction, description);
     if (description.flow !== 'next') return flowEffects(setting, instruction, description);
+    if (info.name === 's_setvskip') return skipModeEffects(instruction);
     switch (info.operation) {
       case 'export':
         return exportEffects(setting, instruction, description);

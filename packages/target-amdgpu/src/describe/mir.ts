@@ -220,8 +220,9 @@ function withoutTiedInput({ operands, resultCount }: MirInstruction): readonly M
 function refinedKind({ operands, resultCount }: MirInstruction, kind: Kind): Kind {
   const { info } = kind;
   if (info.unit === 'ds') {
-    // The gds bit follows the offset; an opcode without that bit ends in its offset.
-    const last = lastExplicitIndex(operands);
+    // The gds bit follows the offset; an opcode without that bit ends in its offset. A d16 load
+    // has its tied input after both.
+    const last = operands.findLastIndex((operand) => operand.kind === 'immediate');
     const hasBit = last > 0 && operands[last - 1].kind === 'immediate';
     return hasBit && operands[last].value !== 0 ? gdsKind(kind) : kind;
   }
