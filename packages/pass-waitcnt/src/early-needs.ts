@@ -14,12 +14,15 @@ export interface Trial {
   undo(): void;
 }
 
-/** Solves the function with the moves made, and again without those that turn out not to help. */
+/**
+ * Solves the function with the moves made, and again without those that turn out not to help.
+ * Undefined, with nothing changed, if none helps.
+ */
 export function tryMoves(
   problem: Problem,
   moves: readonly Move[],
   helpsIn: (solution: Solution) => (move: Move) => boolean,
-): Trial {
+): Trial | undefined {
   const before = new Map<Step, readonly number[]>();
   for (const { to } of moves) for (const step of to) before.set(step, step.early);
   const make = (chosen: readonly Move[]): void => {
@@ -32,6 +35,7 @@ export function tryMoves(
   const helpful = moves.filter(helpsIn(solution));
   if (helpful.length < moves.length) {
     make(helpful);
+    if (helpful.length === 0) return undefined;
     solution = solve(problem);
   }
   return { solution, undo: () => make([]) };

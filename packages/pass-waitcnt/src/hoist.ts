@@ -9,11 +9,11 @@ import { CALLER } from './pending.js';
 import type { Program, Step } from './program.js';
 import type { Sites } from './sites.js';
 import type { Problem, Solution } from './solve.js';
-import { isCheaper, StallModel } from './stalls.js';
+import { isCheaper, StallModel, type Cost } from './stalls.js';
 import type { Hazard } from './walker.js';
 
 /** Each trial solves the function again, so moves are tried in at most this many batches. */
-const TRIALS = 6;
+const TRIALS = 3;
 /** A larger function gets one trial. */
 const LARGE_GRAPH = 5_000;
 
@@ -36,10 +36,12 @@ export function hoist(problem: Problem, first: Solution, sites: Sites): Solution
   if (groups.length === 0) return first;
 
   let best = first;
-  let bestCost = model.cost(first.plan);
+  let bestCost: Cost | undefined;
   const size = Math.ceil(groups.length / (problem.flow.graph.size > LARGE_GRAPH ? 1 : TRIALS));
   for (let start = 0; start < groups.length; start += size) {
     const trial = tryMoves(problem, groups.slice(start, start + size).flat(), loosensWait);
+    if (trial === undefined) continue;
+    bestCost ??= model.cost(first.plan);
     const cost = model.cost(trial.solution.plan);
     if (isCheaper(cost, bestCost)) [best, bestCost] = [trial.solution, cost];
     else trial.undo();

@@ -59,7 +59,8 @@ function moveNeeds(problem: Problem, solution: Solution, choose: Chooser): Solut
       if (to !== undefined) moves.push({ hazard, from: step, to: [to] });
     }
   }
-  return moves.length === 0 ? solution : tryMoves(problem, moves, endsHazard).solution;
+  if (moves.length === 0) return solution;
+  return tryMoves(problem, moves, endsHazard)?.solution ?? solution;
 }
 
 function endsHazard({ demands }: Solution): (move: Move) => boolean {

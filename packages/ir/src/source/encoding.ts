@@ -36,6 +36,13 @@ export function decodeText(bytes: Uint8Array): { text: string; encoding: Encodin
 }
 
 export function encodeText(text: string, { name, byteOrderMark }: Encoding): Uint8Array {
-  const body = name === 'utf16be' ? Buffer.from(text, 'utf16le').swap16() : Buffer.from(text, name);
+  const body = name === 'utf16be' ? Buffer.from(text, 'utf16le').swap16() : encodeIn(text, name);
   return byteOrderMark ? Buffer.concat([Uint8Array.from(MARKS[name]), body]) : body;
+}
+
+/** Encoding as Latin-1 is a plain copy, and gives the same bytes as UTF-8 for ASCII. */
+function encodeIn(text: string, name: 'utf8' | 'latin1' | 'utf16le'): Buffer {
+  if (name !== 'utf8' || /[\u0100-\uffff]/.test(text)) return Buffer.from(text, name);
+  const copy = Buffer.from(text, 'latin1');
+  return isAscii(copy) ? copy : Buffer.from(text, name);
 }

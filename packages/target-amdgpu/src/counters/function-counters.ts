@@ -39,7 +39,7 @@ import {
   vectorMemoryEffects,
   type Setting,
 } from './memory-effects.js';
-import { mayMention } from './mentions.js';
+import { mayMention, mirMayMention } from './mentions.js';
 import { insertInMir } from './mir-edits.js';
 import { asMir } from './operands.js';
 import { scalarStepOf } from './scalar-steps.js';
@@ -101,7 +101,10 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
     if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
-    return mayMention(instruction.text, instruction.opcode.length, registers);
+    const { text, opcode } = instruction;
+    return this.isSource
+      ? mayMention(text, opcode.length, registers)
+      : mirMayMention(text, registers);
   }
 
   scalarStep(instruction: Instruction): ScalarStep | undefined {

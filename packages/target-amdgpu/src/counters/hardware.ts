@@ -41,7 +41,7 @@ export class Hardware {
   /** Extends the tables by opcode id to the opcodes that the module now has. */
   learnOpcodes(): void {
     const { opcodes } = this.subtarget.module;
-    const mayIndex = this.isMir || opcodes.includes('s_set_gpr_idx_on');
+    const mayIndex = opcodes.includes('s_set_gpr_idx_on');
     for (const opcode of opcodes.slice(this.sharedEffects.length)) {
       const info = opcodeInfo(opcode);
       const shared = effectsOfOpcode(info);

@@ -45,6 +45,19 @@ export function mayMention(text: string, start: number, registers: readonly numb
   return false;
 }
 
+/** The same for MIR, which names every register of a tuple, and implicit ones too. */
+export function mirMayMention(text: string, registers: readonly number[]): boolean {
+  // Names such as `$sp_reg` stand in for numbered registers.
+  if (hasAny(registers, SGPR_BASE + SGPR_COUNT, VGPR_BASE - 1) || text.includes('_reg'))
+    return true;
+  for (let at = text.indexOf('gpr'); at >= 0; at = text.indexOf('gpr', at + 3)) {
+    const base = baseOfFile(text.charCodeAt(at - 1));
+    const register = base + numberAt(text, at + 3, endOfDigits(text, at + 3));
+    if (base >= 0 && hasAny(registers, register, register)) return true;
+  }
+  return false;
+}
+
 /** By the last letter of `v`, `s`, `a` or `acc`; -1 for any other. */
 function baseOfFile(letter: number): number {
   if (letter === V) return VGPR_BASE;
