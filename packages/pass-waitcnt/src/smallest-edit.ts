@@ -13,6 +13,9 @@ import type { Hazard } from './walker.js';
 /** The earlier step at which to meet a step's hazard, if there is one. */
 type Chooser = (step: Step, hazard: Hazard) => Step | undefined;
 
+/** A wait further up would stall far too soon, and looking for one would take quadratic time. */
+const MOST_BLOCKS_UP = 16;
+
 /** Tightens waits that stand for themselves alone. */
 export function preferTightening(problem: Problem, solution: Solution, sites: Sites): Solution {
   const { program } = problem;
@@ -81,11 +84,12 @@ function waitToTighten(
 ): Step | undefined {
   const { steps, starts, func, facts } = program;
   let second: Step | undefined;
+  let blocksUp = 0;
   for (let { block, index } = step; ;) {
     if (index === starts[block]) {
       const isLoopHead = func.graph.predecessors[block].some((from) => from >= block);
       const above = isLoopHead ? -1 : program.dominators.parent(block);
-      if (above < 0 || above >= block) return second;
+      if (above < 0 || above >= block || ++blocksUp > MOST_BLOCKS_UP) return second;
       block = above;
       index = starts[block + 1];
     }
