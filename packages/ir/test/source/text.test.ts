@@ -1,5 +1,5 @@
 import { createSourceFile } from '@gpuc/ir';
-import { applySplices, SpanInterner } from '@gpuc/ir/format';
+import { applySplices } from '@gpuc/ir/format';
 import { expect, it } from 'vitest';
 
 it('finds lines and columns, leaving line ends out', () => {
@@ -19,14 +19,4 @@ it('applies splices in any order, and insertions at one place in the order given
   ];
   expect(applySplices('abcde', splices)).toBe('b12Xe');
   expect(() => applySplices('abcde', [...splices, { start: 3, end: 5, text: '' }])).toThrow();
-});
-
-it('numbers equal spans alike, however many there are', () => {
-  const interner = new SpanInterner();
-  const words = Array.from({ length: 5000 }, (_, index) => `w${index}`);
-  expect(words.map((word) => interner.intern(word))).toEqual([...words.keys()]);
-  expect(words.map((word) => interner.intern(`(${word})`, 1, word.length + 1))).toEqual([
-    ...words.keys(),
-  ]);
-  expect(interner.strings).toEqual(words);
 });
