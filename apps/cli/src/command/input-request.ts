@@ -1,4 +1,4 @@
-import type { InputRequest } from '@gpuc/ir';
+import type { InputRequest, Registry } from '@gpuc/ir';
 import { inputFileOf, readBytes } from '../files/inputs.js';
 import { tuneEngine } from '../jobs/engine.js';
 import { stderr } from '../output/streams.js';
@@ -7,7 +7,10 @@ import { openRegistry } from '../plugins/discover.js';
 import { readOptionsOf, type InputFlags } from './shared-flags.js';
 
 /** What the library needs to read the one file of a command. `-` is the standard input. */
-export async function inputRequestOf(flags: InputFlags, path: string): Promise<InputRequest> {
+export async function inputRequestOf(
+  flags: InputFlags,
+  path: string,
+): Promise<InputRequest & { readonly plugins: Registry }> {
   const options = readOptionsOf(flags);
   const plugins = await openRegistry(flags.plugin);
   const file = inputFileOf(path);

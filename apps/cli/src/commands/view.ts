@@ -1,12 +1,5 @@
 import { join } from 'node:path';
-import {
-  createRegistry,
-  ExitStatus,
-  GpucError,
-  runPipeline,
-  selectFunctions,
-  type InputRequest,
-} from '@gpuc/ir';
+import { ExitStatus, GpucError, runPipeline, selectFunctions, type Registry } from '@gpuc/ir';
 import { defineCommand } from '../command/definition.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
@@ -40,7 +33,7 @@ export const view = defineCommand({
     const recorder = new Recorder(flags.function?.replace(/^@/, ''));
     const { status, diagnostics, module } = await runPipeline({
       ...request,
-      passes: flags.passes ?? defaultPipeline(request),
+      passes: flags.passes ?? defaultPipeline(request.plugins),
       skipOtherLevels: flags.passes === undefined,
       emit: 'none',
       wants: { annotations: true },
@@ -58,7 +51,6 @@ export const view = defineCommand({
   },
 });
 
-function defaultPipeline({ plugins }: InputRequest): string {
-  const registry = 'sources' in plugins ? plugins : createRegistry(plugins);
+function defaultPipeline(registry: Registry): string {
   return [...new Set([...registry.names('explainers'), ...registry.names('checks')])].join(',');
 }
