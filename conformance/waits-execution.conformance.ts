@@ -38,6 +38,14 @@ function functionsOf(assembly) {
   return assembly.match(/^\t\.type\t.*,@function\n[^]*?^\.Lfunc_end\d+:\n/gm);
 }
 
+/** The function with one count raised by one, or if that is harmless, without that wait at all. */
+function faultyVersion({ text, line }, chip) {
+  const isFaulty = (version) => hazardsIn(version, chip).length > 0;
+  if (isFaulty(text)) return text;
+  const deleted = text.split('\n').with(line - 1, '').join('\n');
+  return isFaulty(deleted) ? deleted : undefined;
+}
+
 describe('the main job on MIR', () => {
   it.each(corpusSample('.nowait.mir'))('$title', async ({ path, chip }) => {
     const output = await outputOf(MAIN_JOB, path, readFileSync(path), chip);
@@ -71,24 +79,28 @@ describe.each(corpusSample('.s'))('$title', ({ path, chip, program }) => {
   });
 
   it('has each hazard from a loosened wait reported and mended', async () => {
-    const right = functionsOf(source()).filter((text) => hazardsIn(text, chip).length === 0);
     const random = createRandom(1);
+    const sample = (all, size) => (full ? all : random.shuffle(all).slice(0, size));
+    const right = functionsOf(source()).filter((text) => hazardsIn(text, chip).length === 0);
     const failures = [];
-    let seen = 0;
-    for (const func of full ? right : random.shuffle(right).slice(0, 6)) {
-      const all = [...loosenEachWait(func, chip)];
-      for (const { text, line } of full ? all : random.shuffle(all).slice(0, 8)) {
-        if (hazardsIn(text, chip).length === 0) continue;
-        seen++;
+    const count = { tried: 0, hazards: 0, restored: 0 };
+    for (const func of sample(right, 6)) {
+      for (const loosened of sample([...loosenEachWait(func, chip)], 8)) {
+        count.tried++;
+        const text = faultyVersion(loosened, chip);
+        if (text === undefined) continue;
+        count.hazards++;
         const reported = (await run('check-waits', 'f.s', text, chip)).status === 1;
         const { output = text } = await run('waitcnt', 'f.s', text, chip);
-        const mended = hazardsIn(output, chip).length === 0;
+        // The original is known to be right, which saves most second simulations.
+        if (output === func) count.restored++;
+        const mended = output === func || hazardsIn(output, chip).length === 0;
         if (!reported || !mended)
-          failures.push({ func: func.split('\n')[0], line, reported, mended });
+          failures.push({ func: func.split('\n')[0], line: loosened.line, reported, mended });
       }
     }
+    if (full) console.log(`${chip}/${program}: ${JSON.stringify(count)}`);
     expect(failures).toEqual([]);
-    expect(seen).toBeGreaterThan(0);
-    if (full) console.log(`${chip}/${program}: ${seen} loosened waits gave a hazard`);
+    expect(count.hazards).toBeGreaterThan(0);
   });
 });
