@@ -21,13 +21,20 @@ export const cheapBuiltins: Options = {
   ],
 };
 
+/** The same code as a script, whose bytecode the CLI can keep between runs. */
+export const scriptBuild: Options = {
+  format: 'cjs',
+  target: 'node20',
+  splitting: false,
+  define: { 'import.meta.filename': '__filename' },
+  ...cheapBuiltins,
+};
+
 /** The build that every library package shares. Declarations are a separate, slower task. */
-export function libraryBuild(entry: string[]): ReturnType<typeof defineConfig> {
-  return defineConfig(({ dts }) => ({
-    entry,
-    format: 'esm',
-    target: 'node20',
-    clean: !dts,
-    ...cheapBuiltins,
-  }));
+export function libraryBuild(entry: string[], { script = true } = {}): ReturnType<typeof defineConfig> {
+  return defineConfig(({ dts }) => [
+    // The builds run at once, so this one must spare the other's files.
+    { entry, format: 'esm', target: 'node20', clean: !dts && ['!*.cjs'], ...cheapBuiltins },
+    ...(script && !dts ? [{ entry, ...scriptBuild }] : []),
+  ]);
 }

@@ -1,17 +1,32 @@
-import { defineConfig } from 'tsup';
-import { cheapBuiltins } from '../../tsup.base.js';
+import { defineConfig, type Options } from 'tsup';
+import { cheapBuiltins, scriptBuild } from '../../tsup.base.js';
+
+/** A thread must have one loader, so no other file takes in a copy of it. */
+const esbuildPlugins: Options['esbuildPlugins'] = [
+  ...(cheapBuiltins.esbuildPlugins ?? []),
+  {
+    name: 'one-loader',
+    setup(build): void {
+      build.onResolve({ filter: /\/loader\.js$/ }, () => ({ path: './loader.cjs', external: true }));
+    },
+  },
+];
 
 export default defineConfig([
   {
-    entry: { main: 'src/main.ts', oclif: 'src/oclif.ts', worker: 'src/jobs/worker.ts' },
+    entry: { loader: 'src/launch/loader.ts', main: 'src/main.ts', worker: 'src/jobs/worker.ts' },
+    ...scriptBuild,
+    esbuildPlugins,
+    // The builds run at once, so this one must spare the others' files.
+    clean: ['!view-page.*', '!oclif.js'],
+  },
+  {
+    entry: { oclif: 'src/oclif.ts' },
     format: 'esm',
     target: 'node20',
-    // Each further file costs a millisecond of every run. Commands still start only when called.
     splitting: false,
-    external: ['./oclif.js'],
-    // The two builds run at once, so this one must spare the other's files.
-    clean: ['!view-page.*'],
     ...cheapBuiltins,
+    esbuildPlugins,
   },
   {
     entry: { 'view-page': 'src/view/page/main.ts' },

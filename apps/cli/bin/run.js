@@ -1,6 +1,5 @@
 #!/usr/bin/env node
-// From Node 22 on, this keeps compiled code between runs.
-process.getBuiltinModule('node:module').enableCompileCache?.();
+// From Node 22 on, this keeps the compiled code of plugins and oclif between runs.
+require('node:module').enableCompileCache?.();
 
-const { main } = await import('../dist/main.js');
-await main(process.argv.slice(2));
+require('../dist/loader.cjs').launch('main').main(process.argv.slice(2));

@@ -1,5 +1,7 @@
 import { execute } from './command/execute.js';
 import { commandLoaders } from './commands/index.js';
+import { importModule } from './launch/loader.js';
+import type * as Oclif from './oclif.js';
 
 const HELP_FLAGS = ['--help', '-help', '-h'];
 
@@ -15,6 +17,6 @@ export async function main(argv: readonly string[]): Promise<void> {
     process.exitCode = await execute(name, await load(), rest);
     return;
   }
-  const { runOclif } = await import('./oclif.js');
+  const { runOclif } = (await importModule('./oclif.js')) as typeof Oclif;
   await runOclif(load === undefined ? argv : [name, '--help']);
 }

@@ -1,10 +1,12 @@
 import { join } from 'node:path';
 import { ExitStatus, GpucError, runPipeline, selectFunctions, type Registry } from '@gpuc/ir';
+import type * as Layout from '@hpcc-js/wasm-graphviz';
 import { defineCommand } from '../command/definition.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
 import { refuseOverwrite, writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
+import { importModule } from '../launch/loader.js';
 import { showDiagnostics } from '../output/diagnostics.js';
 import { renderHtml } from '../view/html.js';
 import { Recorder } from '../view/recorder.js';
@@ -43,7 +45,7 @@ export const view = defineCommand({
     if (module === undefined) return ExitStatus.failed;
     // Refuses a name that no function has.
     selectFunctions(module, flags.function);
-    const { Graphviz } = await import('@hpcc-js/wasm-graphviz');
+    const { Graphviz } = (await importModule('@hpcc-js/wasm-graphviz')) as typeof Layout;
     const graphviz = await Graphviz.load();
     const data = recorder.finish(request.input.name, module, (dot) => graphviz.dot(dot));
     writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));

@@ -88,7 +88,7 @@ class Batch {
 
   private startWorker(): void {
     const { Worker } = process.getBuiltinModule('node:worker_threads');
-    const worker = new Worker(join(cliRoot, 'dist/worker.js'), { workerData: this.queue });
+    const worker = new Worker(join(cliRoot, 'bin/worker.js'), { workerData: this.queue });
     this.workers.add(worker);
     worker.on('message', (message: WorkerMessage) => {
       if (message.kind === 'tool') this.guard.arm();

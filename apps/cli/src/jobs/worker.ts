@@ -5,6 +5,8 @@ import { nextTurn } from './interrupt.js';
 import { runJob } from './job.js';
 import { takeNext, type Queue, type WorkerMessage } from './queue.js';
 
+/** Takes files from the queue until none is left. */
+export async function work(): Promise<void> {
 const queue = workerData as Queue;
 const post = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
@@ -22,4 +24,5 @@ tuneEngine(queue.files);
 for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
   post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
   await nextTurn();
+}
 }

@@ -1,5 +1,4 @@
-// The bundler would hoist a static import into every run.
-const { diffArrays } = await import('diff');
+import { diffArrays } from 'diff';
 
 /** The old lines in [oldStart, oldEnd) become the new lines in [newStart, newEnd). */
 export interface Change {

@@ -10,8 +10,8 @@ import {
   type Registry,
 } from '@gpuc/ir';
 import { identityOf } from '../files/inputs.js';
-import { cliRoot } from '../installation.js';
-import { importPlugin } from './import.js';
+import { cliRoot, userFolder } from '../installation.js';
+import { importBuiltIn, importPlugin } from './import.js';
 import {
   dependenciesOf,
   entryOf,
@@ -48,21 +48,13 @@ export async function openRegistry(pluginPaths: readonly string[]): Promise<Regi
 
 /** What `gpuc plugins install` and `link` have recorded. */
 function userPackages(): [Origin, Package[]][] {
-  const folder = dataFolder();
+  const folder = userFolder('data');
   const { plugins } = fieldsOf(readPackage(folder)?.json.oclif);
   return (Array.isArray(plugins) ? plugins : []).map(fieldsOf).map(({ type, name, root }) => {
     const linked = type === 'link';
     const found = readPackage(linked ? String(root) : join(folder, 'node_modules', String(name)));
     return [linked ? 'linked' : 'installed', found ? [found] : []];
   });
-}
-
-/** oclif's `dataDir`. */
-function dataFolder(): string {
-  const { GPUC_DATA_DIR, XDG_DATA_HOME, LOCALAPPDATA, HOME } = process.env;
-  const home = (): string => HOME || process.getBuiltinModule('node:os').homedir();
-  const windows = process.platform === 'win32' && LOCALAPPDATA;
-  return GPUC_DATA_DIR || join(XDG_DATA_HOME || windows || join(home(), '.local/share'), 'gpuc');
 }
 
 function packageSource(found: Package, origin: Origin): PluginSource | undefined {
@@ -72,7 +64,7 @@ function packageSource(found: Package, origin: Origin): PluginSource | undefined
   return {
     ...sourceOf(typeof name === 'string' ? name : found.folder, origin, manifest),
     version: typeof version === 'string' ? version : undefined,
-    load: async () => importPlugin(entryOf(found)),
+    load: async () => (origin === 'built in' ? importBuiltIn : importPlugin)(entryOf(found)),
   };
 }
 

@@ -1,6 +1,8 @@
+import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '@gpuc/ir';
 import { errorCode } from '../failure.js';
+import { importModule, loadAsScript } from '../launch/loader.js';
 import { fieldsOf } from './packages.js';
 
 /**
@@ -16,22 +18,25 @@ const LEND_PACKAGES = `
       context,
     ).catch((error) => {
       if (!specifier.startsWith('@gpuc/')) throw error;
-      return next(specifier, { ...context, parentURL: ${JSON.stringify(import.meta.url)} });
+      return next(specifier, { ...context, parentURL: ${JSON.stringify(pathToFileURL(import.meta.filename).href)} });
     });`;
+
+export async function importBuiltIn(path: string): Promise<unknown> {
+  return defaultExport(loadAsScript(path)) ?? importPlugin(path);
+}
 
 /** A plugin's default export. A lone file with no node_modules may still import gpuc's packages. */
 export async function importPlugin(path: string): Promise<unknown> {
   const url = pathToFileURL(path).href;
   try {
-    return defaultExport(await import(url));
+    return defaultExport(await importModule(url));
   } catch (error) {
     if (errorCode(error) !== 'ERR_MODULE_NOT_FOUND' || !messageOf(error).includes("'@gpuc/")) {
       throw error;
     }
     // Hooks cost a thread, so they are a last resort. The query gets past the cached failure.
-    const { register } = await import('node:module');
     register(`data:text/javascript,${encodeURIComponent(LEND_PACKAGES)}`);
-    return defaultExport(await import(`${url}?retry`));
+    return defaultExport(await importModule(`${url}?retry`));
   }
 }
 

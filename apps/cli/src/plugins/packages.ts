@@ -65,7 +65,7 @@ export function entryOf({ folder, json }: Package): string {
   if (exported !== undefined) return resolve(folder, exported);
   return process
     .getBuiltinModule('node:module')
-    .createRequire(import.meta.url)
+    .createRequire(import.meta.filename)
     .resolve(folder);
 }
 
