@@ -4,7 +4,7 @@ import { defineConfig, type Options } from 'tsup';
  * Importing a built-in module evaluates all its getters, so `node:fs` alone would load streams and
  * readline on every run. This makes `getBuiltinModule` serve such imports, which evaluates none.
  */
-export const cheapBuiltins: Options = {
+const cheapBuiltins: Options = {
   removeNodeProtocol: false,
   // tsup would otherwise mark them external before the plugin sees them.
   noExternal: [/^node:/],
@@ -27,7 +27,7 @@ export const scriptBuild: Options = {
   target: 'node20',
   splitting: false,
   define: { 'import.meta.filename': '__filename' },
-  ...cheapBuiltins,
+  removeNodeProtocol: false,
 };
 
 /** The build that every library package shares. Declarations are a separate, slower task. */

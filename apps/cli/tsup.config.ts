@@ -1,22 +1,19 @@
 import { defineConfig, type Options } from 'tsup';
-import { cheapBuiltins, scriptBuild } from '../../tsup.base.js';
+import { scriptBuild } from '../../tsup.base.js';
 
 /** A thread must have one loader, so no other file takes in a copy of it. */
-const esbuildPlugins: Options['esbuildPlugins'] = [
-  ...(cheapBuiltins.esbuildPlugins ?? []),
-  {
-    name: 'one-loader',
-    setup(build): void {
-      build.onResolve({ filter: /\/loader\.js$/ }, () => ({ path: './loader.cjs', external: true }));
-    },
+const oneLoader: NonNullable<Options['esbuildPlugins']>[number] = {
+  name: 'one-loader',
+  setup(build): void {
+    build.onResolve({ filter: /\/loader\.js$/ }, () => ({ path: './loader.cjs', external: true }));
   },
-];
+};
 
 export default defineConfig([
   {
     entry: { loader: 'src/launch/loader.ts', main: 'src/main.ts', worker: 'src/jobs/worker.ts' },
     ...scriptBuild,
-    esbuildPlugins,
+    esbuildPlugins: [oneLoader],
     // The builds run at once, so this one must spare the others' files.
     clean: ['!view-page.*', '!oclif.js'],
   },
@@ -25,8 +22,7 @@ export default defineConfig([
     format: 'esm',
     target: 'node20',
     splitting: false,
-    ...cheapBuiltins,
-    esbuildPlugins,
+    esbuildPlugins: [oneLoader],
   },
   {
     entry: { 'view-page': 'src/view/page/main.ts' },

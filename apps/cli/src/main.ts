@@ -15,6 +15,8 @@ export async function main(argv: readonly string[]): Promise<void> {
   const flags = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
   if (load !== undefined && !flags.some((flag) => HELP_FLAGS.includes(flag))) {
     process.exitCode = await execute(name, await load(), rest);
+    // Tearing the heap down would take a tenth of a short run.
+    process.once('beforeExit', () => process.exit());
     return;
   }
   const { runOclif } = (await importModule('./oclif.js')) as typeof Oclif;

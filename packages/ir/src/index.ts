@@ -33,3 +33,4 @@ export * from './plugin/target.js';
 export { decodeText, encodeText, type Encoding } from './source/encoding.js';
 export * from './source/source-file.js';
 export { didYouMean } from './suggest.js';
+export type { Splice } from './source/splice.js';

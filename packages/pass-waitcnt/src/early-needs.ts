@@ -16,12 +16,13 @@ export interface Trial {
 
 /**
  * Solves the function with the moves made, and again without those that turn out not to help.
- * Undefined, with nothing changed, if none helps.
+ * Undefined, with nothing changed, if none helps. `current` solves it as it stands.
  */
 export function tryMoves(
   problem: Problem,
   moves: readonly Move[],
   helpsIn: (solution: Solution) => (move: Move) => boolean,
+  current?: Solution,
 ): Trial | undefined {
   const before = new Map<Step, readonly number[]>();
   for (const { to } of moves) for (const step of to) before.set(step, step.early);
@@ -31,12 +32,13 @@ export function tryMoves(
     for (const [step, early] of keys) step.early = [...early];
   };
   make(moves);
-  let solution = solve(problem);
+  const changed = new Set([...before.keys()].map(({ block }) => block));
+  let solution = solve(problem, undefined, current && { solution: current, changed });
   const helpful = moves.filter(helpsIn(solution));
   if (helpful.length < moves.length) {
     make(helpful);
     if (helpful.length === 0) return undefined;
-    solution = solve(problem);
+    solution = solve(problem, undefined, { solution, changed });
   }
   return { solution, undo: () => make([]) };
 }

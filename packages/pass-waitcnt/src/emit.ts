@@ -33,7 +33,7 @@ export function emit(program: Program, solution: Solution, sites: Sites): Outcom
   const writer = new Writer(program, sites);
   const demands = new Map(solution.demands.map((demand) => [demand.step, demand]));
   const steps = new Set([...solution.plan.keys(), ...demands.keys()]);
-  for (const step of program.steps) if (step.spare.length > 0) steps.add(step);
+  for (const step of program.withSpareWaits) steps.add(step);
   for (const step of [...steps].sort((a, b) => a.index - b.index)) {
     writer.write(step, solution.plan.get(step), demands.get(step));
   }

@@ -16,8 +16,10 @@ export function plainFlow({ func, facts }: Program): Flow {
   const { graph } = func;
   const blockOf = func.blocks.map((block) => block.index);
   const entries = facts.entries.map(({ block }) => block.index);
-  const order = reversePostorder(graph, entries);
-  if (order.length === graph.size) return { graph, blockOf, entries, orphans: [] };
-  const reached = new Set(order);
+  // In most code each block follows one of its predecessors, so that no search is needed.
+  const followsOne = (from: readonly number[], node: number): boolean =>
+    (from.length > 0 && from[0] < node) || node === entries[0];
+  if (graph.predecessors.every(followsOne)) return { graph, blockOf, entries, orphans: [] };
+  const reached = new Set(reversePostorder(graph, entries));
   return { graph, blockOf, entries, orphans: blockOf.filter((node) => !reached.has(node)) };
 }

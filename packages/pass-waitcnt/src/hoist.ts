@@ -39,7 +39,7 @@ export function hoist(problem: Problem, first: Solution, sites: Sites): Solution
   let bestCost: Cost | undefined;
   const size = Math.ceil(groups.length / (problem.flow.graph.size > LARGE_GRAPH ? 1 : TRIALS));
   for (let start = 0; start < groups.length; start += size) {
-    const trial = tryMoves(problem, groups.slice(start, start + size).flat(), loosensWait);
+    const trial = tryMoves(problem, groups.slice(start, start + size).flat(), loosensWait, best);
     if (trial === undefined) continue;
     bestCost ??= model.cost(first.plan);
     const cost = model.cost(trial.solution.plan);
@@ -53,12 +53,12 @@ function loosensWait({ plan }: Solution): (move: Move) => boolean {
   return ({ from, hazard }) => (plan.get(from)?.[hazard.kind.counter] ?? NO_WAIT) > hazard.count;
 }
 
-function candidatesIn({ steps }: Program, { demands }: Solution): Candidate[] {
+function candidatesIn(program: Program, { demands }: Solution): Candidate[] {
   const candidates: Candidate[] = [];
   for (const { step, hazards } of demands) {
     for (const hazard of hazards) {
       if (!hazard.mended || hazard.collision === 'early' || hazard.producer === CALLER) continue;
-      const home = steps[hazard.producer].block;
+      const home = program.stepAt(hazard.producer).block;
       if (home !== step.block) candidates.push({ hazard, from: step, home });
     }
   }

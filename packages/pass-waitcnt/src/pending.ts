@@ -31,6 +31,7 @@ const AGE = 1;
 const LIKELY_AGE = 2;
 const PRODUCER = 3;
 const DONE = NO_WAIT;
+const NO_REGISTERS: readonly number[] = [];
 const KIND_BITS = 6;
 const KIND_MASK = (1 << KIND_BITS) - 1;
 
@@ -43,10 +44,21 @@ export function resourceOf(key: number): number {
 
 /** Returns `current` itself if `incoming` adds nothing to it. */
 export function joinStates(current: State, incoming: State): State {
+  if (current === incoming) return current;
   const entries = joinEntries(current.entries, incoming.entries);
   const deeper = incoming.depths.some((depth, counter) => depth > current.depths[counter]);
   if (!deeper) return entries === current.entries ? current : { entries, depths: current.depths };
   return { entries, depths: current.depths.map((depth, i) => Math.max(depth, incoming.depths[i])) };
+}
+
+export function sameStates(a: State, b: State): boolean {
+  return a === b || (sameNumbers(a.entries, b.entries) && sameNumbers(a.depths, b.depths));
+}
+
+function sameNumbers(a: readonly number[], b: readonly number[]): boolean {
+  if (a.length !== b.length) return false;
+  for (let i = 0; i < a.length; i++) if (a[i] !== b[i]) return false;
+  return true;
 }
 
 function joinEntries(a: readonly number[], b: readonly number[]): readonly number[] {
@@ -85,6 +97,8 @@ export class Pending {
   private readonly kinds: readonly EventKind[];
   private entries: number[] = [];
   private depths: number[];
+  /** The state that shares those two lists; a change must `own` them first. */
+  private saved: State | undefined = undefined;
 
   constructor(private readonly program: Program) {
     this.heldBase = program.instructions.registerLimit;
@@ -94,31 +108,34 @@ export class Pending {
     this.depths = this.counters.map(() => 0);
   }
 
-  /** The state that it returns is its own until the next `load`. */
+  /** The very state that was loaded, if nothing has changed it. */
   save(): State {
-    return { entries: this.entries, depths: this.depths };
+    return (this.saved ??= { entries: this.entries, depths: this.depths });
   }
 
   load(state: State): void {
-    this.entries = state.entries.slice();
-    this.depths = state.depths.slice();
+    this.saved = state;
+    this.entries = state.entries as number[];
+    this.depths = state.depths as number[];
   }
 
   get ownsRegisters(): boolean {
-    return this.entries.length > 0 && resourceOf(this.entries[0]) < this.markBase;
+    return this.entries.length > 0 && this.entries[0] >> KIND_BITS < this.markBase;
   }
 
   /** The registers that are to be written or read, ascending. */
-  ownedRegisters(): number[] {
+  ownedRegisters(): readonly number[] {
+    if (!this.ownsRegisters) return NO_REGISTERS;
+    const { entries, heldBase, markBase } = this;
     const registers: number[] = [];
-    let entry = 0;
-    for (; this.isBelow(entry, this.heldBase); entry += ENTRY)
-      registers.push(resourceOf(this.entries[entry]));
-    if (!this.isBelow(entry, this.markBase)) return registers;
-    for (; this.isBelow(entry, this.markBase); entry += ENTRY) {
-      registers.push(resourceOf(this.entries[entry]) - this.heldBase);
+    let holds = false;
+    for (let entry = 0; entry < entries.length; entry += ENTRY) {
+      const resource = entries[entry] >> KIND_BITS;
+      if (resource >= markBase) break;
+      holds = resource >= heldBase;
+      registers.push(holds ? resource - heldBase : resource);
     }
-    return registers.sort((a, b) => a - b);
+    return holds ? registers.sort((a, b) => a - b) : registers;
   }
 
   depthOf(counter: number): number {
@@ -132,7 +149,7 @@ export class Pending {
 
   /** Whether there is an entry there, and its resource is below `limit`. */
   isBelow(entry: number, limit: number): boolean {
-    return entry < this.entries.length && resourceOf(this.entries[entry]) < limit;
+    return entry < this.entries.length && this.entries[entry] >> KIND_BITS < limit;
   }
 
   /** The entry with this key, or -1. */
@@ -185,7 +202,7 @@ export class Pending {
   }
 
   forget(entry: number): void {
-    if (entry >= 0) this.entries.splice(entry, ENTRY);
+    if (entry >= 0) this.own().splice(entry, ENTRY);
   }
 
   clearMark(mark: Mark): void {
@@ -214,21 +231,22 @@ export class Pending {
    * age. So a wait for its age ends it, whatever other kinds share the counter.
    */
   wait(counter: number, count: number): void {
-    const { entries } = this;
+    const entries = this.own();
     if (count < this.depths[counter]) this.depths[counter] = count;
     let kept = 0;
     for (let entry = 0; entry < entries.length; entry += ENTRY) {
-      const kind = this.kindAt(entry);
+      const kind = this.kinds[entries[entry] & KIND_MASK];
       if (kind.counter === counter) {
         if (entries[entry + AGE] >= count) continue;
         if (entries[entry + LIKELY_AGE] >= count) entries[entry + LIKELY_AGE] = DONE;
       } else if (kind.impliedBy === counter && count === 0) continue;
-      kept = this.move(entry, kept);
+      kept = entry === kept ? kept + ENTRY : this.move(entry, kept);
     }
-    entries.length = kept;
+    if (kept < entries.length) entries.length = kept;
   }
 
   finish(kinds: readonly EventKind[]): void {
+    this.own();
     let kept = 0;
     for (let entry = 0; entry < this.entries.length; entry += ENTRY) {
       if (!kinds.includes(this.kindAt(entry))) kept = this.move(entry, kept);
@@ -241,6 +259,7 @@ export class Pending {
   }
 
   issue({ kind, writes, holds, marks }: CounterEvent, producer: number): void {
+    this.own();
     if (kind.counter >= 0) {
       const { depthLimit } = this.program;
       // An unordered operation may take several counts.
@@ -248,13 +267,23 @@ export class Pending {
       this.depths[kind.counter] = Math.min(depth, depthLimit);
       if (kind.likelyQueue >= 0) this.ageOthers(kind);
     }
-    for (const range of writes) this.addRange(0, range, kind, producer);
-    for (const range of holds) this.addRange(this.heldBase, range, kind, producer);
-    for (const mark of marks) {
+    for (let i = 0; i < writes.length; i++) this.addRange(0, writes[i], kind, producer);
+    for (let i = 0; i < holds.length; i++) this.addRange(this.heldBase, holds[i], kind, producer);
+    for (let i = 0; i < marks.length; i++) {
+      const mark = marks[i];
       if (kind.forcesZero || this.program.usedMarks.has(mark)) {
         this.add(this.markBase + mark, kind, producer);
       }
     }
+  }
+
+  private own(): number[] {
+    if (this.saved !== undefined) {
+      this.saved = undefined;
+      this.entries = this.entries.slice();
+      this.depths = this.depths.slice();
+    }
+    return this.entries;
   }
 
   private ageOthers({ counter, queue, likelyQueue }: EventKind): void {
@@ -262,7 +291,7 @@ export class Pending {
     const { capacity, stallsWhenFull } = this.counters[counter];
     let kept = 0;
     for (let entry = 0; entry < entries.length; entry += ENTRY) {
-      const kind = this.kindAt(entry);
+      const kind = this.kinds[entries[entry] & KIND_MASK];
       if (kind.likelyQueue === likelyQueue) {
         if (entries[entry + LIKELY_AGE] < capacity) entries[entry + LIKELY_AGE]++;
         if (queue >= 0 && kind.queue === queue && entries[entry + AGE] < capacity) {
@@ -273,9 +302,9 @@ export class Pending {
           entries[entry + LIKELY_AGE] = DONE;
         }
       }
-      kept = this.move(entry, kept);
+      kept = entry === kept ? kept + ENTRY : this.move(entry, kept);
     }
-    entries.length = kept;
+    if (kept < entries.length) entries.length = kept;
   }
 
   private addRange(base: number, range: RegisterRange, kind: EventKind, producer: number): void {
@@ -285,9 +314,15 @@ export class Pending {
 
   private add(resource: number, kind: EventKind, producer: number): void {
     const key = (resource << KIND_BITS) | kind.id;
+    const { entries } = this;
     const entry = this.lowerBound(key);
-    const isThere = entry < this.entries.length && this.entries[entry] === key;
-    this.entries.splice(entry, isThere ? ENTRY : 0, key, 0, 0, producer);
+    if (entry === entries.length || entries[entry] !== key) {
+      const last = entries.push(0, 0, 0, 0) - 1;
+      for (let at = last; at >= entry + ENTRY; at--) entries[at] = entries[at - ENTRY];
+    }
+    entries[entry] = key;
+    entries[entry + AGE] = entries[entry + LIKELY_AGE] = 0;
+    entries[entry + PRODUCER] = producer;
   }
 
   /** Moves an entry down to `to`, and returns the offset after it. */

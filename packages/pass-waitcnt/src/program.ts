@@ -1,7 +1,9 @@
 import {
   dominators,
+  findCycles,
   NO_WAIT,
   type CounterEffects,
+  type CycleForest,
   type DominatorTree,
   type Fixup,
   type Func,
@@ -65,7 +67,10 @@ export class Step {
 
 /** A function as the analysis sees it. */
 export class Program {
-  readonly steps: Step[] = [];
+  /** By step: the instruction, or undefined for the end of a block. */
+  readonly code: (Instruction | undefined)[];
+  /** By step; undefined for a plain instruction, as most are, until `stepAt` is asked for it. */
+  readonly madeSteps: (Step | undefined)[];
   /** Block b has the steps from `starts[b]` up to `starts[b + 1]`; its last is its exit. */
   readonly starts: number[] = [];
   /** The marks that something here asks about; no other is tracked. */
@@ -73,7 +78,11 @@ export class Program {
   /** How far to count the operations on a counter: one past the loosest soft wait. */
   depthLimit = 0;
   readonly unknown: Step[] = [];
-  private stepById: (Step | undefined)[] | undefined;
+  readonly withSpareWaits: Step[] = [];
+  private indexById: Int32Array | undefined;
+  private size = 0;
+  private hasMadeAll = false;
+  private forest: CycleForest | undefined;
   private tree: DominatorTree | undefined;
 
   constructor(
@@ -82,12 +91,28 @@ export class Program {
     readonly instructions: Instructions,
     private readonly optionalRules: boolean,
   ) {
+    const most = func.instructionIdLimit + func.blocks.length;
+    this.code = new Array<undefined>(most).fill(undefined);
+    this.madeSteps = new Array<undefined>(most).fill(undefined);
     const entryNeeds = new Map(facts.entries.map(({ block, needs }) => [block.index, needs]));
     for (const block of func.blocks) {
-      this.starts.push(this.steps.length);
+      this.starts.push(this.size);
       this.addBlock(block.index, block.first, entryNeeds.get(block.index) ?? NONE);
     }
-    this.starts.push(this.steps.length);
+    this.starts.push(this.size);
+    this.code.length = this.madeSteps.length = this.size;
+  }
+
+  get steps(): readonly Step[] {
+    if (!this.hasMadeAll) this.code.forEach((_, index) => this.stepAt(index));
+    this.hasMadeAll = true;
+    return this.madeSteps as Step[];
+  }
+
+  /** Of every block, whether or not an entry reaches it. */
+  get cycles(): CycleForest {
+    const { graph } = this.func;
+    return (this.forest ??= findCycles(graph, graph.successors.keys()));
   }
 
   get dominators(): DominatorTree {
@@ -100,22 +125,32 @@ export class Program {
 
   /** The last place in a block where a wait can stand. */
   exitOf(block: number): Step {
-    return this.steps[this.starts[block + 1] - 1];
+    return this.stepAt(this.starts[block + 1] - 1);
   }
 
-  stepOf(instruction: Instruction): Step | undefined {
-    if (this.stepById === undefined) {
-      this.stepById = new Array<Step | undefined>(this.func.instructionIdLimit).fill(undefined);
-      for (const step of this.steps)
-        if (step.instruction) this.stepById[step.instruction.id] = step;
+  stepAt(index: number): Step {
+    const made = this.madeSteps[index];
+    if (made !== undefined) return made;
+    return (this.madeSteps[index] = new Step(index, this.blockAt(index), this.code[index], NO_EFFECTS));
+  }
+
+  stepOf({ id }: Instruction): Step | undefined {
+    if (this.indexById === undefined) {
+      const indexById = (this.indexById = new Int32Array(this.func.instructionIdLimit).fill(-1));
+      this.code.forEach((instruction, index) => instruction && (indexById[instruction.id] = index));
     }
-    return this.stepById[instruction.id];
+    return this.indexById[id] >= 0 ? this.stepAt(this.indexById[id]) : undefined;
   }
 
   /** Decoding operands is the main cost, so it is put off until a register is pending. */
   accessesOf(step: Step): RegisterAccesses {
     const { instruction } = step;
     return (step.accesses ??= instruction ? this.facts.accesses(instruction) : NO_ACCESSES);
+  }
+
+  addSpareWaits(step: Step, waits: readonly Instruction[]): void {
+    if (step.spare.length === 0) this.withSpareWaits.push(step);
+    step.spare = step.spare.concat(waits);
   }
 
   addSoftWait(step: Step, counts: WaitCounts): void {
@@ -131,11 +166,27 @@ export class Program {
     step.kept = stricter(step.kept, counts);
   }
 
+  private blockAt(index: number): number {
+    let low = 0;
+    for (let high = this.starts.length - 1; high - low > 1; ) {
+      const middle = (low + high) >> 1;
+      if (this.starts[middle] <= index) low = middle;
+      else high = middle;
+    }
+    return low;
+  }
+
   private addBlock(block: number, first: Instruction | undefined, needs: readonly Need[]): void {
+    const { facts, code } = this;
     let owed = needs;
     let soft: Instruction[] | undefined;
     for (let at = first; ; at = at.next) {
-      const effects = at === undefined ? NO_EFFECTS : this.facts.effects(at);
+      const effects = at === undefined ? NO_EFFECTS : facts.effects(at);
+      if (effects.isPlain && effects.role === 'code' && owed.length === 0 && soft === undefined) {
+        code[this.size++] = at;
+        if (at === undefined) return;
+        continue;
+      }
       if (at !== undefined && effects.role !== 'code' && effects.role !== 'terminator') {
         if (effects.role === 'wait') this.addStep(block, at, effects);
         if (effects.role === 'soft-wait') (soft ??= []).push(at);
@@ -162,9 +213,9 @@ export class Program {
   }
 
   private addStep(block: number, at: Instruction | undefined, effects: CounterEffects): Step {
-    const step = new Step(this.steps.length, block, at, effects);
-    this.steps.push(step);
-
+    const step = new Step(this.size, block, at, effects);
+    this.code[this.size] = at;
+    this.madeSteps[this.size++] = step;
     if (effects.isPlain) return step;
     if (effects.needs.length > 0) {
       step.needs = NONE;
@@ -188,7 +239,7 @@ export class Program {
   }
 
   private absorbSoftWaits(step: Step, waits: readonly Instruction[]): void {
-    step.spare = waits;
+    this.addSpareWaits(step, waits);
     for (const instruction of waits) {
       const { wait, needs } = this.facts.effects(instruction);
       this.addNeeds(step, needs);

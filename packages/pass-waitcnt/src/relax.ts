@@ -65,7 +65,7 @@ function sink(program: Program, wait: Step, next: Step, end: Step): void {
   const counts = wait.effects.wait;
   if (counts === undefined || wait.instruction === undefined) return;
   wait.effects = { ...NO_EFFECTS, role: 'wait' };
-  next.spare = [...next.spare, wait.instruction];
+  program.addSpareWaits(next, [wait.instruction]);
   const endsWave = end.instruction && program.instructions.describe(end.instruction).flow === 'end';
   if (program.facts.hasSideEffect(counts)) program.keepWait(end, counts);
   else if (!endsWave) program.addSoftWait(end, counts);

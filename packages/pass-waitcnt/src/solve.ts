@@ -1,7 +1,7 @@
 import { solveDataflow, type WaitCounts } from '@gpuc/ir';
 import { sameCounts, stricter } from './counts.js';
 import { plainFlow, type Flow } from './flow.js';
-import { CALLER, joinStates, type Pending, type State } from './pending.js';
+import { CALLER, joinStates, sameStates, type Pending, type State } from './pending.js';
 import type { Program, Step } from './program.js';
 import type { Policy } from './rules.js';
 import { splitFlow } from './split-flow.js';
@@ -26,6 +26,21 @@ export interface Solution {
   readonly plan: Plan;
   /** False if a wait may have been made stricter by a state that the final waits rule out. */
   readonly isLoosest: boolean;
+  /** By node, its last visit, unless waits were assumed. */
+  readonly visits?: readonly (Visit | undefined)[];
+}
+
+/** One walk through a block. */
+interface Visit {
+  readonly input: State;
+  readonly output: State;
+  readonly demands: readonly Demand[];
+}
+
+/** An earlier solution of a problem, and the blocks whose steps have changed since. */
+export interface Earlier {
+  readonly solution: Solution;
+  readonly changed: ReadonlySet<number>;
 }
 
 interface Analysed {
@@ -65,29 +80,38 @@ export function analyse(program: Program, policy: Policy): Analysed {
  * Finds the fixed point, on the assumption that each step gets the wait that it lacks. A node's last
  * visit starts from its final state, so only what that visit found is kept.
  */
-export function solve(problem: Problem, assumed?: Plan): Solution {
+export function solve(problem: Problem, assumed?: Plan, earlier?: Earlier): Solution {
   const { program, flow, policy, forgetsNothing = false, onEnded } = problem;
   const walker = new Walker(program, policy, forgetsNothing, assumed, onEnded);
-  const found = new Array<Demand[] | undefined>(flow.graph.size).fill(undefined);
+  const isSplit = flow.graph !== program.func.graph;
+  const known = earlier?.solution.visits;
+  const visits = new Array<Visit | undefined>(flow.graph.size).fill(undefined);
   let changedMind = false;
   solveDataflow<State>(flow.graph, {
     direction: 'forward',
     seeds: seedsOf(program, flow, walker.pending),
+    cycles: isSplit ? undefined : program.cycles,
     join: joinStates,
-    transfer(node, state) {
-      const earlier = found[node];
-      const demands: Demand[] = (found[node] = []);
-      const output = walker.walk(flow.blockOf[node], state, demands);
-      changedMind ||= earlier !== undefined && !sameWaits(earlier, demands);
-      return output;
+    transfer(node, input) {
+      const block = flow.blockOf[node];
+      let visit = known?.[node];
+      if (visit === undefined || earlier?.changed.has(block) || !sameStates(visit.input, input)) {
+        const demands: Demand[] = [];
+        visit = { input, output: walker.walk(block, input, demands), demands };
+      }
+      const last = visits[node];
+      changedMind ||= last !== undefined && !sameWaits(last.demands, visit.demands);
+      visits[node] = visit;
+      return visit.output;
     },
   });
-  const isSplit = flow.graph !== program.func.graph;
-  const all = found.flatMap((demands) => demands ?? []);
+  const all: Demand[] = [];
+  for (const visit of visits) if (visit?.demands.length) for (const one of visit.demands) all.push(one);
   const demands = isSplit ? mergeByStep(all) : all;
   const plan = new Map<Step, WaitCounts>();
   for (const { step, counts } of demands) if (counts !== undefined) plan.set(step, counts);
-  return { demands, plan, isLoosest: plan.size === 0 || !(changedMind || isSplit) };
+  const isLoosest = plan.size === 0 || !(changedMind || isSplit);
+  return { demands, plan, isLoosest, visits: assumed ? undefined : visits };
 }
 
 /** Bounds only the search for looser waits; every round's result is right on every path. */

@@ -3,7 +3,7 @@
  * what it stalls, and an operation its kind's latency. Every block runs, once for each trip of the
  * loops around it, and goes on from its latest predecessor, as if every guard were entered.
  */
-import { findCycles, NO_WAIT, type CycleForest, type WaitCounts } from '@gpuc/ir';
+import { NO_WAIT, type CounterEvent, type CycleForest, type EventKind, type WaitCounts } from '@gpuc/ir';
 import type { Program } from './program.js';
 import type { Plan } from './walker.js';
 
@@ -23,9 +23,13 @@ interface Flight {
   readonly end: number;
 }
 
+type Flights = readonly Flight[];
+
+const NO_FLIGHTS: Flights = [];
+
 interface Moment {
   readonly clock: number;
-  readonly flights: readonly Flight[];
+  readonly flights: Flights;
 }
 
 export class StallModel {
@@ -37,7 +41,7 @@ export class StallModel {
 
   constructor(private readonly program: Program) {
     const { graph } = program.func;
-    this.cycles = findCycles(graph, graph.successors.keys());
+    this.cycles = program.cycles;
     const { position } = this.cycles;
     this.before = new Int32Array(graph.size).fill(-1);
     this.beforeAgain = new Int32Array(graph.size).fill(-1);
@@ -74,44 +78,70 @@ export class StallModel {
     weight: number,
     total: Cost,
   ): Moment {
-    const { steps, starts } = this.program;
+    const { madeSteps, code, starts } = this.program;
     let clock = start?.clock ?? 0;
-    let flights = start?.flights.slice() ?? [];
-    const wait = (counts: WaitCounts): void => {
-      const end = timeWhenMet(flights, counts, clock);
-      total.stalls += weight * (end - clock);
-      total.waits += weight;
-      clock = end;
-      flights = flights.filter((flight) => flight.end > end);
-    };
-    for (let index = starts[block]; index < starts[block + 1]; index++) {
-      const step = steps[index];
-      const { effects } = step;
-      if (effects.wait !== undefined) wait(effects.wait);
+    let flights = start?.flights ?? NO_FLIGHTS;
+    for (let index = starts[block], end = starts[block + 1]; index < end; index++) {
+      const step = madeSteps[index];
+      if (step === undefined) {
+        if (code[index] !== undefined) clock++;
+        continue;
+      }
+      const { wait, finishes, events, role } = step.effects;
       const added = plan === undefined ? (step.soft ?? step.kept) : plan.get(step);
-      if (added !== undefined) wait(added);
-      if (effects.finishes.length > 0) {
-        flights = flights.filter(
-          (flight) => !effects.finishes.some((kind) => kind.counter === flight.counter),
-        );
-      }
-      for (let i = 0; i < effects.events.length; i++) {
-        const { counter, latency } = effects.events[i].kind;
-        if (latency > 0) flights.push({ counter, end: clock + latency });
-      }
-      if (effects.role !== 'wait' && step.instruction !== undefined) clock++;
+      if (wait !== undefined) clock = stall(flights, wait, clock, weight, total);
+      if (added !== undefined) clock = stall(flights, added, clock, weight, total);
+      if (wait !== undefined || added !== undefined) flights = inFlightAt(flights, clock);
+      if (finishes.length > 0) flights = without(flights, finishes);
+      if (events.length > 0) flights = withEvents(flights, events, clock);
+      if (role !== 'wait' && step.instruction !== undefined) clock++;
     }
-    return { clock, flights: flights.filter((flight) => flight.end > clock) };
+    return { clock, flights: inFlightAt(flights, clock) };
   }
 }
 
-function timeWhenMet(flights: readonly Flight[], counts: WaitCounts, now: number): number {
+/** Adds a wait to the total, and returns when it ends. */
+function stall(
+  flights: Flights,
+  counts: WaitCounts,
+  now: number,
+  weight: number,
+  total: Cost,
+): number {
+  const end = timeWhenMet(flights, counts, now);
+  total.stalls += weight * (end - now);
+  total.waits += weight;
+  return end;
+}
+
+function inFlightAt(flights: Flights, time: number): Flights {
+  return flights.length === 0 ? flights : flights.filter(({ end }) => end > time);
+}
+
+function without(flights: Flights, kinds: readonly EventKind[]): Flights {
+  return flights.filter(({ counter }) => !kinds.some((kind) => kind.counter === counter));
+}
+
+/** Dropping those that have ended keeps the list short, however long the block. */
+function withEvents(flights: Flights, events: readonly CounterEvent[], now: number): Flights {
+  const later = flights.filter(({ end }) => end > now);
+  for (const { kind } of events) {
+    if (kind.latency > 0) later.push({ counter: kind.counter, end: now + kind.latency });
+  }
+  return later;
+}
+
+function timeWhenMet(flights: Flights, counts: WaitCounts, now: number): number {
   let time = now;
   for (let counter = 0; counter < counts.length; counter++) {
     const count = counts[counter];
     if (count === NO_WAIT || flights.length <= count) continue;
-    const ends: number[] = [];
-    for (const flight of flights) if (flight.counter === counter) ends.push(flight.end);
+    if (count === 0) {
+      for (let i = 0; i < flights.length; i++)
+        if (flights[i].counter === counter && flights[i].end > time) time = flights[i].end;
+      continue;
+    }
+    const ends = flights.filter((flight) => flight.counter === counter).map(({ end }) => end);
     if (ends.length > count) time = Math.max(time, ends.sort((a, b) => b - a)[count]);
   }
   return time;

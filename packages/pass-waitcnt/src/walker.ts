@@ -71,33 +71,32 @@ export class Walker {
 
   /** Adds what the block lacks to `demands`, and returns the state at its end. */
   walk(block: number, state: State, demands: Demand[]): State {
-    const { steps, starts } = this.program;
-    this.pending.load(state);
+    const { program, pending, assumed } = this;
+    const { madeSteps, code, facts } = program;
+    const end = program.starts[block + 1];
+    pending.load(state);
     this.demands = demands;
     /** The registers that are owned; undefined after a step that may have changed them. */
-    let owned: number[] | undefined;
-    for (let index = starts[block]; index < starts[block + 1]; index++) {
-      const step = steps[index];
-      if (!this.isIdle(step)) {
+    let owned: readonly number[] | undefined;
+    for (let index = program.starts[block]; index < end; index++) {
+      const step = madeSteps[index];
+      if (step !== undefined && (!step.isPlain || step.early.length > 0 || assumed?.has(step))) {
         this.run(step);
         owned = undefined;
-      } else if (this.mayAccess(step, (owned ??= this.pending.ownedRegisters()))) {
-        this.run(step);
-        if (demands.at(-1)?.step === step) owned = undefined;
+        continue;
       }
+      // Only its registers can matter.
+      owned ??= pending.ownedRegisters();
+      if (owned.length === 0) continue;
+      const instruction = code[index];
+      if (instruction === undefined) continue;
+      const shouldGuess = step?.accesses === undefined && owned.length <= FEW_REGISTERS;
+      if (shouldGuess && !facts.mayAccess(instruction, owned)) continue;
+      const before = demands.length;
+      this.run(step ?? program.stepAt(index));
+      if (demands.length > before) owned = undefined;
     }
-    return this.pending.save();
-  }
-
-  /** Whether only its registers can matter. */
-  private isIdle(step: Step): boolean {
-    return step.isPlain && step.early.length === 0 && !this.assumed?.has(step);
-  }
-
-  private mayAccess({ instruction, accesses }: Step, owned: readonly number[]): boolean {
-    if (owned.length === 0 || instruction === undefined) return false;
-    if (accesses !== undefined || owned.length > FEW_REGISTERS) return true;
-    return this.program.facts.mayAccess(instruction, owned);
+    return pending.save();
   }
 
   private run(step: Step): void {

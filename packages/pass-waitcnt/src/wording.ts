@@ -8,8 +8,8 @@ export function locationOf({ func }: Program, { instruction, block }: Step): Loc
   return (instruction ?? func.blocks[block].last ?? func.blocks[block]).location;
 }
 
-export function producerOf({ steps }: Program, producer: number): Step | undefined {
-  return producer === CALLER ? undefined : steps[producer];
+export function producerOf(program: Program, producer: number): Step | undefined {
+  return producer === CALLER ? undefined : program.stepAt(producer);
 }
 
 /** The hazard that decides the wait: a register's before a rule's, and then the strictest. */

@@ -74,10 +74,11 @@ export class ConfiguredSubtarget implements AmdgpuSubtarget {
     return this.features.get(name);
   }
 
-  opcodeInfo({ opcode, opcodeId }: Instruction): OpcodeInfo {
+  opcodeInfo(instruction: Instruction): OpcodeInfo {
     const { infos } = this;
+    const { opcodeId } = instruction;
     while (infos.length <= opcodeId) infos.push(undefined);
-    return (infos[opcodeId] ??= opcodeInfo(opcode));
+    return (infos[opcodeId] ??= opcodeInfo(instruction.opcode));
   }
 
   capability<Facts>({ name, version }: Capability<Facts>): Facts | undefined {

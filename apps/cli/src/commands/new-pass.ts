@@ -8,7 +8,7 @@ import { cliRoot } from '../installation.js';
 import { stdout } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
-import { fieldsOf, findPackage, readPackage } from '../plugins/packages.js';
+import { fieldsOf, installedPackage, readPackage } from '../plugins/packages.js';
 
 const PASS_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)*$/;
 const PACKAGE_NAME = /^(@[a-z\d][a-z\d._-]*\/)?[a-z\d][a-z\d._-]*$/;
@@ -81,14 +81,14 @@ function declarationSteps(): string[] {
 
 /** The versions of a gpuc package that go with this CLI. */
 function rangeOf(name: string): string {
-  const version = findPackage(cliRoot, join('node_modules', name))?.json.version;
+  const version = installedPackage(cliRoot, name)?.json.version;
   if (typeof version === 'string') return `^${version}`;
   return /^[\^~]?\d.*/.exec(statedRange(name))?.[0] ?? '*';
 }
 
 /** A CLI that runs from a checkout lends its own packages, which may not be published yet. */
 function sourceOf(name: string): string {
-  const found = findPackage(cliRoot, join('node_modules', name));
+  const found = installedPackage(cliRoot, name);
   const lends = found !== undefined && statedRange(name).startsWith('workspace:');
   return lends ? `file:${found.folder.replaceAll(sep, '/')}` : rangeOf(name);
 }

@@ -1,6 +1,5 @@
 import { extname, isAbsolute, relative, sep } from 'node:path';
 import {
-  encodeText,
   ExitStatus,
   GpucError,
   runPipeline,
@@ -14,6 +13,7 @@ import {
 } from '@gpuc/ir';
 import { readOptionsOf, type BatchFlags } from '../command/shared-flags.js';
 import { diagnosticOf, withStack } from '../failure.js';
+import { editedBytes } from '../files/edited-bytes.js';
 import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
@@ -139,11 +139,12 @@ function isStrayObject({ name, found }: InputFile, { diagnostics }: PipelineResu
 
 async function productOf(
   { product, emit }: Job,
-  { output = '', encoding, module, format }: PipelineResult,
+  run: PipelineResult,
   file: InputFile,
   original: Uint8Array,
 ): Promise<Pick<FileResult, 'output' | 'converted' | 'format'>> {
   if (product === 'nothing') return {};
+  const { output = '', encoding, module, format } = run;
   if (emit === 'dot' && module !== undefined) {
     return { output: Buffer.from(renderDot(module)), converted: true, format: 'dot' };
   }
@@ -152,7 +153,7 @@ async function productOf(
     const message = `the result is ${format}, not an edit of this file; use -o or --out-dir`;
     throw new GpucError('output', message, wholeFile(file.name));
   }
-  const edited = encodeText(output, encoding);
+  const edited = editedBytes(run, output, encoding, original);
   if (product === 'program') return { output: edited };
   if (Buffer.compare(edited, original) === 0) return {};
   if (product === 'edit') return { output: edited };

@@ -29,7 +29,7 @@ export class CodeCache {
     // The tag differs for each version of V8, and each set of its flags.
     const entry = `${name}-${cachedDataVersionTag()}`;
     for (const folder of this.folders) {
-      const cachedData = readEntry(join(folder, entry), source);
+      const cachedData = readEntry(`${folder}/${entry}`, source);
       const script = cachedData && new Script(text, { filename, cachedData });
       if (script?.cachedDataRejected === false) return script;
     }

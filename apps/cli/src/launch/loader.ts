@@ -3,7 +3,7 @@
  * a module's bytecode. So each of gpuc's packages also ships as a script, `NAME.cjs` beside
  * `NAME.js`, whose bytecode is kept. This file is built on its own, and loaded by Node.
  */
-import { existsSync, readFileSync } from 'node:fs';
+import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { cliRoot, userFolder } from '../installation.js';
@@ -53,14 +53,27 @@ function runScript(path: string): unknown {
   return exports;
 }
 
+/** Node's own resolution costs a run 10 ms, so it is left for what is rare. */
 function requireFrom(path: string): (name: string) => unknown {
-  const required = createRequire(path);
-  const found = new Map<string, unknown>();
+  const found = new Map<string, unknown>([['./loader.cjs', { importModule, loadAsScript }]]);
   return (name) => {
     if (!found.has(name)) {
-      const own = name.startsWith('@gpuc/') ? loadAsScript(required.resolve(name)) : undefined;
-      found.set(name, own ?? required(name));
+      const script = name.startsWith('@gpuc/') ? findScript(name, dirname(path)) : undefined;
+      const exports = script === undefined ? process.getBuiltinModule(name) : runScript(script);
+      found.set(name, exports ?? createRequire(path)(name));
     }
     return found.get(name);
   };
+}
+
+/** For `@gpuc/NAME` or `@gpuc/NAME/ENTRY`, in the nearest installed copy of the package. */
+function findScript(specifier: string, start: string): string | undefined {
+  const [scope, name, entry = 'index'] = specifier.split('/');
+  for (let folder = start; folder !== dirname(folder); folder = dirname(folder)) {
+    const installed = `${folder}/node_modules/${scope}/${name}`;
+    if (!existsSync(installed)) continue;
+    const script = `${installed}/dist/${entry}.cjs`;
+    return existsSync(script) ? realpathSync.native(script) : undefined;
+  }
+  return undefined;
 }

@@ -13,7 +13,7 @@ import { identityOf } from '../files/inputs.js';
 import { cliRoot, userFolder } from '../installation.js';
 import { importBuiltIn, importPlugin } from './import.js';
 import {
-  dependenciesOf,
+  pluginsOf,
   entryOf,
   fieldsOf,
   findPackage,
@@ -31,10 +31,10 @@ export async function openRegistry(pluginPaths: readonly string[]): Promise<Regi
   const cli = readPackage(cliRoot);
   const project = findPackage(process.cwd());
   const sections = ['dependencies', 'devDependencies', 'optionalDependencies'];
-  const builtIn = cli ? dependenciesOf(cli, ['dependencies']) : [];
+  const builtIn = cli ? pluginsOf(cli, ['dependencies']) : [];
   const others: [Origin, Package[]][] = [
     ...userPackages(),
-    ['project', project ? dependenciesOf(project, sections) : []],
+    ['project', project ? pluginsOf(project, sections) : []],
   ];
   const sources = builtIn.flatMap((found) => packageSource(found, 'built in') ?? []);
   for (const [origin, packages] of others) {

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, resolve } from 'node:path';
 import type { Offer, PluginManifest } from '@gpuc/ir';
 import { identityOf } from '../files/inputs.js';
 
@@ -24,28 +24,61 @@ const IMPORT_CONDITIONS = ['.', 'node', 'import', 'default'];
 
 /** Undefined if the folder has no package.json that can be read. */
 export function readPackage(folder: string): Package | undefined {
-  const path = join(folder, 'package.json');
-  if (!existsSync(path)) return undefined;
+  return parsePackage(folder, packageText(folder));
+}
+
+/** The package of the folder, or of the nearest folder above it that has one. */
+export function findPackage(start: string): Package | undefined {
+  for (let folder = start; ; folder = dirname(folder)) {
+    const found = readPackage(folder);
+    if (found !== undefined || folder === dirname(folder)) return found;
+  }
+}
+
+/** Of the installed packages that the given sections of a package.json name, the likely plugins. */
+export function pluginsOf({ folder, json }: Package, sections: readonly string[]): Package[] {
+  const names = new Set(sections.flatMap((section) => Object.keys(fieldsOf(json[section]))));
+  return [...names].flatMap((name) => findPlugin(folder, name) ?? []);
+}
+
+/** The package of that name that code in the folder would import. */
+export function installedPackage(start: string, name: string): Package | undefined {
+  const found = findInstalled(start, name);
+  return found && parsePackage(found.folder, found.text);
+}
+
+/** A project has many dependencies, so only those that mention gpuc's key are parsed. */
+function findPlugin(start: string, name: string): Package | undefined {
+  const found = findInstalled(start, name);
+  return found?.text.includes('"gpuc"') ? parsePackage(found.folder, found.text) : undefined;
+}
+
+function findInstalled(start: string, name: string): { folder: string; text: string } | undefined {
+  for (let above = start; ; above = dirname(above)) {
+    const folder = `${above}/node_modules/${name}`;
+    const text = packageText(folder);
+    if (text !== undefined) return { folder, text };
+    if (above === dirname(above)) return undefined;
+  }
+}
+
+function packageText(folder: string): string | undefined {
+  const path = `${folder}/package.json`;
   try {
-    const json: unknown = JSON.parse(readFileSync(path, 'utf8').replace(/^\uFEFF/, ''));
-    return { folder: identityOf(folder), json: fieldsOf(json) };
+    return existsSync(path) ? readFileSync(path, 'utf8') : undefined;
   } catch {
     return undefined;
   }
 }
 
-/** The package at `subpath` of the folder, or of the nearest folder above it that has one. */
-export function findPackage(start: string, subpath = ''): Package | undefined {
-  for (let folder = start; ; folder = dirname(folder)) {
-    const found = readPackage(join(folder, subpath));
-    if (found !== undefined || folder === dirname(folder)) return found;
+function parsePackage(folder: string, text: string | undefined): Package | undefined {
+  if (text === undefined) return undefined;
+  try {
+    const json: unknown = JSON.parse(text.replace(/^\uFEFF/, ''));
+    return { folder: identityOf(folder), json: fieldsOf(json) };
+  } catch {
+    return undefined;
   }
-}
-
-/** The installed packages that the given sections of a package.json name. */
-export function dependenciesOf({ folder, json }: Package, sections: readonly string[]): Package[] {
-  const names = new Set(sections.flatMap((section) => Object.keys(fieldsOf(json[section]))));
-  return [...names].flatMap((name) => findPackage(folder, join('node_modules', name)) ?? []);
 }
 
 /** The package's `gpuc` key. A list that is not one counts as empty, to harm no other plugin. */

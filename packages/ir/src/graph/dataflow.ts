@@ -7,6 +7,8 @@ export interface DataflowProblem<State> {
   readonly direction: 'forward' | 'backward';
   /** Where the flow starts, and with what state. */
   readonly seeds: ReadonlyMap<number, State>;
+  /** `findCycles` with every node as a root, in order, if the caller has that already. */
+  readonly cycles?: CycleForest;
   /** The state that leaves a node, given the one that enters it. */
   transfer(node: number, state: State): State;
   /** Refines the state along one edge. Undefined says that no run takes it. */
@@ -27,7 +29,7 @@ export function solveDataflow<State>(
 ): (State | undefined)[] {
   const backward = problem.direction === 'backward';
   const edges = backward ? graph.predecessors : graph.successors;
-  const cycles = findCycles(graph, graph.successors.keys());
+  const cycles = problem.cycles ?? findCycles(graph, graph.successors.keys());
   const { nodeAt, turn, repeatTurn } = backward ? backwardTurns(cycles) : forwardTurns(cycles);
   const inputs = new Array<State | undefined>(graph.size).fill(undefined);
   const queued = new Uint8Array(graph.size);
@@ -46,7 +48,9 @@ export function solveDataflow<State>(
     const node = nodeAt[queue.pop()];
     queued[node] = 0;
     const output = problem.transfer(node, inputs[node] as State);
-    for (const next of edges[node]) {
+    const targets = edges[node];
+    for (let at = 0; at < targets.length; at++) {
+      const next = targets[at];
       const state = problem.alongEdge ? problem.alongEdge(node, next, output) : output;
       if (state !== undefined) flow(state, next, turn[node]);
     }

@@ -10,14 +10,15 @@ export interface Span {
   readonly end: number;
 }
 
+const NO_LINES: readonly Span[] = [];
 const IR_NAME = new RegExp(String.raw`^bb\.\d+\.([-\w$.]+)|[(,]\s*%ir-block\.(${NAME})`);
 
 export class BlockNode extends BaseBlock<InstructionNode> implements MirBlock {
   readonly function: FunctionNode;
   nextBlock: BlockNode | undefined = undefined;
   statedSuccessors: readonly MirSuccessor[] | undefined = undefined;
-  readonly successorLines: Span[] = [];
-  readonly liveInLines: Span[] = [];
+  successorLines = NO_LINES;
+  liveInLines = NO_LINES;
   hasEditedSuccessors = false;
   editedLiveIns: readonly string[] | undefined = undefined;
   /** Made by a split, so that it has no header in the source. */

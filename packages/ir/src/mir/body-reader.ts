@@ -31,6 +31,8 @@ export class BodyReader {
   private readonly openBraces: Finder;
   private readonly percents: Finder;
   private readonly blockReferences: Finder;
+  /** The offset of the next `;`, `{` or `%`. Most instructions have none. */
+  private nextSign = -1;
   private block: BlockNode | undefined = undefined;
   private bundle: Braces | undefined = undefined;
   private namingBlocks: InstructionNode[] = [];
@@ -68,10 +70,12 @@ export class BodyReader {
       throw new SyntaxFault("expected a block's label, such as 'bb.0:'", start);
     block.tailSlot = Math.min(lineEnd + 1, text.length);
     if (first === 's' && text.startsWith('successors:', start)) {
-      return this.readList(block, block.successorLines, start, lineEnd);
+      block.successorLines = this.readList(block, block.successorLines, start, lineEnd);
+      return lineEnd;
     }
     if (first === 'l' && text.startsWith('liveins:', start)) {
-      return this.readList(block, block.liveInLines, start, lineEnd);
+      block.liveInLines = this.readList(block, block.liveInLines, start, lineEnd);
+      return lineEnd;
     }
     return first === '}' ? this.closeBundle(start) : this.readInstruction(block, start, lineEnd);
   }
@@ -92,19 +96,24 @@ export class BodyReader {
     return skipBlanks(text, end);
   }
 
-  private readList(block: BlockNode, lines: Span[], start: number, lineEnd: number): number {
+  /** Returns the lines with this one added. */
+  private readList(block: BlockNode, lines: readonly Span[], start: number, lineEnd: number): Span[] {
     if (block.first !== undefined) {
       throw new SyntaxFault("this list must come before the block's instructions", start);
     }
     const end = Math.min(this.semicolons.from(start), lineEnd);
-    lines.push({ start, end: trimEnd(this.text, start, end) });
-    return lineEnd;
+    const line = { start, end: trimEnd(this.text, start, end) };
+    if (lines.length === 0) return [line];
+    (lines as Span[]).push(line);
+    return lines as Span[];
   }
 
   private readInstruction(block: BlockNode, start: number, lineEnd: number): number {
     const { text, module } = this;
+    if (this.nextSign < start) this.nextSign = this.findSign(start);
+    const hasSign = this.nextSign < lineEnd;
     const isPlain =
-      this.semicolons.from(start) >= lineEnd && this.openBraces.from(start) >= lineEnd;
+      !hasSign || (this.semicolons.from(start) >= lineEnd && this.openBraces.from(start) >= lineEnd);
     const stop = isPlain ? lineEnd : findOutside(text, start, lineEnd, ';{');
     const end = trimEnd(text, start, stop);
     const opcode = findOpcode(text, start);
@@ -114,12 +123,18 @@ export class BodyReader {
     const func = block.function;
     func.adopt(instruction, block);
     instruction.isBundled = this.bundle !== undefined;
+    if (!hasSign) return lineEnd;
     if (this.blockReferences.from(start) < end) this.namingBlocks.push(instruction);
     func.namesVirtualRegisters ||= this.namesVirtualRegister(instruction);
     if (stop === lineEnd || text[stop] === ';') return lineEnd;
     if (this.bundle !== undefined) throw new SyntaxFault("bundles can't be nested", stop);
     this.bundle = instruction.braces = { open: stop, close: -1 };
     return skipBlanks(text, stop + 1);
+  }
+
+  private findSign(from: number): number {
+    const { semicolons, openBraces, percents } = this;
+    return Math.min(semicolons.from(from), openBraces.from(from), percents.from(from));
   }
 
   private namesVirtualRegister(instruction: InstructionNode): boolean {
@@ -147,7 +162,8 @@ export class BodyReader {
     const { text } = this;
     const func = block.function;
     const successors: MirSuccessor[] = [];
-    for (const { start, end } of block.successorLines) {
+    for (let line = 0; line < block.successorLines.length; line++) {
+      const { start, end } = block.successorLines[line];
       let at = skipBlanks(text, start + 'successors:'.length);
       for (let expectsBlock = at < end; expectsBlock;) {
         SUCCESSOR.lastIndex = at;
@@ -164,7 +180,8 @@ export class BodyReader {
         at = skipBlanks(text, at + 1);
       }
     }
-    block.statedSuccessors = successors;
+    // A copy has no spare capacity, which matters in so many small lists.
+    block.statedSuccessors = successors.slice();
   }
 }
 

@@ -1,5 +1,5 @@
 import { GpucError } from '../diagnostic.js';
-import { BaseInstruction } from '../model/base.js';
+import type { BaseInstruction } from '../model/base.js';
 import type { Location, SourceFile } from '../source/source-file.js';
 import type { BlockNode } from './block.js';
 import { findOpcode, type Decodable, type Decoder } from './decoder.js';
@@ -20,7 +20,12 @@ export interface Braces {
   close: number;
 }
 
-export class InstructionNode extends BaseInstruction implements MirInstruction, Decodable {
+/** It repeats the base's fields, since calling its constructor for each instruction is slow. */
+export class InstructionNode implements BaseInstruction, MirInstruction, Decodable {
+  id = -1;
+  previous: this | undefined = undefined;
+  next: this | undefined = undefined;
+  erased = false;
   isBundled = false;
   /** Set on a bundle's header. */
   braces: Braces | undefined = undefined;
@@ -40,9 +45,7 @@ export class InstructionNode extends BaseInstruction implements MirInstruction, 
     readonly end: number,
     public opcodeOffset: number,
     public opcodeId: number,
-  ) {
-    super();
-  }
+  ) {}
 
   get opcode(): string {
     return this.shared.decoder.opcodes[this.opcodeId];

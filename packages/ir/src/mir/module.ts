@@ -4,12 +4,13 @@ import { specOf } from '../llvm/model/function.js';
 import type { Level } from '../model/model.js';
 import type { Target, TargetSpec } from '../plugin/target.js';
 import type { SourceFile } from '../source/source-file.js';
+import { applySplices, type Splice } from '../source/splice.js';
 import type { Span } from './block.js';
 import { Decoder } from './decoder.js';
 import type { FunctionNode } from './function.js';
 import type { ModuleText } from './instruction.js';
 import { outlineIr, type FunctionHeader, type IrOutline } from './ir-outline.js';
-import { printModule } from './printer.js';
+import { splicesOf } from './printer.js';
 import type { MirModule, MirOperand } from './types.js';
 import { verifyFunction } from './verifier.js';
 
@@ -68,7 +69,11 @@ export class ModuleNode implements MirModule, ModuleText {
   }
 
   print(): string {
-    return printModule(this.source, this.functions);
+    return applySplices(this.source.text, this.splices());
+  }
+
+  splices(): Splice[] {
+    return splicesOf(this.source, this.functions);
   }
 
   verify(): Diagnostic[] {

@@ -1,7 +1,7 @@
 // A new line has a slot: the offset of the source at which it goes. Slots never fall along a
 // function, so one walk in layout order gives the splices in order.
 import type { SourceFile } from '../source/source-file.js';
-import { applySplices, type Splice } from '../source/splice.js';
+import type { Splice } from '../source/splice.js';
 import type { BlockNode, Span } from './block.js';
 import type { FunctionNode } from './function.js';
 import type { InstructionNode } from './instruction.js';
@@ -30,10 +30,10 @@ export function startOfNextLine(text: string, offset: number): number {
   return Math.min(lineEndOf(text, next) + 1, text.length);
 }
 
-export function printModule(source: SourceFile, functions: readonly FunctionNode[]): string {
+export function splicesOf(source: SourceFile, functions: readonly FunctionNode[]): Splice[] {
   const printer = new Printer(source);
   for (const func of functions) if (func.revision > 0) printer.addFunction(func);
-  return applySplices(source.text, printer.splices);
+  return printer.splices;
 }
 
 class Printer {
@@ -50,6 +50,7 @@ class Printer {
   }
 
   private addBlock(block: BlockNode): void {
+    if (!isEdited(block)) return;
     const labelIndent = this.indentAt(block.header.start);
     let indent = `${labelIndent}  `;
     if (block.isNew)
@@ -100,6 +101,12 @@ class Printer {
     const start = text.lastIndexOf('\n', offset - 1) + 1;
     return text.slice(start, skipBlanks(text, start));
   }
+}
+
+function isEdited(block: BlockNode): boolean {
+  if (block.isNew || block.hasEditedSuccessors || block.editedLiveIns !== undefined) return true;
+  for (let at = block.first; at !== undefined; at = at.next) if (at.edited !== undefined) return true;
+  return false;
 }
 
 function spellSuccessor({ block, weight }: MirSuccessor): string {

@@ -14,13 +14,19 @@ export function isBlank(code: number): boolean {
 
 export function skipBlanks(text: string, start: number): number {
   let at = start;
-  while (at < text.length && isBlank(text.charCodeAt(at))) at++;
+  for (const { length } = text; at < length; at++) {
+    const code = text.charCodeAt(at);
+    if (code !== 32 && (code > 32 || !isBlank(code))) break;
+  }
   return at;
 }
 
 export function trimEnd(text: string, start: number, end: number): number {
   let at = end;
-  while (at > start && isBlank(text.charCodeAt(at - 1))) at--;
+  for (; at > start; at--) {
+    const code = text.charCodeAt(at - 1);
+    if (code > 32 || !isBlank(code)) break;
+  }
   return at;
 }
 

@@ -2,6 +2,7 @@ import type { Diagnostic } from '../diagnostic.js';
 import type { Graph } from '../graph/graph.js';
 import type { Target, TargetSpec } from '../plugin/target.js';
 import type { Location, SourceFile } from '../source/source-file.js';
+import type { Splice } from '../source/splice.js';
 
 /** LLVM IR; MIR before register allocation; MIR after it, or assembly. */
 export type Level = 'llvm' | 'machine-ssa' | 'machine';
@@ -79,6 +80,8 @@ export interface Module<F extends Func = Func> {
 
   /** The current text. Whatever no edit touched is copied from the source. */
   print(): string;
+  /** The same as edits to the source, for a format that has them at hand. */
+  splices?(): readonly Splice[];
   /** Decodes every operand and checks the format's invariants. Empty when all is well. */
   verify(): Diagnostic[];
   /** Called before any pass runs, for a format whose control flow depends on the target. */

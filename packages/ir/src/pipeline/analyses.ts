@@ -1,5 +1,5 @@
 import { GpucError } from '../diagnostic.js';
-import type { Func, Module } from '../model/model.js';
+import type { Func, Level, Module } from '../model/model.js';
 import type { Analysis, AnalysisContext, Pass } from '../plugin/pass.js';
 import type { Capability } from '../plugin/target.js';
 import { wholeFile } from '../source/source-file.js';
@@ -13,18 +13,27 @@ interface CachedAnalyses {
 /** Answers passes' questions about one module: its target's facts, and cached analyses. */
 export class ModuleFacts {
   private readonly cache = new Map<Func, CachedAnalyses>();
+  /** Kept, since a module may have to look at every function to tell. */
+  private level: Level;
 
   constructor(
     readonly module: Module,
     readonly target: TargetSelection,
-  ) {}
+  ) {
+    this.level = module.level;
+  }
+
+  /** Call after a pass has changed the module. */
+  noteChange(): void {
+    this.level = this.module.level;
+  }
 
   /** `asker` names the pass and its package, for messages. */
   contextFor(func: Func, user: Pass | Analysis<unknown>, asker: string): AnalysisContext {
     const optionalCapability = <Facts>(capability: Capability<Facts>): Facts | undefined =>
       this.target.subtargetOf(func)?.capability(capability);
     return {
-      level: this.module.level,
+      level: this.level,
       targetSpec: this.target.specOf(func),
       optionalCapability,
       capability: <Facts>(capability: Capability<Facts>): Facts => {

@@ -102,6 +102,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   }
 
   const changed = revisionOf(module) !== revisionBefore;
+  if (changed) facts.noteChange();
   if (changed && (pass.check === true || step.print)) {
     const message = `${describeStep(step)} must only read the program, but changed it`;
     throw new GpucError('plugin', message, wholeFile(module.source.name));

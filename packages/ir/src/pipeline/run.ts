@@ -7,6 +7,7 @@ import type { Plugin, PluginSource } from '../plugin/plugin.js';
 import { createRegistry, type Registry } from '../plugin/registry.js';
 import type { Encoding } from '../source/encoding.js';
 import { wholeFile } from '../source/source-file.js';
+import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { readInput, type Input } from './read.js';
@@ -54,6 +55,8 @@ export interface PipelineResult {
   readonly format?: string;
   /** The input's encoding, set only if the output is the input with edits and so may replace it. */
   readonly encoding?: Encoding;
+  /** With `encoding`: the output as edits to the input's text, in order, if its format has them. */
+  readonly splices?: readonly Splice[];
   /** The module after the last pass. */
   readonly module?: Module;
   /** What a plugin threw, if that is why the run failed. */
@@ -107,15 +110,21 @@ class PipelineRun {
     const { emit } = request;
     const lowers = emit !== undefined && emit !== 'none' && emit !== module.format;
     let output: string | Uint8Array | undefined;
+    let splices: Splice[] | undefined;
     if (lowers) output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
-    else if (emit !== 'none') output = module.print();
+    else if (emit !== 'none') {
+      splices = module.splices && inOrder(module.splices());
+      output = splices ? applySplices(module.source.text, splices) : module.print();
+    }
+    const isEdit = module === input && !lowers;
     return {
       status: statusOf(this.diagnostics),
       diagnostics: this.diagnostics,
       passes: this.outcomes,
       output,
       format: lowers ? emit : module.format,
-      encoding: module === input && !lowers ? encoding : undefined,
+      encoding: isEdit ? encoding : undefined,
+      splices: isEdit ? splices : undefined,
       module,
     };
   }

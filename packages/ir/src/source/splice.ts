@@ -9,10 +9,14 @@ export interface Splice {
 export function applySplices(text: string, splices: readonly Splice[]): string {
   let result = '';
   let copied = 0;
-  for (const splice of splices.toSorted((a, b) => a.start - b.start || a.end - b.end)) {
+  for (const splice of inOrder(splices)) {
     if (splice.start < copied) throw new Error(`two edits overlap at offset ${splice.start}`);
     result += text.slice(copied, splice.start) + splice.text;
     copied = splice.end;
   }
   return result + text.slice(copied);
+}
+
+export function inOrder(splices: readonly Splice[]): Splice[] {
+  return splices.toSorted((a, b) => a.start - b.start || a.end - b.end);
 }

@@ -160,8 +160,9 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   }
 
   protected successorsOf({ targets, fallsTo }: CodeBlock): readonly number[] {
-    const successors = targets.map(({ index }) => index);
-    if (fallsTo !== undefined && !targets.includes(fallsTo)) successors.push(fallsTo.index);
-    return successors;
+    if (fallsTo !== undefined && targets.length <= 1) {
+      return targets.length === 0 ? [fallsTo.index] : [targets[0].index, fallsTo.index];
+    }
+    return (fallsTo === undefined ? targets : [...targets, fallsTo]).map(({ index }) => index);
   }
 }

@@ -51,6 +51,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly isSource: boolean;
   readonly keepsSoftWaits: boolean;
   private readonly setting: Setting;
+  private readonly opcodes: readonly string[];
   private readonly tracksVccz: boolean;
 
   constructor(
@@ -71,6 +72,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       hasLds,
       dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
     };
+    this.opcodes = func.module.opcodes;
     this.counters = hardware.counters;
     this.kinds = kinds.all;
     this.entries = entriesOf(this.setting, func);
@@ -83,8 +85,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const { hardware } = this;
     if (instruction.opcodeId >= hardware.sharedEffects.length) hardware.learnOpcodes();
     const shared = hardware.sharedEffects[instruction.opcodeId];
-    const effects =
-      shared === undefined || hasProblem(instruction) ? this.ownEffects(instruction) : shared;
+    const isShared = shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
+    const effects = isShared ? shared : this.ownEffects(instruction);
     return this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
   }
 
@@ -101,9 +103,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
     if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
-    const { text, opcode } = instruction;
+    const { text, opcodeId } = instruction;
     return this.isSource
-      ? mayMention(text, opcode.length, registers)
+      ? mayMention(text, this.opcodes[opcodeId].length, registers)
       : mirMayMention(text, registers);
   }
 
@@ -192,8 +194,4 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
         return effectsWith({ wait: this.hardware.waits.decode(instruction) });
     }
   }
-}
-
-function hasProblem(instruction: Instruction): boolean {
-  return (instruction as Partial<AsmInstruction>).problem !== undefined;
 }

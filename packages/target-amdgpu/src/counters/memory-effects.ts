@@ -31,6 +31,9 @@ export interface Setting {
 
 const Space = { flat: 0, local: 3, constant: 4, private: 5, constant32: 6 } as const;
 
+/** A lone memory operand as llc prints a kernel's arguments. Decoding one costs far more. */
+const PLAINLY_INVARIANT = /^[^"`:]*:: \((?:dereferenceable )?invariant load \([^()]*\)[^()]*\)$/;
+
 /** The marks of an operation that calls, returns and barriers wait for. */
 export const DRAINED: readonly Mark[] = [Marks.callee, Marks.undrained];
 const ON_VMCNT: readonly Mark[] = [...DRAINED, Marks.vmcnt];
@@ -253,7 +256,10 @@ function vectorRanges(ranges: readonly RegisterRange[]): RegisterRange[] {
 }
 
 function isInvariant(instruction: Instruction): boolean {
-  const operands = asMir(instruction)?.memoryOperands ?? NONE;
+  const mir = asMir(instruction);
+  if (mir === undefined) return false;
+  if (PLAINLY_INVARIANT.test(mir.text)) return true;
+  const operands = mir.memoryOperands;
   const isConstant = ({ isInvariant, addressSpace }: MirMemoryOperand): boolean =>
     isInvariant || addressSpace === Space.constant || addressSpace === Space.constant32;
   return operands.length > 0 && operands.every(isConstant);

@@ -3,6 +3,8 @@ import { AGPR_BASE, SGPR_BASE, SGPR_COUNT, VGPR_BASE } from '../registers.js';
 const [A, C, S, V] = ['a', 'c', 's', 'v'].map((letter) => letter.charCodeAt(0));
 const [ZERO, NINE, COLON, OPEN, CLOSE] = [...'09:[]'].map((sign) => sign.charCodeAt(0));
 const LOWER_CASE = 32;
+/** Numbers stop growing here, so that they stay small integers. */
+const BEYOND_REGISTERS = 10_000;
 
 /**
  * False only if assembly text, from `start` on, plainly names none of these ascending registers.
@@ -11,36 +13,34 @@ const LOWER_CASE = 32;
  */
 export function mayMention(text: string, start: number, registers: readonly number[]): boolean {
   if (hasAny(registers, SGPR_BASE + SGPR_COUNT, VGPR_BASE - 1)) return true;
-  for (let at = start; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code !== OPEN && !isDigit(code)) continue;
-    const base = baseOfFile(text.charCodeAt(at - 1) | LOWER_CASE);
-    if (code !== OPEN) {
-      const end = endOfDigits(text, at);
-      const register = base < 0 ? -1 : base + numberAt(text, at, end);
-      if (hasAny(registers, register, register)) return true;
-      at = end - 1;
-      continue;
+  const { length } = text;
+  // One loop with few calls, since most runs end before V8 could inline any.
+  let before = 0;
+  let isInBrackets = false;
+  let first = -1;
+  let number = -1;
+  for (let at = start; at <= length; at++) {
+    const code = at < length ? text.charCodeAt(at) : 0;
+    if (code >= ZERO && code <= NINE) {
+      // In an expression, a leading zero makes a number octal.
+      if (number === 0 && isInBrackets) return true;
+      if (number < BEYOND_REGISTERS) number = (number < 0 ? 0 : 10 * number) + code - ZERO;
+    } else if (isInBrackets && first < 0) {
+      if (code !== COLON || number < 0) return true;
+      first = number;
+      number = -1;
+    } else {
+      if (isInBrackets && (code !== CLOSE || number < 0)) return true;
+      if (number >= 0) {
+        const base = baseOfFile(before | LOWER_CASE);
+        const lowest = isInBrackets ? first : number;
+        if (base < 0 ? isInBrackets : hasAny(registers, base + lowest, base + number)) return true;
+        if (code === OPEN) return true;
+        first = number = -1;
+      }
+      isInBrackets = code === OPEN;
+      if (!isInBrackets) before = code;
     }
-    const middle = endOfDigits(text, at + 1);
-    const end = endOfDigits(text, middle + 1);
-    const isRange = text.charCodeAt(middle) === COLON && text.charCodeAt(end) === CLOSE;
-    if (
-      base < 0 ||
-      !isRange ||
-      !isDecimal(text, at + 1, middle) ||
-      !isDecimal(text, middle + 1, end)
-    )
-      return true;
-    if (
-      hasAny(
-        registers,
-        base + numberAt(text, at + 1, middle),
-        base + numberAt(text, middle + 1, end),
-      )
-    )
-      return true;
-    at = end;
   }
   return false;
 }
@@ -50,10 +50,16 @@ export function mirMayMention(text: string, registers: readonly number[]): boole
   // Names such as `$sp_reg` stand in for numbered registers.
   if (hasAny(registers, SGPR_BASE + SGPR_COUNT, VGPR_BASE - 1) || text.includes('_reg'))
     return true;
-  for (let at = text.indexOf('gpr'); at >= 0; at = text.indexOf('gpr', at + 3)) {
+  const { length } = text;
+  for (let at = text.indexOf('gpr'); at >= 0; at = text.indexOf('gpr', at)) {
     const base = baseOfFile(text.charCodeAt(at - 1));
-    const register = base + numberAt(text, at + 3, endOfDigits(text, at + 3));
-    if (base >= 0 && hasAny(registers, register, register)) return true;
+    let number = 0;
+    for (at += 3; at < length && number < BEYOND_REGISTERS; at++) {
+      const code = text.charCodeAt(at);
+      if (code < ZERO || code > NINE) break;
+      number = 10 * number + code - ZERO;
+    }
+    if (base >= 0 && hasAny(registers, base + number, base + number)) return true;
   }
   return false;
 }
@@ -70,25 +76,4 @@ function hasAny(registers: readonly number[], first: number, last: number): bool
     if (registers[i] >= first) return true;
   }
   return false;
-}
-
-function isDigit(code: number): boolean {
-  return code >= ZERO && code <= NINE;
-}
-
-function endOfDigits(text: string, start: number): number {
-  let end = start;
-  while (end < text.length && isDigit(text.charCodeAt(end))) end++;
-  return end;
-}
-
-/** In an expression, a leading zero makes a number octal. */
-function isDecimal(text: string, start: number, end: number): boolean {
-  return end === start + 1 || (end > start && text.charCodeAt(start) !== ZERO);
-}
-
-function numberAt(text: string, start: number, end: number): number {
-  let value = 0;
-  for (let at = start; at < end; at++) value = 10 * value + text.charCodeAt(at) - ZERO;
-  return value;
 }

@@ -111,7 +111,7 @@ class ListingReader {
     this.labels = [];
     const good = !isUndecoded(text) && size > 0;
     const opcode = good ? opcodeOf(text) : '.long';
-    const instruction = new CodeInstruction(program, opcode, text, origin, undefined, this.time++);
+    const instruction = CodeInstruction.from(program, opcode, text, origin, undefined, this.time++);
     if (!good) instruction.problem = "can't decode these words: the disassembler did not know them";
     instruction.encoded = { size, word, bytesBefore: 0, bytesAfter: 0 };
     items.push(instruction);

@@ -25,6 +25,7 @@ const END_OF_PROGRAM = ['000081bf', '0000b0bf'].map((hex) => Buffer.from(hex, 'h
  * LLVM's disassembler. What can't be decoded becomes an instruction that has a `problem`.
  */
 export function decodeWords(program: Program, options: ReadOptions): void {
+  if (!program.hasData) return;
   const sections = program.sections.filter(
     ({ isCode, items }) => isCode && items.some((item) => item.kind === 'data'),
   );
@@ -181,7 +182,7 @@ function decodeRun(
       const good = whole && !isUndecoded(listed.text);
       const text = good ? listed.text : statement.text;
       const { origin, frame, time } = statement;
-      const instruction = new CodeInstruction(program, opcodeOf(text), text, origin, frame, time);
+      const instruction = CodeInstruction.from(program, opcodeOf(text), text, origin, frame, time);
       const fault = run.fault ?? `they are no instruction of ${program.chip?.name}`;
       if (!good) instruction.problem = `can't decode these words: ${fault}`;
       if (statement.size !== undefined) {

@@ -6,6 +6,7 @@ import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js
 import { isAlignDirective, isDataDirective, isNopFill, readAlignment, readBytes } from './data.js';
 import { declare, descriptorReader, metadataReader, type BlockReader } from './declarations.js';
 import { CodeInstruction } from './instruction.js';
+import { PlainLines } from './plain-lines.js';
 import { isPredefined, predefinedValue, REGISTER_COUNTS } from './predefined.js';
 import { Program, type Item, type Label, type Padding } from './program.js';
 
@@ -26,9 +27,9 @@ export class Assembler implements StatementSink {
   private readonly sectionIds = new Map<string, number>();
   private block: (BlockReader & { readonly place: Place }) | undefined = undefined;
   private afterSize = false;
-  private readonly instructions: CodeInstruction[] = [];
-  /** For each symbol that counts registers: its value, and how many instructions that covers. */
-  private readonly counts = new Map<string, { value: number; seen: number }>();
+  private readonly plainLines: PlainLines;
+  /** For each symbol that counts registers: its value, and how many items of each section that covers. */
+  private readonly counts = new Map<string, { value: number; seen: number[] }>();
 
   readonly lookup: Lookup = (name) =>
     REGISTER_COUNTS.has(name) ? this.registerCount(name) : this.valueOf(name);
@@ -40,6 +41,7 @@ export class Assembler implements StatementSink {
   ) {
     const predefined: Lookup = (name) => predefinedValue(this.program, name);
     this.program = new Program(source, options.target ?? {}, predefined);
+    this.plainLines = new PlainLines(this.program);
     this.switchTo('.text', true);
     for (const [name, text] of Object.entries(options.symbols ?? {}))
       this.defineOutside(name, text);
@@ -62,11 +64,25 @@ export class Assembler implements StatementSink {
 
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void {
     if (text.length > SHORTEST_WITH_COUNT && text.includes('.next_free_')) this.recordCounts();
-    const instruction = new CodeInstruction(this.program, opcode, text, origin, frame, this.time++);
+    const instruction = CodeInstruction.from(this.program, opcode, text, origin, frame, this.time++);
     this.items.push(instruction);
-    this.instructions.push(instruction);
     this.afterSize = false;
     this.program.sections[this.section].isCode = true;
+  }
+
+  plainInstructions(start: number, isMacro: (word: string) => boolean): number {
+    const { items, program } = this;
+    const before = items.length;
+    const end = this.plainLines.read(start, this.time, items, isMacro);
+    if (items.length === before) return end;
+    this.time += items.length - before;
+    this.afterSize = false;
+    program.sections[this.section].isCode = true;
+    return end;
+  }
+
+  macrosChanged(): void {
+    this.plainLines.forgetMnemonics();
   }
 
   label(name: string, { origin, frame }: Place): void {
@@ -90,7 +106,8 @@ export class Assembler implements StatementSink {
     const value = evaluate(cursor, this.lookup);
     cursor.expectEnd();
     if (REGISTER_COUNTS.has(name)) {
-      this.counts.set(name, { value: Number(value ?? 0), seen: this.instructions.length });
+      const seen = this.program.sections.map(({ items }) => items.length);
+      this.counts.set(name, { value: Number(value ?? 0), seen });
     } else {
       this.program.symbols.assign(name, value ?? text, this.time);
     }
@@ -98,6 +115,10 @@ export class Assembler implements StatementSink {
 
   enter(frame: Frame): void {
     this.program.frames.push(frame);
+  }
+
+  get blockClues(): RegExp | undefined {
+    return this.block?.clues;
   }
 
   blockLine(text: string): void {
@@ -171,6 +192,7 @@ export class Assembler implements StatementSink {
     if (isNopFill(directive, bytes)) return this.pad({ size: bytes.size, alignment: 1 });
     if (bytes.size === 0) return;
     const { size, pattern } = bytes;
+    this.program.hasData = true;
     const time = this.time++;
     this.items.push({ kind: 'data', text, size, pattern, origin, frame, time, index: -1 });
   }
@@ -227,12 +249,14 @@ export class Assembler implements StatementSink {
   }
 
   private registerCount(name: string): bigint {
-    const count = this.counts.get(name) ?? { value: 0, seen: 0 };
+    const count = this.counts.get(name) ?? { value: 0, seen: [] };
     this.counts.set(name, count);
-    for (; count.seen < this.instructions.length; count.seen++) {
-      const { opcode, text, time } = this.instructions[count.seen];
+    const unseen = this.program.sections.flatMap(({ items }, id) => items.slice(count.seen[id]));
+    count.seen = this.program.sections.map(({ items }) => items.length);
+    for (const item of unseen) {
+      if (item.kind !== 'instruction') continue;
       // Not through the instruction, which would keep operands that labels may yet change.
-      const { operands, dual } = this.program.parser.decode(opcode, text, time);
+      const { operands, dual } = this.program.parser.decode(item.opcode, item.text, item.time);
       for (const operand of [...operands, ...(dual?.operands ?? [])]) {
         if (operand.kind !== 'register' || operand.file !== REGISTER_COUNTS.get(name)) continue;
         count.value = Math.max(count.value, operand.first + operand.count);

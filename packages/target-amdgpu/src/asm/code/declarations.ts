@@ -7,11 +7,17 @@ import type { Program } from './program.js';
 /** Reads the lines between a directive and its `.end_` line. */
 export interface BlockReader {
   readonly closer: string;
+  /** A global pattern for what it looks for, if it ignores every other line but its closer. */
+  readonly clues?: RegExp;
   read(text: string): void;
 }
 
 const METADATA =
   /^\.(?:amdgpu_(?:pal_|code_object_|runtime_)?metadata|amd_amdgpu_hsa_metadata|amdgpu_info)$/;
+
+/** A comment's start is there so that the line reader sees what may hide or spoil the lines after it. */
+const METADATA_CLUES = /\.kd|\.end_|\/\*|#/g;
+const PLAIN_FIELD = /^\.amdhsa_(\w+) (0|[1-9]\d{0,8})$/;
 
 /** Directives that bear neither on the code nor on what is known of it. */
 const IGNORED = new RegExp(
@@ -93,6 +99,7 @@ export function metadataReader(program: Program, name: string): BlockReader | un
   if (!METADATA.test(name)) return undefined;
   return {
     closer: `.end_${name.slice(1)}`,
+    clues: METADATA_CLUES,
     read(text: string): void {
       // Metadata is the only sign of a kernel whose descriptor is spelled as data.
       if (!text.includes('.kd')) return;
@@ -114,6 +121,8 @@ export function descriptorReader(
   return {
     closer,
     read(text: string): void {
+      const plain = PLAIN_FIELD.exec(text);
+      if (plain !== null) return void descriptor.set(plain[1], Number(plain[2]));
       const cursor = new Cursor(text);
       if (cursor.peek() === 0) return;
       cursor.take('.amdhsa_');

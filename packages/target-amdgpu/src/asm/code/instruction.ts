@@ -1,6 +1,6 @@
 import type { ControlFlow, Location } from '@gpuc/ir';
-import { BaseInstruction } from '@gpuc/ir/format';
-import { locate, placed, type Frame, type Origin } from '../expand/origin.js';
+import type { BaseInstruction } from '@gpuc/ir/format';
+import { locate, placed, Origin, type Frame } from '../expand/origin.js';
 import type { CodeBlock } from '../function.js';
 import type { Decoded } from '../syntax/operands.js';
 import type { AsmInstruction, AsmModifier, AsmOperand, AsmOperation } from '../types.js';
@@ -21,34 +21,95 @@ export interface Encoded {
 /** The instructions of a local subroutine as one call runs them, by item index. */
 export type SubroutineCopy = Map<number, CodeInstruction>;
 
-export class CodeInstruction extends BaseInstruction implements AsmInstruction {
+/** What a line of compiler output does without. Those are most, and copying them is much of a run. */
+interface Details {
+  readonly origin: Origin;
+  readonly frame: Frame | undefined;
+  text: string;
+  callee: string | undefined;
+  encoded: Encoded | undefined;
+  copy: SubroutineCopy | undefined;
+}
+
+export class CodeInstruction implements BaseInstruction, AsmInstruction {
   readonly kind = 'instruction';
+  id = -1;
+  previous: this | undefined = undefined;
+  next: this | undefined = undefined;
+  erased = false;
   /** Its place among the program's items; for an inserted one, that of the item it precedes. */
   index = -1;
   /** Unset in padding that no path reaches. */
   block = undefined as unknown as CodeBlock;
-  opcode: string;
-  opcodeId: number;
   flow: ControlFlow;
-  callee: string | undefined = undefined;
   problem: string | undefined = undefined;
-  encoded: Encoded | undefined = undefined;
-  /** Set on an instruction of a subroutine's copy. */
-  copy: SubroutineCopy | undefined = undefined;
   private cached: Decoded | undefined = undefined;
+  private details: Details | undefined = undefined;
 
+  /** One that stands in the main file just as it is, from `start` up to `end`. */
   constructor(
     private readonly program: Program,
-    opcode: string,
-    public text: string,
-    readonly origin: Origin,
-    readonly frame: Frame | undefined,
+    public opcodeId: number,
     readonly time: number,
+    private readonly start: number,
+    private readonly end: number,
   ) {
-    super();
-    this.opcode = opcode;
-    this.opcodeId = program.opcodeId(opcode);
-    this.flow = program.flows[this.opcodeId];
+    this.flow = program.flows[opcodeId];
+  }
+
+  /** One from any file, expansion or edit. */
+  static from(
+    program: Program,
+    opcode: string,
+    text: string,
+    origin: Origin,
+    frame: Frame | undefined,
+    time: number,
+  ): CodeInstruction {
+    const instruction = new CodeInstruction(program, program.opcodeId(opcode), time, 0, 0);
+    instruction.details = detailsOf(text, origin, frame);
+    return instruction;
+  }
+
+  get opcode(): string {
+    return this.program.opcodes[this.opcodeId];
+  }
+
+  get text(): string {
+    return this.details?.text ?? this.program.source.text.slice(this.start, this.end);
+  }
+
+  get origin(): Origin {
+    return this.withDetails().origin;
+  }
+
+  get frame(): Frame | undefined {
+    return this.details?.frame;
+  }
+
+  get callee(): string | undefined {
+    return this.details?.callee;
+  }
+
+  set callee(name: string | undefined) {
+    this.withDetails().callee = name;
+  }
+
+  get encoded(): Encoded | undefined {
+    return this.details?.encoded;
+  }
+
+  set encoded(encoded: Encoded | undefined) {
+    this.withDetails().encoded = encoded;
+  }
+
+  /** Set on an instruction of a subroutine's copy. */
+  get copy(): SubroutineCopy | undefined {
+    return this.details?.copy;
+  }
+
+  set copy(copy: SubroutineCopy | undefined) {
+    this.withDetails().copy = copy;
   }
 
   get location(): Location {
@@ -86,21 +147,27 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
   /** Another instruction for the same bytes. */
   clone(copy: SubroutineCopy): CodeInstruction {
     const { program, opcode, text, origin, frame, time, index, flow, problem, encoded } = this;
-    const twin = new CodeInstruction(program, opcode, text, origin, frame, time);
+    const twin = CodeInstruction.from(program, opcode, text, origin, frame, time);
     Object.assign(twin, { index, flow, problem, encoded, copy, cached: this.decoded });
     copy.set(index, twin);
     return twin;
   }
 
   rewrite(text: string): void {
-    const opcode = opcodeOf(text);
-    if (opcode !== this.opcode) {
-      this.opcode = opcode;
-      this.opcodeId = this.program.opcodeId(opcode);
-      this.flow = this.program.flows[this.opcodeId];
+    const opcodeId = this.program.opcodeId(opcodeOf(text));
+    if (opcodeId !== this.opcodeId) {
+      this.opcodeId = opcodeId;
+      this.flow = this.program.flows[opcodeId];
     }
-    this.text = text;
+    this.withDetails().text = text;
     this.cached = undefined;
+  }
+
+  private withDetails(): Details {
+    if (this.details !== undefined) return this.details;
+    const origin = new Origin(this.program.source, this.start, this.end);
+    origin.labels = 0;
+    return (this.details = detailsOf(this.text, origin, undefined));
   }
 
   private addressOf(index: number): number | undefined {
@@ -117,6 +184,10 @@ export class CodeInstruction extends BaseInstruction implements AsmInstruction {
       throw placed(error, this);
     }
   }
+}
+
+function detailsOf(text: string, origin: Origin, frame: Frame | undefined): Details {
+  return { origin, frame, text, callee: undefined, encoded: undefined, copy: undefined };
 }
 
 export function opcodeOf(text: string): string {

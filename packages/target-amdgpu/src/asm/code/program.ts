@@ -63,7 +63,7 @@ export interface Declaration {
 /** A file's code as a flat list, after expansion and before it is cut into functions. */
 export class Program {
   /** The items of every code section, each section closed by an `end`. */
-  readonly items: Item[] = [];
+  items: readonly Item[] = [];
   readonly sections: Section[] = [];
   readonly opcodes: string[] = [];
   /** By opcode id. */
@@ -80,6 +80,8 @@ export class Program {
   stated: TargetSpec = {};
   /** What the input is, if it is not source that can be edited: `a listing`. */
   readOnly: string | undefined = undefined;
+  /** Whether data stands in a section of code. */
+  hasData = false;
   private cachedLayout: Layout | undefined = undefined;
   private readonly opcodeIds = new Map<string, number>();
 
@@ -164,11 +166,10 @@ export class Program {
 
   /** Joins the code sections into `items`. */
   close(): void {
-    for (const { items, isCode } of this.sections) {
-      if (!isCode) continue;
-      items.push({ kind: 'end', time: Infinity, index: -1 });
-      for (let at = 0; at < items.length; at++) items[at].index = this.items.push(items[at]) - 1;
-    }
+    const code = this.sections.filter(({ isCode }) => isCode).map(({ items }) => items);
+    for (const items of code) items.push({ kind: 'end', time: Infinity, index: -1 });
+    const items = (this.items = code.length === 1 ? code[0] : code.flat());
+    for (let at = 0; at < items.length; at++) items[at].index = at;
   }
 }
 

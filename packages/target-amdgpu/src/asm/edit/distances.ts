@@ -103,7 +103,7 @@ export class Distances {
           continue;
         const text = respellOperand(instruction.text, operand, (old) => addTo(old, amount, 32));
         const { opcode, frame, time } = instruction;
-        const size = sizeOf(new CodeInstruction(program, opcode, text, origin, frame, time), chip);
+        const size = sizeOf(CodeInstruction.from(program, opcode, text, origin, frame, time), chip);
         if (size !== sizeNow(instruction)) resized = instruction;
         for (const each of group.spans) sizes.set(each.instruction, size);
       }

@@ -253,7 +253,7 @@ export class Editor implements SourceEdits {
 
   private parse(text: string, { origin, frame, time }: CodeInstruction): CodeInstruction {
     if (!/^[a-z][^\n;]*$/i.test(text)) throw new Error(`'${text}' is not one instruction`);
-    const instruction = new CodeInstruction(
+    const instruction = CodeInstruction.from(
       this.module.program,
       opcodeOf(text),
       text,

@@ -111,7 +111,7 @@ export class Islands {
     const lines = [jumps[0], `${island}:`, jumps[1], `${over}:`];
     const { program } = this.module;
     const made = jumps.map(
-      (text) => new CodeInstruction(program, 's_branch', text, origin, undefined, time),
+      (text) => CodeInstruction.from(program, 's_branch', text, origin, undefined, time),
     );
     this.lines.set(origin, [...(this.lines.get(origin) ?? []), ...lines]);
     this.instructions.set(index, [...this.insertedAt(index), ...made]);

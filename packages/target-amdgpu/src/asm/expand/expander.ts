@@ -13,12 +13,17 @@ export interface StatementSink extends ConditionScope {
   readonly section: number;
   /** Set while lines are not statements, as in a metadata block; then `blockLine` gets them. */
   readonly inBlock: boolean;
+  /** If set, only lines that match this global pattern matter to the block. */
+  readonly blockClues: RegExp | undefined;
   blockLine(text: string): void;
   label(name: string, place: Place): void;
   assign(name: string, value: Cursor): void;
   /** Returns whether the directive put anything into the code. */
   directive(name: string, operands: Cursor, place: Place): boolean;
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void;
+  /** Takes what it can by itself of the main file from `start` on, and returns where it stopped. */
+  plainInstructions(start: number, isMacro: (word: string) => boolean): number;
+  macrosChanged(): void;
   enter(frame: Frame): void;
 }
 
@@ -54,6 +59,7 @@ export class Expander {
   private readonly heads = new Map<string, Head>();
   private readonly included = new Set<SourceFile>();
   private readonly conditions: Conditions;
+  private readonly main: FileLines;
   private origin: Origin;
   private frame: Frame | undefined = undefined;
   private alternate = false;
@@ -69,17 +75,15 @@ export class Expander {
   ) {
     this.conditions = new Conditions(sink);
     this.origin = new Origin(source, 0, 0);
-    this.stack.push({
-      lines: new FileLines(source, undefined),
-      conditionDepth: 0,
-      includeDepth: 0,
-    });
+    this.main = new FileLines(source, undefined);
+    this.stack.push({ lines: this.main, conditionDepth: 0, includeDepth: 0 });
   }
 
   run(): void {
     try {
       while (this.stack.length > 0) {
         const { lines } = this.stack[this.stack.length - 1];
+        if (lines === this.main) this.takeShortWay();
         const line = lines.next();
         if (line === undefined) {
           this.stack.pop();
@@ -102,7 +106,16 @@ export class Expander {
     return { origin: this.origin, frame: this.frame };
   }
 
-  /** The short way for most lines: a mnemonic that is no macro, and no label ahead of it. */
+  private takeShortWay(): void {
+    const { main, sink } = this;
+    if (this.conditions.skipping) return;
+    if (!sink.inBlock) main.at = sink.plainInstructions(main.at, this.isMacro);
+    else if (sink.blockClues !== undefined) main.skipTo(sink.blockClues);
+  }
+
+  private readonly isMacro = (word: string): boolean => this.heads.get(word)?.macro !== undefined;
+
+  /** A mnemonic that is no macro, with no label ahead of it. */
   private plainInstruction(text: string): boolean {
     MNEMONIC.lastIndex = 0;
     if (this.conditions.skipping || this.origin.labels > 0 || !MNEMONIC.test(text)) return false;
@@ -224,6 +237,7 @@ export class Expander {
     const head = this.headNamed(name);
     if (head.macro !== undefined) throw new StatementError(`macro '${name}' is already defined`);
     head.macro = { name, parameters, body, uses: 0 };
+    this.sink.macrosChanged();
   }
 
   private useMacro(macro: Macro, cursor: Cursor): void {

@@ -24,7 +24,8 @@ const PREPROCESSOR = /#\s*(?:include|define|if|ifdef|ifndef)\b/y;
 
 /** Splits a file into statements, dropping comments in `;`, `//`, `/*` and leading `#` style. */
 export class FileLines implements LineSource {
-  private at = 0;
+  /** The offset of what has yet to be read. */
+  at = 0;
 
   constructor(
     private readonly file: SourceFile,
@@ -61,6 +62,14 @@ export class FileLines implements LineSource {
       }
     }
     return undefined;
+  }
+
+  /** Passes over the lines ahead of the next match of a global pattern. */
+  skipTo(clues: RegExp): void {
+    const { text } = this.file;
+    clues.lastIndex = this.at;
+    if (!clues.test(text)) return;
+    this.at = Math.max(this.at, text.lastIndexOf('\n', clues.lastIndex - 1) + 1);
   }
 
   private statement(start: number): Line {

@@ -3,7 +3,6 @@ import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
 import { CodeFunction, type CodeBlock } from '../function.js';
 import type { CodeModule } from '../module.js';
-import { lastWhere } from '../search.js';
 import type { AsmFunctionKind } from '../types.js';
 import { isGetPc, mayWrite, scalarRegister } from './addresses.js';
 import { LINK_REGISTER, UNKNOWN_TARGET, type FlowWalk } from './walk.js';
@@ -41,13 +40,13 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
 /** Each named entry starts a function, unless a branch or a fall joins the code on its two sides. */
 function functionStarts(program: Program, walk: FlowWalk): CodeInstruction[] {
   const roots = [...walk.roots].sort((a, b) => a.index - b.index);
-  const rootOver = ({ index }: CodeInstruction): number =>
-    lastWhere(roots.length, (at) => roots[at].index <= index);
+  const rootOver = new Int32Array(program.items.length);
+  roots.forEach(({ index }, at) => rootOver.fill(at, index, roots[at + 1]?.index));
   const crossings = new Int32Array(roots.length + 1);
   walk.targets.forEach((targets, branch) => {
-    const from = rootOver(branch);
+    const from = rootOver[branch.index];
     targets.forEach((target) => {
-      const to = rootOver(target);
+      const to = rootOver[target.index];
       crossings[Math.min(from, to) + 1]++;
       crossings[Math.max(from, to) + 1]--;
     });

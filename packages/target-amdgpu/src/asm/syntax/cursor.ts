@@ -29,10 +29,11 @@ export function skipSpaces(text: string, from: number): number {
   return at;
 }
 
+const NAME = /[\w.$?]*/y;
+
 export function skipName(text: string, from: number): number {
-  let at = from;
-  while (at < text.length && isNamePart(text.charCodeAt(at))) at++;
-  return at;
+  NAME.lastIndex = from;
+  return NAME.test(text) ? NAME.lastIndex : from;
 }
 
 /** Past the closing quote of the string that opens at `from`; -1 if its line ends first. */
@@ -56,7 +57,7 @@ export class Cursor {
     const { text } = this;
     for (; this.at < text.length; this.at++) {
       const code = text.charCodeAt(this.at);
-      if (!isSpace(code)) return code;
+      if (code > 32 || !isSpace(code)) return code;
     }
     return 0;
   }
