@@ -59,7 +59,7 @@ export function rankAlone(
       source,
       branches: alone.order.filter((node) => isFork(view, node)).length,
       addresses: addresses.length,
-      values: alone.order.filter((node) => view.isValue(node)).length,
+      values: alone.order.filter((node) => graph.isValue[node] === 1).length,
     };
   });
   return ranked.sort(byReach);

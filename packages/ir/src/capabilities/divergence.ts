@@ -1,3 +1,4 @@
+import type { LlvmSketch } from '../llvm/types.js';
 import type { Func, Instruction } from '../model/model.js';
 import { defineCapability } from '../plugin/target.js';
 
@@ -34,6 +35,8 @@ export interface DivergenceRules {
    * where the question is whether a terminator sends lanes different ways.
    */
   instruction(instruction: Instruction, definition?: number): DivergenceRule;
+  /** For LLVM IR: the same answer from a sketch. If it is there, it is asked instead, and is faster. */
+  sketch?(instruction: LlvmSketch): DivergenceRule;
   /** Needed for MIR, whose text does not say which instructions end a block. */
   isTerminator?(instruction: Instruction): boolean;
   /** True for a MIR definition that the whole wave shares, whatever flows into it. */

@@ -206,6 +206,42 @@ export interface LlvmInstruction extends Instruction, LocalBase {
   textWith(operands: ReadonlyMap<number, string>): string;
 }
 
+/** An instruction without its identity, name and place. Every instruction is a sketch of itself. */
+export interface LlvmSketch extends Pick<
+  LlvmInstruction,
+  'kind' | 'opcode' | 'type' | 'isTerminator' | 'calleeName' | 'indices' | 'attributes'
+> {
+  readonly operands: readonly LlvmSketchValue[];
+  readonly callee: LlvmSketchValue | undefined;
+}
+
+export type LlvmSketchValue = LlvmSketch | Exclude<LlvmValue, LlvmInstruction>;
+
+/**
+ * A function's data flow as tables, for an analysis that visits everything: until a function is
+ * edited, these need no object for each instruction. Its *rows* are the arguments, then the
+ * instructions in layout order. It is to be read before the next edit, but for `blocks` and
+ * `instructions`, which keep telling what it listed.
+ */
+export interface LlvmListing {
+  /** The number of rows. */
+  readonly size: number;
+  /** Each block's first row, and last of all `size`. */
+  readonly blockStarts: ArrayLike<number>;
+  /** Where each row's operands start in `operands`, and last of all their number. */
+  readonly operandStarts: ArrayLike<number>;
+  /** The row that each operand reads; -1 for a constant, a global and the like. */
+  readonly operands: ArrayLike<number>;
+  /** For an instruction's row. Each call may give a new object. */
+  sketch(row: number): LlvmSketch;
+
+  // Asking for either of these makes the function's objects.
+
+  readonly blocks: readonly LlvmBlock[];
+  /** In layout order, so without the arguments' rows. */
+  readonly instructions: readonly LlvmInstruction[];
+}
+
 /** After a block is added, every `index` is settled by the next read of `blocks` or `graph`. */
 export interface LlvmBlock extends Block<LlvmInstruction> {
   readonly function: LlvmFunction;
@@ -224,6 +260,7 @@ export interface LlvmFunction extends Func<LlvmInstruction, LlvmBlock> {
   readonly attributes: LlvmAttributes;
   readonly arguments: readonly LlvmArgument[];
   readonly valueIdLimit: number;
+  readonly listing: LlvmListing;
 
   metadata(kind: string): LlvmMetadataNode | undefined;
   /** By name or number, without the `%`. */

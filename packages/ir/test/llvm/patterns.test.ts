@@ -38,6 +38,11 @@ it.each([
     'named types',
     `%A = type {i8}\n%B = type {i16}\n${inBody('%a = load %A, ptr %p', '%b = load %B, ptr %p')}`,
   ],
+  ['tabs and comments', inBody('%a = load\ti8, ptr %p ; %x', '%b = load\ti8, ptr %p ; !y')],
+  [
+    'a string that holds a debug location',
+    inBody('call void asm "a !dbg !1", ""()', 'call void asm "a !dbg !01", ""()'),
+  ],
   [
     'indirect calls',
     inBody('%q = load ptr, ptr %p', 'call void %p(ptr %q)', 'call void %q(ptr %p)'),
@@ -53,5 +58,7 @@ it.each([
     inBody('fence acquire', '%x = fence acquire'),
     '3:1: an instruction without a result has no name',
   ],
+  [inBody('%a = load i8, ptr %p', '%a = load i8, ptr %p'), "3:1: '%a' is defined twice"],
+  [inBody('load i8, ptr %p', 'load i8, ptr %0'), "3:14: '%0' is a label, not a value"],
   [inBody('load i8, ptr %p', 'load i8, ptr %q'), "3:14: the value '%q' is not defined"],
 ])('finds the fault in a repeated line %#', (text, message) => expect(refusal(text)).toBe(message));

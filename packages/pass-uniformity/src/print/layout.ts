@@ -50,14 +50,14 @@ function printArguments(func: LlvmFunction, propagation: Propagation): string {
 }
 
 function printBlock(block: Block, { view, propagation }: SsaUniformity): string {
-  const { firstNode, instructions, roles, func } = view.graph;
+  const { firstNode, instructions, isValue, roles, func } = view.graph;
   const isLlvm = isLlvmFunction(func);
   const branchMark = propagation.hasDivergentBranch(block.index) ? DIVERGENT : UNIFORM;
   let [values, ends] = ['', ''];
   for (let node = firstNode[block.index]; node < firstNode[block.index + 1]; node++) {
     const text = lineOf(view, node);
     const mark = propagation.isDivergent(node) ? DIVERGENT : UNIFORM;
-    const isEnd = isLlvm ? instructions[node] === block.last : !view.isValue(node);
+    const isEnd = isLlvm ? instructions[node] === block.last : isValue[node] === 0;
     if (isEnd || roles[node] === Role.branch) ends += `${branchMark}${text}\n`;
     else values += `${mark}${text}\n`;
   }

@@ -15,7 +15,7 @@ const QUOTED = /("[^"]*")/;
 export function lineOf(view: SsaView, node: number): string {
   const instruction = view.graph.instructions[node];
   if (instruction === undefined) return '';
-  const named = isMirFunction(view.graph.func) && view.isValue(node);
+  const named = isMirFunction(view.graph.func) && view.graph.isValue[node] === 1;
   return named ? `${view.nameOf(node)}: ${textOf(instruction)}` : textOf(instruction);
 }
 

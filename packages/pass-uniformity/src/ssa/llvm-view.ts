@@ -1,8 +1,12 @@
 import type {
+  Block,
+  DivergenceRule,
   DivergenceRules,
   Instruction,
   LlvmFunction,
   LlvmInstruction,
+  LlvmListing,
+  LlvmSketch,
   LlvmValue,
 } from '@gpuc/ir';
 import { picksAmong, Role, UNSEEN, ValueGraph, type SsaView } from './value-graph.js';
@@ -14,27 +18,34 @@ const POINTER_OPERAND: Readonly<Record<string, readonly number[] | undefined>> =
   cmpxchg: [0],
 };
 
-/** LLVM IR has one node for each argument, then one for each instruction. */
+/** LLVM IR has one node for each row of its listing: the arguments, then the instructions. */
 export class LlvmView implements SsaView {
   readonly graph: ValueGraph;
-  private readonly nodeById: Int32Array;
+  private readonly listing: LlvmListing;
+  private readonly idLimit: number;
+  private nodeById: Int32Array | undefined = undefined;
 
   constructor(
     private readonly func: LlvmFunction,
     private readonly rules: DivergenceRules,
   ) {
-    this.nodeById = new Int32Array(func.instructionIdLimit).fill(-1);
-    let size = func.arguments.length;
-    for (const block of func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) this.nodeById[at.id] = size++;
-    }
-    this.graph = new ValueGraph(func, size);
+    const listing = (this.listing = func.listing);
+    this.idLimit = func.instructionIdLimit;
+    this.graph = new ValueGraph(func, listing.blockStarts, () => [
+      ...func.arguments.map(() => undefined),
+      ...listing.instructions,
+    ]);
     this.addArguments();
     this.addInstructions();
   }
 
+  get blocks(): readonly Block[] {
+    return this.listing.blocks;
+  }
+
   nodeOf(value: LlvmValue): number {
-    if (value.kind === 'instruction') return this.nodeById[value.id] ?? UNSEEN;
+    if (value.kind === 'instruction')
+      return (this.nodeById ??= this.numberInstructions())[value.id] ?? UNSEEN;
     return value.kind === 'argument' ? value.index : -1;
   }
 
@@ -48,9 +59,18 @@ export class LlvmView implements SsaView {
     return operand === undefined ? -1 : this.nodeOf(operand);
   }
 
-  addOperands(node: number, instruction: Instruction): void {
-    const { operands } = instruction as LlvmInstruction;
-    for (let at = 0; at < operands.length; at++) this.graph.addUse(node, this.nodeOf(operands[at]));
+  inputOf(node: number, index: number): number {
+    const { operandStarts, operands } = this.listing;
+    const end = operandStarts[node + 1];
+    const at = index + (index < 0 ? end : operandStarts[node]);
+    return at >= operandStarts[node] && at < end ? operands[at] : -1;
+  }
+
+  addOperands(node: number): void {
+    const { operandStarts, operands } = this.listing;
+    for (let at = operandStarts[node]; at < operandStarts[node + 1]; at++) {
+      this.graph.addUse(node, operands[at]);
+    }
   }
 
   readersOf(node: number): readonly Instruction[] {
@@ -60,10 +80,6 @@ export class LlvmView implements SsaView {
       user.operands.filter((operand) => operand === value).map(() => user),
     );
     return readers.sort((a, b) => this.nodeOf(b) - this.nodeOf(a));
-  }
-
-  isValue(node: number): boolean {
-    return (this.graph.instructions[node] as LlvmInstruction | undefined)?.type.kind !== 'void';
   }
 
   nameOf(node: number): string {
@@ -79,37 +95,48 @@ export class LlvmView implements SsaView {
   private addArguments(): void {
     for (let index = 0; index < this.func.arguments.length; index++) {
       const rule = this.rules.argument(index);
+      this.graph.isValue[index] = 1;
       if (rule.kind === 'source') this.graph.sources.set(index, rule);
       else this.graph.roles[index] = Role.pinned;
     }
   }
 
   private addInstructions(): void {
-    const { graph, rules } = this;
-    let node = this.func.arguments.length;
-    for (const block of this.func.blocks) {
-      const { index } = block;
-      graph.firstNode[index] = node;
-      for (let at = block.first; at !== undefined; at = at.next, node++) {
-        graph.blockOf[node] = index;
-        graph.instructions[node] = at;
-        if (at.opcode === 'phi') {
-          if (isMerge(at)) graph.roles[node] = Role.merge;
-          this.addOperands(node, at);
-        } else {
-          if (at.isTerminator) graph.roles[node] = Role.branch;
-          graph.applyRule(node, rules.instruction(at), this, at);
-        }
+    const { graph, listing } = this;
+    for (let node = this.func.arguments.length; node < listing.size; node++) {
+      const sketch = listing.sketch(node);
+      if (sketch.type.kind !== 'void') graph.isValue[node] = 1;
+      if (sketch.opcode === 'phi') {
+        if (this.isMerge(node, sketch)) graph.roles[node] = Role.merge;
+        this.addOperands(node);
+      } else {
+        if (sketch.isTerminator) graph.roles[node] = Role.branch;
+        graph.applyRule(node, this.rules.sketch?.(sketch) ?? this.ruleFor(node), this);
       }
     }
   }
-}
 
-function isMerge(phi: LlvmInstruction): boolean {
-  const incoming = phi.operands.map((value) => {
-    if (value === phi) return 'self';
-    if (value.kind !== 'constant') return value;
-    return value.form === 'undef' || value.form === 'poison' ? 'undefined' : value.ref;
-  });
-  return picksAmong(incoming, (value) => typeof value !== 'string' && value.kind === 'instruction');
+  private ruleFor(node: number): DivergenceRule {
+    return this.rules.instruction(this.listing.instructions[node - this.func.arguments.length]);
+  }
+
+  private isMerge(node: number, phi: LlvmSketch): boolean {
+    const incoming = phi.operands.map((value, index) => {
+      const input = this.inputOf(node, index);
+      if (input >= 0) return input === node ? 'self' : input;
+      if (value.kind !== 'constant') return value;
+      return value.form === 'undef' || value.form === 'poison' ? 'undefined' : value.ref;
+    });
+    return picksAmong(incoming, (value) => {
+      if (typeof value === 'number') return value >= this.func.arguments.length;
+      return typeof value !== 'string' && value.kind === 'instruction';
+    });
+  }
+
+  private numberInstructions(): Int32Array {
+    const nodeById = new Int32Array(this.idLimit).fill(-1);
+    const first = this.func.arguments.length;
+    this.listing.instructions.forEach(({ id }, place) => (nodeById[id] = first + place));
+    return nodeById;
+  }
 }

@@ -1,4 +1,5 @@
 import type {
+  Block,
   DivergenceRule,
   DivergenceRules,
   Instruction,
@@ -24,6 +25,7 @@ interface Definition {
 /** MIR has one node for each definition of a virtual register, and one for each terminator. */
 export class MirView implements SsaView {
   readonly graph: ValueGraph;
+  readonly blocks: readonly Block[];
   private readonly definitions: Definition[] = [];
   /** By instruction id. */
   private readonly firstNodeOf: Int32Array;
@@ -40,8 +42,10 @@ export class MirView implements SsaView {
       for (let at = block.first; at !== undefined; at = at.next) this.number(at);
       return start;
     });
-    this.graph = new ValueGraph(func, this.definitions.length);
-    this.graph.firstNode.set(starts);
+    this.blocks = func.blocks.slice();
+    this.graph = new ValueGraph(func, [...starts, this.definitions.length], () =>
+      this.definitions.map(({ instruction }) => instruction),
+    );
     this.definitions.forEach((definition, node) => this.describe(node, definition));
   }
 
@@ -59,8 +63,12 @@ export class MirView implements SsaView {
     return operand === undefined ? -1 : this.nodeOf(operand);
   }
 
-  addOperands(node: number, instruction: Instruction): void {
-    for (const operand of (instruction as MirInstruction).operands) {
+  inputOf(node: number, index: number): number {
+    return this.operandNode(this.definitions[node].instruction, index);
+  }
+
+  addOperands(node: number): void {
+    for (const operand of this.definitions[node].instruction.operands) {
       if (!operand.isDef) this.graph.addUse(node, this.nodeOf(operand));
     }
   }
@@ -70,10 +78,6 @@ export class MirView implements SsaView {
     return index === undefined
       ? []
       : (this.func.virtualRegister(instruction.operands[index])?.uses ?? []);
-  }
-
-  isValue(node: number): boolean {
-    return this.definitions[node].index !== undefined;
   }
 
   nameOf(node: number): string {
@@ -104,20 +108,19 @@ export class MirView implements SsaView {
 
   private describe(node: number, { instruction, index }: Definition): void {
     const { graph, rules } = this;
-    graph.blockOf[node] = instruction.block.index;
-    graph.instructions[node] = instruction;
+    graph.isValue[node] = index === undefined ? 0 : 1;
     if (index === undefined) {
       graph.roles[node] = Role.branch;
-      graph.applyRule(node, rules.instruction(instruction), this, instruction);
+      graph.applyRule(node, rules.instruction(instruction), this);
     } else if (rules.isScalar?.(instruction, index)) {
       graph.roles[node] = Role.pinned;
     } else if (this.redefined.has(instruction.operands[index].name)) {
-      graph.applyRule(node, REDEFINED, this, instruction);
+      graph.applyRule(node, REDEFINED, this);
     } else if (PHIS.includes(instruction.opcode)) {
       if (this.isMerge(node, instruction)) graph.roles[node] = Role.merge;
-      this.addOperands(node, instruction);
+      this.addOperands(node);
     } else {
-      graph.applyRule(node, rules.instruction(instruction, index), this, instruction);
+      graph.applyRule(node, rules.instruction(instruction, index), this);
     }
   }
 

@@ -47,7 +47,7 @@ export class Propagation {
   ) {
     this.kinds = new Array<undefined>(graph.size).fill(undefined);
     this.from = new Int32Array(graph.size);
-    this.branches = new Int32Array(graph.func.blocks.length).fill(-1);
+    this.branches = new Int32Array(graph.firstNode.length - 1).fill(-1);
     this.exitBudget = options.shortest ? EXIT_BUDGET : 0;
     this.uses = listUses(graph);
     const sources = options.sources ?? [...graph.sources.keys()];

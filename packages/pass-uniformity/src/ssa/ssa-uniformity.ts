@@ -40,13 +40,11 @@ export class SsaUniformity implements Uniformity {
   readonly propagation: Propagation;
   private readonly sources: readonly number[];
   private readonly idLimit: number;
-  private readonly blocks: readonly Block[];
   private formerIndices: Map<Block, number> | undefined;
 
   constructor(func: Func, rules: DivergenceRules) {
-    this.idLimit = func.instructionIdLimit;
-    this.blocks = func.blocks.slice();
     this.view = viewOf(func, rules);
+    this.idLimit = func.instructionIdLimit;
     this.sources = rules.singleLane ? [] : [...this.view.graph.sources.keys()];
     this.propagation = new Propagation(this.view.graph, { sources: this.sources });
   }
@@ -85,12 +83,13 @@ export class SsaUniformity implements Uniformity {
   }
 
   counts(): { values: number; divergent: number } {
-    const { view, propagation } = this;
-    let [values, divergent] = [0, 0];
-    for (let node = 0; node < view.graph.size; node++) {
-      if (!view.isValue(node)) continue;
-      values++;
-      if (propagation.isDivergent(node)) divergent++;
+    const { size, isValue } = this.view.graph;
+    const { kinds } = this.propagation;
+    let values = 0;
+    let divergent = 0;
+    for (let node = 0; node < size; node++) {
+      values += isValue[node];
+      if (kinds[node] !== undefined) divergent += isValue[node];
     }
     return { values, divergent };
   }
@@ -103,8 +102,9 @@ export class SsaUniformity implements Uniformity {
 
   /** The index that the block had when it was analysed; -1, which is in no cycle, for a new one. */
   private indexOf(block: Block): number {
-    if (this.blocks[block.index] === block) return block.index;
-    this.formerIndices ??= new Map(this.blocks.map((former, index) => [former, index]));
+    const { blocks } = this.view;
+    if (blocks[block.index] === block) return block.index;
+    this.formerIndices ??= new Map(blocks.map((former, index) => [former, index]));
     return this.formerIndices.get(block) ?? -1;
   }
 }

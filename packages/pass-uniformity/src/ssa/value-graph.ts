@@ -1,4 +1,4 @@
-import type { DivergenceRule, Func, Instruction } from '@gpuc/ir';
+import type { Block, DivergenceRule, Func, Instruction } from '@gpuc/ir';
 
 export const Role = {
   /** Divergent through its operands. */
@@ -17,6 +17,9 @@ export const UNSEEN = -2;
 
 export type SourceRule = Extract<DivergenceRule, { kind: 'source' }>;
 
+/** By node; undefined for an argument. */
+type Instructions = readonly (Instruction | undefined)[];
+
 /**
  * All that the analysis sees of a function, whatever its format: a node for each argument, result
  * and terminator, in layout order, and a *use* for each operand that can make its node divergent.
@@ -24,10 +27,8 @@ export type SourceRule = Extract<DivergenceRule, { kind: 'source' }>;
 export class ValueGraph {
   readonly roles: Uint8Array;
   readonly blockOf: Int32Array;
-  /** Each block's first node, and last of all the number of nodes. */
-  readonly firstNode: Int32Array;
-  /** Undefined for an argument. */
-  readonly instructions: (Instruction | undefined)[];
+  /** 0 for a store, a terminator without a result, and the like. */
+  readonly isValue: Uint8Array;
   /** For each use, the node that it reads. */
   readonly used: number[] = [];
   /** For each use, the node that it belongs to. */
@@ -37,15 +38,27 @@ export class ValueGraph {
   readonly quorums = new Map<number, number>();
   /** For a block, the variables that it writes. */
   readonly writes = new Map<number, number[]>();
+  readonly size: number;
+  private listed: Instructions | undefined = undefined;
 
   constructor(
     readonly func: Func,
-    readonly size: number,
+    /** Each block's first node, and last of all the number of nodes. */
+    readonly firstNode: ArrayLike<number>,
+    private readonly listInstructions: () => Instructions,
   ) {
+    const size = (this.size = firstNode[firstNode.length - 1]);
     this.roles = new Uint8Array(size);
     this.blockOf = new Int32Array(size);
-    this.firstNode = new Int32Array(func.blocks.length + 1).fill(size);
-    this.instructions = new Array<undefined>(size).fill(undefined);
+    this.isValue = new Uint8Array(size);
+    for (let block = 0; block + 1 < firstNode.length; block++) {
+      this.blockOf.fill(block, firstNode[block], firstNode[block + 1]);
+    }
+  }
+
+  /** Only reports need them, and in LLVM IR they are made on demand. */
+  get instructions(): Instructions {
+    return (this.listed ??= this.listInstructions());
   }
 
   /** A negative `used` stands for a constant. */
@@ -56,16 +69,16 @@ export class ValueGraph {
   }
 
   /** Gives a node its uses, as the target's rule says. */
-  applyRule(node: number, rule: DivergenceRule, view: SsaView, instruction: Instruction): void {
+  applyRule(node: number, rule: DivergenceRule, view: SsaView): void {
     if (rule.kind === 'uniform') {
       this.roles[node] = Role.pinned;
     } else if (rule.kind === 'any-uniform') {
       this.quorums.set(node, rule.operands.length);
-      for (const index of rule.operands) this.addUse(node, view.operandNode(instruction, index));
+      for (const index of rule.operands) this.addUse(node, view.inputOf(node, index));
     } else if (rule.kind === 'operands' && rule.only !== undefined) {
-      for (const index of rule.only) this.addUse(node, view.operandNode(instruction, index));
+      for (const index of rule.only) this.addUse(node, view.inputOf(node, index));
     } else {
-      view.addOperands(node, instruction);
+      view.addOperands(node);
       if (rule.kind === 'source') this.sources.set(node, rule);
       if (rule.kind === 'variable') this.addWriters(node, rule.writers, view);
     }
@@ -88,12 +101,14 @@ export interface SsaView {
   nodesOf(instruction: Instruction): readonly number[];
   /** The node that an operand reads; -1 if it reads none, or `UNSEEN`. */
   operandNode(instruction: Instruction, index: number): number;
-  /** Gives the node a use of everything that the instruction reads. */
-  addOperands(node: number, instruction: Instruction): void;
+  /** While the graph is built: the same for the node's own instruction. */
+  inputOf(node: number, index: number): number;
+  /** Gives the node a use of everything that its instruction reads. */
+  addOperands(node: number): void;
+  /** The function's blocks when it was analysed. */
+  readonly blocks: readonly Block[];
   /** An instruction for each operand that reads the node, in the order in which LLVM lists them. */
   readersOf(node: number): readonly Instruction[];
-  /** False for a store, a terminator without a result, and the like. */
-  isValue(node: number): boolean;
   /** `%x`; empty if the node is no value. */
   nameOf(node: number): string;
   /** The operands that say where the instruction accesses memory. */

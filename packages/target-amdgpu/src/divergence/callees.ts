@@ -1,4 +1,4 @@
-import type { DivergenceRule, LlvmGlobal, LlvmInstruction, Module } from '@gpuc/ir';
+import type { DivergenceRule, LlvmGlobal } from '@gpuc/ir';
 import type { IntrinsicRules } from './intrinsics.js';
 import { CALL } from './rules.js';
 
@@ -11,30 +11,17 @@ const BY_OPERANDS: readonly (readonly [RegExp, OperandDependent])[] = [
   [/^llvm\.(masked\.(load|gather|expandload)|matrix\.column\.major\.load|load\.relative)/, 'load'],
   [/^llvm\.(experimental\.)?vp\.(strided\.)?(load|gather)/, 'load'],
 ];
-const NO_SOURCE = 'nodivergencesource';
 
 /** What is known of the functions that one module calls. */
 export class CalleeRules {
   private readonly known = new Map<LlvmGlobal, DivergenceRule | OperandDependent>();
-  private mentionsNoSource: boolean | undefined;
 
-  constructor(
-    private readonly module: Module,
-    private readonly intrinsics: IntrinsicRules,
-  ) {}
+  constructor(private readonly intrinsics: IntrinsicRules) {}
 
   ruleFor(callee: LlvmGlobal): DivergenceRule | OperandDependent {
     let rule = this.known.get(callee);
     if (rule === undefined) this.known.set(callee, (rule = this.classify(callee.name)));
     return rule;
-  }
-
-  /** Whether an attribute says that the call adds no divergence. Decoding a call's is slow. */
-  isVouchedFor(call: LlvmInstruction): boolean {
-    this.mentionsNoSource ??= this.module.source.text.includes(NO_SOURCE);
-    return (
-      (this.mentionsNoSource || call.block.function.revision > 0) && call.attributes.has(NO_SOURCE)
-    );
   }
 
   private classify(name: string): DivergenceRule | OperandDependent {

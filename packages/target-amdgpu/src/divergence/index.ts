@@ -9,7 +9,7 @@ import { MirRules, OpcodeRules } from './mir.js';
 function createDivergence(subtarget: AmdgpuSubtarget): Divergence | undefined {
   if (subtarget.module.level === 'machine') return undefined;
   const intrinsics = new IntrinsicRules();
-  const callees = new CalleeRules(subtarget.module, intrinsics);
+  const callees = new CalleeRules(intrinsics);
   const opcodes = new OpcodeRules();
   return {
     rulesFor(func) {

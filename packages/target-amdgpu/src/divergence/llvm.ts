@@ -6,8 +6,9 @@ import {
   type LlvmFunction,
   type LlvmInlineAsm,
   type LlvmInstruction,
+  type LlvmSketch,
+  type LlvmSketchValue,
   type LlvmType,
-  type LlvmValue,
 } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../subtarget.js';
 import type { CalleeRules, OperandDependent } from './callees.js';
@@ -60,7 +61,10 @@ export class LlvmRules implements DivergenceRules {
   }
 
   instruction(asked: Instruction): DivergenceRule {
-    const instruction = asked as LlvmInstruction;
+    return this.sketch(asked as LlvmInstruction);
+  }
+
+  sketch(instruction: LlvmSketch): DivergenceRule {
     switch (instruction.opcode) {
       case 'load':
         return loadFrom(instruction.operands[0].type.addressSpace) ?? FOLLOWS;
@@ -99,36 +103,37 @@ export class LlvmRules implements DivergenceRules {
     return /\.(load|sample|gather4)\b/.test(calleeName) ? indices : indices.slice(1);
   }
 
-  private call(call: LlvmInstruction): DivergenceRule {
+  private call(call: LlvmSketch): DivergenceRule {
     const { callee } = call;
     if (callee?.kind === 'asm') return asmOutputs(callee, call.type);
     const known = callee?.kind === 'global' ? this.callees.ruleFor(callee) : CALL;
     const rule = typeof known === 'string' ? this.byOperands(known, call) : known;
     if (rule.kind !== 'source') return rule;
     if (rule === WORK_ITEM && this.sharesId(call)) return UNIFORM;
-    return this.callees.isVouchedFor(call) ? FOLLOWS : rule;
+    return call.attributes.has('nodivergencesource') ? FOLLOWS : rule;
   }
 
-  private byOperands(kind: OperandDependent, call: LlvmInstruction): DivergenceRule {
+  private byOperands(kind: OperandDependent, call: LlvmSketch): DivergenceRule {
     if (kind === 'register') return registerRead(call);
     if (kind === 'cast') return this.addressCast(call);
     return loadFrom(call.operands[0].type.addressSpace) ?? FOLLOWS;
   }
 
-  private sharesId({ calleeName = '' }: LlvmInstruction): boolean {
+  private sharesId({ calleeName = '' }: LlvmSketch): boolean {
     return this.shape.sharesId['xyz'.indexOf(calleeName.slice(-1))] ?? false;
   }
 
-  private addressCast({ type, operands }: LlvmInstruction): DivergenceRule {
+  private addressCast({ type, operands }: LlvmSketch): DivergenceRule {
     if (operands[0].type.addressSpace !== PRIVATE_SPACE || type.addressSpace !== FLAT_SPACE)
       return FOLLOWS;
     return hasGlobalScratch(this.subtarget) ? PRIVATE_ADDRESS : FOLLOWS;
   }
 
   /** Whether it takes the wave's own number from the x id, by a shift or a mask. */
-  private dropsLaneBits({ opcode, operands }: LlvmInstruction): boolean {
+  private dropsLaneBits(instruction: LlvmSketch): boolean {
     const { laneBits } = this.shape;
     if (laneBits === undefined) return false;
+    const { opcode, operands } = instruction;
     const [id, other] = opcode === 'and' && isIdX(operands[1]) ? operands.toReversed() : operands;
     const amount = other.kind === 'constant' ? other.integer : undefined;
     if (!isIdX(id) || amount === undefined) return false;
@@ -142,14 +147,14 @@ export function hasGlobalScratch(subtarget: AmdgpuSubtarget): boolean {
   return subtarget.feature('globally-addressable-scratch') ?? byChip;
 }
 
-function isIdX(value: LlvmValue): boolean {
+function isIdX(value: LlvmSketchValue): boolean {
   if (value.kind !== 'instruction') return false;
   const id = value.opcode === 'zext' || value.opcode === 'sext' ? value.operands[0] : value;
   return id.kind === 'instruction' && id.calleeName === 'llvm.amdgcn.workitem.id.x';
 }
 
 /** Some calls return a scalar beside a vector. */
-function partOfResult(extract: LlvmInstruction): DivergenceRule {
+function partOfResult(extract: LlvmSketch): DivergenceRule {
   const [call] = extract.operands;
   if (call.kind !== 'instruction' || call.callee === undefined) return FOLLOWS;
   const { indices } = extract;
@@ -179,7 +184,7 @@ function isLaneMask(type: LlvmType | undefined): boolean {
   return (type?.kind === 'vector' ? type.element : type)?.bits === 1;
 }
 
-function registerRead({ type, operands }: LlvmInstruction): DivergenceRule {
+function registerRead({ type, operands }: LlvmSketch): DivergenceRule {
   if (isLaneMask(type)) return LANE_BIT;
   const node = operands[0].kind === 'metadata' ? operands[0].metadata : undefined;
   const name = isMetadataNode(node) ? node.operands[0] : undefined;

@@ -1,7 +1,9 @@
 import type { Name } from '../syntax/names.js';
+import { InstructionReader } from '../syntax/parse-instruction.js';
+import { parseText } from '../syntax/parser.js';
 import { AttributeSet } from './attributes.js';
 import type { Attachments } from './metadata.js';
-import type { Span } from './tables.js';
+import type { Span, Tables } from './tables.js';
 import type { TypeNode } from './type-table.js';
 
 export interface OperandSpan extends Span {
@@ -34,4 +36,14 @@ export class Details {
   /** Each bundle's tag, and its place among the operands. */
   readonly bundles: (Span & { readonly tag: string })[] = [];
   readonly attachments: Attachments = new Map();
+}
+
+/** `offset` is the instruction's place in the source. */
+export function decodeDetails(tables: Tables, text: string, offset: number): Details {
+  const details = new Details();
+  parseText(tables, text, offset, (parser) => {
+    parser.details = details;
+    new InstructionReader(parser).read();
+  });
+  return details;
 }

@@ -1,3 +1,4 @@
+import type { Graph } from '../../graph/graph.js';
 import { BaseFunction } from '../../model/base.js';
 import type { TargetSpec } from '../../plugin/target.js';
 import type { Location } from '../../source/source-file.js';
@@ -6,41 +7,41 @@ import { parseBody } from '../syntax/parse-body.js';
 import type { FunctionHeader } from '../syntax/parse-global.js';
 import { InstructionReader } from '../syntax/parse-instruction.js';
 import { parseValue } from '../syntax/parse-value.js';
-import { parseText, sourceParser } from '../syntax/parser.js';
+import { parseText } from '../syntax/parser.js';
 import type {
   LlvmAttributes,
   LlvmFunction,
+  LlvmListing,
   LlvmLocal,
   LlvmMetadataNode,
   LlvmValue,
 } from '../types.js';
 import { ArgumentNode } from './argument.js';
 import type { BlockNode } from './block.js';
+import type { BodyNodes } from './body-nodes.js';
+import type { BodyRecord } from './body-record.js';
+import { EditedListing } from './edited-listing.js';
 import type { GlobalNode } from './global.js';
 import { InstructionNode } from './instruction.js';
 import type { ModuleNode } from './module.js';
 import { PhiSources } from './phi-sources.js';
 import { Scope } from './scope.js';
-import type { Span } from './tables.js';
+import { SourceListing } from './source-listing.js';
 import type { TypeNode } from './type-table.js';
 import { UseLists } from './uses.js';
-
-export interface DebugRecord extends Span {
-  /** The id of the instruction that follows it. */
-  readonly before: number;
-}
 
 export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> implements LlvmFunction {
   readonly global: GlobalNode;
   readonly arguments: readonly ArgumentNode[];
   readonly uses = new UseLists(this);
-  readonly debugRecords: DebugRecord[] = [];
   /** The source's instructions that have been erased. */
   readonly erasures: InstructionNode[] = [];
   /** What each value was replaced by, for debug information to follow once the value is erased. */
   readonly replacements = new Map<LlvmValue, LlvmValue>();
   private readonly phiSources = new PhiSources();
-  private body: { readonly scope: Scope; blocks: BlockNode[] } | undefined = undefined;
+  private asRead: SourceListing | undefined = undefined;
+  private layout: readonly BlockNode[] | undefined = undefined;
+  private names: Scope | undefined = undefined;
   private spec: TargetSpec | undefined = undefined;
   private isLayoutStale = false;
   /** The name in the text of the instruction that was last created. */
@@ -83,20 +84,28 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   }
 
   get blocks(): readonly BlockNode[] {
-    const body = this.readBody();
+    this.layout ??= this.nodes.blocks;
     if (this.isLayoutStale) {
       const blocks: BlockNode[] = [];
-      for (let at: BlockNode | undefined = body.blocks[0]; at !== undefined; at = at.following) {
+      for (let at: BlockNode | undefined = this.layout[0]; at !== undefined; at = at.following) {
         at.index = blocks.push(at) - 1;
       }
-      body.blocks = blocks;
+      this.layout = blocks;
       this.isLayoutStale = false;
     }
-    return body.blocks;
+    return this.layout;
+  }
+
+  override get graph(): Graph {
+    return this.revision === 0 ? this.sourceListing.graph : super.graph;
+  }
+
+  get listing(): LlvmListing {
+    return this.revision === 0 ? this.sourceListing : new EditedListing(this);
   }
 
   get scope(): Scope {
-    return this.readBody().scope;
+    return (this.names ??= new Scope(this, this.nodes));
   }
 
   get valueIdLimit(): number {
@@ -104,13 +113,20 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
     return this.arguments.length + this.instructionIdLimit;
   }
 
-  readBody(): { readonly scope: Scope; blocks: BlockNode[] } {
-    if (this.body === undefined) {
-      const scope = new Scope(this);
-      const blocks = parseBody(sourceParser(this.module.tables, this.bodyStart), this, scope);
-      this.body = { scope, blocks };
+  readBody(): BodyRecord {
+    return this.sourceListing.record;
+  }
+
+  private get sourceListing(): SourceListing {
+    if (this.asRead === undefined) {
+      this.asRead = new SourceListing(this, parseBody(this));
+      this.instructionIdLimit = this.asRead.record.patterns.length;
     }
-    return this.body;
+    return this.asRead;
+  }
+
+  private get nodes(): BodyNodes {
+    return this.sourceListing.nodes;
   }
 
   metadata(kind: string): LlvmMetadataNode | undefined {
@@ -194,7 +210,7 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   }
 
   addBlock(after: BlockNode, hint = ''): BlockNode {
-    const block = this.scope.defineBlock(this.scope.fresh(hint), after.last?.start ?? after.start);
+    const block = this.scope.addBlock(hint, after.last?.start ?? after.start);
     block.isNew = true;
     block.following = after.following;
     after.following = block;
@@ -242,7 +258,8 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
       const textStart = parser.start;
       parser.scope = this.scope;
       reader.read();
-      const instruction = new InstructionNode(reader, block, start, -1);
+      const [operands, labels] = [reader.takeValues(), reader.takeLabels()];
+      const instruction = new InstructionNode(reader.operation, operands, labels, block, start, -1);
       instruction.ownText = text.slice(textStart, parser.previousEnd);
       this.createdName = reader.name;
       return instruction;

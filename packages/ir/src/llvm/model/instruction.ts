@@ -3,8 +3,6 @@ import type { Location } from '../../source/source-file.js';
 import { applySplices, type Splice } from '../../source/splice.js';
 import { spell, type Name } from '../syntax/names.js';
 import { Trait } from '../syntax/operands.js';
-import { InstructionReader } from '../syntax/parse-instruction.js';
-import { parseText } from '../syntax/parser.js';
 import type { Word } from '../syntax/words.js';
 import type {
   LlvmAttributes,
@@ -17,7 +15,8 @@ import type {
 } from '../types.js';
 import { mergeAttributes } from './attributes.js';
 import type { BlockNode } from './block.js';
-import { Details } from './details.js';
+import type { Operation } from './body-record.js';
+import { decodeDetails, type Details } from './details.js';
 import { describeDebugLocation } from './metadata.js';
 import type { TypeNode } from './type-table.js';
 
@@ -25,12 +24,6 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
   readonly kind = 'instruction';
   valueId = -1;
   key: Name | undefined = undefined;
-  word: Word;
-  type: TypeNode;
-  operands: LlvmValue[];
-  labels: BlockNode[];
-  /** Its `Trait`s, and above them a call's number of arguments. */
-  private traits: number;
   /** The text that an edit gave it. */
   ownText: string | undefined = undefined;
   /** Whether `operands` or `labels` may differ from what its text says. */
@@ -39,37 +32,40 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
 
   /** An inserted instruction has an `end` of -1, and the `start` of its neighbour. */
   constructor(
-    reader: InstructionReader,
+    private operation: Operation,
+    public operands: LlvmValue[],
+    public labels: BlockNode[],
     public block: BlockNode,
     readonly start: number,
     readonly end: number,
   ) {
     super();
-    this.word = reader.opcode;
-    this.type = reader.type;
-    this.operands = reader.takeValues();
-    this.labels = reader.takeLabels();
-    this.traits = reader.traits | (reader.argumentCount << 2);
   }
 
   /** Takes on all that another instruction says, keeping its own identity and place. */
   become(other: InstructionNode): void {
-    this.word = other.word;
-    this.type = other.type;
+    this.operation = other.operation;
     this.operands = other.operands;
     this.labels = other.labels;
-    this.traits = other.traits;
     this.ownText = other.ownText;
     this.isStale = false;
     this.decoded = undefined;
   }
 
   get opcode(): string {
-    return this.word.text;
+    return this.operation.word.text;
   }
 
   get opcodeId(): number {
-    return this.word.opcodeId;
+    return this.operation.word.opcodeId;
+  }
+
+  get word(): Word {
+    return this.operation.word;
+  }
+
+  get type(): TypeNode {
+    return this.operation.type;
   }
 
   get name(): string {
@@ -97,19 +93,21 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
   }
 
   get isTerminator(): boolean {
-    return this.word.isTerminator;
+    return this.operation.word.isTerminator;
   }
 
   get isVolatile(): boolean {
-    return (this.traits & Trait.Volatile) !== 0;
+    return (this.operation.traits & Trait.Volatile) !== 0;
   }
 
   get isAtomic(): boolean {
-    return (this.traits & Trait.Atomic) !== 0;
+    return (this.operation.traits & Trait.Atomic) !== 0;
   }
 
   get callee(): LlvmValue | undefined {
-    return this.word.syntax === 'call' ? this.operands[this.operands.length - 1] : undefined;
+    return this.operation.word.syntax === 'call'
+      ? this.operands[this.operands.length - 1]
+      : undefined;
   }
 
   get calleeName(): string | undefined {
@@ -117,7 +115,7 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
   }
 
   get arguments(): readonly LlvmValue[] {
-    return this.operands.slice(0, this.traits >> 2);
+    return this.operands.slice(0, this.operation.traits >> 2);
   }
 
   get flags(): readonly string[] {
@@ -181,13 +179,9 @@ export class InstructionNode extends BaseInstruction implements LlvmInstruction 
 
   /** Reads `written` again, without keeping what it finds. */
   decode(): Details {
-    if (this.decoded !== undefined) return this.decoded;
-    const details = new Details();
-    parseText(this.block.function.module.tables, this.written, this.start, (parser) => {
-      parser.details = details;
-      new InstructionReader(parser).read();
-    });
-    return details;
+    return (
+      this.decoded ?? decodeDetails(this.block.function.module.tables, this.written, this.start)
+    );
   }
 
   /** The changes to `written` that spell each operand and label as the functions say. */

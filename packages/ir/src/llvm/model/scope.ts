@@ -1,9 +1,10 @@
 import { GpucError } from '../../diagnostic.js';
 import { spell, type Name } from '../syntax/names.js';
-import type { Parser } from '../syntax/parser.js';
+import type { LocalNames, Parser } from '../syntax/parser.js';
 import type { LlvmValue } from '../types.js';
 import type { ArgumentNode } from './argument.js';
 import { BlockNode } from './block.js';
+import type { BodyNodes } from './body-nodes.js';
 import { ConstantNode } from './constant.js';
 import type { FunctionNode } from './function.js';
 import type { InstructionNode } from './instruction.js';
@@ -16,32 +17,32 @@ interface Awaited {
   readonly kind: 'awaited';
   /** What stands in the users' operands meanwhile. */
   readonly standIn: ConstantNode;
-  readonly start: number;
   readonly users: InstructionNode[];
   readonly indices: number[];
 }
 
 type Entry = LocalNode | BlockNode | Awaited;
 
-/** A function's values and blocks by name; they share one set of names. */
-export class Scope {
+/** A function's values and blocks by name, for edits; they share one set of names. */
+export class Scope implements LocalNames {
   private readonly numbered: (Entry | undefined)[] = [];
   private readonly named = new Map<string, Entry>();
   private readonly awaited = new Map<LlvmValue, Awaited>();
-  private readonly awaitedBlocks = new Set<BlockNode>();
   /** The names that `fresh` has given out. */
   private readonly reserved = new Set<string>();
   /** One counter serves all hints, as in LLVM. */
   private lastSuffix = 0;
   private nextNumber = 0;
-  private isComplete = false;
   /** Whether the instruction being read uses a value that is not yet defined. */
   private hasStandIns = false;
 
-  constructor(private readonly func: FunctionNode) {
-    for (const argument of func.arguments) {
-      this.claim(argument.key, argument.syntax.start);
-      this.set(argument.key, argument);
+  /** Starts from what the source has, whose names the reader has checked. */
+  constructor(
+    private readonly func: FunctionNode,
+    { blocks, instructions }: BodyNodes,
+  ) {
+    for (const node of [...func.arguments, ...blocks, ...instructions]) {
+      if (node.key !== undefined) this.define(node.key, node);
     }
   }
 
@@ -60,12 +61,11 @@ export class Scope {
     return this.awaited.has(value);
   }
 
-  /** `start` is the name's offset in the parser's text. */
   useValue(parser: Parser, name: Name, start: number, type: TypeNode): LlvmValue {
     let entry = this.get(name);
     if (entry === undefined) {
       const standIn = new ConstantNode('poison', type, `%${spell(name)}`);
-      entry = { kind: 'awaited', standIn, start, users: [], indices: [] };
+      entry = { kind: 'awaited', standIn, users: [], indices: [] };
       this.set(name, entry);
       this.awaited.set(standIn, entry);
     }
@@ -79,24 +79,12 @@ export class Scope {
     const entry = this.get(name);
     if (entry?.kind === 'block') return entry;
     if (entry !== undefined) throw parser.error(`'%${spell(name)}' is a value, not a label`, start);
-    if (this.isComplete) {
-      throw parser.error(`the label '%${spell(name)}' is not defined`, start, 'undefined');
-    }
-    const block = new BlockNode(this.func, name, start);
-    this.set(name, block);
-    this.awaitedBlocks.add(block);
-    return block;
+    throw parser.error(`the label '%${spell(name)}' is not defined`, start, 'undefined');
   }
 
-  defineBlock(name: Name | undefined, start: number): BlockNode {
-    const key = name ?? this.nextNumber;
-    const known = this.block(key);
-    const isAwaited = known !== undefined && this.awaitedBlocks.delete(known);
-    if (isAwaited) this.checkOrder(key, start);
-    else this.claim(key, start);
-    const block = known ?? new BlockNode(this.func, key, start);
-    block.start = start;
-    this.set(key, block);
+  addBlock(hint: string, start: number): BlockNode {
+    const block = new BlockNode(this.func, this.fresh(hint), start);
+    this.define(block.key, block);
     return block;
   }
 
@@ -107,10 +95,9 @@ export class Scope {
     if (instruction.type.kind === 'void' || instruction.key !== undefined) return;
     const key = name ?? this.nextNumber;
     const entry = this.get(key);
-    if (entry === undefined) this.checkOrder(key, instruction.start);
-    else this.supersede(entry, key, instruction);
+    if (entry !== undefined) this.supersede(entry, key, instruction);
     instruction.key = key;
-    this.set(key, instruction);
+    this.define(key, instruction);
   }
 
   /** Remembers which operands to mend when their values are defined. */
@@ -128,18 +115,9 @@ export class Scope {
   checkFree(name: Name, start: number): void {
     const entry = this.get(name);
     const isFree = entry?.kind === 'awaited' || (entry?.kind === 'instruction' && entry.erased);
-    if (entry !== undefined && !isFree) throw this.clash(name, entry, start);
-  }
-
-  /** Ends the reading of the body, in which whatever is used must be defined. */
-  complete(): void {
-    for (const { standIn, start } of this.awaited.values()) {
-      throw this.error('undefined', `the value '${standIn.ref}' is not defined`, start);
-    }
-    for (const { ref, start } of this.awaitedBlocks) {
-      throw this.error('undefined', `the label '${ref}' is not defined`, start);
-    }
-    this.isComplete = true;
+    if (entry === undefined || isFree) return;
+    const position = this.func.module.source.positionAt(start);
+    throw new GpucError('duplicate', `'%${spell(name)}' is defined twice`, position);
   }
 
   fresh(hint: string): Name {
@@ -152,7 +130,6 @@ export class Scope {
 
   private supersede(entry: Entry, key: Name, instruction: InstructionNode): void {
     this.checkFree(key, instruction.start);
-    this.checkOrder(key, instruction.start);
     if (entry.kind === 'instruction') this.func.replaceAllUses(entry, instruction);
     if (entry.kind !== 'awaited') return;
     this.awaited.delete(entry.standIn);
@@ -163,34 +140,9 @@ export class Scope {
     });
   }
 
-  private claim(name: Name, start: number): void {
-    const entry = this.get(name);
-    if (entry !== undefined) throw this.clash(name, entry, start);
-    this.checkOrder(name, start);
-  }
-
-  private checkOrder(name: Name, start: number): void {
-    if (typeof name !== 'number') return;
-    if (name >= this.nextNumber) this.nextNumber = name + 1;
-    else if (!this.isComplete) {
-      const message = `'%${name}' is out of order: the next unnamed value is '%${this.nextNumber}'`;
-      throw this.error('syntax', message, start);
-    }
-  }
-
-  private clash(name: Name, entry: Entry, start: number): GpucError {
-    const ref = `'%${spell(name)}'`;
-    if (entry.kind === 'awaited') {
-      return this.error('syntax', `${ref} is a label, not a value`, entry.start);
-    }
-    if (entry.kind === 'block' && this.awaitedBlocks.has(entry)) {
-      return this.error('syntax', `${ref} is a value, not a label`, entry.start);
-    }
-    return this.error('duplicate', `${ref} is defined twice`, start);
-  }
-
-  private error(rule: string, message: string, offset: number): GpucError {
-    return new GpucError(rule, message, this.func.module.source.positionAt(offset));
+  private define(name: Name, entry: Entry): void {
+    if (typeof name === 'number') this.nextNumber = Math.max(this.nextNumber, name + 1);
+    this.set(name, entry);
   }
 
   private get(name: Name): Entry | undefined {

@@ -1,7 +1,9 @@
 import { GpucError } from '../../diagnostic.js';
 import type { SourceFile } from '../../source/source-file.js';
 import { codesOf } from '../syntax/characters.js';
+import { IntList } from '../syntax/int-list.js';
 import type { Name } from '../syntax/names.js';
+import type { ParameterForm } from '../syntax/parse-global.js';
 import type { Parser } from '../syntax/parser.js';
 import { PatternTable } from '../syntax/patterns.js';
 import { WordTable } from '../syntax/words.js';
@@ -21,6 +23,14 @@ export class Tables {
   readonly types = new TypeTable();
   readonly codes: Uint8Array;
   readonly patterns: PatternTable;
+  /** Where one body after another is gathered. */
+  readonly scratch = {
+    spans: new IntList(),
+    operandStarts: new IntList(),
+    operands: new IntList(),
+  };
+  /** Parameters by their text up to the name. */
+  readonly parameters = new Map<string, ParameterForm>();
   readonly opcodes: string[] = [];
   readonly globals: GlobalNode[] = [];
   readonly globalsByName = new Map<Name, GlobalNode>();

@@ -4,7 +4,7 @@ import type { BlockNode } from '../model/block.js';
 import { Details, type DebugUse } from '../model/details.js';
 import type { FunctionNode } from '../model/function.js';
 import type { InstructionNode } from '../model/instruction.js';
-import { parseDebugRecord } from '../syntax/parse-body.js';
+import { parseDebugRecord } from '../syntax/parse-directives.js';
 import { sourceParser } from '../syntax/parser.js';
 import type { LlvmValue } from '../types.js';
 import { indentationAt, insertLines, removeSpan } from './lines.js';
@@ -129,7 +129,8 @@ export class FunctionPrinter {
   }
 
   private printDebugRecords(): void {
-    const { debugRecords, erasures, module } = this.func;
+    const { erasures, module } = this.func;
+    const { debugRecords } = this.func.readBody();
     // Records that stood before a terminator would come after the one that replaces it.
     const orphaned = new Set(erasures.filter((erased) => erased.isTerminator).map(({ id }) => id));
     for (const record of debugRecords) {

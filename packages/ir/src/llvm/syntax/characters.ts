@@ -10,6 +10,21 @@ export const enum Class {
   Other,
 }
 
+export const enum Code {
+  Tab = 9,
+  LineFeed = 10,
+  Return = 13,
+  Space = 32,
+  Bang = 33,
+  Percent = 37,
+  Semicolon = 59,
+  Equals = 61,
+  LowerG = 103,
+}
+
+/** Room after the closing zero, so that a word may be read from there. */
+const PADDING = 3;
+
 const MEMBERS = [
   '0123456789',
   'abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ-$._',
@@ -30,10 +45,15 @@ export const CLASSES: ArrayLike<Class> = Uint8Array.from({ length: 256 }, (_, co
  * much faster to scan than a string. Characters beyond Latin-1 matter only inside strings.
  */
 export function codesOf(text: string, start: number, end: number): Uint8Array {
-  const codes = Buffer.allocUnsafe(end + 1);
+  const codes = Buffer.allocUnsafe(end + 1 + PADDING);
   codes.write(text.slice(start, end).replace(/[\u0100-\uffff]/g, '?'), start, 'latin1');
   codes[end] = 0;
-  return codes;
+  return codes.subarray(0, end + 1);
+}
+
+/** What `codesOf` gave, for reading four bytes at a time. */
+export function wordsOf(codes: Uint8Array): DataView {
+  return new DataView(codes.buffer, codes.byteOffset, codes.length + PADDING);
 }
 
 /** Where the `;` comment at `start` ends. As in LLVM, a lone carriage return ends it too. */

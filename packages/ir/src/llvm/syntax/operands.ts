@@ -4,7 +4,6 @@ import type { LlvmValue } from '../types.js';
 import { parseType } from './parse-type.js';
 import { parseAttachment, parseValue } from './parse-value.js';
 import type { Parser } from './parser.js';
-import type { Slot } from './patterns.js';
 import { Token } from './scanner.js';
 
 export const enum Trait {
@@ -12,7 +11,8 @@ export const enum Trait {
   Atomic = 2,
 }
 
-const NO_LABELS: BlockNode[] = [];
+/** For all instructions that name no block. Nothing is ever added to it. */
+export const NO_LABELS: BlockNode[] = [];
 
 /** Gathers the operands of one instruction after another, reusing its storage. */
 export class OperandReader {
@@ -23,9 +23,7 @@ export class OperandReader {
   count = 0;
   /** Whether a comma has been passed that no operand followed. */
   private isInTail = false;
-  protected readonly values: LlvmValue[] = [];
-  /** Where to note the local names that are read, if that is wanted. */
-  protected slots: Slot[] | undefined = undefined;
+  private readonly values: LlvmValue[] = [];
   private labels = NO_LABELS;
 
   constructor(readonly parser: Parser) {}
@@ -38,11 +36,7 @@ export class OperandReader {
 
   /** The values, in an array of just their size. */
   takeValues(): LlvmValue[] {
-    const { values, count } = this;
-    if (count === 2) return [values[0], values[1]];
-    if (count === 3) return [values[0], values[1], values[2]];
-    if (count === 4) return [values[0], values[1], values[2], values[3]];
-    return count === 1 ? [values[0]] : values.slice(0, count);
+    return this.values.slice(0, this.count);
   }
 
   takeLabels(): BlockNode[] {
@@ -56,7 +50,6 @@ export class OperandReader {
   value(type: TypeNode): void {
     const { parser } = this;
     const { start } = parser;
-    if (parser.token === Token.Local) this.slots?.push({ index: this.count, type });
     this.values[this.count++] = parseValue(parser, type);
     parser.details?.operands.push({ start, end: parser.previousEnd, type });
   }
@@ -76,13 +69,13 @@ export class OperandReader {
   label(): void {
     const { parser } = this;
     if (!parser.at(Token.Local)) throw parser.expected('a label');
-    if (parser.scope) this.addLabel(parser.scope.useBlock(parser, parser.name(), parser.start));
-    this.slots?.push({ index: -1, type: parser.tables.types.void });
+    const block = parser.scope?.useBlock(parser, parser.name(), parser.start);
+    if (block !== undefined) this.addLabel(block);
     parser.details?.labels.push({ start: parser.start, end: parser.end });
     parser.advance();
   }
 
-  protected addLabel(block: BlockNode): void {
+  private addLabel(block: BlockNode): void {
     if (this.labels === NO_LABELS) this.labels = [block];
     else this.labels.push(block);
   }

@@ -11,8 +11,11 @@ import { parseAttachment, parseConstant, parseTypedConstant } from './parse-valu
 import type { Parser } from './parser.js';
 import { Token } from './scanner.js';
 
-export interface ParameterSyntax extends LlvmParameter, Span {
+export interface ParameterForm extends LlvmParameter {
   readonly type: TypeNode;
+}
+
+export interface ParameterSyntax extends ParameterForm, Span {
   readonly name: Name | undefined;
 }
 
@@ -119,11 +122,26 @@ function parseKeywords(parser: Parser): AttributeSet {
 function parseParameter(parser: Parser): ParameterSyntax | undefined {
   if (parser.accept(Token.Ellipsis)) return undefined;
   const { start } = parser;
-  const type = parseType(parser);
-  const attributes = new AttributeSet();
-  parseAttributes(parser, attributes);
+  const { type, attributes } = parseParameterForm(parser);
   const name = parser.at(Token.Local) ? parser.takeName(Token.Local, 'a name') : undefined;
   return { type, attributes, name, start, end: parser.previousEnd };
+}
+
+/** Parameters that differ only in their names are common, so each spelling is read only once. */
+function parseParameterForm(parser: Parser): ParameterForm {
+  const { text, start, tables } = parser;
+  const beforeName = /[\w ()<>*]{1,200}(?= %)/y;
+  beforeName.lastIndex = start;
+  const spelling = beforeName.test(text) ? text.slice(start, beforeName.lastIndex) : '';
+  const known = tables.parameters.get(spelling);
+  if (known !== undefined && start + spelling.length < parser.limit) {
+    parser.seek(start + spelling.length);
+    return known;
+  }
+  const form = { type: parseType(parser), attributes: new AttributeSet() };
+  parseAttributes(parser, form.attributes);
+  if (parser.previousEnd === start + spelling.length) tables.parameters.set(spelling, form);
+  return form;
 }
 
 function parseDeclarationTail(parser: Parser, attributes: AttributeSet): void {

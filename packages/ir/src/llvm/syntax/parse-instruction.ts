@@ -1,3 +1,4 @@
+import type { Operation } from '../model/body-record.js';
 import { memberOf, scalarOf, type TypeNode } from '../model/type-table.js';
 import type { Name } from './names.js';
 import { OperandReader } from './operands.js';
@@ -36,6 +37,10 @@ export class InstructionReader extends OperandReader {
     if (this.name !== undefined && this.type.kind === 'void') {
       throw parser.error('an instruction without a result has no name', start);
     }
+  }
+
+  get operation(): Operation {
+    return { word: this.opcode, type: this.type, traits: this.traits | (this.argumentCount << 2) };
   }
 
   private readName(): Name {

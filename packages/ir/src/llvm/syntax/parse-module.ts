@@ -1,8 +1,8 @@
 import { FunctionNode } from '../model/function.js';
 import type { ModuleNode } from '../model/module.js';
-import { commentEnd } from './characters.js';
+import { BraceMatcher } from './braces.js';
 import { parseAttribute } from './parse-attributes.js';
-import { parseUseListOrder } from './parse-body.js';
+import { parseUseListOrder } from './parse-directives.js';
 import { parseFunctionHeader, parseVariable } from './parse-global.js';
 import { parseType } from './parse-type.js';
 import { parseNode, parseNodeBody } from './parse-value.js';
@@ -16,7 +16,11 @@ import { Token } from './scanner.js';
 export function parseModule(module: ModuleNode): void {
   const { tables } = module;
   const parser = sourceParser(tables, tables.start);
-  while (!parser.at(Token.End)) parseEntity(parser, module);
+  const braces = new BraceMatcher(parser.text, parser.limit);
+  while (!parser.at(Token.End)) {
+    if (parser.word.text === 'define') parseDefinition(parser, module, braces);
+    else parseEntity(parser);
+  }
   tables.complete();
   const { types, source } = tables;
   if (!types.hasTypedPointers && !types.hasOpaquePointers) {
@@ -26,7 +30,7 @@ export function parseModule(module: ModuleNode): void {
   }
 }
 
-function parseEntity(parser: Parser, module: ModuleNode): void {
+function parseEntity(parser: Parser): void {
   switch (parser.token) {
     case Token.MetadataNumber:
       return parseNumberedNode(parser);
@@ -47,14 +51,12 @@ function parseEntity(parser: Parser, module: ModuleNode): void {
       if (!parser.accept(Token.Number)) parser.takeParenthesized();
       return;
     default:
-      return parseDirective(parser, module);
+      return parseDirective(parser);
   }
 }
 
-function parseDirective(parser: Parser, module: ModuleNode): void {
+function parseDirective(parser: Parser): void {
   switch (parser.word.text) {
-    case 'define':
-      return parseDefinition(parser, module);
     case 'declare':
       parseFunctionHeader(parser);
       parser.tables.functionsEnd = parser.previousEnd;
@@ -134,13 +136,13 @@ function parseTypeDefinition(parser: Parser): void {
   named.isPacked = body.isPacked;
 }
 
-function parseDefinition(parser: Parser, module: ModuleNode): void {
+function parseDefinition(parser: Parser, module: ModuleNode, braces: BraceMatcher): void {
   const { start } = parser;
   const header = parseFunctionHeader(parser);
   const func = new FunctionNode(module, header, start, parser.end);
   header.global.definition = func;
   module.functions.push(func);
-  const end = findBodyEnd(parser);
+  const end = braces.endOfBody(parser.end);
   if (end === undefined) {
     // Reading the body finds the cause, such as a stray quote or the place where the file is cut.
     func.readBody();
@@ -148,26 +150,4 @@ function parseDefinition(parser: Parser, module: ModuleNode): void {
   }
   parser.tables.functionsEnd = end;
   parser.seek(end);
-}
-
-/** The offset after the `}` that matches the current `{`. */
-function findBodyEnd({ text, end, limit }: Parser): number | undefined {
-  const landmark = /[{}";/]/g;
-  let depth = 1;
-  landmark.lastIndex = end;
-  while (landmark.test(text) && landmark.lastIndex <= limit) {
-    const after = landmark.lastIndex;
-    const found = text[after - 1];
-    if (found === '{') depth++;
-    else if (found === '}') {
-      if (--depth === 0) return after;
-    } else if (found === ';') landmark.lastIndex = commentEnd(text, after);
-    else if (found !== '/' || text[after] === '*') {
-      const closer = found === '/' ? '*/' : '"';
-      const close = text.indexOf(closer, found === '/' ? after + 1 : after);
-      if (close < 0) break;
-      landmark.lastIndex = close + closer.length;
-    }
-  }
-  return undefined;
 }

@@ -1,17 +1,27 @@
 import type { Location } from '../../source/source-file.js';
 import type { Details } from '../model/details.js';
-import type { Scope } from '../model/scope.js';
+import type { BlockNode } from '../model/block.js';
 import type { Tables } from '../model/tables.js';
+import type { TypeNode } from '../model/type-table.js';
+import type { LlvmValue } from '../types.js';
 import { codesOf } from './characters.js';
+import type { Name } from './names.js';
 import { Scanner, Token } from './scanner.js';
 
 /** How deep types, constants and metadata may nest inside each other. */
 export const MAX_NESTING = 256;
 
+/** Hears of each local name that is read. `start` is its offset in the parser's text. */
+export interface LocalNames {
+  useValue(parser: Parser, name: Name, start: number, type: TypeNode): LlvmValue;
+  /** Gives the block, if it has an object yet. */
+  useBlock(parser: Parser, name: Name, start: number): BlockNode | undefined;
+}
+
 /** A scanner, with what the grammar's functions share. */
 export class Parser extends Scanner {
   /** Where local names are looked up. Without one, they are passed over. */
-  scope: Scope | undefined = undefined;
+  scope: LocalNames | undefined = undefined;
   /** Where to note what an instruction does not keep, when that is asked for. */
   details: Details | undefined = undefined;
   depth = 0;

@@ -1,35 +1,21 @@
-import type { TypeNode } from '../model/type-table.js';
-import type { LlvmValue } from '../types.js';
-import { CLASSES, Class } from './characters.js';
+import type { Pattern } from '../model/body-record.js';
+import { CLASSES, Class, Code, wordsOf } from './characters.js';
+import { IntList } from './int-list.js';
 import type { Name } from './names.js';
-import type { Word } from './words.js';
 
-/** A local name in an instruction: an operand, or with an `index` of -1 a label. */
-export interface Slot {
-  readonly index: number;
-  readonly type: TypeNode;
-}
-
-/** All that was read from an instruction but for its local names. */
-export interface Pattern {
-  readonly opcode: Word;
-  readonly type: TypeNode;
-  readonly traits: number;
-  readonly argumentCount: number;
-  readonly values: readonly LlvmValue[];
-  /** In the order written. */
-  readonly slots: readonly Slot[];
-}
-
-interface Entry {
-  readonly outline: Int32Array;
-  readonly pattern: Pattern;
-  readonly next: Entry | undefined;
-}
-
-const LONGEST_LINE = 320;
+/** In words of up to four characters. */
+const LONGEST_OUTLINE = 160;
 const MOST_PATTERNS = 50_000;
+const BUCKET_BITS = 14;
 const DEBUG_MARK = ' !dbg !';
+
+/** The fields of an entry in the pool. */
+const enum Entry {
+  Next,
+  Pattern,
+  Length,
+  Outline,
+}
 
 /**
  * Compiled code says the same few things about different values: most lines differ from an earlier
@@ -40,123 +26,146 @@ export class PatternTable {
   // What `scan` found in the current line.
   /** Where its text ends. */
   end = 0;
+  /** The name of its result. */
+  result: Name | undefined = undefined;
+  /** The other local names, and where each starts. */
+  readonly names: Name[] = [];
+  readonly nameStarts: number[] = [];
   nameCount = 0;
-  readonly nameStarts = new Int32Array(LONGEST_LINE);
   /** The number of its `!dbg` node, or -1. */
   debugNode = -1;
-  private readonly nameEnds = new Int32Array(LONGEST_LINE);
-  /** Each name's number, or -1. */
-  private readonly numbers = new Int32Array(LONGEST_LINE);
+  private readonly outline = new Int32Array(LONGEST_OUTLINE + 1);
+  private length = 0;
+  private bucket = 0;
+  /** What `passName` last passed. */
+  private name: Name = 0;
 
-  /** The outline is written in bytes, and hashed and compared four at a time. */
-  private readonly words = new Int32Array(LONGEST_LINE / 4 + 2);
-  private readonly bytes = new Uint8Array(this.words.buffer);
-  private wordCount = 0;
-  private key = 0;
-  private readonly entries = new Map<number, Entry>();
+  private readonly codes: ArrayLike<Code>;
+  private readonly words: DataView;
+  private readonly patterns: Pattern[] = [];
+  /** The first entry of each chain in the pool, where 0 is none. */
+  private readonly buckets = new Int32Array(1 << BUCKET_BITS);
+  private readonly pool = new IntList();
 
   constructor(
     private readonly text: string,
-    private readonly codes: Uint8Array,
-  ) {}
+    codes: Uint8Array,
+  ) {
+    this.codes = codes;
+    this.words = wordsOf(codes);
+    this.pool.push(0);
+  }
 
-  /** Outlines the rest of the line. False if it is long, or has quotes or an odd name. */
+  /** Outlines the line from `start` on. False if it is long, or has an odd name. */
   scan(start: number): boolean {
-    const { codes, bytes } = this;
-    const stop = start + LONGEST_LINE;
-    let length = 0;
-    let names = 0;
-    let at = start;
-    let code = codes[at];
-    this.debugNode = -1;
-    while (at < stop) {
-      if (code < 38 && code !== 32) {
-        if (code === 37) {
-          at = this.passName(at, names++);
-          if (at < 0) return false;
-        } else if (code === 33) at = this.passDebugNode(at);
-        else if (code !== 35 && code !== 9) break;
-      } else if (code === 59 || code === 47) break;
-      bytes[length++] = code;
-      code = codes[++at];
+    const { codes } = this;
+    if (codes[start] !== Code.Percent) {
+      this.result = undefined;
+      return this.scanOutline(start);
     }
-    if (at >= stop || (code !== 10 && code !== 13 && code !== 59)) return false;
-    for (; CLASSES[codes[at - 1]] === Class.Blank; at--) length--;
-    this.end = at;
-    this.nameCount = names;
-    this.hash(length);
-    return true;
+    const at = this.passName(start + 1);
+    if (at < 0 || codes[at] !== Code.Space) return false;
+    this.result = this.name;
+    return (
+      codes[at + 1] === Code.Equals && codes[at + 2] === Code.Space && this.scanOutline(at + 3)
+    );
   }
 
-  nameAt(place: number): Name {
-    const number = this.numbers[place];
-    return number >= 0 ? number : this.text.slice(this.nameStarts[place] + 1, this.nameEnds[place]);
-  }
-
+  /** The pattern of the line that was last scanned, if it is known. */
   find(): Pattern | undefined {
-    const { words, wordCount } = this;
-    for (let entry = this.entries.get(this.key); entry !== undefined; entry = entry.next) {
-      const { outline } = entry;
-      let at = outline.length === wordCount ? 0 : -1;
-      while (at >= 0 && at < wordCount && outline[at] === words[at]) at++;
-      if (at === wordCount) return entry.pattern;
+    const { outline, length } = this;
+    const pool = this.pool.items;
+    for (let entry = this.buckets[this.bucket]; entry > 0; entry = pool[entry + Entry.Next]) {
+      if (pool[entry + Entry.Length] !== length) continue;
+      let at = 0;
+      while (at < length && pool[entry + Entry.Outline + at] === outline[at]) at++;
+      if (at === length) return this.patterns[pool[entry + Entry.Pattern]];
     }
     return undefined;
   }
 
-  add(pattern: Pattern): void {
-    const { entries, key } = this;
-    if (entries.size >= MOST_PATTERNS) return;
-    entries.set(key, {
-      outline: this.words.slice(0, this.wordCount),
-      pattern,
-      next: entries.get(key),
-    });
+  /** Offers what the parser made of the text from `start` to `end`, for lines like it. */
+  learn(pattern: Pattern, start: number, end: number): void {
+    const { patterns, pool, buckets } = this;
+    if (patterns.length >= MOST_PATTERNS || !this.scan(start) || this.end !== end) return;
+    // A name that fills no slot is a type, or inside metadata.
+    if (this.nameCount !== pattern.slots.length) return;
+    // A string or a comment could hold what only looks like a name.
+    if (/["/]/.test(this.text.slice(start, end)) || this.find() !== undefined) return;
+    const entry = pool.extend(Entry.Outline + this.length);
+    pool.items[entry + Entry.Next] = buckets[this.bucket];
+    pool.items[entry + Entry.Pattern] = patterns.push(pattern) - 1;
+    pool.items[entry + Entry.Length] = this.length;
+    pool.items.set(this.outline.subarray(0, this.length), entry + Entry.Outline);
+    buckets[this.bucket] = entry;
   }
 
-  /** Notes the name after a `%`, and gives the offset of its last character, or -1. */
-  private passName(sigil: number, place: number): number {
-    const { codes } = this;
-    let at = sigil + 1;
-    let number = 0;
-    for (; CLASSES[codes[at]] === Class.Digit && at < sigil + 10; at++) {
-      number = number * 10 + (codes[at] - 48);
-    }
-    const digitsEnd = at;
-    while (CLASSES[codes[at]] <= Class.Letter) at++;
-    this.nameStarts[place] = sigil;
-    this.nameEnds[place] = at;
-    this.numbers[place] = at === digitsEnd ? number : -1;
-    return at === sigil + 1 || (at > digitsEnd && digitsEnd > sigil + 1) ? -1 : at - 1;
-  }
-
-  /** Gives the offset of the last character that the outline's `!` stands for. */
-  private passDebugNode(bang: number): number {
-    const { codes } = this;
-    const isDebug =
-      codes[bang - 2] === 103 && this.text.startsWith(DEBUG_MARK, bang + 1 - DEBUG_MARK.length);
-    if (!isDebug || this.debugNode >= 0) return bang;
-    let at = bang + 1;
-    let number = 0;
-    for (; CLASSES[codes[at]] === Class.Digit && at < bang + 10; at++) {
-      number = number * 10 + (codes[at] - 48);
-    }
-    if (at === bang + 1 || CLASSES[codes[at]] <= Class.Letter) return bang;
-    this.debugNode = number;
-    return at - 1;
-  }
-
-  private hash(length: number): void {
-    const { bytes, words } = this;
-    // The first byte of padding tells `!dbg !7` from a bare `!dbg !`.
-    bytes[length] = this.debugNode < 0 ? 0 : 1;
-    bytes[length + 1] = bytes[length + 2] = bytes[length + 3] = 0;
-    const count = (this.wordCount = (length >> 2) + 1);
+  /**
+   * The hot path of reading. It takes four characters at a time, and cuts a word short after a
+   * *stop*: `%`, `!`, `;` or a control character.
+   */
+  private scanOutline(start: number): boolean {
+    const { codes, words, outline } = this;
     let hash = 0;
-    for (let at = 0; at < count; at++) {
-      hash = Math.imul(hash ^ words[at], 0x9e3779b1);
-      hash ^= hash >>> 15;
+    let at = start;
+    this.nameCount = 0;
+    this.debugNode = -1;
+    for (let length = 0; length < LONGEST_OUTLINE && at >= 0;) {
+      const word = words.getInt32(at, true);
+      // Taking one from a zero byte sets its top bit. `%` and `!` differ only in the bit of 4.
+      const sigils = ((word | 0x04040404) ^ 0x25252525) - 0x01010101;
+      const comments = (word ^ 0x3b3b3b3b) - 0x01010101;
+      const stops = (sigils | comments | (word - 0x20202020)) & ~word & ~0x7f7f7f7f;
+      // All bits up to the first stop's top one; without a stop, all.
+      const kept = stops ^ ((stops - 1) | 0);
+      outline[length++] = word & kept;
+      hash = Math.imul(hash ^ (word & kept) ^ (hash >> 15), 0x2c1b3c6d);
+      at += 4 - (Math.clz32(kept) >> 3);
+      if (stops === 0) continue;
+      const stop = codes[at - 1];
+      if (stop === Code.Percent) {
+        this.nameStarts[this.nameCount] = at - 1;
+        at = this.passName(at);
+        this.names[this.nameCount++] = this.name;
+      } else if (stop === Code.Bang) {
+        const after = codes[at - 3] === Code.LowerG ? this.passDebugNode(at) : at;
+        // This tells `!dbg !7` from a bare `!dbg !`.
+        if (after > at) outline[length++] = 0;
+        at = after;
+      } else if (stop !== Code.Tab) {
+        for (this.end = at - 1; CLASSES[codes[this.end - 1]] === Class.Blank;) this.end--;
+        this.length = length;
+        this.bucket = hash >>> (32 - BUCKET_BITS);
+        return stop === Code.LineFeed || stop === Code.Return || stop === Code.Semicolon;
+      }
     }
-    this.key = hash & 0x3fffffff;
+    return false;
+  }
+
+  /** Notes the name that starts here, after its sigil, and gives its end; -1 for an odd one. */
+  private passName(start: number): number {
+    const { codes } = this;
+    let at = start;
+    let number = 0;
+    for (let digit = codes[at] - 48; digit >= 0 && digit <= 9; digit = codes[++at] - 48) {
+      if (at === start + 9) return -1;
+      number = number * 10 + digit;
+    }
+    if (at > start) {
+      this.name = number;
+      return CLASSES[codes[at]] <= Class.Letter ? -1 : at;
+    }
+    while (CLASSES[codes[at]] <= Class.Letter) at++;
+    this.name = this.text.slice(start, at);
+    return at > start ? at : -1;
+  }
+
+  /** Passes the number that starts here, if it is the line's debug location. */
+  private passDebugNode(start: number): number {
+    const isDebug = this.text.startsWith(DEBUG_MARK, start - DEBUG_MARK.length);
+    const end = isDebug && this.debugNode < 0 ? this.passName(start) : -1;
+    if (end < 0 || typeof this.name !== 'number') return start;
+    this.debugNode = this.name;
+    return end;
   }
 }
