@@ -56,7 +56,7 @@ describe('the form of the source', () => {
   it('keeps the spelling of the fields that stay', () => {
     const text = lines('n = 2', 'S_WAITCNT lgkmcnt(n-1) & vmcnt(n) /* c */');
     expect(replace(text, 'S_WAIT', 's_waitcnt vmcnt(1) expcnt(0) lgkmcnt(1)')).toBe(
-      lines('n = 2', 'S_WAITCNT lgkmcnt(n-1) & vmcnt(1) & expcnt(0) /* c */'),
+      lines('n = 2', 'S_WAITCNT lgkmcnt(n-1) & vmcnt(n-1) & expcnt(0) /* c */'),
     );
     expect(replace(lines('n = 2', 's_mov_b32 s[n], 5'), 's_mov', 's_mov_b32 s2, 6')).toBe(
       lines('n = 2', 's_mov_b32 s[n], 6'),

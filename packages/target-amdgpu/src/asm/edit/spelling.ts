@@ -8,6 +8,11 @@ interface Range {
 
 const NUMBER = /^(-?)(0x[\da-f]+|[1-9]\d*|0)$/i;
 const SYMBOL_PLUS_NUMBER = /^([\w.$]+@[\w@]+\s*)([-+]\s*\d+)$/;
+const ONE_COUNT = /^s_wait(?:cnt)?_[a-z]+cnt$/;
+const NAMES_SYMBOL = /(?<![\w.$])[A-Za-z_.$]/;
+/** What binds more loosely than a sum, here or in C, and a macro's argument, which may. */
+const LOOSE_OPERATOR = /^(?!\([^()]*\)\s*(?:[-+]\s*\d+)?$).*[\\&|^=<>]/s;
+const LAST_ADDEND = /^(.*[\w.$)])(\s*)([-+])(\s*)([1-9]\d*|0)$/s;
 
 function put(text: string, { start, end }: Range, content: string): string {
   return text.slice(0, start) + content + text.slice(end);
@@ -90,7 +95,11 @@ function respellOperands(
   return ranges.reduceRight((result, range, at) => {
     const value = JSON.stringify(wanted.operands[at]);
     if (olds.every((old) => JSON.stringify(old.operands[at]) === value)) return result;
-    return put(result, range, text.slice(newRanges[at].start, newRanges[at].end));
+    const valueIn = ({ operands }: Decoded): number | undefined =>
+      operands[at].kind === 'immediate' ? operands[at].value : undefined;
+    const count = ONE_COUNT.test(wanted.opcode) ? written.slice(range.start, range.end) : '';
+    const kept = recount(count, olds.map(valueIn), valueIn(wanted));
+    return put(result, range, kept ?? text.slice(newRanges[at].start, newRanges[at].end));
   }, written);
 }
 
@@ -116,13 +125,37 @@ function respellCounts(
       .every((old) =>
         now.value === undefined ? old.argument === now.argument : old.value === now.value,
       );
-    return [same ? written.slice(group.start, group.end) : spell(now)];
+    const own = written.slice(group.start, group.end);
+    if (same) return [own];
+    const values = olds.map((old) => old.modifiers[at].value);
+    const count = /^\w+cnt\s*\((.*)\)$/s.exec(own)?.[1] ?? '';
+    return [spell({ ...now, argument: recount(count, values, now.value) ?? now.argument })];
   });
   const added = wanted.modifiers.filter((now) => !modifiers.some(({ name }) => name === now.name));
   const fallback = wanted.opcode === 's_delay_alu' ? ' | ' : ' ';
   const separator = groups.length > 1 ? written.slice(groups[0].end, groups[1].start) : fallback;
   const list = [...parts, ...added.map(spell)].join(separator);
   return put(written, { start: groups[0].start, end: groups[groups.length - 1].end }, list);
+}
+
+/** Takes one off `n+1` to make `n`. Undefined if it names no symbol, or has several old values. */
+function recount(
+  count: string,
+  olds: readonly (number | undefined)[],
+  wanted: number | undefined,
+): string | undefined {
+  const [old] = olds;
+  if (old === undefined || wanted === undefined || olds.some((value) => value !== old))
+    return undefined;
+  return NAMES_SYMBOL.test(count) ? offsetBy(count.trim(), wanted - old) : undefined;
+}
+
+function offsetBy(expression: string, amount: number): string {
+  const term = LOOSE_OPERATOR.test(expression) ? `(${expression})` : expression;
+  const [, rest = term, before = '', sign = '+', after = '', digits = '0'] =
+    LAST_ADDEND.exec(term) ?? [];
+  const sum = Number(sign + digits) + amount;
+  return sum === 0 ? rest : `${rest}${before}${sum < 0 ? '-' : '+'}${after}${Math.abs(sum)}`;
 }
 
 function groupsOf(written: string, from: number): (Range & { name: string })[] {
