@@ -4,6 +4,7 @@ import { chips } from './chips.js';
 import { countersProviders } from './counters/index.js';
 import { divergenceProviders } from './divergence/index.js';
 import { execProviders } from './exec/index.js';
+import { featureNames } from './features.js';
 import { startLowering } from './lowering/index.js';
 import { memoryProviders } from './memory/index.js';
 import { fallsThrough } from './opcodes/index.js';
@@ -40,6 +41,7 @@ export const amdgpuTarget: Target = {
   summary: 'AMD GCN, CDNA and RDNA, from gfx6 to gfx12',
   architectures: ['amdgcn'],
   chips: chips.map(({ name, family, aliases }) => ({ name, family, aliases })),
+  featureNames,
   recognises,
   configure: (spec, module) => new ConfiguredSubtarget(spec, module, providers),
   fallsThrough,

@@ -3,6 +3,7 @@ import type { Func, Module } from '../model/model.js';
 import type { Registry } from '../plugin/registry.js';
 import type { Subtarget, Target, TargetSpec } from '../plugin/target.js';
 import { wholeFile } from '../source/source-file.js';
+import { didYouMean } from '../suggest.js';
 import { searchPlugins, type Found } from './search.js';
 
 /** A module's target, and the subtarget of each of its functions. */
@@ -79,7 +80,28 @@ export async function selectTarget(
       ? await search((target) => hasChip(target, cpu ?? flags.cpu))
       : undefined);
   if (found !== undefined) module.bind?.(found.item);
+  if (found !== undefined) warnOfUnknownFeatures(found.item, flags, module, report);
   return new TargetSelection(found, module, flags, report);
+}
+
+/** As in LLVM this is no error, since a later release may know the name. */
+function warnOfUnknownFeatures(
+  target: Target,
+  { features }: TargetSpec,
+  module: Module,
+  report: (diagnostic: Diagnostic) => void,
+): void {
+  const known = features ? target.featureNames?.() : undefined;
+  if (features === undefined || known === undefined) return;
+  for (const name of new Set(features.split(',').map((item) => item.trim().replace(/^[+-]/, '')))) {
+    if (name === '' || known.includes(name)) continue;
+    report({
+      severity: 'warning',
+      rule: 'target',
+      message: `--mattr names '${name}', which is not a known feature of ${target.name}${didYouMean(name, known)}`,
+      location: wholeFile(module.source.name),
+    });
+  }
 }
 
 /** Why a module with this triple has no target, and what would give it one. */

@@ -44,6 +44,8 @@ export interface Target {
   /** The first components of the triples that it serves, such as `amdgcn`. */
   readonly architectures: readonly string[];
   readonly chips: readonly ChipSummary[];
+  /** The names that `--mattr` may give. If present, any other draws a warning. */
+  featureNames?(): readonly string[];
   /** Whether a module that names no known triple is plainly written for this target. */
   recognises(module: Module): boolean;
   /** Throws a `GpucError` for an unknown chip. Called once for each distinct spec in a module. */

@@ -1,6 +1,7 @@
 import { GpucError, isGpucError, type ReadOptions, type SourceFile } from '@gpuc/ir';
 import { decodeWords } from './binary/words.js';
 import { Assembler } from './code/assembler.js';
+import { checkOperands, refuseCutStatement } from './code/bad-statements.js';
 import type { Program } from './code/program.js';
 import { Expander } from './expand/expander.js';
 import { Includes } from './expand/includes.js';
@@ -12,9 +13,6 @@ const OWN_WORDS =
 
 /** A file of these alone is for any architecture. */
 const DEFINITIONS = /^[ \t]*(?:\.(?:macro|if|rept|irp|set)|\w+[ \t]*=)/m;
-
-/** A name in a register's brackets: `v[base+1]`. The bracket leads, as it is quick to search for. */
-const SYMBOLIC_REGISTER = /\[(?<=[vsacp][ \t]*\[)[^[\]\n]*[A-Za-z_.$]/;
 
 export function looksLikeAssembly(text: string): boolean {
   return OWN_WORDS.test(text);
@@ -38,19 +36,10 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
     const items = program.sections.flatMap((section) => section.items);
     throw foreign(items.find((item) => item.kind === 'instruction')?.location);
   }
-  checkSymbolicRegisters(program);
+  refuseCutStatement(program);
+  checkOperands(program);
   decodeWords(program, options);
   return program;
-}
-
-/** Operands are decoded on demand, but an undefined index is an error whether or not a pass asks. */
-function checkSymbolicRegisters({ source, frames, sections }: Program): void {
-  if (frames.length === 0 && !SYMBOLIC_REGISTER.test(source.text)) return;
-  for (const { items } of sections) {
-    for (const item of items) {
-      if (item.kind === 'instruction' && SYMBOLIC_REGISTER.test(item.text)) void item.decoded;
-    }
-  }
 }
 
 function isForeign({ opcodes, source, frames }: Program, failed: boolean): boolean {

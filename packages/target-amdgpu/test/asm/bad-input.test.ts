@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { isGpucError } from '@gpuc/ir';
 import { createRandom } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
-import { failureOf, folderWith, instructionsOf, lines, read } from './support.js';
+import { failureOf, folderWith, instructionsOf, lines, read, textsOf } from './support.js';
 
 describe('bad input', () => {
   it.each([
@@ -70,14 +70,74 @@ describe('bad input', () => {
     ['v_mov_b32 v[3:1], 0', /no register v\[3:1\]/],
     ['s_mov_b32 s200, 0', /no register s200/],
     ['ds_read_b64 v[0:', /expected an expression, but the line ends/],
-    ['s_waitcnt vmcnt(n)', /'n' has no value/],
   ])('reports the operand in %s', (text, message) => {
     expect(
-      read(text)
+      read(lines(text))
         .verify()
         .map((each) => each.message),
     ).toEqual([expect.stringMatching(message)]);
   });
+
+  it.each([
+    's_waitcnt vmcnt(n)',
+    's_waitcnt n',
+    's_nop n',
+    's_movk_i32 s0, n',
+    's_load_dword s0, s[0:1], n+4',
+    'buffer_load_dword v0, v1, s[0:3], n offen',
+    'ds_read_b32 v0, v1 offset:4*n',
+    'ds_read_b32 v0, v1 offset:alias',
+    'v_mov_b32_dpp v0, v1 row_shl:n',
+    'v_mov_b32 n, v1',
+  ])('names the undefined symbol in %s, though no pass asks', (text) => {
+    const { message, location } = failureOf(() => read(lines('alias = n+1', text, 's_endpgm')));
+    expect([message, location.line]).toEqual([expect.stringMatching(/^'n' has no value/), 2]);
+  });
+
+  it("names an undefined offset in a compiler's output once it is decoded", () => {
+    const text = lines('f: ; -- Begin function f', 'ds_read_b32 v0, v1 offset:n', 's_endpgm');
+    expect(read(text).verify()).toMatchObject([{ rule: 'undefined-symbol' }]);
+  });
+
+  it.each([
+    's_mov_b32 s0, SCRATCH_RSRC_DWORD0',
+    'v_mov_b32 v0, lds@abs32@lo',
+    's_load_dword s0, s[0:1], .Lb-.La',
+    'ds_read_b32 v0, v1 offset:later',
+    'buffer_inv sc1',
+  ])('takes %s', (text) => {
+    expect(read(lines('.La:', text, '.Lb:', 's_endpgm', 'later = 4')).verify()).toEqual([]);
+  });
+
+  it.each([
+    'glob',
+    's_endp',
+    'global_load_dw',
+    'v_add_f',
+    's_mov_b32',
+    's_waitcnt',
+    's_waitcnt vmcnt(0) &',
+    's_waitcnt vmcnt(0) lgk',
+    'v_add_f32 v3,',
+    'v_add_f32 v3, v2, v',
+    'global_load_dword v2, v[0:1], off offs',
+  ])('takes a file that ends in %s for truncated', (cut) => {
+    const { message, location } = failureOf(() => read(`f:\ns_nop 0\n${cut}`));
+    expect(message).toBe(`the file ends in the middle of '${cut}'; is it truncated?`);
+    expect(location.line).toBe(3);
+  });
+
+  it.each([
+    's_endpgm',
+    's_barrier',
+    'v_nop',
+    'buffer_inv sc1',
+    's_novel s0',
+    's_novel\n',
+    's_novel ; new',
+  ])('does not take %j for truncated', (last) =>
+    expect(textsOf(read(`f:\ns_nop 0\n${last}`))).toHaveLength(2),
+  );
 
   it('gives a cycle of symbols no value', () => {
     const text = lines('a = b', 'b = a', 'v_mov_b32 v[a], 0');

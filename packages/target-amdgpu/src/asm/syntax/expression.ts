@@ -53,9 +53,12 @@ export function evaluateConstant(cursor: Cursor, lookup: Lookup): bigint {
   const value = evaluate(cursor, lookup);
   if (value !== undefined) return value;
   cursor.at = start;
-  const name = firstUnknown(cursor, lookup);
+  throw noValue(firstUnknown(cursor, lookup));
+}
+
+export function noValue(name: string): StatementError {
   const advice = `set it earlier, or give --defsym ${name}=VALUE`;
-  throw new StatementError(`'${name}' has no value here: ${advice}`, 'undefined-symbol');
+  return new StatementError(`'${name}' has no value here: ${advice}`, 'undefined-symbol');
 }
 
 /** Reads an expression, and gives the first symbol in it that has no value. */

@@ -1,0 +1,71 @@
+import { GpucError } from '@gpuc/ir';
+import { opcodeInfo } from '../../opcodes/index.js';
+import { isKnownFlag } from '../syntax/operands.js';
+import type { CodeInstruction } from './instruction.js';
+import type { Program } from './program.js';
+
+/** A name in a register's brackets: `v[base+1]`. The bracket leads, as it is quick to search for. */
+const SYMBOLIC_REGISTER = /\[(?<=[vsacp][ \t]*\[)[^[\]\n]*[A-Za-z_.$]/;
+/** After the mnemonic, a word that is not one of the commonest in code without symbols. */
+const MAY_NAME_SYMBOL =
+  /[^\w.$](?!(?:[vsa]\d+|[vsa](?=\[)|vcc|exec|off|offen|offset(?=:)|\w+cnt(?=\())(?![\w.$]))[A-Za-z_.$]/;
+const COMPILERS_MARK = '; -- Begin function ';
+/** What is left of a register's name reads as a symbol. */
+const CUT_REGISTER = /^(?:[vsaem]|vc|ex|exe|(?:vcc|exec)_[lh]?)$/;
+const NEEDS_OPERANDS =
+  /^(?:v_(?!nop|pipeflush|clrexcp|illegal)|ds_(?!nop|gws_sema)|s_waitcnt|s_nop)|_(?:load|store|atomic)_/;
+
+/**
+ * Operands are decoded on demand, but an undefined symbol is an error whether or not a pass asks. A
+ * compiler defines what it uses, so in its output only registers are looked at ahead of need.
+ */
+export function checkOperands({ source, frames, sections }: Program): void {
+  const isCompiled = frames.length === 0 && source.text.includes(COMPILERS_MARK);
+  if (isCompiled && !SYMBOLIC_REGISTER.test(source.text)) return;
+  const suspect = isCompiled ? SYMBOLIC_REGISTER : MAY_NAME_SYMBOL;
+  for (const { items } of sections) {
+    for (const item of items) {
+      if (item.kind !== 'instruction' || !suspect.test(item.text)) continue;
+      try {
+        void item.decoded;
+      } catch (error) {
+        // An instruction from a later chip may have a syntax of its own.
+        if (isKnown(item) || SYMBOLIC_REGISTER.test(item.text)) throw error;
+      }
+    }
+  }
+}
+
+/** A last line that has no line end and is no whole instruction has lost its end. */
+export function refuseCutStatement(program: Program): void {
+  const { source, sections } = program;
+  for (const { items } of sections) {
+    const last = items.at(-1);
+    if (last?.kind !== 'instruction' || last.frame !== undefined) continue;
+    const { file, end } = last.origin;
+    if (file !== source || !/^[ \t]*$/.test(file.text.slice(end)) || isWhole(last, program))
+      continue;
+    const message = `the file ends in the middle of '${last.text}'; is it truncated?`;
+    throw new GpucError('syntax', message, last.location);
+  }
+}
+
+function isWhole(instruction: CodeInstruction, { parser }: Program): boolean {
+  const { opcode, text, time } = instruction;
+  if (text.length === opcode.length)
+    return (
+      isKnown(instruction) && !NEEDS_OPERANDS.test(opcode) && opcodeInfo(opcode).unit !== 'salu'
+    );
+  if (/[,&]$/.test(text)) return false;
+  if (!isKnown(instruction) || instruction.flow !== 'next') return true;
+  const { operands, modifiers } = instruction.dual ?? instruction;
+  const [operand, flag] = [operands.at(-1), modifiers.at(-1)];
+  if (flag !== undefined) return flag.argument !== '' || isKnownFlag(flag.name);
+  return (
+    operand?.kind !== 'symbol' || !CUT_REGISTER.test(parser.undefinedIn(operand.text, time) ?? '')
+  );
+}
+
+function isKnown({ opcode }: CodeInstruction): boolean {
+  return opcodeInfo(opcode).known;
+}
