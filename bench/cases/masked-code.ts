@@ -1,4 +1,4 @@
-import type { BenchCase } from '../case.js';
+import type { BenchCase, ScaleCase } from '../case.js';
 
 function kernel(lines: readonly string[]): string {
   const target = '.amdgcn_target "amdgcn-amd-amdhsa--gfx942"';
@@ -45,7 +45,7 @@ function unguardedStores(instructions: number): string {
   return kernel(stores.flat());
 }
 
-function scale(title: string, passes: string, generate: (size: number) => string): BenchCase {
+function scale(title: string, passes: string, generate: (size: number) => string): ScaleCase {
   return {
     kind: 'scale',
     title,
@@ -62,6 +62,14 @@ const cases: BenchCase[] = [
   scale('uniformity, assembly, blocks of masked loops', 'uniformity', chainOfLoops),
   scale('skip-branches, blocks of masked ifs', 'skip-branches', chainOfIfs),
   scale('skip-branches<insert>, instructions in a block', 'skip-branches<insert>', unguardedStores),
+  {
+    ...scale(
+      'skip-branches<insert>, new labels and branches',
+      'skip-branches<insert>',
+      (branches) => unguardedStores(5 * branches),
+    ),
+    size: 4_000,
+  },
 ];
 
 export default cases;

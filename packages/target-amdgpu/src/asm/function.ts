@@ -15,6 +15,8 @@ export class CodeBlock extends BaseBlock<CodeInstruction> implements AsmBlock {
   /** Where its last instruction may send control, besides `fallsTo`. */
   targets = NO_BLOCKS;
   fallsTo: CodeBlock | undefined = undefined;
+  /** The next block, if a split has made it and the function does not list it yet. */
+  splitOff: CodeBlock | undefined = undefined;
 
   /** `start` is its first instruction as read. `isTarget`: control may come in at its label. */
   constructor(
@@ -53,6 +55,9 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   /** Some path of it returns to a caller outside. */
   returns = false;
   private jumpsTo: Map<CodeBlock, CodeBlock[]> | undefined = undefined;
+  private batches = 0;
+  /** The lowest index of a block with a `splitOff`. */
+  private firstSplit = Infinity;
 
   constructor(
     readonly module: CodeModule,
@@ -110,9 +115,19 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
     return this.module.editor.labelBefore(instruction);
   }
 
+  inBatch(edit: () => void): void {
+    this.batches++;
+    try {
+      edit();
+    } finally {
+      if (--this.batches === 0) this.listSplits();
+    }
+  }
+
   /** A block's successors, or a superset of its predecessors that edits don't have to rebuild. */
   neighboursOf(block: CodeBlock, way: 'previous' | 'next'): readonly CodeBlock[] {
     if (way === 'next') return block.fallsTo ? [...block.targets, block.fallsTo] : block.targets;
+    this.listSplits();
     if (this.jumpsTo === undefined) {
       this.jumpsTo = new Map();
       for (const from of this.blocks) for (const to of from.targets) this.noteJump(from, to);
@@ -148,10 +163,25 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
     [tail.targets, tail.fallsTo] = [head.targets, head.fallsTo];
     [head.targets, head.fallsTo] = [NO_BLOCKS, tail];
     for (const target of tail.targets) this.noteJump(tail, target);
-    this.blocks.splice(head.index + 1, 0, tail);
-    for (let at = head.index + 1; at < this.blocks.length; at++) this.blocks[at].index = at;
+    [tail.index, tail.splitOff, head.splitOff] = [head.index, head.splitOff, tail];
+    this.firstSplit = Math.min(this.firstSplit, head.index);
+    if (this.batches === 0) this.listSplits();
     this.changed(true);
     return tail;
+  }
+
+  private listSplits(): void {
+    if (this.firstSplit === Infinity) return;
+    for (const head of this.blocks.splice(this.firstSplit)) {
+      for (let block: CodeBlock | undefined = head; block !== undefined;) {
+        const next: CodeBlock | undefined = block.splitOff;
+        block.splitOff = undefined;
+        block.index = this.blocks.push(block) - 1;
+        block = next;
+      }
+    }
+    this.firstSplit = Infinity;
+    this.dropGraph();
   }
 
   /** One edit may make many instructions, so the editor makes them itself. */

@@ -109,6 +109,8 @@ export type AsmFunctionKind = 'kernel' | 'callable' | 'undeclared';
 export interface AsmEntry {
   readonly block: AsmBlock;
   readonly kind: AsmFunctionKind;
+  /** It has no label, nothing leads to it, and every jump in the file was followed. */
+  readonly isDead?: boolean;
 }
 
 /** Stretches of code that branch or fall into each other are one function with several entries. */
@@ -126,6 +128,12 @@ export interface AsmFunction extends Func<AsmInstruction, AsmBlock> {
    * then inserted. Both may split a block.
    */
   labelBefore(instruction: AsmInstruction): string;
+
+  /**
+   * Makes many edits that split blocks, in linear time. The function's `blocks` and `graph`, and each
+   * block's `index` and neighbours, must not be read until it returns.
+   */
+  inBatch(edit: () => void): void;
 }
 
 /** Listings and code objects are read into the same form, but can't be edited. */

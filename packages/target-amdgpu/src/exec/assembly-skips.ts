@@ -43,13 +43,15 @@ export function addAssemblySkips(
   const hasMatrixCode = subtarget.module.opcodes.some((opcode) => /^v_s?mfma/.test(opcode));
   const reach = hasMatrixCode ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD;
   const spacings = shortcuts.map((shortcut) => spacingFor(shortcut, reach, subtarget));
-  // From the end, so that each split of a block moves few instructions.
-  for (let index = shortcuts.length - 1; index >= 0; index--) {
-    const { after, before } = shortcuts[index];
-    const branch = `s_cbranch_execz ${func.labelBefore(before as AsmInstruction)}`;
-    let anchor = after as AsmInstruction;
-    for (const text of [...spacings[index], branch]) anchor = func.insertAfter(anchor, text);
-  }
+  func.inBatch(() => {
+    // From the end, so that each split of a block moves few instructions.
+    for (let index = shortcuts.length - 1; index >= 0; index--) {
+      const { after, before } = shortcuts[index];
+      const branch = `s_cbranch_execz ${func.labelBefore(before as AsmInstruction)}`;
+      let anchor = after as AsmInstruction;
+      for (const text of [...spacings[index], branch]) anchor = func.insertAfter(anchor, text);
+    }
+  });
 }
 
 /** What must precede the branch, since the skipped code may have kept a hazard's two ends apart. */
