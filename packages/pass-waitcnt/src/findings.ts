@@ -54,13 +54,15 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
 }
 
 function causesOf(program: Program, { step, hazard, witness }: Finding): string[] {
-  const { rule, producer, kind } = hazard;
+  const { rule, producer, kind, collision } = hazard;
   const wait = witness?.lastWait?.step;
   const causes = [`operation ${producer}`];
   if (wait !== undefined) causes.push(`wait ${wait.index} ${kind.counter}`);
   // Each round of a repetition has steps of its own, but its author has one thing to mend.
   const lines = [step, wait ?? producerOf(program, producer)].map((at) => at && linesOf(at));
   if (program.facts.isSource) causes.push(`lines ${lines.join(' ')} ${kind.counter}`);
+  // So has each call of a subroutine, where one wait would serve all of its callers.
+  if (program.facts.isSource && collision === 'rule') causes.push(`at ${lines[0]} ${kind.counter}`);
   return causes.map((cause) => `${rule.name} ${cause}`);
 }
 

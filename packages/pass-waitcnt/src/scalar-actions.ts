@@ -1,5 +1,6 @@
 import { findCycles, firstRegister, registerCount, solveDataflow, type ScalarStep } from '@gpuc/ir';
 import type { Program } from './program.js';
+import { Subjects, valueAfter, type PlainStep, type TrackedSubject } from './subjects.js';
 
 /** Each has a bit in a mask. */
 const TRACKED_REGISTERS = 30;
@@ -9,7 +10,7 @@ const COPY_DEPTH = 2;
 /** A block's effect on the tracked registers, which are named by their bits. */
 export type Action =
   | { readonly kind: 'forget'; readonly mask: number }
-  | (Exclude<ScalarStep, { kind: 'clobber' }> & {
+  | (PlainStep & {
       /** The registers that the instruction overwrites. */
       readonly mask: number;
       /** It steps a loop's counter, which would have a new value on each trip and use up the states. */
@@ -21,6 +22,17 @@ export interface ScalarActions {
   readonly actions: readonly (readonly Action[])[];
   /** For each block, the registers whose values at its start may decide a later branch. */
   readonly live: readonly number[];
+  /** The registers that are added to addresses, and so matter as much as those. */
+  readonly amounts: number;
+}
+
+interface Tracking {
+  /** Both by step index. */
+  readonly scalar: readonly (ScalarStep | undefined)[];
+  readonly plain: readonly (PlainStep | undefined)[];
+  readonly bits: ReadonlyMap<number, number>;
+  /** For each register, the tracked subjects that depend on it. */
+  readonly subjects: ReadonlyMap<number, readonly TrackedSubject[]>;
 }
 
 /** Only the branches of `suspects` count. Undefined if none of them depends on a scalar register. */
@@ -30,19 +42,27 @@ export function scalarActionsOf(
 ): ScalarActions | undefined {
   const { func, facts, steps } = program;
   const scalar = steps.map(({ instruction }) => instruction && facts.scalarStep(instruction));
-  const bits = chooseRegisters(scalar, (index) => suspects.has(steps[index].block));
+  const subjects = new Subjects(scalar);
+  const plain = scalar.map((step) => subjects.plain(step));
+  const bits = chooseRegisters(plain, (index) => suspects.has(steps[index].block));
   if (bits.size === 0) return undefined;
   const cycles = findCycles(func.graph, func.graph.successors.keys());
+  const tracking = { scalar, plain, bits, subjects: subjects.among(bits) };
+  let amounts = 0;
+  for (const step of plain) {
+    const bit = step?.kind === 'displace' ? bits.get(step.amount) : undefined;
+    if (bit !== undefined) amounts |= 1 << bit;
+  }
   const actions = func.blocks.map(({ index }) => {
-    const all = actionsOf(program, index, scalar, bits);
-    return cycles.innermost(index) === undefined ? all : markCounting(all);
+    const all = actionsOf(program, index, tracking);
+    return cycles.innermost(index) === undefined ? all : markCounting(all, amounts);
   });
-  return { actions, live: liveRegisters(program, actions, suspects) };
+  return { actions, live: liveRegisters(program, actions, suspects), amounts };
 }
 
 /** Those that jumps go through, those that are tested most often, and what they are copied from. */
 function chooseRegisters(
-  scalar: readonly (ScalarStep | undefined)[],
+  scalar: readonly (PlainStep | undefined)[],
   isSuspect: (index: number) => boolean,
 ): Map<number, number> {
   const weights = new Map<number, number>();
@@ -53,9 +73,11 @@ function chooseRegisters(
   }
   for (let depth = 0; depth < COPY_DEPTH; depth++) {
     for (const step of scalar) {
-      if (step?.kind !== 'copy') continue;
+      if (step?.kind !== 'copy' && step?.kind !== 'displace') continue;
       const inherited = (weights.get(step.register) ?? 0) / 2;
-      if (inherited > (weights.get(step.source) ?? 0)) weights.set(step.source, inherited);
+      for (const source of step.kind === 'copy' ? [step.source] : [step.source, step.amount]) {
+        if (inherited > (weights.get(source) ?? 0)) weights.set(source, inherited);
+      }
     }
   }
   const ranked = [...weights].sort((a, b) => b[1] - a[1]).slice(0, TRACKED_REGISTERS);
@@ -65,38 +87,56 @@ function chooseRegisters(
 function actionsOf(
   program: Program,
   block: number,
-  scalar: readonly (ScalarStep | undefined)[],
-  bits: ReadonlyMap<number, number>,
+  { scalar, plain, bits, subjects }: Tracking,
 ): Action[] {
   const actions: Action[] = [];
   for (let index = program.starts[block]; index < program.starts[block + 1]; index++) {
     const step = scalar[index];
+    const settled: Action[] = [];
     let mask = step?.kind === 'clobber' ? -1 : 0;
     for (const range of program.accessesOf(program.steps[index]).writes) {
       if (program.instructions.isVectorRegister(firstRegister(range))) continue;
       for (let i = 0; i < registerCount(range); i++) {
-        const bit = bits.get(firstRegister(range) + i);
+        const register = firstRegister(range) + i;
+        const bit = bits.get(register);
         if (bit !== undefined) mask |= 1 << bit;
+        for (const subject of subjects.get(register) ?? []) {
+          const value = valueAfter(step, register, subject);
+          if (value !== 'kept') mask |= 1 << subject.bit;
+          if (typeof value === 'number') settled.push(constant(subject.bit, value));
+        }
       }
     }
-    const action = step && inBits(step, mask, bits);
+    const action = inBits(plain[index], mask, bits);
     const last = actions.at(-1);
     if (action !== undefined) actions.push(action);
     else if (last?.kind === 'forget')
       actions[actions.length - 1] = { ...last, mask: last.mask | mask };
     else if (mask !== 0) actions.push({ kind: 'forget', mask });
+    actions.push(...settled);
   }
   return actions;
 }
 
+function constant(bit: number, value: number): Action {
+  return { kind: 'constant', register: bit, value, isAddress: false, mask: 1 << bit };
+}
+
 /** Undefined unless all of the step's registers are tracked. */
 function inBits(
-  step: ScalarStep,
+  step: PlainStep | undefined,
   mask: number,
   bits: ReadonlyMap<number, number>,
 ): Action | undefined {
-  const register = step.kind === 'clobber' ? undefined : bits.get(step.register);
-  if (step.kind === 'clobber' || register === undefined) return undefined;
+  const register = step && bits.get(step.register);
+  if (step === undefined || register === undefined) return undefined;
+  if (step.kind === 'displace') {
+    const [source, amount] = [bits.get(step.source), bits.get(step.amount)];
+    if (source === undefined || amount === undefined) return undefined;
+    return { ...step, register, mask, source, amount };
+  }
+  // It overwrites what it tests, so its result says nothing of the new value.
+  if (step.kind === 'compare' && mask & (1 << register)) return undefined;
   if (step.kind !== 'compare' && step.kind !== 'copy') return { ...step, register, mask };
   const other = bits.get(step.kind === 'copy' ? step.source : step.result);
   if (other === undefined) return undefined;
@@ -105,8 +145,8 @@ function inBits(
     : { ...step, register, mask, result: other };
 }
 
-function markCounting(actions: readonly Action[]): Action[] {
-  let written = 0;
+function markCounting(actions: readonly Action[], amounts: number): Action[] {
+  let written = amounts;
   return actions.map((action) => {
     const counts =
       action.kind === 'copy' &&
@@ -145,6 +185,8 @@ function usedBy(action: Action, live: number, isSuspect: boolean): number {
       return live & (1 << action.result) ? 1 << action.register : 0;
     case 'copy':
       return live & (1 << action.register) ? 1 << action.source : 0;
+    case 'displace':
+      return live & (1 << action.register) ? (1 << action.source) | (1 << action.amount) : 0;
     default:
       return 0;
   }

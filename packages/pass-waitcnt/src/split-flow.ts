@@ -42,7 +42,7 @@ type Exits = (target: number) => Facts | undefined;
 export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow | undefined {
   const scalar = scalarActionsOf(program, suspects);
   if (scalar === undefined) return undefined;
-  const { actions, live } = scalar;
+  const { actions, live, amounts } = scalar;
   const { successors } = program.func.graph;
   const share = Math.min(1, MANY_BLOCKS / live.filter((mask) => mask !== 0).length);
   const nodesOf = actions.map(() => new Map<string, number>());
@@ -53,7 +53,7 @@ export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow
     const nodes = nodesOf[block];
     let facts = all.filter(({ register }) => live[block] & (1 << register));
     for (let tier = 0; ; tier++) {
-      facts = tier < TIERS.length ? newest(facts, TIERS[tier]) : [];
+      facts = tier < TIERS.length ? newest(facts, TIERS[tier], amounts) : [];
       const key = facts
         .map(({ register, values }) => `${register}:${values.join()}`)
         .sort()
@@ -67,26 +67,39 @@ export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow
     }
   }
 
-  const entries = program.facts.entries.map(({ block }) => nodeFor(block.index, []));
   const edges: number[][] = [];
-  for (let node = 0; node < blockOf.length; node++) {
-    const block = blockOf[node];
-    const exits = runBlock(actions[block], factsOf[node], block + 1, successors[block]);
-    const targets: number[] = [];
-    for (const target of successors[block]) {
-      const facts = exits(target);
-      if (facts !== undefined) targets.push(nodeFor(target, facts));
+  function explore(isDead: boolean): void {
+    for (let node = edges.length; node < blockOf.length; node++) {
+      const block = blockOf[node];
+      const exits = runBlock(actions[block], factsOf[node], block + 1, successors[block], isDead);
+      const targets: number[] = [];
+      for (const target of successors[block]) {
+        const facts = exits(target);
+        if (facts !== undefined) targets.push(nodeFor(target, facts));
+      }
+      edges.push(targets);
     }
-    edges.push(targets);
   }
+
+  for (const { block, isDead } of program.facts.entries) if (!isDead) nodeFor(block.index, []);
+  explore(false);
+  const entries = program.facts.entries.map(({ block }) => nodeFor(block.index, []));
+  explore(true);
   return { graph: createGraph(edges), blockOf, entries, orphans: [] };
 }
 
-function newest(facts: Fact[], { values, addresses }: (typeof TIERS)[number]): Fact[] {
+function newest(
+  facts: Fact[],
+  { values, addresses }: (typeof TIERS)[number],
+  amounts: number,
+): Fact[] {
   const left = { values, addresses };
   const kept = facts
     .toReversed()
-    .filter(({ isAddress }) => left[isAddress ? 'addresses' : 'values']-- > 0);
+    .filter(
+      ({ register, isAddress }) =>
+        left[isAddress || amounts & (1 << register) ? 'addresses' : 'values']-- > 0,
+    );
   return kept.reverse();
 }
 
@@ -95,6 +108,7 @@ function runBlock(
   input: Facts,
   next: number,
   targets: readonly number[],
+  isDead: boolean,
 ): Exits {
   let facts = input;
   let comparison: Extract<Action, { kind: 'compare' }> | undefined;
@@ -110,6 +124,8 @@ function runBlock(
       const fact = factOf(before, action.register);
       const only = fact?.isAddress ? action.targets.get(fact.values[0]) : undefined;
       if (only !== undefined) return (target) => (only.includes(target) ? facts : undefined);
+      // Dead code that falls into a subroutine has no caller to return to.
+      if (isDead) return () => undefined;
     } else if (action.kind === 'branch' && targets.length === 2 && targets.includes(next)) {
       const cause = comparison?.result === action.register ? comparison : undefined;
       return (target) => {
@@ -142,6 +158,13 @@ function factAfter(action: Action, facts: Facts): Fact | undefined {
       // Only this trip's tests outlast a count, or every trip would have facts of its own.
       if (action.counts && !isAddress) return tested && { register, values: tested, isAddress };
       return { register, values: shift(source.values, addend), isAddress, tested };
+    }
+    case 'displace': {
+      const [source, amount] = [factOf(facts, action.source), factOf(facts, action.amount)];
+      if (!source?.isAddress || amount === undefined || amount.isAddress) return undefined;
+      const [value, last] = [amount.values[0], amount.values.at(-1)];
+      if (value !== last) return undefined;
+      return exactly(action.register, (source.values[0] + action.sign * value) >>> 0, true);
     }
     case 'compare': {
       const fact = factOf(facts, action.register);

@@ -127,6 +127,8 @@ export interface CounterEntry {
   readonly events: readonly CounterEvent[];
   /** What must be met before anything runs. */
   readonly needs: readonly Need[];
+  /** Nothing is known to come in here; the code is analysed only for its own sake. */
+  readonly isDead?: boolean;
 }
 
 /** Unsigned 32-bit values, as ascending pairs of an interval's first and last value. */
@@ -140,6 +142,35 @@ export type ScalarStep =
       readonly result: number;
       readonly register: number;
       readonly values: ValueSet;
+    }
+  /**
+   * Like `compare`, for a quantity that depends on `registers` alone, such as the order of two of
+   * them. Tests with one `subject` look at the same quantity.
+   */
+  | {
+      readonly kind: 'test';
+      readonly result: number;
+      readonly subject: string;
+      readonly registers: readonly number[];
+      /** If set, the quantity is 1 when the one register has any of these bits, else 0. */
+      readonly bits?: number;
+      readonly values: ValueSet;
+    }
+  /** Sets, clears and flips these bits of `register`, and keeps the others. */
+  | {
+      readonly kind: 'bits';
+      readonly register: number;
+      readonly set: number;
+      readonly clear: number;
+      readonly flip: number;
+    }
+  /** On the way to a jump, sets `register` to `source` plus or minus the register `amount`. */
+  | {
+      readonly kind: 'displace';
+      readonly register: number;
+      readonly source: number;
+      readonly amount: number;
+      readonly sign: 1 | -1;
     }
   | {
       readonly kind: 'constant';

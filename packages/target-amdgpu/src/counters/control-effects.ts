@@ -36,12 +36,17 @@ export function entriesOf(setting: Setting, func: Func): CounterEntry[] {
     doubtsVccz ? [Marks.running, Marks.staleVccz] : [Marks.running],
   );
   const entries = isAsmFunction(func)
-    ? func.entries.map(({ block, kind }) => ({ block, isCalled: kind === 'callable' }))
+    ? func.entries.map(({ block, kind, isDead }) => ({
+        block,
+        isDead,
+        isCalled: kind === 'callable',
+      }))
     : func.blocks
         .slice(0, 1)
-        .map((block) => ({ block, isCalled: !isEntryPoint(func as MirFunction) }));
-  return entries.map(({ block, isCalled }) => ({
+        .map((block) => ({ block, isDead: false, isCalled: !isEntryPoint(func as MirFunction) }));
+  return entries.map(({ block, isDead, isCalled }) => ({
     block,
+    isDead,
     events: isCalled ? [start, ...unseenEvents(setting, [Marks.caller])] : [start],
     needs: isCalled ? [need(Rules.entry, Marks.caller)] : NONE,
   }));

@@ -1,11 +1,12 @@
 import type { ScalarStep, ValueSet } from '@gpuc/ir';
+import { clearsScc } from '../asm/flow/jumps.js';
 import type { AsmInstruction, AsmOperand } from '../asm/types.js';
 import type { AmdgpuDescription } from '../describe/index.js';
-import { SCC, SGPR_BASE } from '../registers.js';
+import { SCC } from '../registers.js';
+import { bitChange, constantOf, MIRRORED, registerOf, testOf } from './scalar-tests.js';
 
 const MAX = 0xffffffff;
 const SIGN = 0x80000000;
-const MIRRORED: Readonly<Record<string, string>> = { lt: 'gt', le: 'ge', gt: 'lt', ge: 'le' };
 
 /** Recognises constants and copies, comparisons of an SGPR with a constant, and what depends on them. */
 export function scalarStepOf(
@@ -18,8 +19,10 @@ export function scalarStepOf(
   if (name === 's_cbranch_scc1') return { kind: 'branch', register: SCC, value: 1 };
   if (unit !== 'salu' && unit !== 'control') return undefined;
   const { operands } = instruction;
-  if (name.startsWith('s_cmp'))
-    return operands.length === 2 ? comparison(name, operands) : undefined;
+  if (/^s_(bit)?cmp/.test(name)) {
+    if (operands.length !== 2) return undefined;
+    return comparison(name, operands) ?? testOf(name, operands);
+  }
   const register = operands.length > 0 ? registerOf(operands[0]) : undefined;
   if (register === undefined) return undefined;
   if (/^s_(get_?pc|swap_?pc|call)_/.test(name)) {
@@ -27,17 +30,50 @@ export function scalarStepOf(
     return value === undefined ? undefined : { kind: 'constant', register, value, isAddress: true };
   }
   if (/^s_set_?pc_/.test(name)) return flow === 'jump' ? jump(instruction, register) : undefined;
-  return assignment(name, register, operands.slice(1));
+  const inputs = operands.slice(1);
+  return (
+    assignment(name, register, inputs) ??
+    bitChange(name, register, inputs) ??
+    (name.startsWith('s_and_') && inputs.length === 2 ? testOf(name, inputs) : undefined) ??
+    displacement(instruction, name, register)
+  );
 }
 
-function jump({ block }: AsmInstruction, register: number): ScalarStep | undefined {
+function jump(instruction: AsmInstruction, register: number): ScalarStep | undefined {
+  const { block } = instruction;
   if (block.successors.length < 2) return undefined;
   const targets = new Map<number, number[]>();
+  const add = (address: number, index: number): unknown =>
+    targets.set(address, [...(targets.get(address) ?? []), index]);
+  const passesBranches = clearsScc(
+    instruction,
+    instruction.previous,
+    instruction.previous?.previous,
+  );
   for (const { index, address } of block.successors) {
     if (address === undefined) return undefined;
-    targets.set(address, [...(targets.get(address) ?? []), index]);
+    add(address, index);
+    const ahead = passesBranches ? block.function.blocks[index - 1]?.last : undefined;
+    if (ahead?.opcode === 's_cbranch_scc1' && ahead.address !== undefined)
+      add(ahead.address, index);
   }
   return { kind: 'jump', register, targets };
+}
+
+/** A sum of two registers matters only where the block then jumps to it. */
+function displacement(
+  { block, operands }: AsmInstruction,
+  name: string,
+  register: number,
+): ScalarStep | undefined {
+  const verb = /^s_(add|sub)_(co_)?[iu]32$/.exec(name)?.[1];
+  const { last } = block;
+  if (verb === undefined || last?.flow !== 'jump' || operands.length !== 3) return undefined;
+  if (!/^s_set_?pc_/.test(last.opcode) || registerOf(last.operands[0]) !== register)
+    return undefined;
+  const [source, amount] = operands.slice(1).map(registerOf);
+  if (source === undefined || amount === undefined) return undefined;
+  return { kind: 'displace', register, source, amount, sign: verb === 'add' ? 1 : -1 };
 }
 
 /** Of a 64-bit move, only the low half is followed. */
@@ -74,15 +110,6 @@ function comparison(name: string, [left, right]: readonly AsmOperand[]): ScalarS
   const relation = isMirrored ? (MIRRORED[written] ?? written) : written;
   const values = type === 'i' ? signedValues(relation, value) : unsignedValues(relation, value);
   return { kind: 'compare', result: SCC, register, values };
-}
-
-function registerOf(operand: AsmOperand): number | undefined {
-  const isSgpr = operand.kind === 'register' && operand.file === 's';
-  return isSgpr ? SGPR_BASE + operand.first : undefined;
-}
-
-function constantOf(operand: AsmOperand): number | undefined {
-  return operand.kind === 'immediate' && !operand.float ? operand.value >>> 0 : undefined;
 }
 
 function signExtend(value: number): number {

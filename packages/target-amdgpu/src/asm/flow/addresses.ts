@@ -9,7 +9,7 @@ import type { AsmOperand } from '../types.js';
 export interface Holder {
   readonly instruction: CodeInstruction;
   readonly operand: number;
-  /** The bytes that the distance grows by when the operand grows by one. */
+  /** The bytes that the distance grows by when the operand grows by one; 0 if it is a register. */
   readonly unit: number;
 }
 
@@ -30,8 +30,11 @@ export type Tracked =
 interface Constant {
   readonly kind: 'constant';
   readonly value: number;
-  /** `difference`: of two labels. `relative`: a label, which counts from its own literal. */
-  readonly basis: 'number' | 'difference' | 'relative';
+  /**
+   * `difference`: of two labels. `relative`: a label, which counts from its own literal.
+   * `selected`: a value of the tracker's `selector`, which no one operand spells.
+   */
+  readonly basis: 'number' | 'difference' | 'relative' | 'selected';
   readonly holder: Holder | undefined;
 }
 
@@ -73,13 +76,18 @@ export class AddressTracker {
   readonly spans: Span[] = [];
   /** Instructions that count bytes in a way that could not be followed. */
   readonly unfollowed = new Set<CodeInstruction>();
+  /** The last register of unknown value that was added to an address; else -1. */
+  variable = -1;
+  /** A register whose values are followed for their own sake; else -1. */
+  selector = -1;
   private readonly noted = new Set<string>();
 
   constructor(private readonly program: Program) {}
 
   /** What is known after an instruction that goes on to the next. */
   step(instruction: CodeInstruction, known: Registers): Registers {
-    const result = this.resultOf(instruction, known);
+    const selects = this.selector >= 0 && scalarRegister(instruction.operands[0]) === this.selector;
+    const result = selects ? this.selected(instruction, known) : this.resultOf(instruction, known);
     let after: Map<number, Tracked> | undefined;
     for (const register of known.keys()) {
       if (mayWrite(instruction, register)) (after ??= new Map(known)).delete(register);
@@ -105,7 +113,7 @@ export class AddressTracker {
       if (program.chip === undefined) return 'the sizes of instructions depend on the chip';
       return `the size of ${'text' in doubt ? `'${doubt.text}'` : 'padding'} on the way is not known`;
     }
-    this.note({ ...holder, from: { index: from, extra }, to });
+    if (holder.unit !== 0) this.note({ ...holder, from: { index: from, extra }, to });
     const { kind } = program.items[to.index];
     if (to.extra === 0 || (kind === 'padding' && to.extra > 0)) return to.index;
     if (kind === 'end' || to.extra < 0) return 'it leads out of the section';
@@ -137,10 +145,25 @@ export class AddressTracker {
     return source.value < 0 || this.isGuardedNegative(instruction) ? negate(source) : source;
   }
 
+  /** What an instruction leaves in the selector. */
+  private selected(at: CodeInstruction, known: Registers): Tracked | undefined {
+    let result = this.resultOf(at, known);
+    const short = at.operands.at(1);
+    if (/^s_(?:movk|addk(?:_co)?)_i32$/.test(at.opcode) && short?.kind === 'immediate') {
+      const old = at.opcode === 's_movk_i32' ? selection(0) : known.get(this.selector);
+      if (old?.kind === 'constant' && old.basis === 'selected')
+        result = selection((old.value + ((short.value << 16) >> 16)) | 0);
+    }
+    return result?.kind === 'constant' && result.basis === 'number'
+      ? selection(result.value)
+      : result;
+  }
+
   private arithmetic(at: CodeInstruction, known: Registers, sign: number): Tracked | undefined {
     const symbol = sign > 0 ? this.relocationIn(at, known, 0) : undefined;
     if (symbol !== undefined) return { kind: 'symbol', name: symbol };
     const [a, b] = [this.valueOf(at, 1, known), this.valueOf(at, 2, known)];
+    if (a?.kind === 'addresses' && b === undefined) this.variable = scalarRegister(at.operands[2]);
     if (a?.kind === 'addresses') return this.add(at, a, b, sign);
     if (b?.kind === 'addresses') return this.add(at, b, sign > 0 ? a : undefined, 1);
     if (a?.kind !== 'constant' || b?.kind !== 'constant') return undefined;
@@ -183,10 +206,12 @@ export class AddressTracker {
       this.unfollowed.add(at);
       return undefined;
     }
-    const { value, basis, holder } = sign > 0 ? amount : negate(amount);
+    const { value, basis, holder: written } = sign > 0 ? amount : negate(amount);
+    const holder = basis === 'selected' ? { instruction: at, operand: 2, unit: 0 } : written;
+    if (basis === 'selected') this.unfollowed.add(at);
     const indices: number[] = [];
     for (const from of base.indices) {
-      if (basis === 'number' && holder !== undefined) {
+      if ((basis === 'number' || basis === 'selected') && holder !== undefined) {
         const to = this.advance(from, value, holder);
         if (typeof to === 'number') indices.push(to);
         continue;
@@ -257,6 +282,10 @@ function pointOf(index: number): Point {
 
 function addressesOf(indices: readonly number[]): Tracked & { kind: 'addresses' } {
   return { kind: 'addresses', indices: new Set(indices), link: false };
+}
+
+function selection(value: number): Constant {
+  return { kind: 'constant', value, basis: 'selected', holder: undefined };
 }
 
 function negate({ value, basis, holder }: Constant): Constant {

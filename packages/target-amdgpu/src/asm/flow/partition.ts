@@ -30,8 +30,16 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
   const answers = new Map<string, boolean>();
   for (const jump of walk.open) settleOpenJump(program, jump, walk, answers);
   const roots = [...walk.roots].sort((a, b) => a.index - b.index);
+  const isLost = (at: CodeInstruction): boolean => at.problem !== undefined;
+  let followsAll: boolean | undefined;
   for (const root of roots) {
-    root.block.function.entries.push({ block: root.block, kind: kindOf(program, root, walk) });
+    const { block } = root;
+    const isDead =
+      !walk.isLive(root) &&
+      program.readOnly === undefined &&
+      program.labelsBefore(root.index).length === 0 &&
+      (followsAll ??= !program.items.some((item) => item.kind === 'instruction' && isLost(item)));
+    block.function.entries.push({ block, kind: kindOf(program, root, walk), isDead });
   }
   refuseTruncation(program, functions.at(-1), walk);
   return functions;

@@ -5,12 +5,15 @@ import { placed } from '../expand/origin.js';
 import { StatementError } from '../syntax/cursor.js';
 import { AddressTracker, isGetPc, joinRegisters, NOTHING_KNOWN } from './addresses.js';
 import { scalarRegister, type Registers, type Tracked } from './addresses.js';
+import { clearsScc } from './jumps.js';
 
 /** The register in which LLVM's calling convention passes the return address. */
 export const LINK_REGISTER = 30;
 export const UNKNOWN_TARGET = "can't follow this jump: its target is not known on every path";
 const FIRST_PRESERVED_REGISTER = 32;
 const STEPS_PER_ITEM = 200;
+/** How many values of a register that is added to addresses are kept apart. */
+const MAX_LAYERS = 8;
 const PADDING = /^(?:s_nop|s_code_end|v_illegal|\..*)$/;
 
 enum Reach {
@@ -36,7 +39,9 @@ export class FlowWalk {
   /** Calls of local subroutines, with the register that each leaves the return address in. */
   readonly localCalls = new Map<CodeInstruction, number>();
   readonly tracker: AddressTracker;
-  private readonly states: (Registers | undefined)[];
+  /** By item index; then again for each of `layers`. */
+  private states: (Registers | undefined)[];
+  private readonly layers: number[] = [];
   private readonly pending: number[] = [];
   private readonly lastJumps = new Map<CodeInstruction, Registers>();
   private readonly startsTracking: boolean[];
@@ -59,6 +64,7 @@ export class FlowWalk {
     // Code ahead of an exported label may be a subroutine, which its callers should reach first.
     if (exported.length === 0) this.addRoot(sections.find((s) => s.isCode)?.items[0].index ?? 0);
     this.drain();
+    if (this.open.size > 0 && this.tracker.variable >= 0) this.retryByValue();
     this.mode = Reach.Stray;
     for (let index = this.reach.indexOf(0); index >= 0; index = this.reach.indexOf(0, index + 1)) {
       const item = items[index];
@@ -98,25 +104,46 @@ export class FlowWalk {
     return first;
   }
 
+  /** A register was added to an address. Paths are now kept apart by its value, which may settle the sum. */
+  private retryByValue(): void {
+    const { length } = this.program.items;
+    this.tracker.selector = this.tracker.variable;
+    this.states = new Array<undefined>(length * (MAX_LAYERS + 1)).fill(undefined);
+    this.open.clear();
+    for (const { index } of this.roots) this.arrive(index, NOTHING_KNOWN);
+    this.drain();
+  }
+
   private drain(): void {
-    for (let index = this.pending.pop(); index !== undefined; index = this.pending.pop()) {
-      this.walk(index, this.states[index] ?? NOTHING_KNOWN);
+    const { length } = this.program.items;
+    for (let slot = this.pending.pop(); slot !== undefined; slot = this.pending.pop()) {
+      this.walk(slot % length, this.states[slot] ?? NOTHING_KNOWN);
     }
   }
 
+  private slotOf(index: number, known: Registers): number {
+    const { layers } = this;
+    const selected = known.get(this.tracker.selector);
+    if (selected?.kind !== 'constant') return index;
+    if (!layers.includes(selected.value) && layers.length < MAX_LAYERS) layers.push(selected.value);
+    return index + this.program.items.length * (layers.indexOf(selected.value) + 1);
+  }
+
   private arrive(index: number, known: Registers): void {
-    const current = this.states[index];
+    const slot = this.tracker.selector < 0 ? index : this.slotOf(index, known);
+    const current = this.states[slot];
     // Dead code that falls into live code must not spoil what is known there.
     const lenient = this.mode === Reach.Stray && this.reach[index] === (Reach.Live as number);
     const joined = current === undefined ? known : joinRegisters(current, known, lenient);
     if (joined === current) return;
-    this.states[index] = this.budget > 0 ? joined : NOTHING_KNOWN;
-    this.pending.push(index);
+    this.states[slot] = this.budget > 0 ? joined : NOTHING_KNOWN;
+    this.pending.push(slot);
   }
 
   private walk(start: number, entry: Registers): void {
     const { reach, states, startsTracking } = this;
     const { items } = this.program;
+    const tracksAll = this.tracker.selector >= 0 && this.budget > 0;
     let known = entry;
     let last: CodeInstruction | undefined;
     for (let index = start; ; index++) {
@@ -140,7 +167,7 @@ export class FlowWalk {
         // A stop after each branch keeps a long run of them from being walked once for each.
         const next = items[index + 1];
         if (next.kind === 'instruction') return this.arrive(next.index, known);
-      } else if (known !== NOTHING_KNOWN || startsTracking[item.opcodeId]) {
+      } else if (known !== NOTHING_KNOWN || startsTracking[item.opcodeId] || tracksAll) {
         this.budget--;
         known = this.tracker.step(item, known);
       }
@@ -223,16 +250,33 @@ export class FlowWalk {
   }
 
   private jumpTo(at: CodeInstruction, indices: Iterable<number>, known: Registers): void {
-    const last = this.lastJumps.get(at);
+    const last = this.tracker.selector < 0 ? this.lastJumps.get(at) : undefined;
     const joined = last === undefined ? known : joinRegisters(last, known, false);
     this.lastJumps.set(at, joined);
     at.flow = 'jump';
     const seen = joined === last ? this.targets.get(at) : undefined;
-    for (const index of indices) {
+    const passesBranches = this.clearsScc(at);
+    for (const address of indices) {
+      const index = passesBranches ? this.pastUntakenBranch(address) : address;
       const item = this.program.items[Math.floor(index)];
       if (isInsideItem(index) || item.kind !== 'instruction' || seen?.has(item) !== true)
         this.goTo(at, index, joined);
     }
+  }
+
+  private clearsScc(jump: CodeInstruction): boolean {
+    const [high, low] = [1, 2].map((back) => this.program.items[jump.index - back]);
+    if (jump.index < 2 || high.kind !== 'instruction' || low.kind !== 'instruction') return false;
+    return clearsScc(jump, high, low);
+  }
+
+  /** Code may return to the very branch that left, and count on a clear SCC to get past it. */
+  private pastUntakenBranch(index: number): number {
+    if (isInsideItem(index)) return index;
+    const first = this.program.codeFrom(index);
+    return first.kind === 'instruction' && first.opcode === 's_cbranch_scc1'
+      ? first.index + 1
+      : index;
   }
 
   private call(at: CodeInstruction, known: Registers): Registers | undefined {
