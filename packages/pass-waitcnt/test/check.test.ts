@@ -209,8 +209,26 @@ describe('paths that contradict a scalar comparison are not taken', () => {
   });
 });
 
-it('is not clean where s_setvskip may keep a load from being counted', async () => {
-  const kernel = (operands) => `f:\n s_setvskip ${operands}\n s_endpgm`;
-  expect((await run('check-waits', kernel('s0, 0'), { cpu: 'gfx900' })).status).toBe(3);
-  expect((await run('check-waits', kernel('0, 0'), { cpu: 'gfx900' })).status).toBe(0);
+describe('s_setvskip', () => {
+  const gfx900 = { cpu: 'gfx900' };
+  const load = (register) => `global_load_dword ${register}, v0, s[0:1]`;
+  const skipping = (code) => `s_setvskip s0, 0\n${code}\ns_setvskip 0, 0`;
+  const statusOf = async (...lines) =>
+    (await run('check-waits', ['f:', ...lines, 's_endpgm'].join('\n'), gfx900)).status;
+  const use = (count) => `s_waitcnt vmcnt(${count})\nv_mov_b32 v3, v1`;
+
+  it('keeps a load that may be skipped from proving an older one done', async () => {
+    expect(await statusOf(load('v1'), skipping(load('v2')), use(1))).toBe(1);
+    expect(await statusOf(load('v1'), skipping(load('v2')), use(0))).toBe(0);
+  });
+
+  it('still waits for that load itself', async () => {
+    expect(await statusOf(skipping(load('v1')), load('v2'), use(1))).toBe(0);
+    expect(await statusOf(skipping(load('v1')), load('v2'), use(2))).toBe(1);
+  });
+
+  it('is not clean where it stays on past its block', async () => {
+    expect(await statusOf(skipping('s_cbranch_scc0 1f\n1:'))).toBe(3);
+    expect(await statusOf('s_setvskip 0, 0', 's_cbranch_scc0 1f\n1:')).toBe(0);
+  });
 });

@@ -83,12 +83,6 @@ export function unknownEffects(
   });
 }
 
-/** While vector instructions are skipped they raise no counter, so no count can be trusted. */
-export function skipModeEffects(instruction: Instruction): CounterEffects {
-  const turnsOff = /^\S+\s+0\s*,/.test(instruction.text);
-  return effectsWith(turnsOff ? {} : { problem: 's_setvskip may keep loads from being counted' });
-}
-
 /** Its author answers for what it issues, but soft waits after it must stay. */
 export function inlineAssemblyEffects(setting: Setting, instruction: Instruction): CounterEffects {
   const lines = (firstName(instruction) ?? '').split(/\\0A|\n/);

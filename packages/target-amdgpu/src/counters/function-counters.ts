@@ -23,7 +23,6 @@ import {
   flowEffects,
   inlineAssemblyEffects,
   messageEffects,
-  skipModeEffects,
   unknownEffects,
   waitEffects,
 } from './control-effects.js';
@@ -43,6 +42,7 @@ import { mayMention, mirMayMention } from './mentions.js';
 import { insertInMir } from './mir-edits.js';
 import { asMir } from './operands.js';
 import { scalarStepOf } from './scalar-steps.js';
+import { skipModeEffects, skippableIn, whenSkippable } from './skip-mode.js';
 
 export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly counters: readonly Counter[];
@@ -53,6 +53,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private readonly setting: Setting;
   private readonly opcodes: readonly string[];
   private readonly tracksVccz: boolean;
+  private readonly skippable: ReadonlySet<Instruction> | undefined;
 
   constructor(
     private readonly hardware: Hardware,
@@ -79,15 +80,18 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.isSource = mir === undefined;
     this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
     this.tracksVccz = mustTrackVccz(hardware, func);
+    this.skippable = skippableIn(func, subtarget);
   }
 
   effects(instruction: Instruction): CounterEffects {
     const { hardware } = this;
     if (instruction.opcodeId >= hardware.sharedEffects.length) hardware.learnOpcodes();
     const shared = hardware.sharedEffects[instruction.opcodeId];
-    const isShared = shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
+    const isShared =
+      shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
     const effects = isShared ? shared : this.ownEffects(instruction);
-    return this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
+    const all = this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
+    return this.skippable?.has(instruction) === true ? whenSkippable(all) : all;
   }
 
   accesses(instruction: Instruction): RegisterAccesses {
@@ -179,7 +183,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (info.unit === 'ds' || info.unit === 'ldsdir')
       return dataShareEffects(setting, instruction, description);
     if (description.flow !== 'next') return flowEffects(setting, instruction, description);
-    if (info.name === 's_setvskip') return skipModeEffects(instruction);
+    if (info.name === 's_setvskip') return skipModeEffects(instruction, hardware.subtarget);
     switch (info.operation) {
       case 'export':
         return exportEffects(setting, instruction, description);
