@@ -95,6 +95,7 @@ export class Pending {
   readonly markBase: number;
   private readonly counters: readonly Counter[];
   private readonly kinds: readonly EventKind[];
+  private readonly scratch: number[] = [];
   private entries: number[] = [];
   private depths: number[];
   /** The state that shares those two lists; a change must `own` them first. */
@@ -126,15 +127,16 @@ export class Pending {
   /** The registers that are to be written or read, ascending. */
   ownedRegisters(): readonly number[] {
     if (!this.ownsRegisters) return NO_REGISTERS;
-    const { entries, heldBase, markBase } = this;
-    const registers: number[] = [];
+    const { entries, heldBase, markBase, scratch } = this;
+    let count = 0;
     let holds = false;
     for (let entry = 0; entry < entries.length; entry += ENTRY) {
       const resource = entries[entry] >> KIND_BITS;
       if (resource >= markBase) break;
       holds = resource >= heldBase;
-      registers.push(holds ? resource - heldBase : resource);
+      scratch[count++] = holds ? resource - heldBase : resource;
     }
+    const registers = scratch.slice(0, count);
     return holds ? registers.sort((a, b) => a - b) : registers;
   }
 

@@ -1,7 +1,7 @@
 import { GpucError } from '../diagnostic.js';
 import type { Func, Level, Module } from '../model/model.js';
 import type { Analysis, AnalysisContext, Pass } from '../plugin/pass.js';
-import type { Capability } from '../plugin/target.js';
+import type { Capability, Subtarget } from '../plugin/target.js';
 import { wholeFile } from '../source/source-file.js';
 import { noTarget, type TargetSelection } from './select-target.js';
 
@@ -30,8 +30,9 @@ export class ModuleFacts {
 
   /** `asker` names the pass and its package, for messages. */
   contextFor(func: Func, user: Pass | Analysis<unknown>, asker: string): AnalysisContext {
+    let subtarget: Subtarget | undefined;
     const optionalCapability = <Facts>(capability: Capability<Facts>): Facts | undefined =>
-      this.target.subtargetOf(func)?.capability(capability);
+      (subtarget ??= this.target.subtargetOf(func))?.capability(capability);
     return {
       level: this.level,
       targetSpec: this.target.specOf(func),

@@ -76,19 +76,18 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   const file = { location: wholeFile(module.source.name) };
   let place: { readonly location: Location } = file;
   let summary: string;
+  const asker = describeStep(step);
   try {
     for (const func of module.functions) {
       place = func;
-      const context = {
-        ...shared,
-        ...facts.contextFor(func, pass, describeStep(step)),
+      const context = Object.assign(facts.contextFor(func, pass, asker), shared, {
         annotate,
         result: (result: JsonValue): void => {
           if (!wants.results) return;
           if (source.verify) requireJson(result, 'a result');
           results.push({ function: func.name, result });
         },
-      };
+      });
       pass.capabilities?.forEach((capability) => context.capability(capability));
       if (step.print) printed += pass.print?.(func, context) ?? '';
       else rejectPromise(pass.run(func, context));

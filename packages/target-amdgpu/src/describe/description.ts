@@ -72,6 +72,8 @@ export class Description implements AmdgpuDescription {
   readonly memory: MemoryEffect | undefined;
   sideEffects: boolean;
   readonly info: OpcodeInfo;
+  /** The instruction's list of operands at the time. */
+  madeFrom: unknown = undefined;
 
   constructor(
     { info, memory }: Kind,

@@ -12,11 +12,8 @@ interface MachineInstruction extends Instruction {
   readonly operands: unknown;
 }
 
-/** One function's descriptions, by instruction id, each with the operands that it was made from. */
-interface Cache {
-  readonly descriptions: (Description | undefined)[];
-  readonly operands: unknown[];
-}
+/** One function's descriptions, by instruction id. */
+type Cache = (Description | undefined)[];
 
 class CachedInstructions implements AmdgpuInstructions {
   readonly registerLimit = REGISTER_LIMIT;
@@ -24,7 +21,7 @@ class CachedInstructions implements AmdgpuInstructions {
   readonly isVectorRegister = isVectorRegister;
   readonly registerName = registerName;
   private func: Func | undefined = undefined;
-  private cache: Cache = { descriptions: [], operands: [] };
+  private cache: Cache = [];
   private readonly caches = new Map<Func, Cache>();
 
   constructor(
@@ -37,18 +34,19 @@ class CachedInstructions implements AmdgpuInstructions {
   describe(instruction: Instruction): Description {
     const { id, block } = instruction;
     if (block.function !== this.func) this.turnTo(block.function);
-    const { descriptions, operands } = this.cache;
     const machine = instruction as MachineInstruction;
-    const cached = descriptions[id];
-    if (cached !== undefined && operands[id] === machine.operands) return cached;
-    operands[id] = machine.operands;
-    return (descriptions[id] = this.describer.describe(machine));
+    const { operands } = machine;
+    const cached = this.cache[id];
+    if (cached !== undefined && cached.madeFrom === operands) return cached;
+    const description = (this.cache[id] = this.describer.describe(machine));
+    description.madeFrom = operands;
+    return description;
   }
 
   private turnTo(func: Func): void {
-    const empty = (): undefined[] => new Array<undefined>(func.instructionIdLimit).fill(undefined);
     this.func = func;
-    this.cache = this.caches.get(func) ?? { descriptions: empty(), operands: empty() };
+    this.cache =
+      this.caches.get(func) ?? new Array<undefined>(func.instructionIdLimit).fill(undefined);
     this.caches.set(func, this.cache);
   }
 }

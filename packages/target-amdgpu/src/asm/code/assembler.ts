@@ -6,7 +6,7 @@ import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js
 import { isAlignDirective, isDataDirective, isNopFill, readAlignment, readBytes } from './data.js';
 import { declare, descriptorReader, metadataReader, type BlockReader } from './declarations.js';
 import { CodeInstruction } from './instruction.js';
-import { PlainLines } from './plain-lines.js';
+import { PlainLines, type PlainSink } from './plain-lines.js';
 import { isPredefined, predefinedValue, REGISTER_COUNTS } from './predefined.js';
 import { Program, type Item, type Label, type Padding } from './program.js';
 
@@ -16,12 +16,12 @@ const DESCRIPTOR_SIZE = 64;
 const SHORT_SECTIONS = /^\.(?:text|data|rodata|bss|hsatext|hsa(?:ro)?data_\w+)$/;
 
 /** Builds a program from expanded statements. */
-export class Assembler implements StatementSink {
+export class Assembler implements StatementSink, PlainSink {
   readonly program: Program;
   time = 0;
   section = 0;
   inBlock = false;
-  private items: Item[] = [];
+  items: Item[] = [];
   private previousSection = 0;
   private readonly pushedSections: number[] = [];
   private readonly sectionIds = new Map<string, number>();
@@ -41,7 +41,7 @@ export class Assembler implements StatementSink {
   ) {
     const predefined: Lookup = (name) => predefinedValue(this.program, name);
     this.program = new Program(source, options.target ?? {}, predefined);
-    this.plainLines = new PlainLines(this.program);
+    this.plainLines = new PlainLines(this.program, this);
     this.switchTo('.text', true);
     for (const [name, text] of Object.entries(options.symbols ?? {}))
       this.defineOutside(name, text);
@@ -66,19 +66,17 @@ export class Assembler implements StatementSink {
     if (text.length > SHORTEST_WITH_COUNT && text.includes('.next_free_')) this.recordCounts();
     const instruction = CodeInstruction.from(this.program, opcode, text, origin, frame, this.time++);
     this.items.push(instruction);
-    this.afterSize = false;
-    this.program.sections[this.section].isCode = true;
+    this.noteInstructions();
   }
 
-  plainInstructions(start: number, isMacro: (word: string) => boolean): number {
-    const { items, program } = this;
-    const before = items.length;
-    const end = this.plainLines.read(start, this.time, items, isMacro);
-    if (items.length === before) return end;
-    this.time += items.length - before;
+  takePlainLines(start: number, isMacro: (word: string) => boolean): number {
+    if (this.block === undefined) return this.plainLines.read(start, isMacro);
+    return this.block.takePlainLines(this.program.source.text, start);
+  }
+
+  noteInstructions(): void {
     this.afterSize = false;
-    program.sections[this.section].isCode = true;
-    return end;
+    this.program.sections[this.section].isCode = true;
   }
 
   macrosChanged(): void {
@@ -115,10 +113,6 @@ export class Assembler implements StatementSink {
 
   enter(frame: Frame): void {
     this.program.frames.push(frame);
-  }
-
-  get blockClues(): RegExp | undefined {
-    return this.block?.clues;
   }
 
   blockLine(text: string): void {

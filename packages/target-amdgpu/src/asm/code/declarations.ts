@@ -7,17 +7,17 @@ import type { Program } from './program.js';
 /** Reads the lines between a directive and its `.end_` line. */
 export interface BlockReader {
   readonly closer: string;
-  /** A global pattern for what it looks for, if it ignores every other line but its closer. */
-  readonly clues?: RegExp;
+  /** Deals in bulk with what it can of a file from `start` on, and returns where it stopped. */
+  takePlainLines(text: string, start: number): number;
   read(text: string): void;
 }
 
 const METADATA =
   /^\.(?:amdgpu_(?:pal_|code_object_|runtime_)?metadata|amd_amdgpu_hsa_metadata|amdgpu_info)$/;
 
-/** A comment's start is there so that the line reader sees what may hide or spoil the lines after it. */
+/** A line of metadata matters only if it names a kernel, ends the block, or may hide other lines. */
 const METADATA_CLUES = /\.kd|\.end_|\/\*|#/g;
-const PLAIN_FIELD = /^\.amdhsa_(\w+) (0|[1-9]\d{0,8})$/;
+const PLAIN_FIELD = /\r?\n[ \t]*\.amdhsa_(\w+) (0|[1-9]\d{0,8})(?=\r?\n)/y;
 
 /** Directives that bear neither on the code nor on what is known of it. */
 const IGNORED = new RegExp(
@@ -99,7 +99,11 @@ export function metadataReader(program: Program, name: string): BlockReader | un
   if (!METADATA.test(name)) return undefined;
   return {
     closer: `.end_${name.slice(1)}`,
-    clues: METADATA_CLUES,
+    takePlainLines(text: string, start: number): number {
+      METADATA_CLUES.lastIndex = start;
+      if (!METADATA_CLUES.test(text)) return start;
+      return Math.max(start, text.lastIndexOf('\n', METADATA_CLUES.lastIndex - 1) + 1);
+    },
     read(text: string): void {
       // Metadata is the only sign of a kernel whose descriptor is spelled as data.
       if (!text.includes('.kd')) return;
@@ -120,9 +124,14 @@ export function descriptorReader(
   Object.assign(program.declare(kernel), { kernel: true, descriptor });
   return {
     closer,
+    takePlainLines(text: string, start: number): number {
+      let at = (PLAIN_FIELD.lastIndex = start);
+      for (let field; (field = PLAIN_FIELD.exec(text)); at = PLAIN_FIELD.lastIndex) {
+        descriptor.set(field[1], Number(field[2]));
+      }
+      return at;
+    },
     read(text: string): void {
-      const plain = PLAIN_FIELD.exec(text);
-      if (plain !== null) return void descriptor.set(plain[1], Number(plain[2]));
       const cursor = new Cursor(text);
       if (cursor.peek() === 0) return;
       cursor.take('.amdhsa_');

@@ -26,23 +26,27 @@ interface Details {
   readonly origin: Origin;
   readonly frame: Frame | undefined;
   text: string;
+  erased: boolean;
+  problem: string | undefined;
   callee: string | undefined;
   encoded: Encoded | undefined;
   copy: SubroutineCopy | undefined;
 }
 
 export class CodeInstruction implements BaseInstruction, AsmInstruction {
-  readonly kind = 'instruction';
+  static {
+    Object.assign(this.prototype, { kind: 'instruction' });
+  }
+
+  declare readonly kind: 'instruction';
   id = -1;
   previous: this | undefined = undefined;
   next: this | undefined = undefined;
-  erased = false;
   /** Its place among the program's items; for an inserted one, that of the item it precedes. */
   index = -1;
   /** Unset in padding that no path reaches. */
   block = undefined as unknown as CodeBlock;
   flow: ControlFlow;
-  problem: string | undefined = undefined;
   private cached: Decoded | undefined = undefined;
   private details: Details | undefined = undefined;
 
@@ -85,6 +89,22 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
 
   get frame(): Frame | undefined {
     return this.details?.frame;
+  }
+
+  get erased(): boolean {
+    return this.details?.erased === true;
+  }
+
+  set erased(erased: boolean) {
+    this.withDetails().erased = erased;
+  }
+
+  get problem(): string | undefined {
+    return this.details?.problem;
+  }
+
+  set problem(problem: string | undefined) {
+    this.withDetails().problem = problem;
   }
 
   get callee(): string | undefined {
@@ -187,7 +207,7 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
 }
 
 function detailsOf(text: string, origin: Origin, frame: Frame | undefined): Details {
-  return { origin, frame, text, callee: undefined, encoded: undefined, copy: undefined };
+  return { origin, frame, text, erased: false, problem: undefined, callee: undefined, encoded: undefined, copy: undefined };
 }
 
 export function opcodeOf(text: string): string {

@@ -125,7 +125,9 @@ export class Program {
 
   /** Whether code outside may come in at this label. */
   isExported(name: string): boolean {
-    const { type, global, kernel } = this.declarations.get(name) ?? {};
+    const declaration = this.declarations.get(name);
+    if (declaration === undefined) return false;
+    const { type, global, kernel } = declaration;
     return kernel === true || type === 'function' || (global === true && type === undefined);
   }
 

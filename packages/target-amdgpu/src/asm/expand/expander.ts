@@ -13,8 +13,6 @@ export interface StatementSink extends ConditionScope {
   readonly section: number;
   /** Set while lines are not statements, as in a metadata block; then `blockLine` gets them. */
   readonly inBlock: boolean;
-  /** If set, only lines that match this global pattern matter to the block. */
-  readonly blockClues: RegExp | undefined;
   blockLine(text: string): void;
   label(name: string, place: Place): void;
   assign(name: string, value: Cursor): void;
@@ -22,7 +20,7 @@ export interface StatementSink extends ConditionScope {
   directive(name: string, operands: Cursor, place: Place): boolean;
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void;
   /** Takes what it can by itself of the main file from `start` on, and returns where it stopped. */
-  plainInstructions(start: number, isMacro: (word: string) => boolean): number;
+  takePlainLines(start: number, isMacro: (word: string) => boolean): number;
   macrosChanged(): void;
   enter(frame: Frame): void;
 }
@@ -80,10 +78,13 @@ export class Expander {
   }
 
   run(): void {
+    const { main } = this;
     try {
       while (this.stack.length > 0) {
         const { lines } = this.stack[this.stack.length - 1];
-        if (lines === this.main) this.takeShortWay();
+        if (lines === main && !this.conditions.skipping) {
+          main.at = this.sink.takePlainLines(main.at, this.isMacro);
+        }
         const line = lines.next();
         if (line === undefined) {
           this.stack.pop();
@@ -104,13 +105,6 @@ export class Expander {
 
   private get place(): Place {
     return { origin: this.origin, frame: this.frame };
-  }
-
-  private takeShortWay(): void {
-    const { main, sink } = this;
-    if (this.conditions.skipping) return;
-    if (!sink.inBlock) main.at = sink.plainInstructions(main.at, this.isMacro);
-    else if (sink.blockClues !== undefined) main.skipTo(sink.blockClues);
   }
 
   private readonly isMacro = (word: string): boolean => this.heads.get(word)?.macro !== undefined;

@@ -64,14 +64,6 @@ export class FileLines implements LineSource {
     return undefined;
   }
 
-  /** Passes over the lines ahead of the next match of a global pattern. */
-  skipTo(clues: RegExp): void {
-    const { text } = this.file;
-    clues.lastIndex = this.at;
-    if (!clues.test(text)) return;
-    this.at = Math.max(this.at, text.lastIndexOf('\n', clues.lastIndex - 1) + 1);
-  }
-
   private statement(start: number): Line {
     const { text } = this.file;
     let at = start;

@@ -14,9 +14,8 @@ const RESTORES = /^(?:v_readlane_b32|v_readfirstlane_b32|s_mov_b|s_swap_?pc|s_ca
 export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
   const { program } = module;
   const starts = functionStarts(program, walk);
-  const isLeader = new Uint8Array(program.items.length);
+  const isLeader = walk.isTarget.slice();
   for (const root of walk.roots) isLeader[root.index] = 1;
-  walk.targets.forEach((targets) => targets.forEach(({ index }) => (isLeader[index] = 1)));
 
   const functions = starts.map((start, at) => {
     const end = starts[at + 1]?.index ?? program.items.length;
@@ -25,7 +24,7 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
     return func;
   });
   walk.targets.forEach((targets, { block }) => {
-    block.targets = Array.from(targets, (target) => target.block);
+    block.targets = targets.map((target) => target.block);
   });
   const answers = new Map<string, boolean>();
   for (const jump of walk.open) settleOpenJump(program, jump, walk, answers);

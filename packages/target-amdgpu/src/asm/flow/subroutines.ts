@@ -60,7 +60,7 @@ function findCalls(walk: FlowWalk): Call[] {
     if (problem !== undefined || continuation === undefined) continue;
     if (!bodies.every((body) => body !== undefined)) continue;
     const returnsHere = (end: CodeBlock): boolean =>
-      end.last !== undefined && walk.targets.get(end.last)?.has(continuation.start) === true;
+      end.last !== undefined && walk.goesTo(end.last, continuation.start);
     if (bodies.every((body) => [...body.returns].every(returnsHere))) {
       calls.push({ block, continuation, bodies });
     }

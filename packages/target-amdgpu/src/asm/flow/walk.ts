@@ -28,7 +28,9 @@ enum Reach {
 export class FlowWalk {
   /** By item index. */
   readonly reach: Uint8Array;
-  readonly targets = new Map<CodeInstruction, Set<CodeInstruction>>();
+  /** By item index: whether a branch or jump may go there. */
+  readonly isTarget: Uint8Array;
+  readonly targets = new Map<CodeInstruction, CodeInstruction[]>();
   /** Where control comes in from outside. */
   readonly roots = new Set<CodeInstruction>();
   readonly called = new Set<CodeInstruction>();
@@ -44,6 +46,8 @@ export class FlowWalk {
   private readonly layers: number[] = [];
   private readonly pending: number[] = [];
   private readonly lastJumps = new Map<CodeInstruction, Registers>();
+  /** The targets of each jump that has several. */
+  private readonly targetSets = new Map<CodeInstruction, Set<CodeInstruction>>();
   private readonly startsTracking: boolean[];
   private mode = Reach.Live;
   private budget: number;
@@ -52,14 +56,18 @@ export class FlowWalk {
     const { items, opcodes } = program;
     this.reach = new Uint8Array(items.length);
     this.states = new Array<undefined>(items.length).fill(undefined);
+    this.isTarget = new Uint8Array(items.length);
     this.tracker = new AddressTracker(program);
     this.startsTracking = opcodes.map(isGetPc);
     this.budget = items.length * STEPS_PER_ITEM;
   }
 
   run(): this {
-    const { items, labels, sections } = this.program;
-    const exported = [...labels.values()].filter((l) => l.index >= 0 && this.isExported(l));
+    const { items, labels, sections, declarations } = this.program;
+    const exported = [...declarations.keys()]
+      .flatMap((name) => labels.get(name) ?? [])
+      .filter((label) => label.index >= 0 && this.isExported(label))
+      .sort((a, b) => a.time - b.time);
     for (const { index } of exported) this.addRoot(index);
     // Code ahead of an exported label may be a subroutine, which its callers should reach first.
     if (exported.length === 0) this.addRoot(sections.find((s) => s.isCode)?.items[0].index ?? 0);
@@ -75,6 +83,7 @@ export class FlowWalk {
     // Some targets without the others would suggest paths that no run takes.
     for (const jump of this.open) {
       for (const target of this.targets.get(jump) ?? []) this.roots.add(target);
+      this.targetSets.delete(jump);
       if (this.targets.delete(jump)) jump.problem = UNKNOWN_TARGET;
     }
     return this;
@@ -82,6 +91,10 @@ export class FlowWalk {
 
   isLive({ index }: CodeInstruction): boolean {
     return this.reach[index] === (Reach.Live as number);
+  }
+
+  goesTo(jump: CodeInstruction, target: CodeInstruction): boolean {
+    return this.targetSets.get(jump)?.has(target) ?? this.targets.get(jump)?.[0] === target;
   }
 
   private isExported({ name }: Label): boolean {
@@ -220,8 +233,12 @@ export class FlowWalk {
     const target = typeof index === 'number' ? this.program.codeFrom(index) : undefined;
     if (target?.kind === 'instruction') {
       const targets = this.targets.get(at);
-      if (targets === undefined) this.targets.set(at, new Set([target]));
-      else targets.add(target);
+      if (targets === undefined) this.targets.set(at, [target]);
+      else if (!this.goesTo(at, target)) {
+        this.targetSets.set(at, (this.targetSets.get(at) ?? new Set(targets)).add(target));
+        targets.push(target);
+      }
+      this.isTarget[target.index] = 1;
       this.arrive(target.index, known);
     } else if (target?.kind !== 'end') {
       at.problem = `can't follow this jump: ${target === undefined ? index : 'it leads into data'}`;
@@ -254,12 +271,12 @@ export class FlowWalk {
     const joined = last === undefined ? known : joinRegisters(last, known, false);
     this.lastJumps.set(at, joined);
     at.flow = 'jump';
-    const seen = joined === last ? this.targets.get(at) : undefined;
+    const isAsBefore = joined === last;
     const passesBranches = this.clearsScc(at);
     for (const address of indices) {
       const index = passesBranches ? this.pastUntakenBranch(address) : address;
       const item = this.program.items[Math.floor(index)];
-      if (isInsideItem(index) || item.kind !== 'instruction' || seen?.has(item) !== true)
+      if (isInsideItem(index) || item.kind !== 'instruction' || !isAsBefore || !this.goesTo(at, item))
         this.goTo(at, index, joined);
     }
   }

@@ -29,6 +29,8 @@ const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
 const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
 /** Most immediates are one number, which needs no expression. */
 const PLAIN_INTEGER = /(?:-?[1-9]\d{0,11}|0x[\da-f]{1,12}|0)(?=,|$| [a-z])/y;
+/** A register or a number that is spelled out, and so means the same wherever it stands. */
+const PLAIN_OPERAND = /(?:[vsa](?:\d+|\[\d+:\d+\])|0x[\da-f]{1,12}|[1-9]\d{0,11}|0|vcc|exec)(?=,|$| [a-z])/y;
 const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
@@ -44,6 +46,7 @@ export class OperandParser extends Cursor {
   private wrapped = false;
   private literal = false;
   private readonly registers = new Map<number, AsmRegister>();
+  private readonly plainOperands = new Map<string, AsmOperand>();
   private readonly words = new Map<string, AsmOperand | null>();
   /** Statements that name no symbol, and so mean the same wherever they stand. */
   private readonly timeless = new Map<string, Decoded>();
@@ -105,8 +108,7 @@ export class OperandParser extends Cursor {
     let modifiers: AsmModifier[] | undefined;
     let afterComma = true;
     for (let code = this.peek(); code !== 0 && code !== 58; code = this.peek()) {
-      const field =
-        this.register(code) ?? this.other(code, afterComma, count === 0 && !modifiers, 0);
+      const field = this.field(code, afterComma, count === 0 && !modifiers);
       if ('kind' in field) scratch[count++] = field;
       else (modifiers ??= []).push(field);
       if ('kind' in field && field.kind === 'symbol') this.checkSymbol(field.text, count === 1);
@@ -121,6 +123,20 @@ export class OperandParser extends Cursor {
     const { wrapped } = this;
     const literal = this.literal || this.symbols.lookedAhead;
     return { opcode, operands, modifiers: modifiers ?? NO_MODIFIERS, dual, wrapped, literal };
+  }
+
+  private field(code: number, afterComma: boolean, first: boolean): AsmOperand | AsmModifier {
+    const { text, at } = this;
+    PLAIN_OPERAND.lastIndex = at;
+    const spelling = PLAIN_OPERAND.test(text) ? text.slice(at, PLAIN_OPERAND.lastIndex) : '';
+    const known = this.plainOperands.get(spelling);
+    if (known !== undefined) {
+      this.at += spelling.length;
+      return known;
+    }
+    const field = this.register(code) ?? this.other(code, afterComma, first, 0);
+    if (spelling !== '' && 'kind' in field) this.plainOperands.set(spelling, field);
+    return field;
   }
 
   /** Reads a numbered register, if one stands next. */
