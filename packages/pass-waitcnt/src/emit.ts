@@ -59,8 +59,9 @@ class Writer {
       for (const wait of this.writtenWaitsAt(step)) this.tighten(step, wait, owed);
     const code = waitsForAnything(owed) ? this.facts.waitCode(owed) : [];
     const unused = step.spare.filter((wait) => !this.reuse(wait, code, owed));
-    const fixups =
-      demand?.fixups.flatMap(({ fixup, mended }) => (mended ? fixup.code() : [])) ?? [];
+    const fixups = demand?.fixups.length
+      ? demand.fixups.flatMap(({ fixup, mended }) => (mended ? fixup.code() : []))
+      : [];
     const obstacle = code.length + fixups.length > 0 ? this.sites.obstacleBefore(step) : undefined;
     if (obstacle !== undefined) {
       // The old waits stay, since nothing takes their place.

@@ -115,7 +115,10 @@ function stall(
 }
 
 function inFlightAt(flights: Flights, time: number): Flights {
-  return flights.length === 0 ? flights : flights.filter(({ end }) => end > time);
+  for (let i = 0; i < flights.length; i++) {
+    if (flights[i].end <= time) return flights.filter(({ end }) => end > time);
+  }
+  return flights;
 }
 
 function without(flights: Flights, kinds: readonly EventKind[]): Flights {

@@ -138,7 +138,7 @@ function storerOf(
     try {
       if (result.converted && !folder) refuseToReplace(file, output, result.format);
       if (folder) folder.write(file, result.converted ? result.format : undefined, result.output);
-      else writeOutput(flags['in-place'] ? file.name : output, result.output);
+      else writeOutput(flags['in-place'] ? file.name : output, result.output, file.path);
       return result;
     } catch (error) {
       return failedResult(result, error);

@@ -2,6 +2,7 @@ import { mkdirSync } from 'node:fs';
 import { basename, dirname, join, parse, relative, resolve, sep } from 'node:path';
 import { GpucError, wholeFile } from '@gpuc/ir';
 import { fileError } from '../failure.js';
+import type { Pieces } from './edited-bytes.js';
 import { identityOf, type InputFile } from './inputs.js';
 import { writeOutput } from './write.js';
 
@@ -35,7 +36,7 @@ export class OutputFolder {
   }
 
   /** `format` is given if the output's differs from the input's. */
-  write(file: InputFile, format: string | undefined, data: Uint8Array): void {
+  write(file: InputFile, format: string | undefined, data: Pieces): void {
     const name =
       format === undefined
         ? basename(file.name)
@@ -59,7 +60,7 @@ export class OutputFolder {
     } catch (error) {
       throw fileError('write', path, error);
     }
-    writeOutput(path, data);
+    writeOutput(path, data, file.path);
     this.owners.set(identityOf(path), file);
   }
 }

@@ -19,6 +19,7 @@ import { dirname, join, resolve } from 'node:path';
 import { usageError } from '../command/definition.js';
 import { fileError } from '../failure.js';
 import { stdout } from '../output/streams.js';
+import { inChunks, type Pieces } from './edited-bytes.js';
 import { identityOf } from './inputs.js';
 
 /** Names for a descriptor that is already open, whose file must not be swapped for another. */
@@ -60,17 +61,33 @@ function existingAt(path: string): Stats | undefined {
 
 /**
  * Writes a file whole or not at all. One that exists keeps its mode, its owner where that is
- * allowed, and any symbolic link to it. `-` is the standard output.
+ * allowed, and any symbolic link to it. `-` is the standard output. If it is `source`, the file
+ * that the data was made from, it is also flushed, so that a power cut can't lose both versions.
  */
-export function writeOutput(path: string, data: string | Uint8Array): void {
-  if (isStdout(path)) return stdout.write(data);
+export function writeOutput(path: string, data: string | Pieces, source?: string): void {
+  const chunks = typeof data === 'string' ? [Buffer.from(data)] : inChunks(data);
+  if (isStdout(path)) {
+    for (const chunk of chunks) stdout.write(chunk);
+    return;
+  }
   try {
     const existing = existingAt(path);
-    if (existing?.isFile() === false || OPEN_DESCRIPTOR.test(path)) {
-      writeFileSync(path, data, { flag: 'a' });
-    } else replace(followLinks(path), data, existing);
+    if (existing?.isFile() === false || OPEN_DESCRIPTOR.test(path)) append(path, chunks);
+    else {
+      const isSource = source !== undefined && identityOf(source) === identityOf(path);
+      replace(followLinks(path), chunks, existing, isSource);
+    }
   } catch (error) {
     throw fileError('write', path, error);
+  }
+}
+
+function append(path: string, chunks: Iterable<Uint8Array>): void {
+  const descriptor = openSync(path, 'a');
+  try {
+    for (const chunk of chunks) writeFileSync(descriptor, chunk);
+  } finally {
+    closeSync(descriptor);
   }
 }
 
@@ -83,7 +100,7 @@ function followLinks(path: string): string {
   return target;
 }
 
-function replace(path: string, data: string | Uint8Array, existing: Stats | undefined): void {
+function replace(path: string, chunks: Iterable<Uint8Array>, existing: Stats | undefined, flushes: boolean): void {
   // A rename would get past a read-only file's protection.
   if (existing !== undefined) accessSync(path, constants.W_OK);
   const unique = `${process.pid}-${Math.random().toString(36).slice(2)}`;
@@ -91,8 +108,9 @@ function replace(path: string, data: string | Uint8Array, existing: Stats | unde
   const descriptor = openSync(temporary, 'wx', existing === undefined ? 0o666 : 0o600);
   try {
     try {
-      writeFileSync(descriptor, data);
+      for (const chunk of chunks) writeFileSync(descriptor, chunk);
       if (existing !== undefined) takePlaceOf(existing, descriptor);
+      if (flushes) fsyncSync(descriptor);
     } finally {
       closeSync(descriptor);
     }
@@ -110,6 +128,4 @@ function takePlaceOf({ uid, gid, mode }: Stats, descriptor: number): void {
     // Only root may give a file to another user.
   }
   fchmodSync(descriptor, mode & 0o7777);
-  // Without this, a power cut soon after the rename could leave neither version.
-  fsyncSync(descriptor);
 }

@@ -13,7 +13,7 @@ import {
 } from '@gpuc/ir';
 import { readOptionsOf, type BatchFlags } from '../command/shared-flags.js';
 import { diagnosticOf, withStack } from '../failure.js';
-import { editedBytes } from '../files/edited-bytes.js';
+import { editedBytes, type Pieces } from '../files/edited-bytes.js';
 import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
@@ -40,7 +40,7 @@ export interface FileResult {
   /** Text for stderr: what passes printed, and dumps. */
   readonly log: string;
   readonly milliseconds: number;
-  readonly output?: Uint8Array;
+  readonly output?: Pieces;
   readonly format?: string;
   /** Whether the output is in another form than the input. */
   readonly converted?: boolean;
@@ -146,19 +146,20 @@ async function productOf(
   if (product === 'nothing') return {};
   const { output = '', encoding, module, format } = run;
   if (emit === 'dot' && module !== undefined) {
-    return { output: Buffer.from(renderDot(module)), converted: true, format: 'dot' };
+    return { output: [Buffer.from(renderDot(module))], converted: true, format: 'dot' };
   }
   if (encoding === undefined || typeof output !== 'string') {
-    if (product === 'program') return { output: Buffer.from(output), converted: true };
+    if (product === 'program') return { output: [Buffer.from(output)], converted: true };
     const message = `the result is ${format}, not an edit of this file; use -o or --out-dir`;
     throw new GpucError('output', message, wholeFile(file.name));
   }
-  const edited = editedBytes(run, output, encoding, original);
-  if (product === 'program') return { output: edited };
+  const pieces = editedBytes(run, output, encoding, original);
+  if (product === 'program') return { output: pieces };
+  const edited = Buffer.concat(pieces);
   if (Buffer.compare(edited, original) === 0) return {};
-  if (product === 'edit') return { output: edited };
+  if (product === 'edit') return { output: [edited] };
   const { unifiedDiff } = await import('../output/patch.js');
-  return { output: unifiedDiff(pathInPatch(file), original, edited) };
+  return { output: [unifiedDiff(pathInPatch(file), original, edited)] };
 }
 
 /** From the current folder, or from the root for a file outside it: a patch may not hold `..`. */

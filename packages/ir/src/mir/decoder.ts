@@ -73,8 +73,8 @@ export class Decoder {
 
   resultsOf({ text, opcodeOffset }: Decodable): MirOperand[] {
     const results: MirOperand[] = [];
-    const equals = opcodeOffset === 0 ? -1 : text.lastIndexOf('=', opcodeOffset);
-    for (let at = 0; at <= equals;) {
+    const equals = opcodeOffset === 0 ? -1 : text.indexOf('=');
+    for (let at = 0; at <= equals && equals < opcodeOffset;) {
       const comma = text.indexOf(',', at);
       const end = comma < 0 || comma > equals ? equals : comma;
       results.push(this.intern(this.results, text, at, end));

@@ -82,9 +82,10 @@ class Printer {
 
   private insert(slot: number, line: string): void {
     const { text, newline } = this.source;
-    const before = text[slot - 1] === '\n' ? '' : newline;
-    const rest = slot === text.length ? '' : newline + this.indentAt(slot);
-    this.splices.push({ start: slot, end: slot, text: before + line + (before ? rest : newline) });
+    const startsLine = text[slot - 1] === '\n';
+    const rest = startsLine || slot === text.length ? '' : newline + this.indentAt(slot);
+    const added = startsLine ? line + newline : newline + line + rest;
+    this.splices.push({ start: slot, end: slot, text: added });
   }
 
   private remove(span: Span): void {

@@ -19,6 +19,7 @@ export class WaitSyntax {
   /** Those that new waits are written in, the widest first. */
   private readonly preferred: Form[] = [];
   private readonly forms = new Map<string, Form>();
+  private readonly codes = new Map<string, string[]>();
   private readonly interp: Form | undefined;
   private readonly isMir: boolean;
 
@@ -78,6 +79,13 @@ export class WaitSyntax {
   }
 
   code(counts: WaitCounts): string[] {
+    const key = counts.join();
+    const code = this.codes.get(key) ?? this.findCode(counts);
+    this.codes.set(key, code);
+    return code.slice();
+  }
+
+  private findCode(counts: WaitCounts): string[] {
     const left = [...counts];
     const code: string[] = [];
     for (const form of this.preferred) {
