@@ -7,7 +7,7 @@ import type { LlvmModule } from './types.js';
 export * from './types.js';
 
 const TOP_LEVEL_LINE =
-  /^[ \t]*((define|declare)\s[^@\n]*@|target\s+(triple|datalayout)\s*=|source_filename\s*=|[@%][-\w$.]+\s*=[\w ()]*\b(global|constant|type)\b)/m;
+  /^[ \t]*((define|declare)\s[^@\r\n]*@|target\s+(triple|datalayout)\s*=|source_filename\s*=|[@%][-\w$.]+\s*=[\w ()]*\b(global|constant|type)\b)/m;
 
 export const llvmFormat: TextFormat = {
   name: 'llvm',

@@ -1,3 +1,5 @@
+import { hasBareReturns } from './line-ends.js';
+
 /** A place in a file. Lines and columns count from 1; line 0 stands for the whole file. */
 export interface Position {
   readonly file: string;
@@ -52,6 +54,10 @@ export function wholeFile(file: string): Position {
 
 function findLineStarts(text: string): number[] {
   const starts = [0];
+  if (hasBareReturns(text)) {
+    for (const end of text.matchAll(/\r\n?|\n/g)) starts.push(end.index + end[0].length);
+    return starts;
+  }
   for (let at = text.indexOf('\n'); at >= 0; at = text.indexOf('\n', at + 1)) starts.push(at + 1);
   return starts;
 }

@@ -38,9 +38,9 @@ const unnamed = lines(
 );
 
 describe('editing LLVM IR', () => {
-  it('changes only the edited lines, in the style of the file', () => {
-    const crlf = (text) => text.replaceAll('\n', '\r\n');
-    const output = edited(crlf(named), (func) => {
+  it.each(['\r\n', '\r'])('changes only the edited lines, and ends new ones in %j', (end) => {
+    const saved = (text) => text.replaceAll('\n', end);
+    const output = edited(saved(named), (func) => {
       const x = func.value('x');
       func.insertAfter(x, `${func.freshName('x')} = sub i32 %x, 2`);
       func.setOperand(x, 1, '5');
@@ -49,7 +49,7 @@ describe('editing LLVM IR', () => {
     const expected = named
       .replace('1 ; beside', '5 ; beside\n\t%x1 = sub i32 %x, 2')
       .replace('%x, %x', '%x1, %x');
-    expect(output).toBe(crlf(expected));
+    expect(output).toBe(saved(expected));
   });
 
   it('keeps users up to date', () => {

@@ -28,7 +28,7 @@ describe('reading LLVM IR', () => {
     const [func] = module.functions;
     expect(instructionsOf(func).map(({ opcode }) => opcode)).toEqual(['add', 'ret']);
     func.insertAfter(func.value('x'), '%y = add i32 %x, 3');
-    expect(module.print()).toBe(text.replace('two\r', 'two\r  %y = add i32 %x, 3\n'));
+    expect(module.print()).toBe(text.replace('two\r', 'two\r  %y = add i32 %x, 3\r'));
   });
 
   it('does not take assembly for IR', () => {
@@ -193,3 +193,8 @@ describeWith(
     });
   },
 );
+
+it.each(['\n', '\r\n', '\r'])('places a fault alike when lines end in %j', (end) => {
+  const lines = ['define void @f() { ; f', '  call void @f()', '  rte void', '}', ''];
+  expect(refusal(lines.join(end))).toBe("3:3: expected an instruction, but found 'rte'");
+});

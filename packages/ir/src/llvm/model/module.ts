@@ -1,5 +1,6 @@
 import type { Diagnostic } from '../../diagnostic.js';
 import type { TargetSpec } from '../../plugin/target.js';
+import { hasBareReturns } from '../../source/line-ends.js';
 import type { SourceFile } from '../../source/source-file.js';
 import { printModule } from '../print/print-module.js';
 import { nameFrom } from '../syntax/names.js';
@@ -18,6 +19,8 @@ export class ModuleNode implements LlvmModule {
   readonly format = 'llvm';
   readonly level = 'llvm';
   readonly tables: Tables;
+  /** The line end for new lines. */
+  readonly newline: string;
   readonly functions: FunctionNode[] = [];
   readonly addedDeclarations: string[] = [];
   /** By their text. */
@@ -29,6 +32,7 @@ export class ModuleNode implements LlvmModule {
     { start, end }: Span,
   ) {
     this.tables = new Tables(source, start, end);
+    this.newline = hasBareReturns(source.text) ? '\r' : source.newline;
   }
 
   get opcodes(): readonly string[] {

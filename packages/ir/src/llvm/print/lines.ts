@@ -1,5 +1,5 @@
-import type { SourceFile } from '../../source/source-file.js';
 import type { Splice } from '../../source/splice.js';
+import type { ModuleNode } from '../model/module.js';
 import type { Span } from '../model/tables.js';
 
 /** Blanks and a comment, up to the end of the line or of the text. */
@@ -24,8 +24,12 @@ export function indentationAt(text: string, offset: number): string | undefined 
 }
 
 /** Puts whole lines after whatever ends at `offset`, and after its comment. */
-export function insertLines(source: SourceFile, offset: number, lines: readonly string[]): Splice {
-  const { text, newline } = source;
+export function insertLines(
+  { source, newline }: ModuleNode,
+  offset: number,
+  lines: readonly string[],
+): Splice {
+  const { text } = source;
   const body = lines.join('\n').replace(/\r?\n/g, newline);
   const next = nextLineStart(text, offset);
   if (next === undefined) return { start: offset, end: offset, text: newline + body + newline };

@@ -49,7 +49,7 @@ export class FunctionPrinter {
   /** Moves on to something that the source had, putting in the new lines that come before it. */
   private reach(end: number): void {
     if (this.newLines.length > 0) {
-      this.splices.push(insertLines(this.source, this.anchor, this.newLines));
+      this.splices.push(insertLines(this.func.module, this.anchor, this.newLines));
       this.newLines = [];
     }
     this.anchor = end;
@@ -99,7 +99,7 @@ export class FunctionPrinter {
     }
     this.reach(end);
     if (text !== undefined) {
-      this.splices.push({ start, end, text: text.replace(/\r?\n/g, this.source.newline) });
+      this.splices.push({ start, end, text: text.replace(/\r?\n/g, this.func.module.newline) });
     }
   }
 

@@ -14,12 +14,12 @@ export function printModule(module: ModuleNode): string {
   const contentEnd = text.slice(0, tables.end).trimEnd().length;
   if (addedDeclarations.length > 0) {
     const lines = addedDeclarations.flatMap((declaration) => ['', declaration]);
-    splices.push(insertLines(source, tables.functionsEnd || contentEnd, lines));
+    splices.push(insertLines(module, tables.functionsEnd || contentEnd, lines));
   }
   if (addedNodes.size > 0) {
     const lines = Array.from(addedNodes, ([body, { ref }]) => `${ref} = ${body}`);
     const isFirst = tables.nodes.size === addedNodes.size;
-    splices.push(insertLines(source, contentEnd, isFirst ? ['', ...lines] : lines));
+    splices.push(insertLines(module, contentEnd, isFirst ? ['', ...lines] : lines));
   }
   const printed = applySplices(text, splices);
   return printed.slice(tables.start, printed.length - (text.length - tables.end));

@@ -24,7 +24,7 @@ export function parseModule(module: ModuleNode): void {
   tables.complete();
   const { types, source } = tables;
   if (!types.hasTypedPointers && !types.hasOpaquePointers) {
-    types.hasTypedPointers = /^[^;"\n]*\*\s*[%@]/m.test(
+    types.hasTypedPointers = /^[^;"\r\n]*\*\s*[%@]/m.test(
       source.text.slice(tables.start, tables.end),
     );
   }

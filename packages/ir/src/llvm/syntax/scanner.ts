@@ -227,7 +227,7 @@ export class Scanner {
 
   startsLine(): boolean {
     for (let at = this.previousEnd; at < this.start; at++) {
-      if (this.text.charCodeAt(at) === 10) return true;
+      if (this.codes[at] === 10 || this.codes[at] === 13) return true;
     }
     return false;
   }
