@@ -18,6 +18,15 @@ export function includes(set: RegisterSet, register: number): boolean {
   return (set[register >> 5] & (1 << register)) !== 0;
 }
 
+function covers(set: RegisterSet, other: RegisterSet): boolean {
+  return other.every((word, at) => (word & ~set[at]) === 0);
+}
+
+function union(first: RegisterSet, second: RegisterSet): RegisterSet {
+  if (covers(first, second)) return first;
+  return covers(second, first) ? second : first.map((word, at) => word | second[at]);
+}
+
 /**
  * Which scalar registers may be read before they are written. It is worked out afresh rather than
  * taken from MIR's `liveins`, which assembly lacks and edited MIR may have wrong.
@@ -42,10 +51,7 @@ export class ScalarLiveness {
       direction: 'backward',
       seeds: new Map(func.blocks.map((block) => [block.index, this.runsOff(block) ? all : none])),
       transfer: (node, out) => (this.liveIn[node] = this.walk(func.blocks[node], out)),
-      join: (current, incoming) =>
-        incoming.every((word, at) => (word & ~current[at]) === 0)
-          ? current
-          : current.map((word, at) => word | incoming[at]),
+      join: union,
     });
   }
 
@@ -77,7 +83,8 @@ export class ScalarLiveness {
   private walk(block: Block, out: RegisterSet): RegisterSet {
     const live = out.slice();
     for (let at = block.last; at !== undefined; at = at.previous) this.stepBack(at, live);
-    return live;
+    // Sharing an unchanged set saves an object for each block that leaves it alone.
+    return covers(live, out) && covers(out, live) ? out : live;
   }
 
   private stepBack(instruction: Instruction, live: RegisterSet): void {

@@ -8,10 +8,12 @@ import {
   type CycleForest,
   type Func,
   type Instruction,
+  type LaneBehaviour,
   type RegisterRange,
+  type RegisterUse,
   type ScalarInput,
 } from '@gpuc/ir';
-import { EXEC_SLOT, survey, type Hardware, type Slots, type Step, type Survey } from './slots.js';
+import { EXEC_SLOT, survey, type Hardware, type Slots, type Survey } from './slots.js';
 import { EMPTY, FULL, Input, Op, OPAQUE, Value } from './values.js';
 
 const COPY_LEFT = 0b1010;
@@ -69,27 +71,31 @@ class Builder {
     const { order, position } = this.cycles;
     const { successors } = this.func.graph;
     const incoming = new Array<State[] | undefined>(successors.length).fill(undefined);
-    const loops = new Map<number, { phis: Map<number, Value>; latches: State[] }>();
+    const loops = new Map<Cycle, Map<number, Value>>();
     for (const entry of entries) incoming[entry] = [this.state];
 
     for (const node of order) {
       const cycle = this.cycles.innermost(node);
       const carried = cycle?.header === node ? this.carriedBy(cycle, entries.size) : undefined;
       const phis = this.join(incoming[node] ?? [], carried);
-      if (phis !== undefined) loops.set(node, { phis, latches: [] });
+      if (cycle !== undefined && phis !== undefined) loops.set(cycle, phis);
       incoming[node] = undefined;
-      const steps = this.surveyed.steps[node];
-      for (let at = steps.length - 1; at >= 0; at--) this.step(steps[at]);
-      for (const next of successors[node]) {
-        if (position[next] > position[node]) (incoming[next] ??= []).push(this.state);
-        else loops.get(next)?.latches.push(this.state);
+      for (let at = this.func.blocks[node].first; at !== undefined; at = at.next) this.step(at);
+      // A back edge leads to a header, where its state waits for the end of the loop.
+      for (const next of successors[node]) (incoming[next] ??= []).push(this.state);
+      for (let ended = cycle; ended?.end === position[node] + 1; ended = ended.parent) {
+        this.closeLoop(loops.get(ended), incoming[ended.header] ?? []);
+        loops.delete(ended);
+        incoming[ended.header] = undefined;
       }
     }
-    for (const { phis, latches } of loops.values()) {
-      phis.forEach((phi, slot) => {
-        phi.inputs = phi.inputs.concat(latches.map((from) => this.phiInput(phi, slot, from)));
-      });
-    }
+  }
+
+  /** Gives a header's phis what comes round the loop. */
+  private closeLoop(phis: ReadonlyMap<number, Value> | undefined, latches: readonly State[]): void {
+    phis?.forEach((phi, slot) => {
+      phi.inputs = phi.inputs.concat(latches.map((from) => this.phiInput(phi, slot, from)));
+    });
   }
 
   /** The slots that a back edge may bring another value in. With a second way in, that is all. */
@@ -129,14 +135,19 @@ class Builder {
     return new Input(phi, from[slot], from[EXEC_SLOT], register, phi.op !== Op.VectorPhi);
   }
 
-  private step(step: Step): void {
-    const { instruction, description, registers, bitwise } = step;
+  private step(instruction: Instruction): void {
+    const { instructions, effects } = this.hardware;
+    const description = instructions.describe(instruction);
+    if (description.meta) return;
+    const registers = effects.registers(instruction);
+    const lanes = effects.lanes(instruction);
+    const bitwise = lanes.mayBeBitwise ? effects.bitwise(instruction) : undefined;
     if (!description.known) {
       this.clobber(instruction, undefined, 'the instruction is not known');
     } else if (bitwise !== undefined) {
-      this.bitwise(step, bitwise);
-    } else if (step.lanes.kind === 'lanewise') {
-      this.lanewise(step);
+      this.bitwise(instruction, registers, bitwise);
+    } else if (lanes.kind === 'lanewise') {
+      this.lanewise(instruction, registers, lanes);
     } else {
       this.forget(instruction, registers.writes);
       if (description.clobbers.length === 0) return;
@@ -144,7 +155,7 @@ class Builder {
     }
   }
 
-  private lanewise({ instruction, registers, lanes }: Step): void {
+  private lanewise(instruction: Instruction, registers: RegisterUse, lanes: LaneBehaviour): void {
     const { state, slots } = this;
     const value = this.add(lanes.clearsIdleLanes ? Op.Compare : Op.Lanewise, instruction);
     value.source = lanes.divergence;
@@ -173,7 +184,11 @@ class Builder {
     }
   }
 
-  private bitwise({ instruction, registers }: Step, operation: BitwiseOperation): void {
+  private bitwise(
+    instruction: Instruction,
+    registers: RegisterUse,
+    operation: BitwiseOperation,
+  ): void {
     const { table, left, right, results, saved } = operation;
     const before = this.maskOf(right);
     let result = OPAQUE;

@@ -2,31 +2,17 @@ import {
   firstRegister,
   registerCount,
   registerRange,
-  type BitwiseOperation,
   type Cycle,
   type CycleForest,
   type ExecEffects,
   type Func,
-  type Instruction,
-  type InstructionDescription,
   type Instructions,
-  type LaneBehaviour,
   type RegisterRange,
-  type RegisterUse,
 } from '@gpuc/ir';
 
 export interface Hardware {
   readonly instructions: Instructions;
   readonly effects: ExecEffects;
-}
-
-/** An instruction with all that the target says of it. */
-export interface Step {
-  readonly instruction: Instruction;
-  readonly description: InstructionDescription;
-  readonly registers: RegisterUse;
-  readonly lanes: LaneBehaviour;
-  readonly bitwise: BitwiseOperation | undefined;
 }
 
 export const EXEC_SLOT = 0;
@@ -80,8 +66,6 @@ export class Slots {
 
 export interface Survey {
   readonly slots: Slots;
-  /** Each reachable block's instructions that are code, last first. */
-  readonly steps: readonly (readonly Step[])[];
   /** The slots that a cycle may write; undefined where it may write any. */
   readonly written: ReadonlyMap<Cycle, readonly number[] | undefined>;
   /** How many registers the instructions define, exec apart. */
@@ -92,7 +76,6 @@ export interface Survey {
 export function survey(func: Func, cycles: CycleForest, hardware: Hardware): Survey {
   const { instructions, effects } = hardware;
   const slots = new Slots(instructions);
-  const steps = new Array<Step[]>(func.blocks.length);
   const written = new Map<Cycle, number[] | undefined>();
   const nextWrite = new Int32Array(instructions.registerLimit).fill(cycles.order.length);
   let nextClobber = cycles.order.length;
@@ -100,16 +83,12 @@ export function survey(func: Func, cycles: CycleForest, hardware: Hardware): Sur
 
   for (let place = cycles.order.length - 1; place >= 0; place--) {
     const node = cycles.order[place];
-    const list: Step[] = (steps[node] = []);
     for (let at = func.blocks[node].last; at !== undefined; at = at.previous) {
       const description = instructions.describe(at);
       if (description.meta) continue;
       const registers = effects.registers(at);
-      const lanes = effects.lanes(at);
-      const bitwise = lanes.mayBeBitwise ? effects.bitwise(at) : undefined;
-      list.push({ instruction: at, description, registers, lanes, bitwise });
       if (!description.known || description.clobbers.length > 0) nextClobber = place;
-      if (lanes.kind === 'lanewise') addSlots(slots, registers.reads);
+      if (effects.lanes(at).kind === 'lanewise') addSlots(slots, registers.reads);
       definitions += noteWrites(slots, registers.writes, nextWrite, place);
     }
     const cycle = cycles.innermost(node);
@@ -117,7 +96,7 @@ export function survey(func: Func, cycles: CycleForest, hardware: Hardware): Sur
     const inCycle = [...slots.registers.keys()].filter((slot) => nextWrite[slot] < cycle.end);
     written.set(cycle, nextClobber < cycle.end ? undefined : inCycle);
   }
-  return { slots, steps, written, definitions };
+  return { slots, written, definitions };
 }
 
 function addSlots(slots: Slots, ranges: readonly RegisterRange[]): void {
