@@ -31,7 +31,10 @@ export const scriptBuild: Options = {
 };
 
 /** The build that every library package shares. Declarations are a separate, slower task. */
-export function libraryBuild(entry: string[], { script = true } = {}): ReturnType<typeof defineConfig> {
+export function libraryBuild(
+  entry: string[],
+  { script = true } = {},
+): ReturnType<typeof defineConfig> {
   return defineConfig(({ dts }) => [
     // The builds run at once, so this one must spare the other's files.
     { entry, format: 'esm', target: 'node20', clean: !dts && ['!*.cjs'], ...cheapBuiltins },

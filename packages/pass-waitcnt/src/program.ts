@@ -131,7 +131,12 @@ export class Program {
   stepAt(index: number): Step {
     const made = this.madeSteps[index];
     if (made !== undefined) return made;
-    return (this.madeSteps[index] = new Step(index, this.blockAt(index), this.code[index], NO_EFFECTS));
+    return (this.madeSteps[index] = new Step(
+      index,
+      this.blockAt(index),
+      this.code[index],
+      NO_EFFECTS,
+    ));
   }
 
   stepOf({ id }: Instruction): Step | undefined {
@@ -168,7 +173,7 @@ export class Program {
 
   private blockAt(index: number): number {
     let low = 0;
-    for (let high = this.starts.length - 1; high - low > 1; ) {
+    for (let high = this.starts.length - 1; high - low > 1;) {
       const middle = (low + high) >> 1;
       if (this.starts[middle] <= index) low = middle;
       else high = middle;

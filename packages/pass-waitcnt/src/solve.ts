@@ -106,7 +106,8 @@ export function solve(problem: Problem, assumed?: Plan, earlier?: Earlier): Solu
     },
   });
   const all: Demand[] = [];
-  for (const visit of visits) if (visit?.demands.length) for (const one of visit.demands) all.push(one);
+  for (const visit of visits)
+    if (visit?.demands.length) for (const one of visit.demands) all.push(one);
   const demands = isSplit ? mergeByStep(all) : all;
   const plan = new Map<Step, WaitCounts>();
   for (const { step, counts } of demands) if (counts !== undefined) plan.set(step, counts);

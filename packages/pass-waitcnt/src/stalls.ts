@@ -3,7 +3,13 @@
  * what it stalls, and an operation its kind's latency. Every block runs, once for each trip of the
  * loops around it, and goes on from its latest predecessor, as if every guard were entered.
  */
-import { NO_WAIT, type CounterEvent, type CycleForest, type EventKind, type WaitCounts } from '@gpuc/ir';
+import {
+  NO_WAIT,
+  type CounterEvent,
+  type CycleForest,
+  type EventKind,
+  type WaitCounts,
+} from '@gpuc/ir';
 import type { Program } from './program.js';
 import type { Plan } from './walker.js';
 

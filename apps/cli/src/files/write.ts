@@ -100,7 +100,12 @@ function followLinks(path: string): string {
   return target;
 }
 
-function replace(path: string, chunks: Iterable<Uint8Array>, existing: Stats | undefined, flushes: boolean): void {
+function replace(
+  path: string,
+  chunks: Iterable<Uint8Array>,
+  existing: Stats | undefined,
+  flushes: boolean,
+): void {
   // A rename would get past a read-only file's protection.
   if (existing !== undefined) accessSync(path, constants.W_OK);
   const unique = `${process.pid}-${Math.random().toString(36).slice(2)}`;

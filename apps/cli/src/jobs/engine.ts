@@ -12,5 +12,5 @@ export function tuneEngine(files: readonly InputFile[]): void {
   if (files.reduce((sum, file) => sum + file.size, 0) < MIN_BYTES) return;
   process
     .getBuiltinModule('node:v8')
-    .setFlagsFromString(process.env.F || '--no-turbo-inlining --semi-space-growth-factor=16');
+    .setFlagsFromString('--no-turbo-inlining --semi-space-growth-factor=16');
 }

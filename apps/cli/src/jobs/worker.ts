@@ -7,22 +7,22 @@ import { takeNext, type Queue, type WorkerMessage } from './queue.js';
 
 /** Takes files from the queue until none is left. */
 export async function work(): Promise<void> {
-const queue = workerData as Queue;
-const post = (message: WorkerMessage): void => parentPort?.postMessage(message);
+  const queue = workerData as Queue;
+  const post = (message: WorkerMessage): void => parentPort?.postMessage(message);
 
-// The main thread's only message is that the user has interrupted the run.
-const controller = new AbortController();
-parentPort?.once('message', () => controller.abort()).unref();
+  // The main thread's only message is that the user has interrupted the run.
+  const controller = new AbortController();
+  parentPort?.once('message', () => controller.abort()).unref();
 
-const context = {
-  registry: await openRegistry(queue.job.flags.plugin),
-  signal: controller.signal,
-  onTool: () => post({ kind: 'tool' }),
-  live: false,
-};
-tuneEngine(queue.files);
-for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
-  post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
-  await nextTurn();
-}
+  const context = {
+    registry: await openRegistry(queue.job.flags.plugin),
+    signal: controller.signal,
+    onTool: () => post({ kind: 'tool' }),
+    live: false,
+  };
+  tuneEngine(queue.files);
+  for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
+    post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
+    await nextTurn();
+  }
 }

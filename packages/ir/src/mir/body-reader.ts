@@ -97,7 +97,12 @@ export class BodyReader {
   }
 
   /** Returns the lines with this one added. */
-  private readList(block: BlockNode, lines: readonly Span[], start: number, lineEnd: number): Span[] {
+  private readList(
+    block: BlockNode,
+    lines: readonly Span[],
+    start: number,
+    lineEnd: number,
+  ): Span[] {
     if (block.first !== undefined) {
       throw new SyntaxFault("this list must come before the block's instructions", start);
     }
@@ -113,7 +118,8 @@ export class BodyReader {
     if (this.nextSign < start) this.nextSign = this.findSign(start);
     const hasSign = this.nextSign < lineEnd;
     const isPlain =
-      !hasSign || (this.semicolons.from(start) >= lineEnd && this.openBraces.from(start) >= lineEnd);
+      !hasSign ||
+      (this.semicolons.from(start) >= lineEnd && this.openBraces.from(start) >= lineEnd);
     const stop = isPlain ? lineEnd : findOutside(text, start, lineEnd, ';{');
     const end = trimEnd(text, start, stop);
     const opcode = findOpcode(text, start);

@@ -106,7 +106,8 @@ class Printer {
 
 function isEdited(block: BlockNode): boolean {
   if (block.isNew || block.hasEditedSuccessors || block.editedLiveIns !== undefined) return true;
-  for (let at = block.first; at !== undefined; at = at.next) if (at.edited !== undefined) return true;
+  for (let at = block.first; at !== undefined; at = at.next)
+    if (at.edited !== undefined) return true;
   return false;
 }
 

@@ -64,7 +64,14 @@ export class Assembler implements StatementSink, PlainSink {
 
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void {
     if (text.length > SHORTEST_WITH_COUNT && text.includes('.next_free_')) this.recordCounts();
-    const instruction = CodeInstruction.from(this.program, opcode, text, origin, frame, this.time++);
+    const instruction = CodeInstruction.from(
+      this.program,
+      opcode,
+      text,
+      origin,
+      frame,
+      this.time++,
+    );
     this.items.push(instruction);
     this.noteInstructions();
   }

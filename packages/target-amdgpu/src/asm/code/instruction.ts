@@ -207,7 +207,16 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
 }
 
 function detailsOf(text: string, origin: Origin, frame: Frame | undefined): Details {
-  return { origin, frame, text, erased: false, problem: undefined, callee: undefined, encoded: undefined, copy: undefined };
+  return {
+    origin,
+    frame,
+    text,
+    erased: false,
+    problem: undefined,
+    callee: undefined,
+    encoded: undefined,
+    copy: undefined,
+  };
 }
 
 export function opcodeOf(text: string): string {

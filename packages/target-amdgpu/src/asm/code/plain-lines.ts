@@ -39,7 +39,7 @@ export class PlainLines {
 
   /** Reads on from an offset, and returns that of the first statement that it can't take. */
   read(from: number, isMacro: (word: string) => boolean): number {
-    for (let at = from; ; ) {
+    for (let at = from; ;) {
       const { time } = this.sink;
       const start = this.instructions(at, isMacro);
       if (this.sink.time > time) this.sink.noteInstructions();
@@ -53,7 +53,7 @@ export class PlainLines {
     const { items } = sink;
     const { text } = program.source;
     const last = text.length - 2;
-    for (let at = from; ; ) {
+    for (let at = from; ;) {
       let start = (MNEMONIC.lastIndex = at + 2);
       const isNext =
         at <= last && text.charCodeAt(at) === LINE_FEED && text.charCodeAt(at + 1) === TAB;

@@ -110,8 +110,8 @@ export class Islands {
     const jumps = [`s_branch ${over}`, `s_branch ${target}`];
     const lines = [jumps[0], `${island}:`, jumps[1], `${over}:`];
     const { program } = this.module;
-    const made = jumps.map(
-      (text) => CodeInstruction.from(program, 's_branch', text, origin, undefined, time),
+    const made = jumps.map((text) =>
+      CodeInstruction.from(program, 's_branch', text, origin, undefined, time),
     );
     this.lines.set(origin, [...(this.lines.get(origin) ?? []), ...lines]);
     this.instructions.set(index, [...this.insertedAt(index), ...made]);

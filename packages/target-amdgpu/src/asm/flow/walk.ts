@@ -276,7 +276,12 @@ export class FlowWalk {
     for (const address of indices) {
       const index = passesBranches ? this.pastUntakenBranch(address) : address;
       const item = this.program.items[Math.floor(index)];
-      if (isInsideItem(index) || item.kind !== 'instruction' || !isAsBefore || !this.goesTo(at, item))
+      if (
+        isInsideItem(index) ||
+        item.kind !== 'instruction' ||
+        !isAsBefore ||
+        !this.goesTo(at, item)
+      )
         this.goTo(at, index, joined);
     }
   }

@@ -30,7 +30,8 @@ const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
 /** Most immediates are one number, which needs no expression. */
 const PLAIN_INTEGER = /(?:-?[1-9]\d{0,11}|0x[\da-f]{1,12}|0)(?=,|$| [a-z])/y;
 /** A register or a number that is spelled out, and so means the same wherever it stands. */
-const PLAIN_OPERAND = /(?:[vsa](?:\d+|\[\d+:\d+\])|0x[\da-f]{1,12}|[1-9]\d{0,11}|0|vcc|exec)(?=,|$| [a-z])/y;
+const PLAIN_OPERAND =
+  /(?:[vsa](?:\d+|\[\d+:\d+\])|0x[\da-f]{1,12}|[1-9]\d{0,11}|0|vcc|exec)(?=,|$| [a-z])/y;
 const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
