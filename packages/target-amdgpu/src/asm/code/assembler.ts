@@ -3,12 +3,12 @@ import type { StatementSink } from '../expand/expander.js';
 import { placed, type Frame, type Origin, type Place } from '../expand/origin.js';
 import { Cursor, isDigit, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
-import { isAlignDirective, isDataDirective, isNopFill, readAlignment, readBytes } from './data.js';
+import { isAlignDirective, isCodeEnd, isDataDirective, isNopFill, readAlignment, readBytes } from './data.js';
 import { declare, descriptorReader, metadataReader, type BlockReader } from './declarations.js';
 import { CodeInstruction } from './instruction.js';
 import { PlainLines, type PlainSink } from './plain-lines.js';
 import { isPredefined, predefinedValue, REGISTER_COUNTS } from './predefined.js';
-import { Program, type Item, type Label, type Padding } from './program.js';
+import { Program, type Data, type Item, type Label, type Padding } from './program.js';
 
 const KERNEL_HEADER_SIZE = 256;
 const SHORTEST_WITH_COUNT = 's_nop .amdgcn.next_free_sgpr'.length - 1;
@@ -73,6 +73,7 @@ export class Assembler implements StatementSink, PlainSink {
       this.time++,
     );
     this.items.push(instruction);
+    this.program.unusual.push(instruction);
     this.noteInstructions();
   }
 
@@ -193,9 +194,10 @@ export class Assembler implements StatementSink, PlainSink {
     if (isNopFill(directive, bytes)) return this.pad({ size: bytes.size, alignment: 1 });
     if (bytes.size === 0) return;
     const { size, pattern } = bytes;
-    this.program.hasData = true;
     const time = this.time++;
-    this.items.push({ kind: 'data', text, size, pattern, origin, frame, time, index: -1 });
+    const data: Data = { kind: 'data', text, size, pattern, origin, frame, time, index: -1 };
+    this.items.push(data);
+    this.program.hasData ||= !isCodeEnd(data);
   }
 
   private pad({ size, alignment }: Pick<Padding, 'size' | 'alignment'>): void {

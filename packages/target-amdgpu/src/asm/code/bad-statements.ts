@@ -4,7 +4,7 @@ import { isKnownFlag } from '../syntax/operands.js';
 import type { CodeInstruction } from './instruction.js';
 import type { Program } from './program.js';
 
-/** A name in a register's brackets: `v[base+1]`. The bracket leads, as it is quick to search for. */
+/** A name in a register's brackets: `v[base+1]`. */
 const SYMBOLIC_REGISTER = /\[(?<=[vsacp][ \t]*\[)[^[\]\n]*[A-Za-z_.$]/;
 /** After the mnemonic, a word that is not one of the commonest in code without symbols. */
 const MAY_NAME_SYMBOL =
@@ -19,11 +19,10 @@ const NEEDS_OPERANDS =
  * Operands are decoded on demand, but an undefined symbol is an error whether or not a pass asks. A
  * compiler defines what it uses, so in its output only registers are looked at ahead of need.
  */
-export function checkOperands({ source, frames, sections }: Program): void {
+export function checkOperands({ source, frames, sections, unusual }: Program): void {
   const isCompiled = frames.length === 0 && source.text.includes(COMPILERS_MARK);
-  if (isCompiled && !SYMBOLIC_REGISTER.test(source.text)) return;
   const suspect = isCompiled ? SYMBOLIC_REGISTER : MAY_NAME_SYMBOL;
-  for (const { items } of sections) {
+  for (const items of isCompiled ? [unusual] : sections.map((section) => section.items)) {
     for (const item of items) {
       if (item.kind !== 'instruction' || !suspect.test(item.text)) continue;
       try {

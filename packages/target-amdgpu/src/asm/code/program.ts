@@ -80,8 +80,10 @@ export class Program {
   stated: TargetSpec = {};
   /** What the input is, if it is not source that can be edited: `a listing`. */
   readOnly: string | undefined = undefined;
-  /** Whether data stands in a section of code. */
+  /** Whether a section of code has data, other than the padding at its end. */
   hasData = false;
+  /** The instructions that are not `PlainLines`. */
+  readonly unusual: CodeInstruction[] = [];
   private cachedLayout: Layout | undefined = undefined;
   private readonly opcodeIds = new Map<string, number>();
 
