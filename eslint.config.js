@@ -40,6 +40,12 @@ export default defineConfig(
       ],
     },
   },
+  {
+    // Node starts CommonJS sooner than a module.
+    files: ['apps/cli/bin/*.js'],
+    languageOptions: { sourceType: 'commonjs' },
+    rules: { '@typescript-eslint/no-require-imports': 'off' },
+  },
   { files: ['packages/*/src/**'], rules: { 'no-console': 'error' } },
   onlyImports(['{packages,apps}/*/src/**'], ['ir']),
   onlyImports(['packages/pass-resloop/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),

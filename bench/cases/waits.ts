@@ -18,6 +18,17 @@ function kernel(name: string, body: string): string {
   return `${name}:\n${body}\ns_endpgm`;
 }
 
+function mirFunction(index: number): string {
+  return `---
+name: f${index}
+body: |
+  bb.0:
+    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec
+    $vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec
+    S_ENDPGM 0
+...`;
+}
+
 function scale(what: string, size: number, code: (size: number) => string): ScaleCase {
   return {
     kind: 'scale',
@@ -78,6 +89,15 @@ const cases: BenchCase[] = [
     return kernel('f', `${heads}\n${lines(size, (i) => `s_cbranch_vccz .L${size - 1 - i}`)}`);
   }),
   scale('functions', 2_000, (size) => lines(size, (i) => kernel(`f${i}`, lines(6, work)))),
+  {
+    kind: 'scale',
+    title: '`waitcnt`: functions in MIR',
+    size: 3_000,
+    prepare(workspace, size) {
+      const input = workspace.write(`waits-${size}.mir`, lines(size, mirFunction));
+      return ['gpuc', 'run', '--passes=waitcnt', '--mcpu=gfx942', '--disable-output', input];
+    },
+  },
 ];
 
 export default cases;

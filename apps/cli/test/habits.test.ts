@@ -34,9 +34,17 @@ it('lists targets with their chips', () => {
 });
 
 it('starts a run without oclif or a plugin that the run does not use', () => {
-  const box = sandbox({ 'k.ll': PROGRAM });
+  const spy = `
+    const vm = require('node:vm');
+    vm.Script = class extends vm.Script {
+      constructor(text, options) {
+        console.error(options.filename);
+        super(text, options);
+      }
+    };`;
+  const box = sandbox({ 'k.ll': PROGRAM, 'spy.cjs': spy });
   const { stderr } = box.gpuc(['run', '--passes=uniformity', '--mtriple=amdgcn', 'k.ll'], {
-    env: { NODE_DEBUG: 'esm' },
+    env: { NODE_DEBUG: 'esm', NODE_OPTIONS: '--require=./spy.cjs' },
   });
   expect(stderr).toContain('pass-uniformity');
   expect(stderr).not.toMatch(/oclif|pass-waitcnt|target-xe/);

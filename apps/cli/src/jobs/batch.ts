@@ -13,6 +13,8 @@ import { closeQueue, createQueue, takeNext, type Queue, type WorkerMessage } fro
 
 /** A thread loads and warms up its own copy of every pass, which less input does not repay. */
 const BYTES_PER_THREAD = 4 * 2 ** 20;
+/** The same for a thread that leaves no core to V8's compiler and collector. */
+const BYTES_PER_CROWDED_THREAD = 12 * 2 ** 20;
 /** What a file costs however small it is, as bytes of input. */
 const BYTES_PER_FILE = 8 * 2 ** 10;
 
@@ -41,7 +43,9 @@ function threadCount(requested: string | undefined, files: readonly InputFile[])
   const work = files.reduce((sum, file) => sum + file.size + BYTES_PER_FILE, 0);
   const paying = Math.min(Math.floor(work / BYTES_PER_THREAD), files.length);
   if (paying < 2) return 1;
-  return Math.min(paying, process.getBuiltinModule('node:os').availableParallelism());
+  const cores = process.getBuiltinModule('node:os').availableParallelism();
+  const crowded = Math.min(Math.floor(work / BYTES_PER_CROWDED_THREAD), cores);
+  return Math.max(Math.min(paying, Math.max(cores >> 1, crowded)), 1);
 }
 
 class Batch {

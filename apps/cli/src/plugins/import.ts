@@ -22,7 +22,7 @@ const LEND_PACKAGES = `
     });`;
 
 export async function importBuiltIn(path: string): Promise<unknown> {
-  return defaultExport(loadAsScript(path)) ?? importPlugin(path);
+  return defaultExport(loadAsScript(path)) ?? (await importPlugin(path));
 }
 
 /** A plugin's default export. A lone file with no node_modules may still import gpuc's packages. */

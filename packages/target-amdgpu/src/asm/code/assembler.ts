@@ -3,7 +3,14 @@ import type { StatementSink } from '../expand/expander.js';
 import { placed, type Frame, type Origin, type Place } from '../expand/origin.js';
 import { Cursor, isDigit, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
-import { isAlignDirective, isCodeEnd, isDataDirective, isNopFill, readAlignment, readBytes } from './data.js';
+import {
+  isAlignDirective,
+  isCodeEnd,
+  isDataDirective,
+  isNopFill,
+  readAlignment,
+  readBytes,
+} from './data.js';
 import { declare, descriptorReader, metadataReader, type BlockReader } from './declarations.js';
 import { CodeInstruction } from './instruction.js';
 import { PlainLines, type PlainSink } from './plain-lines.js';

@@ -1,0 +1,59 @@
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
+import { expect, it } from 'vitest';
+import { CodeCache } from '../src/launch/code-cache.js';
+import { sandbox } from './support.js';
+
+const source = (value) => Buffer.from(`(function () { return ${value}; })`);
+
+let runs = 0;
+
+/** What the script gives, and whether its bytecode came from the cache. */
+function run(folders, value, mayFill = true) {
+  // Under a name that it has seen, V8 would use its own copy in memory.
+  const script = new CodeCache(folders, mayFill).compile('unit', `${runs++}.cjs`, source(value));
+  return { value: script.runInThisContext()(), isCached: script.cachedDataRejected === false };
+}
+
+it('fills an entry once, and uses it from then on', () => {
+  const box = sandbox();
+  expect(run([box.path('cache')], 1)).toEqual({ value: 1, isCached: false });
+  const entry = box.path(`cache/${box.list('cache')[0]}`);
+  const { ino } = statSync(entry);
+  expect(run([box.path('cache')], 1)).toEqual({ value: 1, isCached: true });
+  expect(box.list('cache')).toHaveLength(1);
+  expect(statSync(entry).ino).toBe(ino);
+});
+
+it('never runs the bytecode of another source of the same length', () => {
+  const folders = [sandbox().path('cache')];
+  run(folders, 1);
+  expect(run(folders, 2)).toEqual({ value: 2, isCached: false });
+  expect(run(folders, 2)).toEqual({ value: 2, isCached: true });
+});
+
+it.each([0, 10, source(3).length, source(3).length + 40])(
+  'mends an entry cut to %i bytes',
+  (size) => {
+    const box = sandbox();
+    run([box.path('cache')], 3);
+    const entry = box.path(`cache/${box.list('cache')[0]}`);
+    const whole = readFileSync(entry);
+    writeFileSync(entry, whole.subarray(0, size));
+    expect(run([box.path('cache')], 3).value).toBe(3);
+    expect(statSync(entry).size).toBeGreaterThan(size);
+  },
+);
+
+it('goes on to the next folder, or does without, where one can not be written', () => {
+  const box = sandbox({ file: '' });
+  const blocked = box.path('file/cache');
+  expect(run([blocked], 4)).toEqual({ value: 4, isCached: false });
+  run([blocked, box.path('cache')], 4);
+  expect(run([blocked, box.path('cache')], 4)).toEqual({ value: 4, isCached: true });
+});
+
+it('writes nothing from a thread that may not', () => {
+  const box = sandbox();
+  expect(run([box.path('cache')], 5, false).value).toBe(5);
+  expect(box.list()).toEqual([]);
+});
