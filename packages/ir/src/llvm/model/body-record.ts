@@ -1,3 +1,4 @@
+import { IntList } from '../syntax/int-list.js';
 import type { Name } from '../syntax/names.js';
 import type { Word } from '../syntax/words.js';
 import type { LlvmValue } from '../types.js';
@@ -63,4 +64,14 @@ export interface BodyRecord {
   /** The labels of one instruction after another. */
   readonly labels: readonly BlockRecord[];
   readonly debugRecords: readonly DebugRecord[];
+}
+
+/** Where one body after another is gathered, so that a record's lists are made once and to size. */
+export class BodyScratch {
+  /** Beyond the current body's instructions, these two hold those of earlier ones. */
+  readonly patterns: Pattern[] = [];
+  readonly keys: (Name | undefined)[] = [];
+  readonly spans = new IntList();
+  readonly operandStarts = new IntList();
+  readonly operands = new IntList();
 }

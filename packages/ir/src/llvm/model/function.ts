@@ -52,6 +52,8 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
     { global, parameters }: FunctionHeader,
     private readonly start: number,
     readonly bodyStart: number,
+    /** 0 if the body is never closed. */
+    readonly bodyLength: number,
   ) {
     super();
     this.global = global;

@@ -1,13 +1,13 @@
 import { GpucError } from '../../diagnostic.js';
 import type { SourceFile } from '../../source/source-file.js';
 import { codesOf } from '../syntax/characters.js';
-import { IntList } from '../syntax/int-list.js';
 import type { Name } from '../syntax/names.js';
 import type { ParameterForm } from '../syntax/parse-global.js';
 import type { Parser } from '../syntax/parser.js';
 import { PatternTable } from '../syntax/patterns.js';
 import { WordTable } from '../syntax/words.js';
 import { AttributeSet } from './attributes.js';
+import { BodyScratch } from './body-record.js';
 import { GlobalNode } from './global.js';
 import { MetadataNode } from './metadata.js';
 import { TypeTable, type TypeNode } from './type-table.js';
@@ -23,12 +23,7 @@ export class Tables {
   readonly types = new TypeTable();
   readonly codes: Uint8Array;
   readonly patterns: PatternTable;
-  /** Where one body after another is gathered. */
-  readonly scratch = {
-    spans: new IntList(),
-    operandStarts: new IntList(),
-    operands: new IntList(),
-  };
+  readonly scratch = new BodyScratch();
   /** Parameters by their text up to the name. */
   readonly parameters = new Map<string, ParameterForm>();
   readonly opcodes: string[] = [];

@@ -124,11 +124,15 @@ export class TypeTable {
 
   function(element: TypeNode, members: readonly TypeNode[], isVariadic: boolean): TypeNode {
     const write = (part: 'text' | 'shape'): string => {
-      const parameters = members.map((member) => member[part]).concat(isVariadic ? ['...'] : []);
+      const parameters = members.map((member) => member[part]);
+      if (isVariadic) parameters.push('...');
       return `${element[part]} (${parameters.join(', ')})`;
     };
-    const fields = { element, members, isVariadic, shape: write('shape') };
-    return this.intern('function', write('text'), fields);
+    const text = write('text');
+    return (
+      this.byText.get(text) ??
+      this.intern('function', text, { element, members, isVariadic, shape: write('shape') })
+    );
   }
 
   private intern(kind: LlvmTypeKind, text: string, fields: Partial<TypeNode>): TypeNode {

@@ -3,6 +3,9 @@ import type { SourceFile } from '../../source/source-file.js';
 import type { BlockRecord } from '../model/body-record.js';
 import { spell, type Name } from './names.js';
 
+/** Few bodies have names more densely than this. */
+const CHARACTERS_PER_NAME = 40;
+
 /** A value that has been used before its definition. */
 interface Awaited {
   readonly key: Name;
@@ -18,13 +21,19 @@ type Entry = number | Awaited | BlockRecord;
 
 /** Resolves and checks local names while a body is read. Values and blocks share one set. */
 export class BodyNames {
-  private readonly numbered: (Entry | undefined)[] = [];
+  private readonly numbered: (Entry | undefined)[];
   private readonly named = new Map<string, Entry>();
   private readonly awaited: Awaited[] = [];
   private readonly awaitedBlocks: BlockRecord[] = [];
   private nextNumber = 0;
 
-  constructor(private readonly source: SourceFile) {}
+  /** `length` is that of the body's text. Growing a list that has gaps is slow. */
+  constructor(
+    private readonly source: SourceFile,
+    length: number,
+  ) {
+    this.numbered = new Array<Entry | undefined>(Math.ceil(length / CHARACTERS_PER_NAME));
+  }
 
   /** The value's row. If that is not known yet, `complete` writes it to the operand at `place`. */
   useValue(name: Name, start: number, place: number): number {

@@ -58,10 +58,8 @@ export function wordsOf(codes: Uint8Array): DataView {
 
 /** Where the `;` comment at `start` ends. As in LLVM, a lone carriage return ends it too. */
 export function commentEnd(text: string, start: number): number {
-  let at = start;
-  for (; at < text.length; at++) {
-    const code = text.charCodeAt(at);
-    if (code === 10 || code === 13) break;
-  }
-  return at;
+  const comment = /[^\r\n]*/y;
+  comment.lastIndex = start;
+  comment.test(text);
+  return comment.lastIndex;
 }

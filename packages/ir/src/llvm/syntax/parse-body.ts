@@ -59,18 +59,17 @@ class BodyReader {
   private readonly tables: Tables;
   private readonly parser: Parser;
   private readonly names: BodyNames;
-  private readonly patterns: Pattern[] = [];
-  private readonly keys: (Name | undefined)[] = [];
   private readonly labels: BlockRecord[] = [];
   private readonly debugRecords: DebugRecord[] = [];
   /** The next row. */
   private row = 0;
+  private instructionCount = 0;
 
   constructor(func: FunctionNode) {
     const tables = (this.tables = func.module.tables);
     const { spans, operandStarts, operands } = tables.scratch;
     spans.length = operandStarts.length = operands.length = 0;
-    this.names = new BodyNames(tables.source);
+    this.names = new BodyNames(tables.source, func.bodyLength);
     for (const { key, syntax } of func.arguments) {
       this.names.defineValue(key, syntax.start, this.row++);
       operandStarts.push(0);
@@ -79,8 +78,8 @@ class BodyReader {
   }
 
   read(): BodyRecord {
-    const { parser, patterns, keys, labels, debugRecords } = this;
-    const { spans, operandStarts, operands } = this.tables.scratch;
+    const { parser, labels, debugRecords } = this;
+    const { patterns, keys, spans, operandStarts, operands } = this.tables.scratch;
     const blocks: BlockRecord[] = [];
     const blockStarts = [this.row];
     do {
@@ -91,8 +90,8 @@ class BodyReader {
     this.names.complete(operands.items);
     operandStarts.push(operands.length);
     return {
-      patterns,
-      keys,
+      patterns: patterns.slice(0, this.instructionCount),
+      keys: keys.slice(0, this.instructionCount),
       spans: spans.copy(),
       operandStarts: operandStarts.copy(),
       operands: operands.copy(),
@@ -129,7 +128,7 @@ class BodyReader {
     const { parser } = this;
     const { start } = parser;
     parseDebugRecord(parser);
-    this.debugRecords.push({ start, end: parser.previousEnd, before: this.patterns.length });
+    this.debugRecords.push({ start, end: parser.previousEnd, before: this.instructionCount });
   }
 
   /** Takes the short way for as long as lines have known outlines. Gives the last one's pattern. */
@@ -195,11 +194,12 @@ class BodyReader {
     start: number,
     end: number,
   ): void {
-    const { spans } = this.tables.scratch;
+    const { patterns, keys, spans } = this.tables.scratch;
+    const id = this.instructionCount++;
     const row = this.row++;
     const isValue = pattern.type.kind !== 'void';
-    this.keys.push(isValue ? this.names.defineValue(name, start, row) : undefined);
-    this.patterns.push(pattern);
+    keys[id] = isValue ? this.names.defineValue(name, start, row) : undefined;
+    patterns[id] = pattern;
     spans.push(start);
     spans.push(end);
   }

@@ -139,10 +139,16 @@ function parseTypeDefinition(parser: Parser): void {
 function parseDefinition(parser: Parser, module: ModuleNode, braces: BraceMatcher): void {
   const { start } = parser;
   const header = parseFunctionHeader(parser);
-  const func = new FunctionNode(module, header, start, parser.end);
+  const end = braces.endOfBody(parser.end);
+  const func = new FunctionNode(
+    module,
+    header,
+    start,
+    parser.end,
+    (end ?? parser.end) - parser.end,
+  );
   header.global.definition = func;
   module.functions.push(func);
-  const end = braces.endOfBody(parser.end);
   if (end === undefined) {
     // Reading the body finds the cause, such as a stray quote or the place where the file is cut.
     func.readBody();
