@@ -42,7 +42,10 @@ function functionsOf(assembly) {
 function faultyVersion({ text, line }, chip) {
   const isFaulty = (version) => hazardsIn(version, chip).length > 0;
   if (isFaulty(text)) return text;
-  const deleted = text.split('\n').with(line - 1, '').join('\n');
+  const deleted = text
+    .split('\n')
+    .with(line - 1, '')
+    .join('\n');
   return isFaulty(deleted) ? deleted : undefined;
 }
 
