@@ -50,8 +50,6 @@ export interface Demand {
 export type Plan = ReadonlyMap<Step, WaitCounts>;
 
 const NONE: readonly never[] = [];
-/** With more than these pending, a guess at an instruction's registers saves nothing. */
-const FEW_REGISTERS = 48;
 
 /** Carries a state through a block, as if each wait that is lacking were there. */
 export class Walker {
@@ -90,8 +88,7 @@ export class Walker {
       if (owned.length === 0) continue;
       const instruction = code[index];
       if (instruction === undefined) continue;
-      const shouldGuess = step?.accesses === undefined && owned.length <= FEW_REGISTERS;
-      if (shouldGuess && !facts.mayAccess(instruction, owned)) continue;
+      if (step?.accesses === undefined && !facts.mayAccess(instruction, owned)) continue;
       const before = demands.length;
       this.run(step ?? program.stepAt(index));
       if (demands.length > before) owned = undefined;

@@ -1,3 +1,4 @@
+import { isAscii } from 'node:buffer';
 import {
   closeSync,
   fsyncSync,
@@ -25,7 +26,7 @@ export class CodeCache {
 
   /** `name` tells the script from others in the cache. */
   compile(name: string, filename: string, source: Buffer): Script {
-    const text = source.toString();
+    const text = source.toString(isAscii(source) ? 'latin1' : 'utf8');
     // The tag differs for each version of V8, and each set of its flags.
     const entry = `${name}-${cachedDataVersionTag()}`;
     for (const folder of this.folders) {

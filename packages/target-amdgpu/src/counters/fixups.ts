@@ -19,6 +19,8 @@ import { Marks, need, Rules } from './rules.js';
 
 const DEALLOC_VGPRS = 3;
 const VCC = vccRange(64);
+/** Only comparisons and sums with a carry may write vcc without naming it. */
+const MAY_WRITE_VCC = /vcc|v_cmp|_co_|v_addc|v_subb/i;
 
 export function flushFixups(hardware: Hardware): readonly Fixup[] {
   if (!hardware.chip.hasScalarStores) return NONE;
@@ -106,7 +108,9 @@ export function mustTrackVccz(hardware: Hardware, func: Func): boolean {
   const { chip, subtarget } = hardware;
   if (!chip.partialVccWriteLeavesVccz && !chip.scalarLoadCorruptsVccz) return false;
   const vccWrite = (at: Instruction): number | undefined =>
-    subtarget.instructions.describe(at).writes.find((range) => rangesOverlap(range, VCC));
+    MAY_WRITE_VCC.test(at.text)
+      ? subtarget.instructions.describe(at).writes.find((range) => rangesOverlap(range, VCC))
+      : undefined;
   return func.blocks.some((block) => {
     for (let at = block.last; at && mayTrail(subtarget.opcodeInfo(at)); at = at.previous) {
       if (!isVcczBranch(hardware, at)) continue;
@@ -133,6 +137,7 @@ export function withVccz(
       fixups: [{ rule: Rules.vccz, mark: Marks.staleVccz, code: () => [copy] }],
     });
   }
+  if (!corrupts && !MAY_WRITE_VCC.test(instruction.text)) return effects;
   const { writes, info } = hardware.subtarget.instructions.describe(instruction);
   const written = writes.filter((range) => rangesOverlap(range, VCC));
   if ((corrupts && info.unit === 'smem') || written.some((range) => range !== VCC)) {

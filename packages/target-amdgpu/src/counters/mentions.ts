@@ -38,7 +38,8 @@ export function mayMention(text: string, start: number, registers: readonly numb
         if (code === OPEN) return true;
         first = number = -1;
       }
-      isInBrackets = code === OPEN;
+      // The brackets of `op_sel:[0,1]` hold no index.
+      isInBrackets = code === OPEN && before !== COLON;
       if (!isInBrackets) before = code;
     }
   }
@@ -72,8 +73,11 @@ function baseOfFile(letter: number): number {
 }
 
 function hasAny(registers: readonly number[], first: number, last: number): boolean {
-  for (let i = 0; i < registers.length && registers[i] <= last; i++) {
-    if (registers[i] >= first) return true;
+  let low = 0;
+  for (let high = registers.length; low < high;) {
+    const middle = (low + high) >> 1;
+    if (registers[middle] < first) low = middle + 1;
+    else high = middle;
   }
-  return false;
+  return low < registers.length && registers[low] <= last;
 }

@@ -16,6 +16,7 @@ const STATEMENTS = [
   'v_mov_b32\tv1, /* v3 */ v2',
   'global_load_dwordx2 v[2:3], v[0:1], off offset:4',
   's_barrier',
+  's_cbranch_scc0 .Lend',
   'twice v4',
   '.set n, 3',
   '.set n, 010',
@@ -44,7 +45,7 @@ it('reads the main file just as it reads an included one', () => {
       const trailer = random.pick(['', '', '', ' ', '\t; note', ';', ' // note']);
       return random.pick(['\t', '\t', '', '  ', '\t\t']) + statement + trailer + end;
     });
-    const text = `${MACRO}${body.join('')}s_endpgm${random.pick(['', end])}`;
+    const text = `${MACRO}${body.join('')}.Lend:${end}s_endpgm${random.pick(['', end])}`;
     const includeDirectories = [folderWith({ 'body.inc': text })];
     const included = read('.include "body.inc"\n', 'gfx942', { includeDirectories });
     expect(summary(read(text)), text).toEqual(summary(included));
@@ -81,7 +82,7 @@ it('never guesses that an instruction does without a register that it names', ()
   };
   let ruledOut = 0;
   for (let round = 0; round < 1000; round++) {
-    const text = `v_fma_f64 ${operand()}, ${operand()}`;
+    const text = `v_fma_f64 ${operand()}, ${operand()}${random.pick(['', ' op_sel:[0,1]'])}`;
     const { operands } = instructionsOf(read(lines(text)))[0];
     for (const named of operands.filter(({ kind }) => kind === 'register')) {
       const range = rangeOfRegister(named);

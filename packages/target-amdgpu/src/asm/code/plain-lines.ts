@@ -6,7 +6,7 @@ const [TAB, LINE_FEED] = [9, 10];
 
 /** The rest of a line, lines with only a `;` comment, and the next line's indentation. */
 const GAP = /(?:[ \t\r]*(?:;[^\n]*)?\n){0,100}[ \t]*/y;
-const MNEMONIC = /[a-z]\w*(?= \w|[ \t\r]*[\n;])/y;
+const MNEMONIC = /[a-z]\w*(?= [\w.]|[ \t\r]*[\n;])/y;
 /** Operands with no string, no comment but a `;` one, and no symbol that picks or counts registers. */
 const OPERANDS =
   /[^\n;/"'#.[]*(?:(?:\[[\d:,]+\]|\.(?!next_free_))[^\n;/"'#.[]*){0,9}(?<=\S)(?=[ \t\r]*[\n;])/y;
