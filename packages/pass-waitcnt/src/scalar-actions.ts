@@ -1,6 +1,12 @@
-import { findCycles, firstRegister, registerCount, solveDataflow, type ScalarStep } from '@gpuc/ir';
+import { findCycles, firstRegister, registerCount, solveDataflow } from '@gpuc/ir';
 import type { Program } from './program.js';
-import { Subjects, valueAfter, type PlainStep, type TrackedSubject } from './subjects.js';
+import {
+  Subjects,
+  valueAfter,
+  type PlainStep,
+  type TrackedSubject,
+  type AnyStep,
+} from './subjects.js';
 
 /** Each has a bit in a mask. */
 const TRACKED_REGISTERS = 30;
@@ -28,7 +34,7 @@ export interface ScalarActions {
 
 interface Tracking {
   /** Both by step index. */
-  readonly scalar: readonly (ScalarStep | undefined)[];
+  readonly scalar: readonly (AnyStep | undefined)[];
   readonly plain: readonly (PlainStep | undefined)[];
   readonly bits: ReadonlyMap<number, number>;
   /** For each register, the tracked subjects that depend on it. */
@@ -41,7 +47,10 @@ export function scalarActionsOf(
   suspects: ReadonlySet<number>,
 ): ScalarActions | undefined {
   const { func, facts, steps } = program;
-  const scalar = steps.map(({ instruction }) => instruction && facts.scalarStep(instruction));
+  const scalar = steps.map(
+    ({ instruction }) =>
+      instruction && (facts.scalarStep(instruction) ?? facts.scalarDetail?.(instruction)),
+  );
   const subjects = new Subjects(scalar);
   const plain = scalar.map((step) => subjects.plain(step));
   const bits = chooseRegisters(plain, (index) => suspects.has(steps[index].block));

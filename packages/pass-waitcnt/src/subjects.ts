@@ -3,12 +3,13 @@
  * register, its subject, with a constant. Writing a real register makes its subjects unknown, unless
  * the write shows what becomes of them.
  */
-import type { ScalarStep } from '@gpuc/ir';
+import type { ScalarDetail, ScalarStep } from '@gpuc/ir';
 
-type Test = Extract<ScalarStep, { kind: 'test' }>;
+export type AnyStep = ScalarStep | ScalarDetail;
+type Test = Extract<AnyStep, { kind: 'test' }>;
 
 /** A step in which subjects stand as registers, with numbers below zero. */
-export type PlainStep = Exclude<ScalarStep, { kind: 'clobber' | 'test' | 'bits' }>;
+export type PlainStep = Exclude<AnyStep, { kind: 'clobber' | 'test' | 'bits' }>;
 
 export interface TrackedSubject {
   /** Its place in a mask of tracked registers. */
@@ -20,7 +21,7 @@ export interface TrackedSubject {
 export class Subjects {
   private readonly byName = new Map<string, { readonly id: number; readonly test: Test }>();
 
-  constructor(steps: readonly (ScalarStep | undefined)[]) {
+  constructor(steps: readonly (AnyStep | undefined)[]) {
     const { byName } = this;
     for (const test of steps) {
       if (test?.kind === 'test' && !byName.has(test.subject))
@@ -28,7 +29,7 @@ export class Subjects {
     }
   }
 
-  plain(step: ScalarStep | undefined): PlainStep | undefined {
+  plain(step: AnyStep | undefined): PlainStep | undefined {
     if (step?.kind === 'clobber' || step?.kind === 'bits') return undefined;
     if (step?.kind !== 'test') return step;
     const register = this.byName.get(step.subject)?.id;
@@ -51,7 +52,7 @@ export class Subjects {
 
 /** What a step that writes the register makes of one of its subjects; undefined if that is unknown. */
 export function valueAfter(
-  step: ScalarStep | undefined,
+  step: AnyStep | undefined,
   register: number,
   { bits }: TrackedSubject,
 ): number | 'kept' | undefined {

@@ -143,6 +143,32 @@ export type ScalarStep =
       readonly register: number;
       readonly values: ValueSet;
     }
+  | {
+      readonly kind: 'constant';
+      readonly register: number;
+      readonly value: number;
+      readonly isAddress: boolean;
+    }
+  /** Sets `register` to `source` plus an unsigned `addend`, wrapping round. */
+  | {
+      readonly kind: 'copy';
+      readonly register: number;
+      readonly source: number;
+      readonly addend: number;
+    }
+  /** Goes to the address in `register`: for each known one, the indices of the blocks that start there. */
+  | {
+      readonly kind: 'jump';
+      readonly register: number;
+      readonly targets: ReadonlyMap<number, readonly number[]>;
+    }
+  /** Branches if `register` has this value, 0 or 1, and falls through if it has the other. */
+  | { readonly kind: 'branch'; readonly register: number; readonly value: number }
+  /** May write registers that it does not name. */
+  | { readonly kind: 'clobber' };
+
+/** More that can be told of an instruction that is no `ScalarStep`. */
+export type ScalarDetail =
   /**
    * Like `compare`, for a quantity that depends on `registers` alone, such as the order of two of
    * them. Tests with one `subject` look at the same quantity.
@@ -171,30 +197,7 @@ export type ScalarStep =
       readonly source: number;
       readonly amount: number;
       readonly sign: 1 | -1;
-    }
-  | {
-      readonly kind: 'constant';
-      readonly register: number;
-      readonly value: number;
-      readonly isAddress: boolean;
-    }
-  /** Sets `register` to `source` plus an unsigned `addend`, wrapping round. */
-  | {
-      readonly kind: 'copy';
-      readonly register: number;
-      readonly source: number;
-      readonly addend: number;
-    }
-  /** Goes to the address in `register`: for each known one, the indices of the blocks that start there. */
-  | {
-      readonly kind: 'jump';
-      readonly register: number;
-      readonly targets: ReadonlyMap<number, readonly number[]>;
-    }
-  /** Branches if `register` has this value, 0 or 1, and falls through if it has the other. */
-  | { readonly kind: 'branch'; readonly register: number; readonly value: number }
-  /** May write registers that it does not name. */
-  | { readonly kind: 'clobber' };
+    };
 
 /** The facts for one function. They may be kept across edits of waits. */
 export interface FunctionCounters {
@@ -216,6 +219,7 @@ export interface FunctionCounters {
   /** A cheap guess, which may say yes wrongly, at whether it accesses one of these ascending registers. */
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean;
   scalarStep(instruction: Instruction): ScalarStep | undefined;
+  scalarDetail?(instruction: Instruction): ScalarDetail | undefined;
   /** Whether a wait ahead of the instruction may be there to order it, and so must stay ahead. */
   isOrdered(instruction: Instruction): boolean;
   /** Whether a wait with these counts may serve a purpose even where it is met already. */

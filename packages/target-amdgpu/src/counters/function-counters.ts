@@ -10,6 +10,7 @@ import {
   type FunctionCounters,
   type Instruction,
   type RegisterAccesses,
+  type ScalarDetail,
   type ScalarStep,
   type WaitCounts,
   NO_WAIT,
@@ -41,7 +42,7 @@ import {
 import { mayMention, mirMayMention } from './mentions.js';
 import { insertInMir } from './mir-edits.js';
 import { asMir } from './operands.js';
-import { scalarStepOf } from './scalar-steps.js';
+import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
 import { skipModeEffects, skippableIn, whenSkippable } from './skip-mode.js';
 
 export class AmdgpuFunctionCounters implements FunctionCounters {
@@ -116,6 +117,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   scalarStep(instruction: Instruction): ScalarStep | undefined {
     if (!isAsmInstruction(instruction)) return undefined;
     return scalarStepOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
+  }
+
+  scalarDetail(instruction: Instruction): ScalarDetail | undefined {
+    if (!isAsmInstruction(instruction)) return undefined;
+    return scalarDetailOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
   }
 
   isOrdered(instruction: Instruction): boolean {

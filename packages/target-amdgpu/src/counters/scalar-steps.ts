@@ -1,4 +1,4 @@
-import type { ScalarStep, ValueSet } from '@gpuc/ir';
+import type { ScalarDetail, ScalarStep, ValueSet } from '@gpuc/ir';
 import { clearsScc } from '../asm/flow/jumps.js';
 import type { AsmInstruction, AsmOperand } from '../asm/types.js';
 import type { AmdgpuDescription } from '../describe/index.js';
@@ -7,6 +7,7 @@ import { bitChange, constantOf, MIRRORED, registerOf, testOf } from './scalar-te
 
 const MAX = 0xffffffff;
 const SIGN = 0x80000000;
+const COMPARES = /^s_(bit)?cmp/;
 
 /** Recognises constants and copies, comparisons of an SGPR with a constant, and what depends on them. */
 export function scalarStepOf(
@@ -19,10 +20,7 @@ export function scalarStepOf(
   if (name === 's_cbranch_scc1') return { kind: 'branch', register: SCC, value: 1 };
   if (unit !== 'salu' && unit !== 'control') return undefined;
   const { operands } = instruction;
-  if (/^s_(bit)?cmp/.test(name)) {
-    if (operands.length !== 2) return undefined;
-    return comparison(name, operands) ?? testOf(name, operands);
-  }
+  if (COMPARES.test(name)) return operands.length === 2 ? comparison(name, operands) : undefined;
   const register = operands.length > 0 ? registerOf(operands[0]) : undefined;
   if (register === undefined) return undefined;
   if (/^s_(get_?pc|swap_?pc|call)_/.test(name)) {
@@ -30,9 +28,21 @@ export function scalarStepOf(
     return value === undefined ? undefined : { kind: 'constant', register, value, isAddress: true };
   }
   if (/^s_set_?pc_/.test(name)) return flow === 'jump' ? jump(instruction, register) : undefined;
+  return assignment(name, register, operands.slice(1));
+}
+
+/** Recognises other tests, changes of single bits, and distances added on the way to a jump. */
+export function scalarDetailOf(
+  instruction: AsmInstruction,
+  { known, info: { name, unit } }: AmdgpuDescription,
+): ScalarDetail | undefined {
+  if (!known || unit !== 'salu') return undefined;
+  const { operands } = instruction;
+  if (COMPARES.test(name)) return operands.length === 2 ? testOf(name, operands) : undefined;
+  const register = registerOf(operands.at(0));
+  if (register === undefined) return undefined;
   const inputs = operands.slice(1);
   return (
-    assignment(name, register, inputs) ??
     bitChange(name, register, inputs) ??
     (name.startsWith('s_and_') && inputs.length === 2 ? testOf(name, inputs) : undefined) ??
     displacement(instruction, name, register)
@@ -65,7 +75,7 @@ function displacement(
   { block, operands }: AsmInstruction,
   name: string,
   register: number,
-): ScalarStep | undefined {
+): ScalarDetail | undefined {
   const verb = /^s_(add|sub)_(co_)?[iu]32$/.exec(name)?.[1];
   const { last } = block;
   if (verb === undefined || last?.flow !== 'jump' || operands.length !== 3) return undefined;

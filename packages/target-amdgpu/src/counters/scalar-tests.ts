@@ -1,4 +1,4 @@
-import type { ScalarStep, ValueSet } from '@gpuc/ir';
+import type { ScalarDetail, ValueSet } from '@gpuc/ir';
 import type { AsmOperand } from '../asm/types.js';
 import { M0, SCC, SGPR_BASE } from '../registers.js';
 
@@ -34,7 +34,7 @@ export function constantOf(operand: AsmOperand | undefined): number | undefined 
 }
 
 /** What a bit test, an `s_and` or an integer comparison of the two inputs puts in SCC. */
-export function testOf(name: string, inputs: readonly AsmOperand[]): ScalarStep | undefined {
+export function testOf(name: string, inputs: readonly AsmOperand[]): ScalarDetail | undefined {
   const match = /^s_(?:and|bitcmp([01])|cmp_(eq|lg|lt|le|gt|ge))_([biu](32|64))$/.exec(name);
   const [a, b] = inputs.map(nameOf);
   if (match === null || a === undefined || b === undefined) return undefined;
@@ -60,7 +60,7 @@ export function bitChange(
   name: string,
   register: number,
   inputs: readonly AsmOperand[],
-): ScalarStep | undefined {
+): ScalarDetail | undefined {
   const verb = /^s_(bitset[01]|or|xor|and|andn2|and_not1)_b32$/.exec(name)?.[1];
   if (verb === undefined) return undefined;
   const change = { kind: 'bits', register, set: 0, clear: 0, flip: 0 } as const;
