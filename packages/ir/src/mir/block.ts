@@ -11,7 +11,9 @@ export interface Span {
 }
 
 const NO_LINES: readonly Span[] = [];
-const IR_NAME = new RegExp(String.raw`^bb\.\d+\.([-\w$.]+)|[(,]\s*%ir-block\.(${NAME})`);
+const PLAIN_NAME = /^bb\.\d+\.([-\w$.]+)[ \t]*(?:\(.*\)[ \t]*)?:$/;
+const ANY_NAME = /^bb\.\d+\.([^ ].*?)(?: \([^()]*\))?:$/;
+const IR_BLOCK = new RegExp(String.raw`[(,]\s*%ir-block\.(${NAME})`);
 
 export class BlockNode extends BaseBlock<InstructionNode> implements MirBlock {
   readonly function: FunctionNode;
@@ -52,8 +54,11 @@ export class BlockNode extends BaseBlock<InstructionNode> implements MirBlock {
   }
 
   get irName(): string | undefined {
-    const match = this.isNew ? null : IR_NAME.exec(this.textOf(this.header));
-    return match === null ? undefined : unquote(match[1] ?? match[2]);
+    if (this.isNew) return undefined;
+    const label = this.textOf(this.header);
+    const name = PLAIN_NAME.exec(label)?.[1];
+    const stated = IR_BLOCK.exec(label)?.[1];
+    return name ?? (stated === undefined ? ANY_NAME.exec(label)?.[1] : unquote(stated));
   }
 
   get liveIns(): readonly string[] {

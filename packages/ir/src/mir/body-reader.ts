@@ -18,6 +18,8 @@ import {
 import type { MirSuccessor } from './types.js';
 
 const LABEL = /bb\.(\d+)(?:\.[-\w$.]*)?[ \t]*(?:\((?:[^"\n;]|"[^"\n]*")*\)[ \t]*)?:/y;
+/** llc prints an IR name without quotes, whatever it holds. A colon and then a comment is no name. */
+const LABEL_WITH_ANY_NAME = /bb\.(\d+)\.(?![^\n:]*:[^\n;]*;)[^\n]*:(?=[ \t\r]*(?:\n|$))/y;
 const SUCCESSOR = /%bb\.(\d+)(?:\.[-\w$.]*)?(?:[ \t]*\([ \t]*(0x[\da-fA-F]+|\d+)[ \t]*\))?[ \t]*/y;
 const OTHER_THAN_REGISTER = new RegExp(`%${NOT_A_REGISTER}`, 'y');
 
@@ -83,8 +85,7 @@ export class BodyReader {
   private readLabel(func: FunctionNode, start: number): number {
     const { text } = this;
     this.expectNoBundle();
-    LABEL.lastIndex = start;
-    const label = LABEL.exec(text);
+    const label = labelAt(text, start);
     if (label === null) throw new SyntaxFault("expected a block's label, such as 'bb.0:'", start);
     const number = Number(label[1]);
     if (func.blockNumbered(number)) throw new SyntaxFault(`'bb.${number}' is defined twice`, start);
@@ -189,6 +190,14 @@ export class BodyReader {
     // A copy has no spare capacity, which matters in so many small lists.
     block.statedSuccessors = successors.slice();
   }
+}
+
+function labelAt(text: string, start: number): RegExpExecArray | null {
+  LABEL.lastIndex = start;
+  const plain = LABEL.exec(text);
+  if (plain !== null && text[LABEL.lastIndex] === '\n') return plain;
+  LABEL_WITH_ANY_NAME.lastIndex = start;
+  return LABEL_WITH_ANY_NAME.exec(text) ?? plain;
 }
 
 /** Decodes the instruction only if it seems to name an undefined block. */

@@ -24,7 +24,8 @@ const FORMS: readonly (readonly [MirOperandKind, RegExp])[] = [
   ['immediate', /^(?:i\d+\s+)?(-?\d+|true|false)$/],
   ['block', /^%(bb\.\d+)(?:\.[-\w$.]*)?$/],
   ['subregister-index', /^%subreg\.(\w+)$/],
-  ['frame-index', /^%((?:fixed-)?stack\.\d+)(?:\.[-\w$.]*)?$/],
+  // llc prints the object's IR name without quotes, even one with spaces.
+  ['frame-index', /^%((?:fixed-)?stack\.\d+)(?:\.(?!.*\s[$%]).*)?$/],
   ['global', new RegExp(`^@(${NAME})${OFFSET}$`)],
   ['symbol', new RegExp(`^&(${NAME})${OFFSET}$`)],
   ['float', /^(?:half|bfloat|float|double|x86_fp80|fp128|ppc_fp128)\s+([-+\w.]+)$/],

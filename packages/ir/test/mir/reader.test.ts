@@ -311,3 +311,35 @@ describe('bad input', () => {
     expect(accepted).toBeGreaterThan(50);
   });
 });
+
+describe('names that llc prints without quotes', () => {
+  it.each([
+    ['bb.0.entry point:', 'entry point'],
+    ['bb.0.entry point (align 16):', 'entry point'],
+    ['bb.0.a: (b), c:', 'a: (b), c'],
+    ['bb.0.é;x"y:', 'é;x"y'],
+    ['bb.0.Foo::bar<int>.exit:', 'Foo::bar<int>.exit'],
+    ['bb.0.entry: ; its results:', 'entry'],
+  ])('reads the label %s', (label, name) => {
+    for (const newline of ['\n', '\r\n']) {
+      const text = file(`${label}\n  S_ENDPGM 0`).replaceAll('\n', newline);
+      const module = read(text);
+      const [block] = module.functions[0].blocks;
+      expect([block.irName, ...block.instructions.map((at) => at.text)]).toEqual([
+        name,
+        'S_ENDPGM 0',
+      ]);
+      expect(module.print()).toBe(text);
+    }
+  });
+
+  it("reads a stack object's, but takes no register for part of it", () => {
+    const [slot] = instructionOf('OP %stack.0.mon été, 0').operands;
+    expect(slot).toMatchObject({ kind: 'frame-index', name: 'stack.0' });
+    expect(() => instructionOf('OP %stack.0.a $vgpr0').operands).toThrow('expected an operand');
+  });
+
+  it("takes no instruction on a label's line for part of its name", () => {
+    expect(functionOf('bb.0.entry: S_NOP 0 ; then:').blocks[0].first.text).toBe('S_NOP 0');
+  });
+});
