@@ -177,6 +177,11 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
     expect(failureOf(() => readObject(bundle.subarray(0, 40))).message).toMatch(/truncated/);
   });
 
+  it('says that an object of data alone holds no code', () => {
+    const bytes = objectOf('.data\n.long 1', 'gfx906');
+    expect(failureOf(() => readObject(bytes)).message).toBe('this code object holds no code');
+  });
+
   it("refuses a truncated object and another architecture's", () => {
     const bytes = objectOf('k: s_endpgm', 'gfx906');
     expect(failureOf(() => readObject(bytes.subarray(0, 30))).rule).toBe('input');

@@ -33,7 +33,8 @@ export function readCodeObject(name: string, content: Uint8Array, options: ReadO
   const purpose = 'reading a code object';
   const request = { object, file: name, chip, wave64, purpose, flags: ['-r', '-t'] };
   const text = disassemble(request, options).replace('<stdin>', () => name);
-  const program = readListing(createSourceFile(name, text), options);
+  const whyEmpty = 'this code object holds no code';
+  const program = readListing(createSourceFile(name, text), options, whyEmpty);
   program.readOnly = 'a code object';
   program.stated = { cpu: chip, ...(wave64 && { features: '+wavefrontsize64' }) };
   return program;

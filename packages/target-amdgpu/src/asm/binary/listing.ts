@@ -23,7 +23,11 @@ export function isListing(text: string): boolean {
 }
 
 /** Reads the output of `llvm-objdump -d`, with or without `-r`, `-t` and `--symbolize-operands`. */
-export function readListing(source: SourceFile, options: ReadOptions): Program {
+export function readListing(
+  source: SourceFile,
+  options: ReadOptions,
+  whyEmpty = "this listing has no instructions; make it with 'llvm-objdump -d'",
+): Program {
   const reader = new ListingReader(new Program(source, options.target ?? {}, () => undefined));
   const { text } = source;
   for (let start = 0; start < text.length;) {
@@ -33,8 +37,7 @@ export function readListing(source: SourceFile, options: ReadOptions): Program {
   }
   reader.program.readOnly = 'a listing';
   if (reader.program.opcodes.length === 0) {
-    const message = "this listing has no instructions; make it with 'llvm-objdump -d'";
-    throw new GpucError('input', message, wholeFile(source.name));
+    throw new GpucError('input', whyEmpty, wholeFile(source.name));
   }
   return reader.program;
 }
