@@ -1,31 +1,19 @@
 import { ExitStatus, GpucError, type Registry, type Target } from '@gpuc/ir';
 import { defineCommand } from '../command/definition.js';
-import { pluginFlags } from '../command/shared-flags.js';
-import { versioned } from '../output/json.js';
-import { stdout } from '../output/streams.js';
-import { jsonText, painter, table } from '../output/text.js';
+import { table } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
-import { listOffers, renderListing } from '../plugins/listing.js';
+import { listingFlags, listOffers, showListings } from '../plugins/listing.js';
 
 export const targets = defineCommand({
   summary: 'List the installed targets, with their chips and packages.',
   usage: '[FLAGS]',
   operands: [],
-  flags: {
-    format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },
-    ...pluginFlags,
-  },
+  flags: listingFlags,
 
   async run(flags) {
     const registry = await openRegistry(flags.plugin);
     const listings = await listOffers(registry, 'targets', (name) => describe(registry, name));
-    if (flags.format === 'json') {
-      const entries = listings.map(({ item, ...listing }) => ({ ...listing, ...item }));
-      stdout.write(jsonText(versioned({ targets: entries })));
-    } else {
-      const paint = painter(stdout.hasColour);
-      stdout.write(listings.map((listing) => renderListing(listing, paint, details)).join('\n'));
-    }
+    showListings('targets', listings, flags.format, details);
     return ExitStatus.clean;
   },
 });

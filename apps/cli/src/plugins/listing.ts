@@ -1,5 +1,13 @@
 import { isGpucError, type Offer, type PluginSource, type Registry } from '@gpuc/ir';
-import type { Paint } from '../output/text.js';
+import { pluginFlags } from '../command/shared-flags.js';
+import { versioned } from '../output/json.js';
+import { stdout } from '../output/streams.js';
+import { jsonText, painter, type Paint } from '../output/text.js';
+
+export const listingFlags = {
+  format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },
+  ...pluginFlags,
+} as const;
 
 export interface Provenance {
   readonly package: string;
@@ -39,7 +47,23 @@ export function rivalsFor(registry: Registry, offer: Offer, name: string): Plugi
   return registry.sources.filter((source) => source.manifest[offer]?.includes(name));
 }
 
-export function renderListing<Item>(
+/** Prints a list as `--format` asks. In JSON it stands under the offer's name. */
+export function showListings<Item>(
+  offer: Offer,
+  listings: readonly Listing<Item>[],
+  format: string | undefined,
+  details: (item: Item) => string,
+): void {
+  if (format === 'json') {
+    const entries = listings.map(({ item, ...listing }) => ({ ...listing, ...item }));
+    stdout.write(jsonText(versioned({ [offer]: entries })));
+  } else {
+    const paint = painter(stdout.hasColour);
+    stdout.write(listings.map((listing) => renderListing(listing, paint, details)).join('\n'));
+  }
+}
+
+function renderListing<Item>(
   listing: Listing<Item>,
   paint: Paint,
   details: (item: Item) => string,
