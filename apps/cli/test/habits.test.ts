@@ -68,3 +68,12 @@ describeWith(['script'], 'on a terminal', () => {
     expect(stdout.replaceAll('\x1b[K', '')).not.toContain('\x1b');
   });
 });
+
+it.each([[['run', 'k.ll']], [['--help']]])('works without a home or an account: %s', (args) => {
+  const noAccount = `const os = require('node:os');
+    os.userInfo = () => { throw new Error('no such user'); };
+    os.homedir = () => process.env.HOME ?? os.userInfo().homedir;`;
+  const box = sandbox({ 'no-account.cjs': noAccount, 'k.ll': 'declare void @f()\n' });
+  const env = { HOME: undefined, SHELL: undefined, NODE_OPTIONS: '--require ./no-account.cjs' };
+  expect(box.gpuc(args, { env })).toMatchObject({ status: 0, stderr: '' });
+});

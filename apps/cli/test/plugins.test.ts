@@ -129,3 +129,37 @@ it("says so when 'gpuc check' won't run a check that its package does not list a
   const { passes } = JSON.parse(box.gpuc(['passes', '--plugin=mine', '--format=json']).stdout);
   expect(passes.find(({ name }) => name === 'mine').check).toBe(false);
 });
+
+/** A lone plugin with the pass `mine`, after some code of its own. */
+const lonePass = (members, prelude = '') => `${prelude}
+  export default { apiVersion: 1, passes: [
+    { name: 'mine', summary: '', levels: ['llvm', 'machine'], run() {}, ${members} },
+  ] };`;
+const MINE = ['run', '--plugin=mine.mjs', '--passes=mine', '--quiet'];
+
+it('lets a plugin finish what it starts just before the exit', () => {
+  const prelude = "process.once('beforeExit', () => setTimeout(() => console.log('saved')));";
+  const box = sandbox({ 'mine.mjs': lonePass('', prelude), 'k.ll': PROGRAM });
+  expect(box.gpuc([...MINE, '--disable-output', 'k.ll']).stdout).toBe('saved\n');
+});
+
+it("writes MIR with the `print` that a plugin has put over the module's", () => {
+  const finish = `finish(module) {
+    const print = module.print.bind(module);
+    module.print = () => '# Generated\\n' + print();
+  }`;
+  const mir = '---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n';
+  const box = sandbox({ 'mine.mjs': lonePass(finish), 'k.mir': mir });
+  expect(box.gpuc([...MINE, 'k.mir']).stdout).toBe(`# Generated\n${mir}`);
+});
+
+it('loses nothing that a plugin prints from any thread into a slow pipe', () => {
+  const finish =
+    "finish() { for (let line = 0; line < 5000; line++) console.log('x'.repeat(50)); }";
+  const names = ['a.ll', 'b.ll', 'c.ll'];
+  const files = Object.fromEntries(names.map((name) => [name, PROGRAM]));
+  const box = sandbox({ 'mine.mjs': lonePass(finish), ...files });
+  const flags = [...TOYS, '--passes=meet-worker,mine', '--disable-output', '-j2', ...names];
+  const script = 'TOY_WORKER=wait "$@" | (sleep 0.5; wc -l)';
+  expect(Number(box.shell(script, ['run', '--plugin=mine.mjs', ...flags]).stdout)).toBe(15_000);
+});

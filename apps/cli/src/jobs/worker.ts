@@ -22,7 +22,14 @@ export async function work(): Promise<void> {
   };
   tuneEngine(queue.files);
   for (let index = takeNext(queue); index !== undefined; index = takeNext(queue)) {
-    post({ kind: 'result', index, result: await runJob(queue.job, queue.files[index], context) });
+    const result = await runJob(queue.job, queue.files[index], context);
+    await Promise.all([process.stdout, process.stderr].map(drained));
+    post({ kind: 'result', index, result });
     await nextTurn();
   }
+}
+
+/** What a plugin has printed must reach the main thread, which ends this one at the last result. */
+async function drained(stream: NodeJS.WriteStream): Promise<void> {
+  if (stream.writableLength > 0) await new Promise((resolve) => stream.write('', resolve));
 }

@@ -113,7 +113,7 @@ class PipelineRun {
     let splices: Splice[] | undefined;
     if (lowers) output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
     else if (emit !== 'none') {
-      splices = module.splices && inOrder(module.splices());
+      splices = splicesOf(module);
       output = splices ? applySplices(module.source.text, splices) : module.print();
     }
     const isEdit = module === input && !lowers;
@@ -200,6 +200,12 @@ class PipelineRun {
     if (outcome.changed && (verifyEach || step.source.verify)) verify(facts.module, step);
     observer?.afterPass?.(outcome, facts.module, annotations);
   }
+}
+
+/** Undefined also if a plugin has put its own `print` over the one that the splices stand for. */
+function splicesOf(module: Module): Splice[] | undefined {
+  const isOverridden = Object.hasOwn(module, 'print') && !Object.hasOwn(module, 'splices');
+  return module.splices && !isOverridden ? inOrder(module.splices()) : undefined;
 }
 
 const LEVEL_NAMES = {
