@@ -31,7 +31,7 @@ export function launch(name: 'main' | 'worker'): unknown {
 /** The exports of one of gpuc's own modules, from its script; undefined if it has none. */
 export function loadAsScript(modulePath: string): unknown {
   const path = modulePath.replace(/\.js$/, '.cjs');
-  return existsSync(path) ? runScript(path) : undefined;
+  return path !== modulePath && existsSync(path) ? runScript(path) : undefined;
 }
 
 /** `import()`, which a script from the cache can't call itself. */

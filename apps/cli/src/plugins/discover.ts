@@ -61,10 +61,12 @@ function packageSource(found: Package, origin: Origin): PluginSource | undefined
   const manifest = manifestIn(found);
   if (manifest === undefined) return undefined;
   const { name, version } = found.json;
+  // A distribution may build in others' plugins, whose scripts need Node's own loader.
+  const isOwn = origin === 'built in' && String(name).startsWith('@gpuc/');
   return {
     ...sourceOf(typeof name === 'string' ? name : found.folder, origin, manifest),
     version: typeof version === 'string' ? version : undefined,
-    load: async () => (origin === 'built in' ? importBuiltIn : importPlugin)(entryOf(found)),
+    load: async () => (isOwn ? importBuiltIn : importPlugin)(entryOf(found)),
   };
 }
 
