@@ -56,6 +56,7 @@ function isWhole(instruction: CodeInstruction, { parser }: Program): boolean {
       isKnown(instruction) && !NEEDS_OPERANDS.test(opcode) && opcodeInfo(opcode).unit !== 'salu'
     );
   if (/[,&]$/.test(text)) return false;
+  if (text.endsWith(')')) return true;
   if (!isKnown(instruction) || instruction.flow !== 'next') return true;
   const { operands, modifiers } = instruction.dual ?? instruction;
   const [operand, flag] = [operands.at(-1), modifiers.at(-1)];

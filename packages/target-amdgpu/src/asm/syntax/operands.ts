@@ -20,11 +20,12 @@ const FLAG =
   /^(?:no)?(?:glc|slc|dlc|sc[01]|nt|nv|lds|gds|offen|idxen|addr64|tfe|lwe|da|unorm|r128|[ad]16|clamp|high|compr|done|vm|row_en)$/;
 /** The linker can finish only a literal or a branch, so these need their values now. */
 const TAKES_NO_LITERAL =
-  /^(?:(?:ds|t?buffer|flat|global|scratch|image)_|s_(?:buffer_|scratch_)?(?:load|store|atomic)|s_(?:wait|nop|sleep|setprio|clause|(?:mov|add|mul|cmp|cmov)k))/;
+  /^(?:(?:ds|t?buffer|flat|global|scratch|image)_|s_(?:buffer_|scratch_)?(?:load|store|atomic)|s_(?:wait|nop|sleep(?!_var)|setprio|clause|(?:mov|add|mul|cmp|cmov)k))/;
 const NUMERIC_KEY =
   /^(?:offset[01]?|dmask|(?:row|wave|wait)_\w+|bank_mask|cbsz|abid|blgp|mul|div)$/;
 /** Words that stand where a symbol might. */
-const KEYWORD = /^(?:attr\d+\.[xyzw]|scale_offset|swz|row(?:_half)?_mirror)$/;
+const KEYWORD =
+  /^(?:attr\d+\.[xyzw]|(?:no)?(?:scale_offset|swz|matrix_[ab]_reuse)|row(?:_half)?_mirror)$/;
 const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
 const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
 /** Most immediates are one number, which needs no expression. */
@@ -362,8 +363,11 @@ export class OperandParser extends Cursor {
       this.skipGroup('[', ']');
     } else if (name === 'dim') {
       this.at = wordEnd;
-    } else if (this.text.startsWith('swizzle', start) && this.text[wordEnd] === '(') {
-      this.at = wordEnd;
+    } else if (
+      this.text.startsWith('swizzle', start) &&
+      this.text[skipSpaces(this.text, wordEnd)] === '('
+    ) {
+      this.at = skipSpaces(this.text, wordEnd);
       this.skipGroup('(', ')');
     } else {
       const operand = this.immediate(false);
