@@ -227,6 +227,17 @@ describe('s_setvskip', () => {
     expect(await statusOf(skipping(load('v1')), load('v2'), use(2))).toBe(1);
   });
 
+  it('does not count on a comparison that may be skipped to refresh vccz', async () => {
+    const [half, compare] = ['s_mov_b32 vcc_lo, 0', 'v_cmp_eq_u32 vcc, v0, v1'];
+    expect(await statusOf(half, skipping(compare), 's_cbranch_vccz 1f\n1:')).toBe(1);
+    expect(await statusOf(half, skipping('v_nop'), compare, 's_cbranch_vccz 1f\n1:')).toBe(0);
+  });
+
+  it.each(['0x0, 0', 'OFF, 0', '0 0'])('is undone by the operands %s', async (operands) => {
+    const code = ['OFF = 0', 's_setvskip s0, 0', load('v1'), `s_setvskip ${operands}`];
+    expect(await statusOf(...code, 's_cbranch_scc0 1f\n1:')).toBe(0);
+  });
+
   it('is not clean where it stays on past its block', async () => {
     expect(await statusOf(skipping('s_cbranch_scc0 1f\n1:'))).toBe(3);
     expect(await statusOf('s_setvskip 0, 0', 's_cbranch_scc0 1f\n1:')).toBe(0);

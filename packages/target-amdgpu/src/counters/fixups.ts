@@ -104,7 +104,11 @@ function mayTrail({ unit }: OpcodeInfo): boolean {
 }
 
 /** False if every branch on vccz plainly follows a write of the whole of vcc, as most do. */
-export function mustTrackVccz(hardware: Hardware, func: Func): boolean {
+export function mustTrackVccz(
+  hardware: Hardware,
+  func: Func,
+  skippable: ReadonlySet<Instruction> | undefined,
+): boolean {
   const { chip, subtarget } = hardware;
   if (!chip.partialVccWriteLeavesVccz && !chip.scalarLoadCorruptsVccz) return false;
   const vccWrite = (at: Instruction): number | undefined =>
@@ -117,6 +121,7 @@ export function mustTrackVccz(hardware: Hardware, func: Func): boolean {
       const writer = findEarlier(at, (earlier) => vccWrite(earlier) !== undefined);
       if (chip.scalarLoadCorruptsVccz || writer === undefined || vccWrite(writer) !== VCC)
         return true;
+      if (skippable?.has(writer) === true) return true;
     }
     return false;
   });

@@ -80,8 +80,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.entries = entriesOf(this.setting, func);
     this.isSource = mir === undefined;
     this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
-    this.tracksVccz = mustTrackVccz(hardware, func);
     this.skippable = skippableIn(func, subtarget);
+    this.tracksVccz = mustTrackVccz(hardware, func, this.skippable);
   }
 
   effects(instruction: Instruction): CounterEffects {

@@ -2,6 +2,7 @@
 import type { CounterEffects, Func, Instruction } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../subtarget.js';
 import { effectsWith } from './effects.js';
+import type { MachineInstruction } from './operands.js';
 
 /** An `s_setvskip` is followed only to the next one, or to the program's end, in its own block. */
 export function skipModeEffects(start: Instruction, subtarget: AmdgpuSubtarget): CounterEffects {
@@ -29,8 +30,9 @@ export function whenSkippable(effects: CounterEffects): CounterEffects {
   return effectsWith({ ...effects, events, finishes: [], clears: undefined });
 }
 
-function turnsOff({ text }: Instruction): boolean {
-  return /^\S+\s+0\s*,/.test(text);
+function turnsOff(instruction: Instruction): boolean {
+  const bits = (instruction as MachineInstruction).operands.at(0);
+  return bits?.kind === 'immediate' && bits.value === 0;
 }
 
 function stretchAfter(start: Instruction, subtarget: AmdgpuSubtarget): Instruction[] | undefined {
