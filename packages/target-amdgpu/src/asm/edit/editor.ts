@@ -99,12 +99,7 @@ export class Editor implements SourceEdits {
       Object.assign(line, { text, filler: false });
     } else {
       const written = this.textOf(instruction.origin);
-      const kept = respell(
-        written,
-        copies.map((copy) => copy.decoded),
-        text,
-        wanted.decoded,
-      );
+      const kept = respell(written, copies, text, wanted.decoded);
       this.changeOf(instruction.origin).text = kept;
       if (copies.every((copy) => copy.text === written)) modelText = kept;
     }

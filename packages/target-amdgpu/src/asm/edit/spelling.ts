@@ -6,6 +6,12 @@ interface Range {
   readonly end: number;
 }
 
+/** One expansion of a written line. */
+interface Expansion {
+  readonly text: string;
+  readonly decoded: Decoded;
+}
+
 const NUMBER = /^(-?)(0x[\da-f]+|[1-9]\d*|0)$/i;
 const SYMBOL_PLUS_NUMBER = /^([\w.$]+@[\w@]+\s*)([-+]\s*\d+)$/;
 const ONE_COUNT = /^s_wait(?:cnt)?_[a-z]+cnt$/;
@@ -18,9 +24,13 @@ function put(text: string, { start, end }: Range, content: string): string {
   return text.slice(0, start) + content + text.slice(end);
 }
 
+function blankComments(written: string): string {
+  return written.replace(/\/\*[^]*?\*\//g, (comment) => ' '.repeat(comment.length));
+}
+
 /** The parts of a written statement between its commas, without the mnemonic and outer space. */
 export function operandRanges(written: string): Range[] {
-  const text = written.replace(/\/\*[^]*?\*\//g, (comment) => ' '.repeat(comment.length));
+  const text = blankComments(written);
   const ranges: Range[] = [];
   let start = /^\S*/.exec(text)?.[0].length ?? 0;
   let depth = 0;
@@ -64,30 +74,32 @@ export function addTo(written: string, amount: number, bits: 16 | 32): string {
 
 /**
  * Spells `text` so as to keep what `written` says in every field that stays the same in all the
- * expansions (`olds`) of its line.
+ * expansions of its line.
  */
 export function respell(
   written: string,
-  olds: readonly Decoded[],
+  expansions: readonly Expansion[],
   text: string,
   wanted: Decoded,
 ): string {
+  const olds = expansions.map(({ decoded }) => decoded);
   const alike = (old: Decoded): boolean =>
     old.opcode === wanted.opcode && old.operands.length === wanted.operands.length;
   if (!olds.every(alike) || !written.toLowerCase().startsWith(wanted.opcode)) return text;
   const kept =
     wanted.operands.length === 0
       ? respellCounts(written, olds, wanted)
-      : respellOperands(written, olds, text, wanted);
+      : respellOperands(written, expansions, text, wanted);
   return kept ?? text;
 }
 
 function respellOperands(
   written: string,
-  olds: readonly Decoded[],
+  expansions: readonly Expansion[],
   text: string,
   wanted: Decoded,
 ): string | undefined {
+  const olds = expansions.map(({ decoded }) => decoded);
   const [ranges, newRanges] = [operandRanges(written), operandRanges(text)];
   const plain = [...olds, wanted].every((each) => each.modifiers.length === 0 && !each.wrapped);
   if (!plain || wanted.dual || ranges.length !== wanted.operands.length) return undefined;
@@ -98,7 +110,11 @@ function respellOperands(
     const valueIn = ({ operands }: Decoded): number | undefined =>
       operands[at].kind === 'immediate' ? operands[at].value : undefined;
     const count = ONE_COUNT.test(wanted.opcode) ? written.slice(range.start, range.end) : '';
-    const kept = recount(count, olds.map(valueIn), valueIn(wanted));
+    const counts = expansions.map(({ text, decoded }) => {
+      const part = operandRanges(text).at(at);
+      return { argument: text.slice(part?.start, part?.end), value: valueIn(decoded) };
+    });
+    const kept = recount(count, counts, valueIn(wanted));
     return put(result, range, kept ?? text.slice(newRanges[at].start, newRanges[at].end));
   }, written);
 }
@@ -110,7 +126,7 @@ function respellCounts(
   wanted: Decoded,
 ): string | undefined {
   const [{ modifiers }] = olds;
-  const groups = groupsOf(written, wanted.opcode.length);
+  const groups = groupsOf(blankComments(written), wanted.opcode.length);
   const spelledOut = (old: Decoded): boolean =>
     old.modifiers.length === groups.length &&
     old.modifiers.every(({ name }, at) => groups[at].name === name);
@@ -127,9 +143,9 @@ function respellCounts(
       );
     const own = written.slice(group.start, group.end);
     if (same) return [own];
-    const values = olds.map((old) => old.modifiers[at].value);
+    const counts = olds.map((old) => old.modifiers[at]);
     const count = /^\w+cnt\s*\((.*)\)$/s.exec(own)?.[1] ?? '';
-    return [spell({ ...now, argument: recount(count, values, now.value) ?? now.argument })];
+    return [spell({ ...now, argument: recount(count, counts, now.value) ?? now.argument })];
   });
   const added = wanted.modifiers.filter((now) => !modifiers.some(({ name }) => name === now.name));
   const fallback = wanted.opcode === 's_delay_alu' ? ' | ' : ' ';
@@ -141,17 +157,21 @@ function respellCounts(
 /** Takes one off `n+1` to make `n`. Undefined if it names no symbol, or has several old values. */
 function recount(
   count: string,
-  olds: readonly (number | undefined)[],
+  expanded: readonly Pick<AsmModifier, 'argument' | 'value'>[],
   wanted: number | undefined,
 ): string | undefined {
-  const [old] = olds;
-  if (old === undefined || wanted === undefined || olds.some((value) => value !== old))
+  const old = expanded.at(0)?.value;
+  if (old === undefined || wanted === undefined || expanded.some(({ value }) => value !== old))
     return undefined;
-  return NAMES_SYMBOL.test(count) ? offsetBy(count.trim(), wanted - old) : undefined;
+  if (!NAMES_SYMBOL.test(blankComments(count))) return undefined;
+  const written = count.trim();
+  // Under `.altmacro` a parameter looks like a symbol, so only its expansion shows the operators.
+  const spellings = [written, ...expanded.map(({ argument }) => argument.trim())];
+  const isLoose = spellings.some((spelling) => LOOSE_OPERATOR.test(spelling));
+  return offsetBy(isLoose ? `(${written})` : written, wanted - old);
 }
 
-function offsetBy(expression: string, amount: number): string {
-  const term = LOOSE_OPERATOR.test(expression) ? `(${expression})` : expression;
+function offsetBy(term: string, amount: number): string {
   const [, rest = term, before = '', sign = '+', after = '', digits = '0'] =
     LAST_ADDEND.exec(term) ?? [];
   const sum = Number(sign + digits) + amount;
