@@ -137,6 +137,9 @@ it.each([
   ['gfx90a', 's_waitcnt vmcnt(N<<1)', 's_waitcnt vmcnt((N<<1)-4)'],
   ['gfx90a', 's_waitcnt vmcnt(N&&1)', 's_waitcnt vmcnt((N&&1)-1)'],
   ['gfx90a', 's_waitcnt vmcnt(0x1)', 's_waitcnt vmcnt(0)'],
+  ['gfx90a', 's_waitcnt vmcnt(N /* 1) */ + 1)', 's_waitcnt vmcnt(N /* 1) */ + 1-3)'],
+  ['gfx90a', 's_waitcnt vmcnt(/* N */ 3)', 's_waitcnt vmcnt(0)'],
+  ['gfx90a', 's_waitcnt /* vmcnt(1) */ vmcnt(N)', 's_waitcnt /* vmcnt(1) */ vmcnt(N-2)'],
   ['gfx1201', 's_wait_loadcnt N', 's_wait_loadcnt N-2'],
 ])('keeps the symbols of a count that it tightens: %s %s', (cpu, before, after) =>
   expectPatch(
@@ -145,3 +148,57 @@ it.each([
     { cpu },
   ),
 );
+
+it.each([
+  ['gfx90a', 's_waitcnt vmcnt(n)', 's_waitcnt vmcnt((n)-1)'],
+  ['gfx1201', 's_wait_loadcnt n', 's_wait_loadcnt (n)-1'],
+])('brackets an .altmacro argument that binds loosely: %s %s', (cpu, before, after) =>
+  expectPatch(
+    'waitcnt',
+    `.altmacro\n.macro m n\nglobal_load_dword v1, v0, s[0:1]\n- ${before}\n+ ${after}\n${USE}\n.endm
+     f:\nm 2&&3\ns_endpgm`,
+    { cpu },
+  ),
+);
+
+it.each([1, 2])('keeps a branch that is returned to, past %i words of the sum', async (words) => {
+  const text = `f:
+    global_load_dword v1, v0, s[0:1]
+    s_call_b64 s[4:5], back
+    s_cbranch_scc1 taken
+    s_endpgm
+  taken:
+    ${USE}
+    s_endpgm
+  back:
+    s_cmp_eq_u32 s0, 0
+    s_cbranch_scc1 ${words}
+    s_add_u32 s4, s4, 0
+    s_addc_u32 s5, s5, 0
+    s_setpc_b64 s[4:5]
+  `;
+  expect(await check(text, { cpu: 'gfx90a' })).toEqual(['7 error missing-wait']);
+});
+
+it.each([
+  ['the file', '', '.globl other\nother: s_endpgm'],
+  ['a section', '.section .text.a,"ax"\ns_endpgm\n.section .text.b,"ax"', ''],
+  ['aligned code', 's_endpgm\n.p2align 8', ''],
+])('follows jumps in code with no label at the start of %s', async (_, before, after) => {
+  const aim = (label, from) =>
+    `s_getpc_b64 s[4:5]\n${from}: s_add_u32 s4, s4, ${label}-${from}\ns_addc_u32 s5, s5, 0`;
+  const text = `${before}
+    ${aim('use', 'first')}
+    s_cbranch_execz load
+    ${aim('done', 'second')}
+  load:
+    global_load_dword v1, v0, s[0:1]
+    s_setpc_b64 s[4:5]
+  use:
+    ${USE}
+  done:
+    s_endpgm
+    ${after}
+  `;
+  expect((await run('check-waits', text, { cpu: 'gfx90a' })).status).toBe(1);
+});

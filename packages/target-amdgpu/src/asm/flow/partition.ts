@@ -33,10 +33,12 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
   let followsAll: boolean | undefined;
   for (const root of roots) {
     const { block } = root;
+    // Code after a label, after padding or data, or at a section's start may be entered from outside.
     const isDead =
       !walk.isLive(root) &&
       program.readOnly === undefined &&
-      program.labelsBefore(root.index).length === 0 &&
+      root.index > 0 &&
+      program.items[root.index - 1].kind === 'instruction' &&
       (followsAll ??= !program.items.some((item) => item.kind === 'instruction' && isLost(item)));
     block.function.entries.push({ block, kind: kindOf(program, root, walk), isDead });
   }

@@ -289,6 +289,8 @@ export class FlowWalk {
   private clearsScc(jump: CodeInstruction): boolean {
     const [high, low] = [1, 2].map((back) => this.program.items[jump.index - back]);
     if (jump.index < 2 || high.kind !== 'instruction' || low.kind !== 'instruction') return false;
+    // A numeric branch needs no label to come in between them.
+    if (this.isTarget[high.index] === 1 || this.isTarget[jump.index] === 1) return false;
     return clearsScc(jump, high, low);
   }
 
