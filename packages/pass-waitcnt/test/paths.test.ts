@@ -202,3 +202,29 @@ it.each([
   `;
   expect((await run('check-waits', text, { cpu: 'gfx90a' })).status).toBe(1);
 });
+
+describe('the halves of vcc in a computed jump', () => {
+  const jumpOverWait = (aim) => `f:\n${LOAD}\n${aim.join('\n')}\n${WAIT}\n${USE}\ns_endpgm\n`;
+
+  it('are different registers', async () => {
+    const text = jumpOverWait([
+      's_mov_b32 vcc_lo, 16',
+      's_mov_b32 vcc_hi, 12',
+      's_getpc_b64 s[4:5]',
+      's_add_u32 s4, s4, vcc_lo',
+      's_addc_u32 s5, s5, 0',
+      's_setpc_b64 s[4:5]',
+    ]);
+    expect(await check(text, gfx90a)).toEqual(['10 error missing-wait']);
+  });
+
+  it('may hold the address', async () => {
+    const text = jumpOverWait([
+      's_getpc_b64 vcc',
+      's_add_u32 vcc_lo, vcc_lo, 16',
+      's_addc_u32 vcc_hi, vcc_hi, 0',
+      's_setpc_b64 vcc',
+    ]);
+    expect(await check(text, gfx90a)).toEqual(['8 error missing-wait']);
+  });
+});

@@ -47,12 +47,18 @@ const ADDS = /^s_add_(?:co_|nc_)?[iu](?:32|64)$/;
 const SUBTRACTS = /^s_sub_(?:co_|nc_)?[iu](?:32|64)$/;
 const READS_ONLY = /^s_(?:cmp|bitcmp|store|buffer_store|set_?pc|setreg|wait)/;
 const RELOCATION = /@(?:gotpc)?rel/;
+const VCC = 106;
+const VCC_PARTS: ReadonlyMap<string, number> = new Map([
+  ['vcc', VCC],
+  ['vcc_lo', VCC],
+  ['vcc_hi', VCC + 1],
+]);
 const PROBE = 4096;
 /** A base address may point into an instruction, so long as no jump goes there. */
 const BYTE = 1 / 32;
 
 export function scalarRegister(operand: AsmOperand | undefined): number {
-  if (operand?.kind === 'special') return operand.name.startsWith('vcc') ? 106 : -1;
+  if (operand?.kind === 'special') return VCC_PARTS.get(operand.name) ?? -1;
   if (operand?.kind !== 'register') return -1;
   if (operand.file === 'ttmp') return 108 + operand.first;
   return operand.file === 's' ? operand.first : -1;
@@ -67,7 +73,11 @@ export function mayWrite({ opcode, operands }: CodeInstruction, register: number
     const count = operand?.kind === 'register' ? operand.count : 2;
     return first >= 0 && register >= first && register < first + count;
   };
-  if (opcode.startsWith('s_movrel') || (register === 106 && opcode.startsWith('v_'))) return true;
+  if (
+    opcode.startsWith('s_movrel') ||
+    ((register === VCC || register === VCC + 1) && opcode.startsWith('v_'))
+  )
+    return true;
   return covers(operands[0]) || (covers(operands[1]) && results.test(opcode));
 }
 
