@@ -23,6 +23,14 @@ function switchOverLoads(size: number): string {
   return shader(`  switch i32 %s0, label %join [\n${cases}  ]\n${blocks}${join}`);
 }
 
+function nestedLoops(depth: number): string {
+  const heads = repeat(depth, (at) => `b${at}:\n${load(at)}\n  br label %b${at + 1}`);
+  const latch = (at: number): string =>
+    `b${depth + at}:\n  br i1 %again, label %b${depth - 1 - at}, label %b${depth + at + 1}`;
+  const entry = '  %again = icmp eq i32 %s0, 0\n  br label %b0\n';
+  return shader(`${entry}${heads}${repeat(depth, latch)}b${2 * depth}:\n`);
+}
+
 function scaleCase(
   title: string,
   passes: string,
@@ -47,6 +55,7 @@ const cases: BenchCase[] = [
   scaleCase('LLVM IR: blocks, cases and phi entries', '', 10_000, switchOverLoads),
   scaleCase('resloop: loops in one block', 'resloop', 1_000, (size) => shader(repeat(size, load))),
   scaleCase('resloop: loops that feed one phi', 'resloop', 1_000, switchOverLoads),
+  scaleCase('resloop: loads in nested loops', 'resloop', 100, nestedLoops),
 ];
 
 export default cases;
