@@ -35,7 +35,10 @@ export interface DivergenceRules {
    * where the question is whether a terminator sends lanes different ways.
    */
   instruction(instruction: Instruction, definition?: number): DivergenceRule;
-  /** For LLVM IR: the same answer from a sketch. If it is there, it is asked instead, and is faster. */
+  /**
+   * For LLVM IR: the very function that `instruction` is, if that can answer from a sketch, which is
+   * faster. Any other is ignored, so that a plugin that overrides `instruction` is always asked.
+   */
   sketch?(instruction: LlvmSketch): DivergenceRule;
   /** Needed for MIR, whose text does not say which instructions end a block. */
   isTerminator?(instruction: Instruction): boolean;

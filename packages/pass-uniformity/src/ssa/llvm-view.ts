@@ -102,7 +102,8 @@ export class LlvmView implements SsaView {
   }
 
   private addInstructions(): void {
-    const { graph, listing } = this;
+    const { graph, listing, rules } = this;
+    const takesSketch = (rules.sketch as unknown) === rules.instruction;
     for (let node = this.func.arguments.length; node < listing.size; node++) {
       const sketch = listing.sketch(node);
       if (sketch.type.kind !== 'void') graph.isValue[node] = 1;
@@ -111,7 +112,8 @@ export class LlvmView implements SsaView {
         this.addOperands(node);
       } else {
         if (sketch.isTerminator) graph.roles[node] = Role.branch;
-        graph.applyRule(node, this.rules.sketch?.(sketch) ?? this.ruleFor(node), this);
+        const rule = takesSketch ? rules.sketch?.(sketch) : undefined;
+        graph.applyRule(node, rule ?? this.ruleFor(node), this);
       }
     }
   }

@@ -60,11 +60,12 @@ export class LlvmRules implements DivergenceRules {
     return byValue || attributes.has('inreg') ? UNIFORM : VECTOR_ARGUMENT;
   }
 
-  instruction(asked: Instruction): DivergenceRule {
-    return this.sketch(asked as LlvmInstruction);
-  }
+  instruction = (asked: Instruction | LlvmSketch): DivergenceRule =>
+    this.ruleFor(asked as LlvmSketch);
 
-  sketch(instruction: LlvmSketch): DivergenceRule {
+  readonly sketch = this.instruction;
+
+  private ruleFor(instruction: LlvmSketch): DivergenceRule {
     switch (instruction.opcode) {
       case 'load':
         return loadFrom(instruction.operands[0].type.addressSpace) ?? FOLLOWS;
