@@ -110,7 +110,7 @@ const cases: readonly BenchCase[] = [
     10_000,
     (size) => `${chain(size / 3, wayOut, 'br label %b0')}out:\n  ret void\n`,
   ),
-  scaleCase('depth of nested divergent loops', 100, nest),
+  scaleCase('depth of nested divergent loops', 2_000, nest),
 ];
 
 export default cases;

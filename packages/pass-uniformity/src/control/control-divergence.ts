@@ -1,6 +1,7 @@
 import { dominators, type Cycle, type CycleForest, type DominatorTree, type Graph } from '@gpuc/ir';
 import { JoinFinder, type Fork } from './joins.js';
 import { acyclicPostDominators } from './nearest.js';
+import { RangeMinimum } from './range-minimum.js';
 import { Shortcuts } from './shortcuts.js';
 import { TripGraph, type ExitEdge, type TripNode } from './trip-graph.js';
 
@@ -41,6 +42,9 @@ export class ControlDivergence {
   private readonly united: Shortcuts;
   private readonly uncontrolled: Shortcuts;
   private readonly exitsOf: ExitEdge[][];
+  /** The depths of the exits that no fork, or no tangled cycle, has split yet. */
+  private readonly unforked: RangeMinimum;
+  private readonly untangled: RangeMinimum;
   private readonly split = new Set<ExitEdge>();
   private readonly left = new Set<Cycle>();
   private readonly tangled = new Set<Cycle>();
@@ -58,6 +62,9 @@ export class ControlDivergence {
     this.meetings = acyclicPostDominators(this.trips.graph);
     this.united = new Shortcuts(this.trips.graph.size);
     this.uncontrolled = new Shortcuts(effects.control ? forest.order.length : 0);
+    const depths = Int32Array.from(this.trips.exits, ({ cycle }) => cycle.depth);
+    this.unforked = new RangeMinimum(depths);
+    this.untangled = new RangeMinimum(depths);
     this.exitsOf = forest.cycles.map(() => []);
     for (const exit of this.trips.exits) this.exitsOf[exit.cycle.index].push(exit);
   }
@@ -109,7 +116,7 @@ export class ControlDivergence {
       const { level } = trips.nodes[node];
       const [start, end] = this.placesOf(trips.nodes[node]);
       if (level !== undefined) {
-        for (const exit of this.exitsFrom(level, start, end)) {
+        for (const exit of this.takeExits(this.unforked, level, start, end)) {
           this.forkedOutOf.add(exit.cycle);
           this.splitExit(exit, branch);
         }
@@ -125,12 +132,12 @@ export class ControlDivergence {
     }
   }
 
-  /** The edges that leave `cycle` from the blocks at those places. */
-  private exitsFrom(cycle: Cycle, start: number, end: number): ExitEdge[] {
+  /** Takes from `among` the edges that leave `cycle` from the blocks at those places. */
+  private takeExits(among: RangeMinimum, cycle: Cycle, start: number, end: number): ExitEdge[] {
     const { exits, firstExit } = this.trips;
-    return exits
-      .slice(firstExit[start], firstExit[end])
-      .filter((exit) => exit.cycle.depth <= cycle.depth);
+    return among
+      .takeBelow(cycle.depth + 1, firstExit[start], firstExit[end])
+      .map((at) => exits[at]);
   }
 
   private splitExit(exit: ExitEdge, branch: number): void {
@@ -162,7 +169,8 @@ export class ControlDivergence {
     if (this.tangled.has(cycle)) return;
     this.tangled.add(cycle);
     this.effects.tangle(cycle, branch);
-    for (const exit of this.exitsFrom(cycle, cycle.start, cycle.end)) this.splitExit(exit, branch);
+    for (const exit of this.takeExits(this.untangled, cycle, cycle.start, cycle.end))
+      this.splitExit(exit, branch);
   }
 
   /** The span of the forest's `order` that a node stands for. */

@@ -24,6 +24,20 @@ export class RangeMinimum {
     }
   }
 
+  /** Removes the integers below `limit` from `start` up to `end`, and returns their places in order. */
+  takeBelow(limit: number, start: number, end: number): number[] {
+    const places: number[] = [];
+    const search = (low: number, high: number): void => {
+      if (this.least(low, high - 1) >= limit) return;
+      if (high - low === 1) return void places.push(low);
+      search(low, (low + high) >> 1);
+      search((low + high) >> 1, high);
+    };
+    search(start, end);
+    for (const place of places) this.remove(place);
+    return places;
+  }
+
   /** From `first` to `last`, both included; `ABSENT` if there is none. */
   least(first: number, last: number): number {
     const { tree, size } = this;

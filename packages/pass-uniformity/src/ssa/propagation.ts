@@ -1,6 +1,7 @@
 import { findCycles, type Cycle, type CycleForest } from '@gpuc/ir';
 import { ControlDivergence } from '../control/control-divergence.js';
 import type { Cause } from '../verdict.js';
+import { Escapes } from './escapes.js';
 import { Role, type ValueGraph } from './value-graph.js';
 
 /** Shortest chains cost the square of a loop's exits, so they are given up after looking at so many. */
@@ -38,7 +39,7 @@ export class Propagation {
   private exitBudget: number;
   private cachedForest: CycleForest | undefined;
   private control: ControlDivergence | undefined;
-  private escapes: number[][] | undefined;
+  private escapes: Escapes | undefined;
   private tangledBlocks: Uint8Array | undefined;
 
   constructor(
@@ -160,17 +161,9 @@ export class Propagation {
 
   /** Each lane takes with it the values of its own last trip. */
   private exit(cycle: Cycle, branch: number): void {
-    const { forest, left } = this;
-    const { blockOf, user } = this.graph;
-    const escapes = (this.escapes ??= listEscapes(this.graph, forest));
-    left.set(cycle, branch);
-    const pending = [cycle];
-    for (let inner = pending.pop(); inner !== undefined; inner = pending.pop()) {
-      for (const use of escapes[inner.index]) {
-        if (!forest.contains(cycle, blockOf[user[use]])) this.taint(use, 'exit', branch);
-      }
-      for (const child of inner.children) if (!left.has(child)) pending.push(child);
-    }
+    this.left.set(cycle, branch);
+    this.escapes ??= new Escapes(this.graph, this.forest);
+    for (const use of this.escapes.take(cycle)) this.taint(use, 'exit', branch);
   }
 
   private tangle(cycle: Cycle, branch: number): void {
@@ -205,14 +198,4 @@ function listUses({ size, used }: ValueGraph): UseLists {
     first[used[use]] = use;
   }
   return { first, next };
-}
-
-/** For each cycle, the uses outside it of the values of its own blocks. */
-function listEscapes({ used, user, blockOf }: ValueGraph, forest: CycleForest): number[][] {
-  const escapes = forest.cycles.map((): number[] => []);
-  for (let use = 0; use < used.length; use++) {
-    const home = forest.innermost(blockOf[used[use]]);
-    if (home && !forest.contains(home, blockOf[user[use]])) escapes[home.index].push(use);
-  }
-  return escapes;
 }
