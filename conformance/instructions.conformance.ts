@@ -29,6 +29,16 @@ function summary({ description: { info, flow, known }, reads, writes, partial })
   return { known, unit, operation, returns, ldsDma, gds, path, flow, ...registers };
 }
 
+/** LLVM may bring an undefined part of a tuple to life on any instruction; no code writes it. */
+function withoutLivenessMarks(mir, assembly) {
+  const marked = [...mir.instruction.text.matchAll(/implicit-def (?:dead )?\$(\w+)/g)].flatMap(
+    ([, tuple]) => tuple.match(/[sva]gpr\d+/g)?.map((name) => name.replace('gpr', '')) ?? [],
+  );
+  const written = units(assembly.writes, []);
+  const unwritten = marked.filter((name) => !written.includes(name));
+  return { ...mir, writes: units(mir.writes, unwritten).join(' ') };
+}
+
 describe('an instruction has one description in MIR and in assembly', () => {
   const files = corpusFiles('.ll').filter(
     ({ program, chip }) =>
@@ -44,8 +54,8 @@ describe('an instruction has one description in MIR and in assembly', () => {
     expect(assembly.length).toBe(mir.length);
     const differences = mir.flatMap((left, index) => {
       const right = { ...assembly[index], partial: `${assembly[index].partial} ${left.partial}` };
-      const [a, b] = [{ ...left, partial: right.partial }, right].map((side) =>
-        JSON.stringify(summary(side)),
+      const [a, b] = [{ ...withoutLivenessMarks(left, right), partial: right.partial }, right].map(
+        (side) => JSON.stringify(summary(side)),
       );
       const pseudo = left.description.info.unit === 'pseudo';
       const same = pseudo ? left.description.flow === right.description.flow : a === b;
