@@ -1,4 +1,4 @@
-import { findCycles, firstRegister, registerCount, solveDataflow } from '@gpuc/ir';
+import { firstRegister, registerCount, solveDataflow } from '@gpuc/ir';
 import type { Program } from './program.js';
 import {
   Subjects,
@@ -55,7 +55,7 @@ export function scalarActionsOf(
   const plain = scalar.map((step) => subjects.plain(step));
   const bits = chooseRegisters(plain, (index) => suspects.has(steps[index].block));
   if (bits.size === 0) return undefined;
-  const cycles = findCycles(func.graph, func.graph.successors.keys());
+  const { cycles } = program;
   const tracking = { scalar, plain, bits, subjects: subjects.among(bits) };
   let amounts = 0;
   for (const step of plain) {
@@ -167,7 +167,7 @@ function markCounting(actions: readonly Action[], amounts: number): Action[] {
 }
 
 function liveRegisters(
-  { func }: Program,
+  { func, cycles }: Program,
   actions: readonly (readonly Action[])[],
   suspects: ReadonlySet<number>,
 ): number[] {
@@ -178,6 +178,7 @@ function liveRegisters(
     );
   const after = solveDataflow<number>(func.graph, {
     direction: 'backward',
+    cycles,
     seeds: new Map(func.blocks.map(({ index }) => [index, 0])),
     transfer: liveBefore,
     join: (current, incoming) => current | incoming,

@@ -74,8 +74,10 @@ export const waitcnt = definePass({
     if (context.options.relax && repaired.failures.length === 0) {
       const mended = readProgram(func, context);
       const relaxed = relax(mended, policy, new Sites(mended, edits));
-      if (relaxed) changes = changes.concat(recordOutcome(mended, relaxed, context));
-      if (relaxed) edited = edited.concat(relaxed.changes);
+      if (relaxed) {
+        changes = changes.concat(recordOutcome(mended, relaxed, context));
+        edited = edited.concat(relaxed.changes);
+      }
     }
     if (context.wants.annotations) {
       const { problem } = analyse(readProgram(func, context), policy);

@@ -1,3 +1,4 @@
+import { Finder } from '../source/finder.js';
 import { BlockNode, type Span } from './block.js';
 import { findOpcode } from './decoder.js';
 import type { FunctionNode } from './function.js';
@@ -6,7 +7,6 @@ import type { ModuleNode } from './module.js';
 import { NOT_A_REGISTER } from './operand.js';
 import { startOfNextLine } from './printer.js';
 import {
-  Finder,
   findOutside,
   lineEndOf,
   matchEnd,

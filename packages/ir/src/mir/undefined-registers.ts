@@ -1,9 +1,10 @@
 import { GpucError } from '../diagnostic.js';
+import { Finder } from '../source/finder.js';
 import type { FunctionNode } from './function.js';
 import { isDebugInstruction, type InstructionNode } from './instruction.js';
 import type { ModuleNode } from './module.js';
 import { NOT_A_REGISTER } from './operand.js';
-import { Finder, matchEnd } from './scan.js';
+import { matchEnd } from './scan.js';
 
 const REGISTER = new RegExp(String.raw`%(?!${NOT_A_REGISTER})[-\w$]+`, 'y');
 /** Registers with greater numbers are kept by name. */

@@ -1,36 +1,19 @@
-/** Finds the next place of one character. Searches only move forward, so none is repeated. */
-class Landmark {
-  private place = -1;
-
-  constructor(
-    private readonly text: string,
-    private readonly character: string,
-  ) {}
-
-  /** The length of the text, if there is none. */
-  from(offset: number): number {
-    if (this.place < offset) {
-      const found = this.text.indexOf(this.character, offset);
-      this.place = found < 0 ? this.text.length : found;
-    }
-    return this.place;
-  }
-}
+import { Finder } from '../../source/finder.js';
 
 /**
  * Passes over the bodies of a text, first to last. Searching for each character on its own is many
  * times faster than searching for any of them.
  */
 export class BraceMatcher {
-  private readonly landmarks: readonly Landmark[];
-  private readonly lineEnds: readonly Landmark[];
+  private readonly landmarks: readonly Finder[];
+  private readonly lineEnds: readonly Finder[];
 
   constructor(
     private readonly text: string,
     private readonly limit: number,
   ) {
-    this.landmarks = Array.from('{}";/', (character) => new Landmark(text, character));
-    this.lineEnds = Array.from('\n\r', (character) => new Landmark(text, character));
+    this.landmarks = Array.from('{}";/', (character) => new Finder(text, character));
+    this.lineEnds = Array.from('\n\r', (character) => new Finder(text, character));
   }
 
   /** The offset after the `}` that ends the body at `start`. */
@@ -54,7 +37,7 @@ export class BraceMatcher {
   }
 }
 
-function nearest(landmarks: readonly Landmark[], offset: number): number {
+function nearest(landmarks: readonly Finder[], offset: number): number {
   let place = landmarks[0].from(offset);
   for (let at = 1; at < landmarks.length; at++) place = Math.min(place, landmarks[at].from(offset));
   return place;
