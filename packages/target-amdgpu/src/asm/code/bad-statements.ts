@@ -1,6 +1,6 @@
 import { GpucError } from '@gpuc/ir';
 import { opcodeInfo } from '../../opcodes/index.js';
-import { isKnownFlag } from '../syntax/operands.js';
+import { isKnownFlag } from '../syntax/flags.js';
 import type { CodeInstruction } from './instruction.js';
 import type { Program } from './program.js';
 
@@ -62,7 +62,8 @@ function isWhole(instruction: CodeInstruction, { parser }: Program): boolean {
   const [operand, flag] = [operands.at(-1), modifiers.at(-1)];
   if (flag !== undefined) return flag.argument !== '' || isKnownFlag(flag.name);
   return (
-    operand?.kind !== 'symbol' || !CUT_REGISTER.test(parser.undefinedIn(operand.text, time) ?? '')
+    operand?.kind !== 'symbol' ||
+    !CUT_REGISTER.test(parser.undefinedSymbols.firstIn(operand.text, time) ?? '')
   );
 }
 

@@ -3,8 +3,10 @@ import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../type
 import type { AsmRegisterFile } from '../types.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
-import { isFunctionName, noValue, takeFloat, type Lookup } from './expression.js';
+import { isFunctionName, takeFloat, type Lookup } from './expression.js';
+import { FLAG } from './flags.js';
 import type { Symbols } from './symbols.js';
+import { UndefinedSymbols } from './undefined-symbols.js';
 
 export interface Decoded extends AsmOperation {
   readonly dual: AsmOperation | undefined;
@@ -16,16 +18,6 @@ export interface Decoded extends AsmOperation {
 
 const SPECIAL =
   /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:scc|vccz|execz|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id|flat_scratch_base_(?:lo|hi)))$/;
-const FLAG =
-  /^(?:no)?(?:glc|slc|dlc|sc[01]|nt|nv|lds|gds|offen|idxen|addr64|tfe|lwe|da|unorm|r128|[ad]16|clamp|high|compr|done|vm|row_en)$/;
-/** The linker can finish only a literal or a branch, so these need their values now. */
-const TAKES_NO_LITERAL =
-  /^(?:(?:ds|t?buffer|flat|global|scratch|image)_|s_(?:buffer_|scratch_)?(?:load|store|atomic)|s_(?:wait|nop|sleep(?!_var)|setprio|clause|(?:mov|add|mul|cmp|cmov)k))/;
-const NUMERIC_KEY =
-  /^(?:offset[01]?|dmask|(?:row|wave|wait)_\w+|bank_mask|cbsz|abid|blgp|mul|div)$/;
-/** Words that stand where a symbol might. */
-const KEYWORD =
-  /^(?:attr\d+\.[xyzw]|(?:no)?(?:scale_offset|swz|matrix_[ab]_reuse)|row(?:_half)?_mirror)$/;
 const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
 const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
 /** Most immediates are one number, which needs no expression. */
@@ -37,12 +29,9 @@ const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
 
-export function isKnownFlag(word: string): boolean {
-  return FLAG.test(word) || KEYWORD.test(word);
-}
-
 /** Decodes the operands of one module's instructions. Equal operands share one object. */
 export class OperandParser extends Cursor {
+  readonly undefinedSymbols: UndefinedSymbols;
   private time = 0;
   private opcode = '';
   private wrapped = false;
@@ -64,6 +53,7 @@ export class OperandParser extends Cursor {
     private readonly isLabel: (name: string) => boolean,
   ) {
     super('');
+    this.undefinedSymbols = new UndefinedSymbols(symbols, isLabel);
   }
 
   /** `text` starts with `opcode`, in any case. */
@@ -79,30 +69,6 @@ export class OperandParser extends Cursor {
     return decoded;
   }
 
-  /** The first name in the expression that is neither a label nor set, nor left to the linker. */
-  undefinedIn(expression: string, time: number): string | undefined {
-    let missing: string | undefined;
-    const note: Lookup = (name) => {
-      const isPlace = this.isLabel(name) || /^(?:\.$|\d)|@/.test(name) || KEYWORD.test(name);
-      if (!isPlace && this.symbols.valueAt(name, time) === undefined) missing ??= name;
-      return undefined;
-    };
-    evaluate(new Cursor(expression), (name) => this.symbols.valueAt(name, time, note));
-    return missing;
-  }
-
-  private checkSymbol(text: string, isFirst: boolean): void {
-    // A flag with no operand ahead of it, as in `buffer_inv sc1`, reads as a symbol.
-    if (isFirst && FLAG.test(text)) return;
-    const isResult = isFirst && /^v_(?!cmp)/.test(this.opcode);
-    if (isResult || TAKES_NO_LITERAL.test(this.opcode)) this.requireDefined(text);
-  }
-
-  private requireDefined(expression: string): void {
-    const missing = this.undefinedIn(expression, this.time);
-    if (missing !== undefined) throw noValue(missing);
-  }
-
   private operation(opcode: string, mayPair: boolean): Decoded {
     this.opcode = opcode;
     const { scratch } = this;
@@ -113,7 +79,8 @@ export class OperandParser extends Cursor {
       const field = this.field(code, afterComma, count === 0 && !modifiers);
       if ('kind' in field) scratch[count++] = field;
       else (modifiers ??= []).push(field);
-      if ('kind' in field && field.kind === 'symbol') this.checkSymbol(field.text, count === 1);
+      if ('kind' in field && field.kind === 'symbol')
+        this.undefinedSymbols.checkOperand(opcode, field.text, count === 1, this.time);
       afterComma = this.peek() === 44;
       if (afterComma) this.at++;
     }
@@ -372,8 +339,8 @@ export class OperandParser extends Cursor {
     } else {
       const operand = this.immediate(false);
       if (operand.kind === 'immediate') value = operand.value;
-      else if (operand.kind === 'symbol' && NUMERIC_KEY.test(name))
-        this.requireDefined(operand.text);
+      else if (operand.kind === 'symbol')
+        this.undefinedSymbols.checkModifier(name, operand.text, this.time);
     }
     return { name, value, argument: this.text.slice(start, this.at).trim() };
   }
