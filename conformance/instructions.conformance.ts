@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { opcodeInfo } from '../packages/target-amdgpu/src/opcodes/index.js';
-import { chips as chipTable } from '../packages/target-amdgpu/src/chips.js';
+import { opcodeInfo } from '../packages/target-amdgpu/src/isa/opcodes/index.js';
+import { chips as chipTable } from '../packages/target-amdgpu/src/isa/chips.js';
 import { describeAll } from '../packages/target-amdgpu/test/described.js';
 import { runTool, tryTool } from '../test/support/llvm.js';
 import { corpusFiles, full } from './support.js';

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { generateMaskedKernel } from '@gpuc/testkit';
 import { describe, expect, it } from 'vitest';
 import { changedBehaviour, newHazards, run } from '../packages/pass-skip-branches/test/support.js';
-import { findChip } from '../packages/target-amdgpu/src/chips.js';
+import { findChip } from '../packages/target-amdgpu/src/isa/chips.js';
 import { mendMirForLlc } from '../packages/target-amdgpu/src/lowering/mend-mir.js';
 import { runTool } from '../test/support/llvm.js';
 import { corpusSample, full, publicFiles, shared } from './support.js';

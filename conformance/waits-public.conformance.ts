@@ -3,7 +3,7 @@ import { countersCapability, definePass, NO_WAIT } from '@gpuc/ir';
 import { simulateWaits } from '@gpuc/testkit';
 import { expect, it } from 'vitest';
 import { plugins, run } from '../packages/pass-waitcnt/test/support.js';
-import { findChip } from '../packages/target-amdgpu/src/chips.js';
+import { findChip } from '../packages/target-amdgpu/src/isa/chips.js';
 import { describeWithLlvm, runTool } from '../test/support/llvm.js';
 import { publicFiles } from './support.js';
 

@@ -8,9 +8,9 @@
  * addresses, so the rules about memory are warnings.
  */
 import { definePass, isSuppressed } from '@gpuc/ir';
-import { explainWaits } from './explain.js';
-import { findingsOf } from './findings.js';
-import { sourcePolicy } from './rules.js';
+import { explainWaits } from './report/explain.js';
+import { findingsOf } from './report/findings.js';
+import { sourcePolicy } from './analysis/rules.js';
 import {
   capabilities,
   plural,
@@ -18,7 +18,7 @@ import {
   reportUnknownCode,
   scalarLoadsOption,
 } from './setup.js';
-import { analyse } from './solve.js';
+import { analyse } from './analysis/solve.js';
 
 export const checkWaits = definePass({
   name: 'check-waits',

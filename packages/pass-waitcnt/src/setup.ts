@@ -1,6 +1,6 @@
 import { countersCapability, instructionsCapability, type Func, type PassContext } from '@gpuc/ir';
-import { Program } from './program.js';
-import { locationOf } from './wording.js';
+import { Program } from './analysis/program.js';
+import { locationOf } from './report/wording.js';
 
 export const capabilities = [countersCapability, instructionsCapability];
 

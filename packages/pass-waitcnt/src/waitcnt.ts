@@ -20,13 +20,13 @@ import {
   type PassContext,
   type Statistics,
 } from '@gpuc/ir';
-import { emit, type Outcome } from './emit.js';
-import { explainWaits } from './explain.js';
-import { hoist } from './hoist.js';
-import type { Program } from './program.js';
-import { recordOutcome, STATISTICS } from './record.js';
-import { sinkWaits } from './relax.js';
-import { mendEverything, sourcePolicy, type Policy } from './rules.js';
+import { emit, type Outcome } from './repair/emit.js';
+import { explainWaits } from './report/explain.js';
+import { hoist } from './repair/hoist.js';
+import type { Program } from './analysis/program.js';
+import { recordOutcome, STATISTICS } from './report/record.js';
+import { sinkWaits } from './repair/relax.js';
+import { mendEverything, sourcePolicy, type Policy } from './analysis/rules.js';
 import {
   capabilities,
   plural,
@@ -34,10 +34,10 @@ import {
   reportUnknownCode,
   scalarLoadsOption,
 } from './setup.js';
-import { Sites } from './sites.js';
-import { leaveMacros, preferTightening } from './smallest-edit.js';
-import { analyse, loosen, solve } from './solve.js';
-import { StallModel } from './stalls.js';
+import { Sites } from './repair/sites.js';
+import { leaveMacros, preferTightening } from './repair/smallest-edit.js';
+import { analyse, loosen, solve } from './analysis/solve.js';
+import { StallModel } from './repair/stalls.js';
 
 const STALLS_BEFORE = 'modelled stall cycles before';
 const STALLS_AFTER = 'modelled stall cycles after';

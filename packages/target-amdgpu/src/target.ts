@@ -1,15 +1,15 @@
 import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
 import { sourceEditsProvider } from './asm/index.js';
-import { chips } from './chips.js';
-import { countersProviders } from './counters/index.js';
-import { divergenceProviders } from './divergence/index.js';
-import { execProviders } from './exec/index.js';
-import { featureNames } from './features.js';
+import { chips } from './isa/chips.js';
+import { countersProviders } from './capabilities/counters/index.js';
+import { divergenceProviders } from './capabilities/divergence/index.js';
+import { execProviders } from './capabilities/exec-effects/index.js';
+import { featureNames } from './isa/features.js';
 import { startLowering } from './lowering/index.js';
-import { memoryProviders } from './memory/index.js';
-import { fallsThrough } from './opcodes/index.js';
-import { resourcesProviders } from './resources/index.js';
-import { ConfiguredSubtarget, type Provider } from './subtarget.js';
+import { memoryProviders } from './capabilities/memory-accesses/index.js';
+import { fallsThrough } from './isa/opcodes/index.js';
+import { resourcesProviders } from './capabilities/resources/index.js';
+import { ConfiguredSubtarget, type Provider } from './machine/subtarget.js';
 
 const providers: readonly Provider[] = [
   {

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { VGPR_BASE } from '../src/registers.js';
+import { VGPR_BASE } from '../src/isa/registers.js';
 import { describeAll } from './described.js';
 
 const assembly = (cpu, text) => describeAll('k.s', `k:\n${text}\ns_endpgm\n`, { cpu });

@@ -1,13 +1,13 @@
 import { createSourceFile, readMir } from '@gpuc/ir';
 import { amdgpuTarget } from '@gpuc/target-amdgpu';
 import { describe, expect, it } from 'vitest';
-import { fallsThrough, opcodeInfo } from '../src/opcodes/index.js';
+import { fallsThrough, opcodeInfo } from '../src/isa/opcodes/index.js';
 import {
   mirRegisterName,
   parseAssemblyRegister,
   parseMirRegister,
   registerName,
-} from '../src/registers.js';
+} from '../src/isa/registers.js';
 
 const moduleOf = (line) =>
   readMir(createSourceFile('f.mir', `---\nname: f\nbody: |\n  bb.0:\n    ${line}\n...\n`));

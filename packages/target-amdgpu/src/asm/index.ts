@@ -1,5 +1,5 @@
 import { sourceEditsCapability, type Format } from '@gpuc/ir';
-import type { Provider } from '../subtarget.js';
+import type { Provider } from '../machine/subtarget.js';
 import { isCodeObject, readCodeObject } from './binary/code-object.js';
 import { isListing, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';

@@ -1,8 +1,8 @@
 import { dirname } from 'node:path';
 import type { ReadOptions } from '@gpuc/ir';
-import { parseTargetId } from '../chips.js';
+import { parseTargetId } from '../isa/chips.js';
 import { targetArguments, type ToolTarget } from './target-flags.js';
-import type { ToolRunner } from './tool-runner.js';
+import type { ToolRunner } from '../llvm/tool-runner.js';
 
 export interface Assembly {
   readonly text: string;

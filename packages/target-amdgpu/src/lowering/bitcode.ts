@@ -1,6 +1,6 @@
 import { createSourceFile, llvmFormat, type BinaryFormat, type Format } from '@gpuc/ir';
-import { findLlvmTool } from './find-tool.js';
-import { runLlvmToolSync } from './run-tool.js';
+import { findLlvmTool } from '../llvm/find-tool.js';
+import { runLlvmToolSync } from '../llvm/run-tool.js';
 
 /** Plain bitcode, and bitcode in a wrapper. */
 const MAGIC_NUMBERS = [

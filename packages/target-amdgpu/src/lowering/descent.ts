@@ -13,7 +13,7 @@ import type { Code, Llc } from './llc.js';
 import { embeddedIr, originOfMir, stampMir } from './mir-origin.js';
 import { LOAD_STORE_PASS, PEEPHOLE_PASS, START, WAIT_PASS, type Point } from './pass-order.js';
 import { Placements } from './placement.js';
-import type { ToolRunner } from './tool-runner.js';
+import type { ToolRunner } from '../llvm/tool-runner.js';
 
 const SPILLS = /^ +hasSpilled[SV]GPRs: +true/m;
 const USES_STACK = /^ +stackSize: +[1-9]/m;

@@ -2,7 +2,7 @@ import { restoreFunctionOrder } from './function-order.js';
 import { countRealignedStacks, dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
 import { listedPasses, PassOrder, START, type Point } from './pass-order.js';
 import { targetArguments, type ToolTarget } from './target-flags.js';
-import type { ToolRunner } from './tool-runner.js';
+import type { ToolRunner } from '../llvm/tool-runner.js';
 
 /** LLVM IR at `START`, and MIR at any other point. */
 export interface Code {

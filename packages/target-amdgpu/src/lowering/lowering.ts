@@ -18,7 +18,7 @@ import { Llc } from './llc.js';
 import { mendAssemblyForMc } from './mend-assembly.js';
 import { checkPausePoint } from './pause-points.js';
 import { toolTargetOf, type ToolTarget } from './target-flags.js';
-import { ToolRunner } from './tool-runner.js';
+import { ToolRunner } from '../llvm/tool-runner.js';
 
 export function startLowering(request: LoweringRequest): Promise<Lowering> {
   return Promise.resolve(new LlvmLowering(request));

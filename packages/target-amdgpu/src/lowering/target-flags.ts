@@ -1,5 +1,5 @@
 import { GpucError, wholeFile, type Module, type TargetSpec } from '@gpuc/ir';
-import { parseTargetId } from '../chips.js';
+import { parseTargetId } from '../isa/chips.js';
 
 /** The one target that LLVM's tools are told of for a whole module. */
 export interface ToolTarget {

@@ -1,7 +1,7 @@
 import { createRandom } from '@gpuc/testkit';
 import { expect, it } from 'vitest';
-import { mayMention } from '../../src/counters/mentions.js';
-import { rangeOfRegister } from '../../src/describe/assembly.js';
+import { mayMention } from '../../src/capabilities/counters/mentions.js';
+import { rangeOfRegister } from '../../src/machine/describe/assembly.js';
 import { firstRegister, registerCount } from '@gpuc/ir';
 import { failureOf, folderWith, instructionsOf, lines, read } from './support.js';
 

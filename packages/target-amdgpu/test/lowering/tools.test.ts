@@ -4,7 +4,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { afterEach, beforeEach, describe, expect, it, vi } from 'vitest';
 import { describeWithLlvm, runTool } from '../../../../test/support/llvm.js';
-import { findLlvmTool } from '../../src/lowering/find-tool.js';
+import { findLlvmTool } from '../../src/llvm/find-tool.js';
 import { errorOf, kernel, late, lower, outputOf } from './support.js';
 
 let root;

@@ -1,8 +1,8 @@
 import { createSourceFile, GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
 import type { Program } from '../code/program.js';
-import { chipOfElf, isAmdgpuElf, isElf, isTruncatedElf } from './elf.js';
+import { chipOfElf, isAmdgpuElf, isElf, isTruncatedElf } from '../../objects/elf.js';
 import { readListing } from './listing.js';
-import { disassemble } from './objdump.js';
+import { disassemble } from '../../llvm/objdump.js';
 
 const BUNDLE = '__CLANG_OFFLOAD_BUNDLE__';
 const COMPRESSED_BUNDLE = 'CCOB';

@@ -3,8 +3,8 @@ import type { ReadOptions, SourceFile } from '@gpuc/ir';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { Program, type Item, type Label } from '../code/program.js';
 import { Origin } from '../expand/origin.js';
-import { isUndecoded, parseListedInstruction } from './objdump.js';
-import type { ListedInstruction } from './objdump.js';
+import { isUndecoded, parseListedInstruction } from '../../llvm/objdump.js';
+import type { ListedInstruction } from '../../llvm/objdump.js';
 
 const SECTION = /^Disassembly of section (.*):$/;
 const SYMBOL = /^(?:[\da-f]+ )?<(.+)>:$/;

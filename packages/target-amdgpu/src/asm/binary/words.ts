@@ -2,9 +2,9 @@ import { isGpucError, type ReadOptions } from '@gpuc/ir';
 import { isCodeEnd } from '../code/data.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import type { Data, Item, Program } from '../code/program.js';
-import { wrapInElf } from './elf.js';
-import { disassemble, isUndecoded, parseListedInstruction } from './objdump.js';
-import type { ListedInstruction } from './objdump.js';
+import { wrapInElf } from '../../objects/elf.js';
+import { disassemble, isUndecoded, parseListedInstruction } from '../../llvm/objdump.js';
+import type { ListedInstruction } from '../../llvm/objdump.js';
 
 /** Consecutive data statements in code, and where their bytes stand in the disassembler's input. */
 interface Run {

@@ -1,5 +1,5 @@
 import { GpucError } from '@gpuc/ir';
-import { opcodeInfo } from '../../opcodes/index.js';
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { isKnownFlag } from '../syntax/flags.js';
 import type { CodeInstruction } from './instruction.js';
 import type { Program } from './program.js';

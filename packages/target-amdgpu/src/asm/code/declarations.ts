@@ -1,5 +1,5 @@
 import type { TargetSpec } from '@gpuc/ir';
-import { parseTargetId } from '../../chips.js';
+import { parseTargetId } from '../../isa/chips.js';
 import { Cursor, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
 import type { Program } from './program.js';

@@ -1,6 +1,6 @@
 import type { ControlFlow, SourceFile, TargetSpec } from '@gpuc/ir';
-import { parseTargetId, type Chip } from '../../chips.js';
-import { opcodeInfo } from '../../opcodes/index.js';
+import { parseTargetId, type Chip } from '../../isa/chips.js';
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { Frame, Place } from '../expand/origin.js';
 import type { Lookup } from '../syntax/expression.js';
 import { OperandParser } from '../syntax/operands.js';

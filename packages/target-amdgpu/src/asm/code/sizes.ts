@@ -1,4 +1,4 @@
-import type { Chip } from '../../chips.js';
+import type { Chip } from '../../isa/chips.js';
 import type { Decoded } from '../syntax/operands.js';
 import type { AsmImmediate, AsmOperand } from '../types.js';
 import type { CodeInstruction } from './instruction.js';

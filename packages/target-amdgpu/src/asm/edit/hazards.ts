@@ -1,4 +1,4 @@
-import type { Chip } from '../../chips.js';
+import type { Chip } from '../../isa/chips.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { CodeBlock } from '../function.js';
 import type { AsmOperand, AsmRegister } from '../types.js';

@@ -1,4 +1,4 @@
-import { fileRange } from '../../registers.js';
+import { fileRange } from '../../isa/registers.js';
 import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
 import type { AsmRegisterFile } from '../types.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';

@@ -1,0 +1,189 @@
+import { solveDataflow, type WaitCounts } from '@gpuc/ir';
+import { sameCounts, stricter } from './counts.js';
+import { plainFlow, type Flow } from './flow.js';
+import { CALLER, joinStates, sameStates, type Pending, type State } from './pending.js';
+import type { Program, Step } from './program.js';
+import type { Policy } from './rules.js';
+import { splitFlow } from '../paths/split-flow.js';
+import { Suspects } from '../paths/suspects.js';
+import { Walker, type Demand, type Plan } from './walker.js';
+
+/** A function, the paths through it, and what is to be mended. */
+export interface Problem {
+  readonly program: Program;
+  readonly flow: Flow;
+  readonly policy: Policy;
+  /** Goes on tracking an operation after a hazard on it has been left unmended. */
+  readonly forgetsNothing?: boolean;
+  /** Hears of each operation that a written wait ends, perhaps more than once. */
+  readonly onEnded?: (wait: Step, producer: number) => void;
+}
+
+export interface Solution {
+  /** In the order of the steps, one for each step that lacks something. */
+  readonly demands: readonly Demand[];
+  /** Waits that leave no hazard that is to be mended. */
+  readonly plan: Plan;
+  /** False if a wait may have been made stricter by a state that the final waits rule out. */
+  readonly isLoosest: boolean;
+  /** By node, its last visit, unless waits were assumed. */
+  readonly visits?: readonly (Visit | undefined)[];
+}
+
+/** One walk through a block. */
+interface Visit {
+  readonly input: State;
+  readonly output: State;
+  readonly demands: readonly Demand[];
+}
+
+/** An earlier solution of a problem, and the blocks whose steps have changed since. */
+export interface Earlier {
+  readonly solution: Solution;
+  readonly changed: ReadonlySet<number>;
+}
+
+interface Analysed {
+  readonly problem: Problem;
+  readonly solution: Solution;
+}
+
+/** A hazard that is cleared may uncover others, which depend on further branches. */
+const SPLITTING_ROUNDS = 3;
+/** With more branches to heed than this, a block would get too few states to be worth the memory. */
+const MOST_SUSPECTS = 20_000;
+
+/** Analyses a function. Paths are told apart only where that may clear a hazard, since it costs. */
+export function analyse(program: Program, policy: Policy): Analysed {
+  const problem = { program, flow: plainFlow(program), policy };
+  const plain = { problem, solution: solve(problem) };
+  if (!program.facts.isSource || plain.solution.demands.length === 0) return plain;
+  const suspects = new Suspects(program);
+  const splitAt = (blocks: ReadonlySet<number>): Analysed => {
+    const flow = blocks.size <= MOST_SUSPECTS && splitFlow(program, blocks);
+    return flow ? { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) } : plain;
+  };
+  let best: Analysed = plain;
+  for (let round = 0; round < SPLITTING_ROUNDS && suspects.add(best.solution.demands); round++) {
+    best = splitAt(suspects.blocks);
+  }
+  if (best.solution.demands.length > 0 && suspects.blocks.size < program.func.blocks.length) {
+    // Heeding every branch may run out of states, but does not depend on where the waits are.
+    const whole = splitAt(new Set(problem.flow.blockOf));
+    const lead = best.solution.plan.size - whole.solution.plan.size;
+    if ((lead || best.solution.demands.length - whole.solution.demands.length) >= 0) best = whole;
+  }
+  return sameDemands(best.solution.demands, plain.solution.demands) ? plain : best;
+}
+
+/**
+ * Finds the fixed point, on the assumption that each step gets the wait that it lacks. A node's last
+ * visit starts from its final state, so only what that visit found is kept.
+ */
+export function solve(problem: Problem, assumed?: Plan, earlier?: Earlier): Solution {
+  const { program, flow, policy, forgetsNothing = false, onEnded } = problem;
+  const walker = new Walker(program, policy, forgetsNothing, assumed, onEnded);
+  const isSplit = flow.graph !== program.func.graph;
+  const known = earlier?.solution.visits;
+  const visits = new Array<Visit | undefined>(flow.graph.size).fill(undefined);
+  let changedMind = false;
+  solveDataflow<State>(flow.graph, {
+    direction: 'forward',
+    seeds: seedsOf(program, flow, walker.pending),
+    cycles: isSplit ? undefined : program.cycles,
+    join: joinStates,
+    transfer(node, input) {
+      const block = flow.blockOf[node];
+      let visit = known?.[node];
+      if (visit === undefined || earlier?.changed.has(block) || !sameStates(visit.input, input)) {
+        const demands: Demand[] = [];
+        visit = { input, output: walker.walk(block, input, demands), demands };
+      }
+      const last = visits[node];
+      changedMind ||= last !== undefined && !sameWaits(last.demands, visit.demands);
+      visits[node] = visit;
+      return visit.output;
+    },
+  });
+  const all: Demand[] = [];
+  for (const visit of visits)
+    if (visit?.demands.length) for (const one of visit.demands) all.push(one);
+  const demands = isSplit ? mergeByStep(all) : all;
+  const plan = new Map<Step, WaitCounts>();
+  for (const { step, counts } of demands) if (counts !== undefined) plan.set(step, counts);
+  const isLoosest = plan.size === 0 || !(changedMind || isSplit);
+  return { demands, plan, isLoosest, visits: assumed ? undefined : visits };
+}
+
+/** Bounds only the search for looser waits; every round's result is right on every path. */
+const LOOSENING_ROUNDS = 6;
+
+/**
+ * A wait that a later trip round a loop made stricter may end operations that earlier trips had
+ * already passed on. So solve again with the waits in place, until each asks just what its step needs.
+ */
+export function loosen(problem: Problem, first: Solution): Solution {
+  let best = first;
+  let trial = first.plan;
+  for (let round = 0; !best.isLoosest && round < LOOSENING_ROUNDS; round++) {
+    const { demands, plan: needed } = solve(problem, trial);
+    const plan = new Map(trial);
+    for (const [step, counts] of needed) plan.set(step, stricter(trial.get(step), counts));
+    const isRight = [...needed.keys()].every((step) => sameCounts(trial.get(step), plan.get(step)));
+    const slack = [...plan.keys()].filter((step) => !sameCounts(plan.get(step), needed.get(step)));
+    if (isRight) best = { demands, plan: trial, isLoosest: slack.length === 0 };
+    // Two waits may each be needless only thanks to the other, so later rounds take one at a time.
+    for (const step of !isRight ? [] : round === 0 ? slack : slack.slice(0, 1)) {
+      const counts = needed.get(step);
+      if (counts === undefined) plan.delete(step);
+      else plan.set(step, counts);
+    }
+    trial = plan;
+  }
+  return best;
+}
+
+function seedsOf({ facts }: Program, flow: Flow, pending: Pending): Map<number, State> {
+  const clean = pending.save();
+  const seeds = new Map(flow.orphans.map((node) => [node, clean]));
+  facts.entries.forEach(({ events }, index) => {
+    pending.load(clean);
+    for (const event of events) pending.issue(event, CALLER);
+    const node = flow.entries[index];
+    seeds.set(node, joinStates(seeds.get(node) ?? clean, pending.save()));
+  });
+  return seeds;
+}
+
+function sameWaits(a: readonly Demand[], b: readonly Demand[]): boolean {
+  return (
+    a.length === b.length &&
+    a.every(({ step, counts }, i) => step === b[i].step && sameCounts(counts, b[i].counts))
+  );
+}
+
+function sameDemands(a: readonly Demand[], b: readonly Demand[]): boolean {
+  const rules = ({ hazards, fixups }: Demand): string =>
+    `${[...new Set(hazards.map(({ rule }) => rule.name))].sort().join()} ${fixups.length}`;
+  return sameWaits(a, b) && a.every((demand, i) => rules(demand) === rules(b[i]));
+}
+
+function mergeByStep(demands: Demand[]): Demand[] {
+  const merged: Demand[] = [];
+  for (const demand of demands.sort((a, b) => a.step.index - b.step.index)) {
+    const last = merged.at(-1);
+    if (last?.step !== demand.step) {
+      merged.push(demand);
+      continue;
+    }
+    const isNew = ({ fixup }: Demand['fixups'][number]): boolean =>
+      last.fixups.every((known) => known.fixup !== fixup);
+    merged[merged.length - 1] = {
+      step: demand.step,
+      counts: demand.counts ? stricter(last.counts, demand.counts) : last.counts,
+      hazards: [...last.hazards, ...demand.hazards],
+      fixups: [...last.fixups, ...demand.fixups.filter(isNew)],
+    };
+  }
+  return merged;
+}

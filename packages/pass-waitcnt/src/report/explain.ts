@@ -1,0 +1,38 @@
+import type { Instruction, PassContext } from '@gpuc/ir';
+import type { Step } from '../analysis/program.js';
+import { solve, type Problem } from '../analysis/solve.js';
+import { producerOf } from './wording.js';
+
+/**
+ * Annotates each written wait, except those in `explained`, with the operations that it ends. Of
+ * like operations without a result, only the youngest is named.
+ */
+export function explainWaits(
+  problem: Problem,
+  context: PassContext<unknown>,
+  explained: ReadonlySet<Instruction> = new Set(),
+): void {
+  const { program } = problem;
+  const waits = program.steps.filter(({ effects }) => effects.role === 'wait');
+  if (waits.length === 0) return;
+  // An operation without a result is tracked only by its marks, which no rule here may ask about.
+  for (const { effects } of program.steps)
+    for (const { marks } of effects.events) for (const mark of marks) program.usedMarks.add(mark);
+  const ended = new Map<Step, Set<number>>(waits.map((step) => [step, new Set()]));
+  solve({ ...problem, onEnded: (step, producer) => ended.get(step)?.add(producer) });
+
+  for (const [{ instruction }, producers] of ended) {
+    if (instruction === undefined || explained.has(instruction)) continue;
+    const causes = [...producers]
+      .sort((a, b) => a - b)
+      .flatMap((producer) => producerOf(program, producer)?.instruction ?? []);
+    context.annotate({ at: instruction, tag: 'wait', text: textFor(producers, causes), causes });
+  }
+}
+
+function textFor(producers: ReadonlySet<number>, causes: readonly Instruction[]): string {
+  if (causes.length > 0) return 'it waits for these operations to finish';
+  return producers.size > 0
+    ? 'it waits for what the caller left in flight'
+    : 'it completes no pending result';
+}

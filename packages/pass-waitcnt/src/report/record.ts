@@ -1,0 +1,62 @@
+import type { Instruction, JsonValue, PassContext } from '@gpuc/ir';
+import type { Change, ChangeKind, Outcome } from '../repair/emit.js';
+import type { Program } from '../analysis/program.js';
+import { describeHazard, leadingHazard, locationOf, producerOf } from './wording.js';
+
+export const STATISTICS = {
+  inserted: 'waits inserted',
+  tightened: 'waits tightened',
+  kept: 'soft waits kept',
+  dropped: 'soft waits dropped',
+  relaxed: 'waits relaxed',
+  fixup: 'other instructions inserted',
+} as const satisfies Record<ChangeKind, string>;
+
+/** Tells the host of a function's edits. Returns their entries for the report, if one is wanted. */
+export function recordOutcome(
+  program: Program,
+  outcome: Outcome,
+  context: PassContext<unknown>,
+): JsonValue[] {
+  for (const { demand, obstacle } of outcome.failures) {
+    context.report({
+      severity: 'error',
+      rule: 'unrepaired',
+      message: `a wait is needed here (${reasonFor(program, demand)}), but none can be written: ${obstacle}`,
+      location: locationOf(program, demand.step),
+    });
+  }
+  for (const { kind } of outcome.changes) context.count(STATISTICS[kind]);
+  const { annotations, remarks, results } = context.wants;
+  if (!annotations && !remarks && !results) return [];
+  return outcome.changes.map(({ kind, instruction, demand }) => {
+    const { text, location, erased } = instruction;
+    const reason = erased ? 'nothing here needs it' : reasonFor(program, demand);
+    const causes = causesOf(program, demand);
+    context.remark('waitcnt', `${erased ? 'removed' : kind} '${text}': ${reason}`, location);
+    if (annotations && !erased)
+      context.annotate({ at: instruction, tag: 'wait', text: reason, causes });
+    const waitsFor = causes.map((cause) => ({ line: cause.location.line, text: cause.text }));
+    return { change: kind, line: location.line, text, reason, waitsFor };
+  });
+}
+
+function reasonFor(program: Program, demand: Change['demand']): string {
+  const hazards = demand?.hazards.filter(({ mended }) => mended) ?? [];
+  if (hazards.length > 0) {
+    const hazard = leadingHazard(hazards);
+    const text = describeHazard(program, hazard, hazards);
+    return hazard.collision === 'early' ? text : `without it, ${text}`;
+  }
+  const fixup = demand?.fixups.find(({ mended }) => mended)?.fixup;
+  if (fixup?.rule) return `without it, ${fixup.rule.message}`;
+  return fixup ? 'the target gains by it' : 'it may order memory accesses';
+}
+
+function causesOf(program: Program, demand: Change['demand']): Instruction[] {
+  const mended = [...(demand?.hazards ?? []), ...(demand?.fixups ?? [])].filter(
+    (item) => item.mended,
+  );
+  const producers = new Set(mended.map(({ producer }) => producer));
+  return [...producers].flatMap((producer) => producerOf(program, producer)?.instruction ?? []);
+}

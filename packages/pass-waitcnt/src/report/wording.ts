@@ -1,0 +1,55 @@
+import { registerRange, type Location } from '@gpuc/ir';
+import { CALLER, resourceOf } from '../analysis/pending.js';
+import type { Program, Step } from '../analysis/program.js';
+import { FLAT_RULE } from '../analysis/rules.js';
+import type { Hazard } from '../analysis/walker.js';
+
+export function locationOf({ func }: Program, { instruction, block }: Step): Location {
+  return (instruction ?? func.blocks[block].last ?? func.blocks[block]).location;
+}
+
+export function producerOf(program: Program, producer: number): Step | undefined {
+  return producer === CALLER ? undefined : program.stepAt(producer);
+}
+
+/** The hazard that decides the wait: a register's before a rule's, and then the strictest. */
+export function leadingHazard(hazards: readonly Hazard[]): Hazard {
+  const rank = ({ collision, count }: Hazard): number =>
+    2 * count + (collision === 'reads' ? 0 : 1);
+  return hazards.reduce((best, hazard) => (rank(hazard) < rank(best) ? hazard : best));
+}
+
+/** The registers of the hazard's operation that are in the way, as in `v[4:5]`; else undefined. */
+export function registersOf(
+  program: Program,
+  hazard: Hazard,
+  all: readonly Hazard[],
+): string | undefined {
+  const { instructions } = program;
+  const limit = instructions.registerLimit;
+  const own = resourceOf(hazard.key);
+  if (own >= 2 * limit) return undefined;
+  const alike = all.filter(
+    ({ producer, collision }) => producer === hazard.producer && collision === hazard.collision,
+  );
+  const resources = new Set(alike.map(({ key }) => resourceOf(key)));
+  let [first, last] = [own, own];
+  while (resources.has(first - 1)) first--;
+  while (resources.has(last + 1)) last++;
+  return instructions.registerName(registerRange(first % limit, last - first + 1));
+}
+
+/** What is wrong, in one clause. */
+export function describeHazard(program: Program, hazard: Hazard, all: readonly Hazard[]): string {
+  const { collision, kind, rule } = hazard;
+  const registers = registersOf(program, hazard, all);
+  if (collision === 'early') return `later code needs ${registers ?? `the ${kind.name}`}`;
+  if (registers === undefined) return rule.message;
+  const text =
+    collision === 'reads'
+      ? `${registers} is read while the ${kind.name} that writes it may be in flight`
+      : collision === 'overwrites-result'
+        ? `${registers} is overwritten while the ${kind.name} that also writes it may be in flight`
+        : `${registers} is overwritten while the ${kind.name} may still be reading it`;
+  return rule === FLAT_RULE ? `${text}: ${rule.message}` : text;
+}

@@ -1,0 +1,207 @@
+import {
+  firstRegister,
+  isMirFunction,
+  rangesOverlap,
+  type Counter,
+  type CounterEffects,
+  type CounterEntry,
+  type EventKind,
+  type Func,
+  type FunctionCounters,
+  type Instruction,
+  type RegisterAccesses,
+  type ScalarDetail,
+  type ScalarStep,
+  type WaitCounts,
+  NO_WAIT,
+} from '@gpuc/ir';
+import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
+import { isVectorMemory } from '../../isa/opcodes/index.js';
+import { isVectorRegister, parseMirRegister, vccRange } from '../../isa/registers.js';
+import {
+  barrierEffects,
+  entriesOf,
+  flowEffects,
+  inlineAssemblyEffects,
+  messageEffects,
+  unknownEffects,
+  waitEffects,
+} from './control-effects.js';
+import { DmaScopes } from './dma-scopes.js';
+import { effectsWith, NONE } from './effects.js';
+import { mustTrackVccz, withVccz } from './fixups.js';
+import type { Hardware } from './hardware.js';
+import type { Kinds } from './kinds.js';
+import {
+  dataShareEffects,
+  exportEffects,
+  scalarMemoryEffects,
+  vectorMemoryEffects,
+  type Setting,
+} from './memory-effects.js';
+import { mayMention, mirMayMention } from './mentions.js';
+import { insertInMir } from './mir-edits.js';
+import { asMir } from './operands.js';
+import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
+import { skipModeEffects, skippableIn, whenSkippable } from './skip-mode.js';
+
+export class AmdgpuFunctionCounters implements FunctionCounters {
+  readonly counters: readonly Counter[];
+  readonly kinds: readonly EventKind[];
+  readonly entries: readonly CounterEntry[];
+  readonly isSource: boolean;
+  readonly keepsSoftWaits: boolean;
+  private readonly setting: Setting;
+  private readonly opcodes: readonly string[];
+  private readonly tracksVccz: boolean;
+  private readonly skippable: ReadonlySet<Instruction> | undefined;
+
+  constructor(
+    private readonly hardware: Hardware,
+    private readonly func: Func,
+  ) {
+    const { subtarget, chip } = hardware;
+    const mir = isMirFunction(func) ? func : undefined;
+    const descriptor = isAsmFunction(func) ? func.descriptor : undefined;
+    const hasOrderBit = chip.generation === 10 || chip.generation === 11;
+    const isOrdered =
+      (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
+    const kinds: Kinds = hardware.kindsFor(!hasOrderBit || isOrdered);
+    const hasLds = subtarget.feature('tgsplit') !== true && descriptor?.get('tg_split') !== 1;
+    this.setting = {
+      hardware,
+      kinds,
+      hasLds,
+      dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
+    };
+    this.opcodes = func.module.opcodes;
+    this.counters = hardware.counters;
+    this.kinds = kinds.all;
+    this.entries = entriesOf(this.setting, func);
+    this.isSource = mir === undefined;
+    this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
+    this.skippable = skippableIn(func, subtarget);
+    this.tracksVccz = mustTrackVccz(hardware, func, this.skippable);
+  }
+
+  effects(instruction: Instruction): CounterEffects {
+    const { hardware } = this;
+    if (instruction.opcodeId >= hardware.sharedEffects.length) hardware.learnOpcodes();
+    const shared = hardware.sharedEffects[instruction.opcodeId];
+    const isShared =
+      shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
+    const effects = isShared ? shared : this.ownEffects(instruction);
+    const all = this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
+    return this.skippable?.has(instruction) === true ? whenSkippable(all) : all;
+  }
+
+  accesses(instruction: Instruction): RegisterAccesses {
+    const description = this.hardware.subtarget.instructions.describe(instruction);
+    const mir = description.flow === 'return' ? asMir(instruction) : undefined;
+    if (mir === undefined) return description;
+    // Arguments and results are the business of the function that gets them.
+    const address = mir.operands.filter(
+      ({ kind, isImplicit }) => kind === 'physical' && !isImplicit,
+    );
+    return { reads: address.flatMap(({ name }) => parseMirRegister(name) ?? []), writes: NONE };
+  }
+
+  mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
+    if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
+    const { text, opcodeId } = instruction;
+    return this.isSource
+      ? mayMention(text, this.opcodes[opcodeId].length, registers)
+      : mirMayMention(text, registers);
+  }
+
+  scalarStep(instruction: Instruction): ScalarStep | undefined {
+    if (!isAsmInstruction(instruction)) return undefined;
+    return scalarStepOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
+  }
+
+  scalarDetail(instruction: Instruction): ScalarDetail | undefined {
+    if (!isAsmInstruction(instruction)) return undefined;
+    return scalarDetailOf(instruction, this.hardware.subtarget.instructions.describe(instruction));
+  }
+
+  isOrdered(instruction: Instruction): boolean {
+    const { info, sideEffects, writes } =
+      this.hardware.subtarget.instructions.describe(instruction);
+    if (info.operation === 'hint') return info.name === 's_clause';
+    if (sideEffects || (info.unit !== 'valu' && info.unit !== 'salu')) return true;
+    if (
+      /^(v_interp|s_getreg|s_get_shader_cycles)/.test(info.name) ||
+      /lds_direct/i.test(instruction.text)
+    )
+      return true;
+    // A wait may be what makes a write of vcc mend vccz, or, on gfx10, what lets an access read its
+    // SGPRs before they are overwritten.
+    const { generation, scalarLoadCorruptsVccz } = this.hardware.chip;
+    if (scalarLoadCorruptsVccz) return writes.some((range) => rangesOverlap(range, vccRange(64)));
+    return generation === 10 && writes.some((range) => !isVectorRegister(firstRegister(range)));
+  }
+
+  /** On gfx10 and gfx11, a wait for stores or for everything also works round hardware faults. */
+  hasSideEffect(counts: WaitCounts): boolean {
+    const { chip, counters } = this.hardware;
+    if (chip.generation !== 10 && chip.generation !== 11) return false;
+    const isPacked = (counter: number): boolean => counters[counter].bits.length > 0;
+    return (
+      counts.some((count, i) => !isPacked(i) && count !== NO_WAIT) ||
+      counts.every((count, i) => !isPacked(i) || count === 0)
+    );
+  }
+
+  waitCode(counts: WaitCounts): string[] {
+    return this.hardware.waits.code(counts);
+  }
+
+  canWaitOn(instruction: Instruction, counter: number): boolean {
+    return this.hardware.waits.canWaitOn(instruction, counter);
+  }
+
+  withCounts(instruction: Instruction, counts: WaitCounts): string {
+    return this.hardware.waits.withCounts(instruction, counts);
+  }
+
+  insertBefore(anchor: Instruction, text: string): Instruction {
+    const mir = asMir(anchor);
+    if (mir === undefined) return this.func.insertBefore(anchor, text);
+    return insertInMir(mir, text, (at) => this.hardware.subtarget.opcodeInfo(at).unit === 'meta');
+  }
+
+  removeWait(wait: Instruction): void {
+    // Assembly's own edits know where a distance matters.
+    if (this.isSource) this.func.erase(wait);
+    else this.func.replace(wait, 'S_NOP 0');
+  }
+
+  private ownEffects(instruction: Instruction): CounterEffects {
+    const { setting, hardware } = this;
+    const opcode = hardware.subtarget.opcodeInfo(instruction);
+    if (opcode.operation === 'wait') return waitEffects(setting, instruction, opcode);
+    const description = this.hardware.subtarget.instructions.describe(instruction);
+    const { info } = description;
+    if (!description.known) return unknownEffects(setting, description, instruction.opcode);
+    if (isVectorMemory(info) || info.unit === 'tensor')
+      return vectorMemoryEffects(setting, instruction, description);
+    if (info.unit === 'smem') return scalarMemoryEffects(setting, instruction, description);
+    if (info.unit === 'ds' || info.unit === 'ldsdir')
+      return dataShareEffects(setting, instruction, description);
+    if (description.flow !== 'next') return flowEffects(setting, instruction, description);
+    if (info.name === 's_setvskip') return skipModeEffects(instruction, hardware.subtarget);
+    switch (info.operation) {
+      case 'export':
+        return exportEffects(setting, instruction, description);
+
+      case 'barrier':
+        return barrierEffects(setting, instruction, description);
+      case 'message':
+        return messageEffects(setting, instruction, description);
+      case 'inline-asm':
+        return inlineAssemblyEffects(setting, instruction);
+      default:
+        return effectsWith({ wait: this.hardware.waits.decode(instruction) });
+    }
+  }
+}

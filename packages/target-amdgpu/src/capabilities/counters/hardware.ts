@@ -1,0 +1,72 @@
+import type { CounterEffects, Func } from '@gpuc/ir';
+import type { Chip } from '../../isa/chips.js';
+import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
+import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
+import { plainEffects } from './effects.js';
+import { kindsOf, type Kinds } from './kinds.js';
+import { counterFor, countersOf, type AmdgpuCounter } from './layout.js';
+import { hasWaitField, WaitSyntax } from './waits.js';
+
+/** What all of a module's functions for one chip share. */
+export class Hardware {
+  readonly chip: Chip;
+  readonly counters: readonly AmdgpuCounter[];
+  readonly waits: WaitSyntax;
+  readonly isMir: boolean;
+  /** Stores have a counter of their own, which calls and returns leave alone. */
+  readonly countsStoresApart: boolean;
+  readonly countsTranslations: boolean;
+  /** False if no opcode in the module is that of an LDS DMA. */
+  readonly hasDma: boolean;
+  /** By opcode id: the effects that all such instructions share, if they do. */
+  readonly sharedEffects: (CounterEffects | undefined)[] = [];
+  /** By opcode id: whether its text shows every numbered register that it accesses. */
+  readonly spellsRegisters: boolean[] = [];
+  /** The effects of waits whose text has no symbols, by that text. */
+  readonly plainWaits = new Map<string, CounterEffects>();
+  readonly shortOfVgprs = new Map<Func, boolean>();
+  private readonly kinds = new Map<boolean, Kinds>();
+
+  constructor(readonly subtarget: AmdgpuSubtarget) {
+    this.chip = subtarget.chip;
+    this.counters = countersOf(this.chip);
+    this.waits = new WaitSyntax(subtarget, this.counters);
+    this.isMir = subtarget.module.format === 'mir';
+    this.countsStoresApart =
+      counterFor(this.counters, 'store') !== counterFor(this.counters, 'load');
+    this.hasDma = subtarget.module.opcodes.some((opcode) => /_LDS(_|$)/.test(opcode));
+    this.countsTranslations = counterFor(this.counters, 'translation') >= 0;
+  }
+
+  /** Extends the tables by opcode id to the opcodes that the module now has. */
+  learnOpcodes(): void {
+    const { opcodes } = this.subtarget.module;
+    const mayIndex = opcodes.includes('s_set_gpr_idx_on');
+    for (const opcode of opcodes.slice(this.sharedEffects.length)) {
+      const info = opcodeInfo(opcode);
+      const shared = effectsOfOpcode(info);
+      this.sharedEffects.push(shared);
+      const isPlain = shared !== undefined || info.operation === 'wait';
+      this.spellsRegisters.push(isPlain && !mayIndex && !/movrel|swaprel/.test(info.name));
+    }
+  }
+
+  kindsFor(samplesInOrder: boolean): Kinds {
+    const kinds =
+      this.kinds.get(samplesInOrder) ?? kindsOf(this.chip, this.counters, samplesInOrder);
+    this.kinds.set(samplesInOrder, kinds);
+    return kinds;
+  }
+
+  /** An instruction without operands, or with numbers alone, in the module's format. */
+  spell(text: string): string {
+    return this.isMir ? text.toUpperCase() : text;
+  }
+}
+
+function effectsOfOpcode({ unit, operation, name, flow }: OpcodeInfo): CounterEffects | undefined {
+  if (unit === 'meta') return plainEffects('meta');
+  if (flow === 'branch' || flow === 'jump') return plainEffects('terminator');
+  const isPlain = (operation === 'alu' && !hasWaitField(name)) || operation === 'hint';
+  return isPlain ? plainEffects('code') : undefined;
+}

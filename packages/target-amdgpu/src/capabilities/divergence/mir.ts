@@ -1,0 +1,188 @@
+import {
+  firstRegister,
+  type DivergenceRule,
+  type DivergenceRules,
+  type Instruction,
+  type MirFunction,
+  type MirInstruction,
+  type MirOperand,
+} from '@gpuc/ir';
+import { isVectorRegister, parseMirRegister } from '../../isa/registers.js';
+import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
+import type { IntrinsicRules } from './intrinsics.js';
+import { hasGlobalScratch } from './llvm.js';
+import {
+  ATOMIC,
+  CROSS_LANE,
+  FLAT_LOAD,
+  FOLLOWS,
+  LANE_BIT,
+  LANE_NUMBER,
+  loadFrom,
+  PRIVATE_LOAD,
+  PRIVATE_SPACE,
+  source,
+  UNIFORM,
+  VECTOR_ASM,
+} from './rules.js';
+
+const SCALAR_CLASS = /^(sgpr|sreg|ccr_sgpr|ttmp|m0_class|scc_class)/;
+const LANE_MASK_CLASS = /^(vcc|vreg_1)$/;
+const TERMINATOR =
+  /^(G_BR|S_(C?BRANCH|ENDPGM|SETPC|CODE_END)|SI_(IF$|ELSE|LOOP|WATERFALL_LOOP|NON_UNIFORM_BRCOND|BR_UNDEF|RETURN|TCRETURN|CS_CHAIN_TC|WHOLE_WAVE_FUNC_RETURN|KILL_\w+_TERMINATOR))|_term$/;
+const MASK_BRANCH = /^(SI_(IF|ELSE|LOOP|WATERFALL_LOOP|NON_UNIFORM_BRCOND\w*)|S_CBRANCH_EXECN?Z)$/;
+const GENERIC_LOAD = /^G_([SZ]EXT|INDEXED_\w*|AMDGPU_)?LOAD/;
+
+const EXEC_BRANCH = source('it branches by turning lanes off');
+const VECTOR_INPUT = source('it is copied from a physical vector register');
+const UNKNOWN = source('nothing is known of this instruction');
+const PRIVATE_ADDRESS = source("a lane's private memory may have flat addresses of its own");
+/** Selected code may write a vector register under any exec mask, which its text does not show. */
+const READS_VECTOR: DivergenceRule = {
+  kind: 'source',
+  reason: 'it reads a vector register',
+  presumed: true,
+};
+
+/** The first pattern that matches an opcode decides. */
+const BY_OPCODE: readonly (readonly [RegExp, DivergenceRule])[] = [
+  [/^(V_READ(FIRST)?LANE|SI_RESTORE_S32_FROM_VGPR)/, UNIFORM],
+  [/^G_(AMDGPU_(BUFFER_)?)?ATOMIC/, ATOMIC],
+  [/^(V_MBCNT|V_WRITELANE|SI_SPILL_S32_TO_VGPR)|ADDTID/, LANE_NUMBER],
+  [/^V_(CNDMASK|ADDC|SUBB|DIV_FMAS|(ADD|SUB|SUBREV)_CO_CI)/, LANE_BIT],
+  [/^(G_AMDGPU_WHOLE_WAVE_FUNC_SETUP|SI_(PS_LIVE|LIVE_MASK|INIT_WHOLE_WAVE))/, LANE_BIT],
+  [/^DS_(SWIZZLE|PERMUTE)|_TR\d*_B\d|_B\d+_TR/, CROSS_LANE],
+  [/^(LDS|DS)_(PARAM|DIRECT)_LOAD/, source('each pixel has its own inputs')],
+  [/^(SCRATCH_LOAD|SI_SPILL_\w+_RESTORE|G_VAARG)/, PRIVATE_LOAD],
+  [/^INLINEASM/, VECTOR_ASM],
+];
+
+/** The rules that an opcode decides alone, kept for the whole module. */
+export class OpcodeRules {
+  private readonly known = new Map<string, DivergenceRule | undefined>();
+
+  ruleFor({ opcode }: Instruction): DivergenceRule | undefined {
+    if (!this.known.has(opcode)) {
+      this.known.set(opcode, BY_OPCODE.find(([pattern]) => pattern.test(opcode))?.[1]);
+    }
+    return this.known.get(opcode);
+  }
+}
+
+export class MirRules implements DivergenceRules {
+  constructor(
+    private readonly func: MirFunction,
+    private readonly subtarget: AmdgpuSubtarget,
+    private readonly intrinsics: IntrinsicRules,
+    private readonly opcodes: OpcodeRules,
+  ) {}
+
+  /** Arguments arrive as copies from physical registers. */
+  argument(): DivergenceRule {
+    return VECTOR_INPUT;
+  }
+
+  instruction(asked: Instruction, definition?: number): DivergenceRule {
+    const instruction = asked as MirInstruction;
+    const { opcode } = instruction;
+    if (definition === undefined) return this.terminator(instruction);
+    if (opcode === 'COPY') return this.copy(instruction);
+    const rule = this.opcodes.ruleFor(instruction);
+    if (rule !== undefined) return rule;
+    return opcode.startsWith('G_') ? this.generic(instruction) : this.selected(instruction);
+  }
+
+  isTerminator({ opcode }: Instruction): boolean {
+    return TERMINATOR.test(opcode);
+  }
+
+  isScalar(instruction: Instruction, definition: number): boolean {
+    return this.bankOf((instruction as MirInstruction).operands[definition]) === 'scalar';
+  }
+
+  addressOperands(asked: Instruction): readonly number[] | undefined {
+    const instruction = asked as MirInstruction;
+    const { opcode, operands, resultCount, memoryOperands } = instruction;
+    if (memoryOperands.length === 0) return undefined;
+    const inputs = [...operands.keys()].slice(resultCount);
+    if (opcode === 'G_STORE') return [1];
+    if (/^G_(ATOMIC|\w*LOAD$)/.test(opcode)) return inputs.slice(0, 1);
+    if (!memoryOperands.some(({ stores }) => stores)) return inputs;
+    // Buffer, image and scratch stores take their data first; the others, after the address.
+    const data = inputs[/^(T?BUFFER|IMAGE|SCRATCH|G_AMDGPU)_/.test(opcode) ? 0 : 1];
+    return inputs.filter((index) => index !== data);
+  }
+
+  private terminator(instruction: MirInstruction): DivergenceRule {
+    if (MASK_BRANCH.test(instruction.opcode)) return EXEC_BRANCH;
+    if (instruction.opcode.startsWith('G_')) return FOLLOWS;
+    return this.readsVector(instruction) ? READS_VECTOR : FOLLOWS;
+  }
+
+  private copy({ operands: [to, from] }: MirInstruction): DivergenceRule {
+    const bank = this.bankOf(from);
+    if (bank === 'scalar' && this.bankOf(to) === 'mask' && !this.isBoolean(from)) return LANE_BIT;
+    if (from.kind !== 'physical') return FOLLOWS;
+    return bank === 'scalar' ? UNIFORM : VECTOR_INPUT;
+  }
+
+  private generic(instruction: MirInstruction): DivergenceRule {
+    const { opcode, operands } = instruction;
+    const intrinsic = operands.find(({ kind }) => kind === 'intrinsic');
+    if (intrinsic !== undefined) return this.intrinsics.ruleFor(intrinsic.name);
+    if (GENERIC_LOAD.test(opcode)) return loadRule(instruction);
+    if (opcode === 'G_ADDRSPACE_CAST' && hasGlobalScratch(this.subtarget)) {
+      if (this.func.virtualRegister(operands[1])?.type === `p${PRIVATE_SPACE}`)
+        return PRIVATE_ADDRESS;
+    }
+    return operands.some((operand) => operand.kind === 'physical' && this.isVectorInput(operand))
+      ? VECTOR_INPUT
+      : FOLLOWS;
+  }
+
+  private selected(instruction: MirInstruction): DivergenceRule {
+    const info = this.subtarget.opcodeInfo(instruction);
+    if (info.operation === 'atomic') return ATOMIC;
+    if (info.crossLane) return CROSS_LANE;
+    if (info.loads && (info.unit === 'flat' || info.unit === 'global'))
+      return loadRule(instruction);
+    if (instruction.memoryOperands.some(({ addressSpace }) => addressSpace === PRIVATE_SPACE)) {
+      return PRIVATE_LOAD;
+    }
+    if (this.readsVector(instruction)) return READS_VECTOR;
+    return info.known ? FOLLOWS : UNKNOWN;
+  }
+
+  private readsVector({ operands }: MirInstruction): boolean {
+    return operands.some((operand) => this.isVectorInput(operand));
+  }
+
+  private isVectorInput(operand: MirOperand): boolean {
+    if (!operand.isRegister || operand.isDef || operand.isUndef) return false;
+    const bank = this.bankOf(operand);
+    return bank === 'vector' || bank === 'mask';
+  }
+
+  private isBoolean(operand: MirOperand): boolean {
+    if (operand.kind === 'physical') return operand.name === 'scc';
+    return this.func.virtualRegister(operand)?.type === 's1';
+  }
+
+  /** Undefined for a generic register that has no bank yet. */
+  private bankOf(operand: MirOperand): 'scalar' | 'vector' | 'mask' | undefined {
+    if (operand.kind === 'physical') {
+      const range = parseMirRegister(operand.name);
+      return range === undefined || isVectorRegister(firstRegister(range)) ? 'vector' : 'scalar';
+    }
+    const { registerClass = '_', type } = this.func.virtualRegister(operand) ?? {};
+    if (registerClass === '_') return undefined;
+    if (LANE_MASK_CLASS.test(registerClass)) return 'mask';
+    if (!SCALAR_CLASS.test(registerClass)) return 'vector';
+    return type === 's1' && registerClass !== 'sgpr' ? 'mask' : 'scalar';
+  }
+}
+
+function loadRule({ memoryOperands }: MirInstruction): DivergenceRule {
+  if (memoryOperands.length === 0) return FLAT_LOAD;
+  return memoryOperands.map(({ addressSpace }) => loadFrom(addressSpace)).find(Boolean) ?? FOLLOWS;
+}

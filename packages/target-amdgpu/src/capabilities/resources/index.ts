@@ -1,0 +1,17 @@
+import { resourcesCapability, type Resources } from '@gpuc/ir';
+import type { Provider } from '../../machine/subtarget.js';
+import { describeAccess } from './accesses.js';
+import { conceal, firstLaneReader } from './first-lane.js';
+
+/** LLVM would sink a read that stood before its branch out of the loop, and then build its own. */
+const resources: Resources = {
+  defaultChecks: 1,
+  speculatesReads: false,
+  describe: describeAccess,
+  firstLaneReader,
+  conceal,
+};
+
+export const resourcesProviders: readonly Provider[] = [
+  { capability: resourcesCapability, create: () => resources },
+];

@@ -1,0 +1,113 @@
+import type {
+  ControlFlow,
+  Instruction,
+  InstructionDescription,
+  Instructions,
+  MemoryEffect,
+  RegisterRange,
+  RegisterUse,
+} from '@gpuc/ir';
+import type { OpcodeInfo } from '../../isa/opcodes/index.js';
+
+export type Ranges = readonly RegisterRange[];
+
+export const NONE: Ranges = [];
+
+/** Gathers ranges into lists of their exact size; an array that has grown by pushes is far larger. */
+export class RangeList {
+  private readonly ranges: RegisterRange[] = [];
+  private count = 0;
+
+  push(range: RegisterRange): void {
+    this.ranges[this.count++] = range;
+  }
+
+  /** The ranges so far. The list starts again. */
+  take(): Ranges {
+    const { ranges, count } = this;
+    this.count = 0;
+    if (count === 0) return NONE;
+    if (count === 1) return [ranges[0]];
+    return count === 2 ? [ranges[0], ranges[1]] : ranges.slice(0, count);
+  }
+}
+
+export interface AmdgpuDescription extends InstructionDescription {
+  /** The opcode's facts, with `returns`, `ldsDma`, `gds` and `crossLane` as the operands set them. */
+  readonly info: OpcodeInfo;
+  /**
+   * The registers without LLVM's marks: where it splits a copy of a tuple, it names the whole tuple
+   * on each part, to keep it alive. Undefined if there are no marks.
+   */
+  readonly unmarked: RegisterUse | undefined;
+}
+
+export interface AmdgpuInstructions extends Instructions {
+  describe(instruction: Instruction): AmdgpuDescription;
+}
+
+/** An opcode's facts in the form that descriptions share. */
+export interface Kind {
+  readonly info: OpcodeInfo;
+  readonly memory: MemoryEffect | undefined;
+}
+
+export function kindOf(info: OpcodeInfo): Kind {
+  const { loads, stores, spaces } = info;
+  return { info, memory: loads || stores ? { loads, stores, spaces } : undefined };
+}
+
+export function gdsKind({ info }: Kind): Kind {
+  return kindOf({ ...info, gds: true, spaces: ['region'] });
+}
+
+export class Description implements AmdgpuDescription {
+  known: boolean;
+  problem: string | undefined = undefined;
+  readonly meta: boolean;
+  partialWrites = NONE;
+  clobbers = NONE;
+  unmarked: RegisterUse | undefined = undefined;
+  flow: ControlFlow;
+  readonly memory: MemoryEffect | undefined;
+  sideEffects: boolean;
+  readonly info: OpcodeInfo;
+  /** The instruction's list of operands at the time. */
+  madeFrom: unknown = undefined;
+
+  constructor(
+    { info, memory }: Kind,
+    readonly reads: Ranges,
+    readonly writes: Ranges,
+  ) {
+    this.known = info.known;
+    this.meta = info.unit === 'meta';
+    this.flow = info.flow;
+    this.memory = memory;
+    this.sideEffects = info.sideEffects;
+    this.info = info;
+  }
+
+  unknownBecause(problem: string): this {
+    this.known = false;
+    this.sideEffects = true;
+    this.problem = problem;
+    return this;
+  }
+}
+
+/** Describes the instructions of one format, without caching them. */
+export interface Describer<I extends Instruction> {
+  describe(instruction: I): Description;
+}
+
+const MAY_BE_HALF = /^v_(?!pk_|cmp|cvt_pk|s_)/;
+const PART_RESULT =
+  /^v_(\w+_mix(lo|hi)|cvt_(scale\w+_)?(pk_|sr_|sr_pk_)(fp8|bf8|fp4)|cvt_scale\w+_(sr_)?b?f16_|sat_pk|wmma_b?f16|ashr_pk)/;
+
+/** Whether an opcode's result fills only part of its register, on some chip or other. */
+export function writesPartOfRegister({ name, d16 }: OpcodeInfo): boolean {
+  if (d16 || name.includes('_load_block')) return true;
+  const firstType = /_(b?f|[biu])(\d+)/.exec(name)?.[2];
+  return (firstType === '16' && MAY_BE_HALF.test(name)) || PART_RESULT.test(name);
+}
