@@ -1,7 +1,7 @@
 import { registerRange, type RegisterRange } from '@gpuc/ir';
+import type { Chip } from './chips.js';
 import type { OpcodeInfo } from './opcodes/index.js';
 import { execRange, FLAT_SCRATCH_LO, M0, MODE, SCC, vccRange } from './registers.js';
-import type { AmdgpuSubtarget } from '../machine/subtarget.js';
 
 /** What assembly leaves unsaid about an opcode's registers. */
 export interface Roles {
@@ -32,7 +32,8 @@ const READS_SCC = /^s_(addc|subb|(add|sub)_co_ci|cselect|cmovk?)_|^s_cbranch_scc
 const ACCUMULATES =
   /^s_(addk|mulk|cmovk?|bitset[01]|fmac|subvector_loop)_|^v_(dual_|pk_)?(f?mac|dot\d+(c|acc)|smfmac|swmmac|writelane|cvt_pkaccum|swap(rel)?|permlanex?(16|32))_/;
 
-export function rolesOf(info: OpcodeInfo, subtarget: AmdgpuSubtarget): Roles {
+/** Without a chip, it gives the registers that any chip would read or write. */
+export function rolesOf(info: OpcodeInfo, chip: Chip | undefined, waveSize: number): Roles {
   const roles: Roles = {
     results: info.returns ? 1 : 0,
     accumulatesFrom: ACCUMULATES.test(info.name) ? 0 : Infinity,
@@ -44,14 +45,14 @@ export function rolesOf(info: OpcodeInfo, subtarget: AmdgpuSubtarget): Roles {
     writes: [],
   };
   if (roles.indexesResult || roles.indexesInput) roles.reads.push(m0);
-  if (info.unit === 'salu') addScalarRoles(roles, info.name, subtarget);
-  else if (info.unit === 'control') addControlRoles(roles, info, subtarget);
-  else if (info.unit === 'valu') addVectorRoles(roles, info.name, subtarget);
-  else if (info.known) addMemoryRoles(roles, info, subtarget);
+  if (info.unit === 'salu') addScalarRoles(roles, info.name, waveSize);
+  else if (info.unit === 'control') addControlRoles(roles, info, waveSize);
+  else if (info.unit === 'valu') addVectorRoles(roles, info, chip, waveSize);
+  else if (info.known) addMemoryRoles(roles, info, chip, waveSize);
   return roles;
 }
 
-function addScalarRoles(roles: Roles, name: string, { waveSize }: AmdgpuSubtarget): void {
+function addScalarRoles(roles: Roles, name: string, waveSize: number): void {
   const compares = /^s_(cmpk?|bitcmp[01])_/.test(name);
   const float = FLOAT.test(name);
   roles.results = compares ? 0 : 1;
@@ -65,7 +66,7 @@ function addScalarRoles(roles: Roles, name: string, { waveSize }: AmdgpuSubtarge
   }
 }
 
-function addControlRoles(roles: Roles, info: OpcodeInfo, { waveSize }: AmdgpuSubtarget): void {
+function addControlRoles(roles: Roles, info: OpcodeInfo, waveSize: number): void {
   const { name } = info;
   const { reads, writes } = roles;
   const loops = name.startsWith('s_subvector_loop');
@@ -84,15 +85,20 @@ function addControlRoles(roles: Roles, info: OpcodeInfo, { waveSize }: AmdgpuSub
   }
 }
 
-function addVectorRoles(roles: Roles, name: string, subtarget: AmdgpuSubtarget): void {
-  const exec = execRange(subtarget.waveSize);
+function addVectorRoles(
+  roles: Roles,
+  info: OpcodeInfo,
+  chip: Chip | undefined,
+  waveSize: number,
+): void {
+  const { name, writesExec } = info;
+  const exec = execRange(waveSize);
   const imply = (mask: Roles['impliedMask'], results: number, fullLength: number): void => {
     Object.assign(roles, { impliedMask: mask, results, fullLength });
   };
   roles.results = /^v_(nop|illegal|pipeflush|clrexcp|\w+_ld_scale)/.test(name) ? 0 : 1;
-  if (/^v_cmps?x?_/.test(name)) {
-    const writesExec = /^v_cmps?x_/.test(name);
-    const onlyExec = writesExec && subtarget.namedChip?.cmpxWritesScalar === false;
+  if (info.class === 'compare') {
+    const onlyExec = writesExec && chip?.cmpxWritesScalar === false;
     imply(onlyExec ? 'none' : 'result', 1, 3);
     if (writesExec) roles.writes.push(exec);
   } else if (/^v_((add|sub|subrev)_co_ci|addc|subb|subbrev)_/.test(name)) imply('both', 2, 5);
@@ -103,22 +109,27 @@ function addVectorRoles(roles: Roles, name: string, subtarget: AmdgpuSubtarget):
   else if (/^v_(div_scale|mad_(co_)?[iu]64|swap(rel)?|permlane\d+_swap)_/.test(name)) {
     roles.results = 2;
   }
-  if (name.startsWith('v_div_fmas')) roles.reads.push(vccRange(subtarget.waveSize));
-  if (name.startsWith('v_interp_')) roles.reads.push(m0);
-  if (name === 'v_interp_p2_f32' && (subtarget.namedChip?.generation ?? 0) < 11) {
+  if (name.startsWith('v_div_fmas')) roles.reads.push(vccRange(waveSize));
+  if (info.class === 'interpolation') roles.reads.push(m0);
+  if (name === 'v_interp_p2_f32' && (chip?.generation ?? 0) < 11) {
     roles.accumulatesFrom = 0;
   }
   if (FLOAT.test(name)) roles.reads.push(mode);
   if (!/^v_(read|write)lane_/.test(name)) roles.reads.push(exec);
 }
 
-function addMemoryRoles(roles: Roles, info: OpcodeInfo, subtarget: AmdgpuSubtarget): void {
+function addMemoryRoles(
+  roles: Roles,
+  info: OpcodeInfo,
+  chip: Chip | undefined,
+  waveSize: number,
+): void {
   const { name, unit } = info;
-  if (unit !== 'smem' && unit !== 'tensor') roles.reads.push(execRange(subtarget.waveSize));
+  if (unit !== 'smem' && unit !== 'tensor') roles.reads.push(execRange(waveSize));
   if (unit === 'flat' || unit === 'scratch' || name.startsWith('s_scratch')) {
     roles.reads.push(flatScratch);
   }
-  const limitedByM0 = unit === 'ds' && !info.crossLane && subtarget.namedChip?.dsReadsM0 !== false;
+  const limitedByM0 = unit === 'ds' && !info.crossLane && chip?.dsReadsM0 !== false;
   const addressedByM0 = /^ds_(append|consume|\w+_addtid)|_block$|^cluster_/.test(name);
   const intoLds = info.ldsDma && !info.async && unit !== 'tensor';
   if (limitedByM0 || addressedByM0 || intoLds || info.gds || unit === 'ldsdir') {

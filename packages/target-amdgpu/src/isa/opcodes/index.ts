@@ -1,19 +1,39 @@
+import { scalarOperationOf } from '../scalar-operations.js';
 import type { OpcodeInfo, OpcodeTraits } from './info.js';
 import { memoryTraits } from './memory.js';
 import { pseudoTraits } from './pseudo.js';
 import { scalarTraits } from './scalar.js';
+import { vectorTraits } from './vector.js';
 
-export { isVectorMemory, type OpcodeInfo, type Operation, type Unit } from './info.js';
+export {
+  isVectorMemory,
+  type OpcodeClass,
+  type OpcodeInfo,
+  type Operation,
+  type Unit,
+} from './info.js';
 
 const ENDINGS =
   /(_(e32|e64|dpp8?|sdwa|t16|fake16|nosdst|term|soft|pseudo|sideeffects|pad_s_nop|gfx\d\w*|vi|si|ci))+$/;
-const CROSS_LANE = /_dpp|^v_(s?mfmac?|s?wmmac?|permlane|readlane|readfirstlane|writelane|interp)/;
+
+/** Several times the opcodes of any chip, so that only nonsense ever fills the cache. */
+const CACHE_LIMIT = 20_000;
+const cache = new Map<string, OpcodeInfo>();
 
 /**
  * Describes an opcode in either spelling. Any vector ALU opcode is known, and so is a memory or
- * scalar one of a known kind. It is not cheap: `AmdgpuSubtarget.opcodeInfo` keeps the answers.
+ * scalar one of a known kind.
  */
 export function opcodeInfo(opcode: string): OpcodeInfo {
+  let info = cache.get(opcode);
+  if (info === undefined) {
+    if (cache.size >= CACHE_LIMIT) cache.clear();
+    cache.set(opcode, (info = classify(opcode)));
+  }
+  return info;
+}
+
+function classify(opcode: string): OpcodeInfo {
   const spelling = opcode.toLowerCase();
   const name = spelling.replace(ENDINGS, '');
   const traits = traitsOf(name, spelling, opcode !== spelling);
@@ -23,6 +43,8 @@ export function opcodeInfo(opcode: string): OpcodeInfo {
     known: traits !== undefined,
     unit: traits?.unit ?? 'unknown',
     operation: traits?.operation ?? 'unknown',
+    class: traits?.class ?? 'plain',
+    scalar: traits && scalarOperationOf(name),
     flow: traits?.flow ?? 'next',
     loads: traits?.loads ?? false,
     stores: traits?.stores ?? false,
@@ -35,15 +57,15 @@ export function opcodeInfo(opcode: string): OpcodeInfo {
     d16: traits?.d16 === true || (traits?.operation === 'load' && spelling.endsWith('_t16')),
     soft: spelling.endsWith('_soft'),
     crossLane: traits?.crossLane ?? false,
+    readsMask: traits?.readsMask ?? false,
+    writesMask: traits?.writesMask ?? false,
+    writesExec: traits?.writesExec ?? false,
     sideEffects: traits === undefined || traits.sideEffects === true,
   };
 }
 
 function traitsOf(name: string, spelling: string, upperCase: boolean): OpcodeTraits | undefined {
-  if (name === 'v_illegal') return { unit: 'valu', operation: 'state', sideEffects: true };
-  if (name.startsWith('v_')) {
-    return { unit: 'valu', operation: 'alu', crossLane: CROSS_LANE.test(spelling) };
-  }
+  if (name.startsWith('v_')) return vectorTraits(name, spelling);
   if (name.startsWith('s_')) return scalarTraits(name) ?? memoryTraits(name);
   if (/^exp(ort|(_row)?(_done)?)$/.test(name)) {
     return { unit: 'export', operation: 'export', sideEffects: true };

@@ -1,4 +1,5 @@
 import type { ControlFlow, MemorySpace } from '@gpuc/ir';
+import type { ScalarOperation } from '../scalar-operations.js';
 
 /** The part of the chip that runs an instruction, which is also its family of encodings. */
 export type Unit =
@@ -55,6 +56,26 @@ export type Operation =
   | 'none'
   | 'unknown';
 
+/** The kinds of vector instruction that need rules of their own. */
+export type OpcodeClass =
+  | 'plain'
+  /** MFMA, SMFMAC, WMMA and SWMMAC. */
+  | 'matrix'
+  | 'transcendental'
+  /** `v_s_exp_f32` and the like: the vector unit computes one value into an SGPR. */
+  | 'scalar-transcendental'
+  | 'compare'
+  /** These two reach one lane, whether it is on or off. */
+  | 'read-lane'
+  | 'write-lane'
+  /** Its result depends on the number of the lane. */
+  | 'lane-number'
+  | 'permute'
+  | 'interpolation'
+  | 'dot'
+  /** Writes the lanes that are off. */
+  | 'set-inactive';
+
 /** What an opcode does, the same for its MIR and its assembly spelling. */
 export interface OpcodeInfo {
   /**
@@ -65,6 +86,9 @@ export interface OpcodeInfo {
   readonly known: boolean;
   readonly unit: Unit;
   readonly operation: Operation;
+  readonly class: OpcodeClass;
+  /** What a scalar instruction computes, if it is one that the analyses follow. */
+  readonly scalar: ScalarOperation | undefined;
   readonly flow: ControlFlow;
   readonly loads: boolean;
   readonly stores: boolean;
@@ -89,10 +113,19 @@ export interface OpcodeInfo {
   readonly soft: boolean;
   /** A vector instruction whose result in one lane may come from others: DPP, MFMA, permutes. */
   readonly crossLane: boolean;
+  /** A vector instruction that takes a bit for each lane from SGPRs or vcc: a select, a carry-in. */
+  readonly readsMask: boolean;
+  /**
+   * A vector instruction that gives a bit for each lane, on some chip: a comparison, a carry-out.
+   * `rolesOf` says which operand gets it on a given chip.
+   */
+  readonly writesMask: boolean;
+  /** `v_cmpx`. Scalar instructions name exec as an operand, or say so in `scalar.exec`. */
+  readonly writesExec: boolean;
   readonly sideEffects: boolean;
 }
 
-export type OpcodeTraits = Partial<Omit<OpcodeInfo, 'name'>>;
+export type OpcodeTraits = Partial<Omit<OpcodeInfo, 'name' | 'scalar'>>;
 
 /** The first rule whose pattern matches an opcode's name describes it. */
 export type OpcodeRule = readonly [RegExp, OpcodeTraits];

@@ -188,7 +188,8 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   }
 
   private createShape({ info, memory }: Kind, partial: boolean): Shape {
-    return { info, memory, roles: rolesOf(info, this.subtarget), partial, variants: {} };
+    const { namedChip, waveSize } = this.subtarget;
+    return { info, memory, roles: rolesOf(info, namedChip, waveSize), partial, variants: {} };
   }
 
   private vary(shape: Shape, variant: Variant): Shape {
