@@ -52,6 +52,23 @@ export function rolesOf(info: OpcodeInfo, chip: Chip | undefined, waveSize: numb
   return roles;
 }
 
+const resultCounts = new WeakMap<OpcodeInfo, number | 'any'>();
+
+/**
+ * How many of its first operands an opcode may write, on any chip and with any modifiers.
+ * `any` if m0 selects which SGPR it writes.
+ */
+export function possibleResults(info: OpcodeInfo): number | 'any' {
+  let count = resultCounts.get(info);
+  if (count === undefined) {
+    const { results, indexesResult } = rolesOf(info, undefined, 64);
+    const least = !info.known || info.operation === 'atomic' ? 1 : 0;
+    count = indexesResult && info.unit === 'salu' ? 'any' : Math.max(results, least);
+    resultCounts.set(info, count);
+  }
+  return count;
+}
+
 function addScalarRoles(roles: Roles, name: string, waveSize: number): void {
   const compares = /^s_(cmpk?|bitcmp[01])_/.test(name);
   const float = FLOAT.test(name);

@@ -1,8 +1,6 @@
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { AsmOperand, AsmOperation } from '../types.js';
 import { scalarRegister } from './addresses.js';
-
-const LOW_HALF = /^s_(?:add|sub)_(?:co_)?u32$/;
-const HIGH_HALF = /^s_(?:addc|subb|add_co_ci|sub_co_ci)_u32$/;
 
 /**
  * Whether the two instructions ahead of a jump move an address by a small constant to make its target.
@@ -14,7 +12,11 @@ export function clearsScc(
   low: AsmOperation | undefined,
 ): boolean {
   if (high === undefined || low === undefined) return false;
-  if (!HIGH_HALF.test(high.opcode) || !LOW_HALF.test(low.opcode)) return false;
+  const [lower, upper] = [low, high].map(({ opcode }) => opcodeInfo(opcode).scalar);
+  if (upper?.verb !== 'add-carry' && upper?.verb !== 'subtract-borrow') return false;
+  if (lower?.verb !== 'add' && lower?.verb !== 'subtract') return false;
+  // A signed sum sets scc on overflow, which is not a carry.
+  if (lower.signed || lower.width !== 32) return false;
   const isAbove = (at: number): boolean =>
     scalarRegister(low.operands[at]) >= 0 &&
     scalarRegister(high.operands[at]) === scalarRegister(low.operands[at]) + 1;

@@ -7,7 +7,7 @@ import {
   type MirMemoryOperand,
 } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
-import { asMir } from './operands.js';
+import { asMir } from '../../machine/operands.js';
 import { Marks } from './rules.js';
 
 /** Any further DMA counts as overlapping everything. */

@@ -14,7 +14,7 @@ import { AGPR_BASE, isVectorRegister, vccRange, VGPR_BASE } from '../../isa/regi
 import { effectsWith, event, NONE } from './effects.js';
 import type { Hardware } from './hardware.js';
 import { isOrderedGds, type Setting } from './memory-effects.js';
-import { findEarlier, lastImmediate } from './operands.js';
+import { findEarlier, lastImmediate } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 const DEALLOC_VGPRS = 3;

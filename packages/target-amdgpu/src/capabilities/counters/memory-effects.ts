@@ -17,7 +17,7 @@ import type { DmaScopes } from './dma-scopes.js';
 import { effectsWith, event, NONE } from './effects.js';
 import type { Hardware } from './hardware.js';
 import type { Kinds } from './kinds.js';
-import { asMir, firstName } from './operands.js';
+import { asMir, firstName } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 /** What the effects of a function's instructions depend on. */

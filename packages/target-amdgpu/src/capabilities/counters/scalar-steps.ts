@@ -3,11 +3,19 @@ import { clearsScc } from '../../asm/flow/jumps.js';
 import type { AsmInstruction, AsmOperand } from '../../asm/types.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import { SCC } from '../../isa/registers.js';
-import { bitChange, constantOf, MIRRORED, registerOf, testOf } from './scalar-tests.js';
+import { opcodeInfo } from '../../isa/opcodes/index.js';
+import {
+  extendConstant,
+  MIRRORED,
+  TruthTable,
+  type Relation,
+  type ScalarOperation,
+} from '../../isa/scalar-operations.js';
+import { constantOf, registerOf } from '../../machine/operands.js';
+import { bitChange, testOf } from './scalar-tests.js';
 
 const MAX = 0xffffffff;
 const SIGN = 0x80000000;
-const COMPARES = /^s_(bit)?cmp/;
 
 /** Recognises constants and copies, comparisons of an SGPR with a constant, and what depends on them. */
 export function scalarStepOf(
@@ -15,37 +23,40 @@ export function scalarStepOf(
   { known, flow, info }: AmdgpuDescription,
 ): ScalarStep | undefined {
   if (!known || flow === 'call') return { kind: 'clobber' };
-  const { name, unit } = info;
+  const { name, scalar } = info;
   if (name === 's_cbranch_scc0') return { kind: 'branch', register: SCC, value: 0 };
   if (name === 's_cbranch_scc1') return { kind: 'branch', register: SCC, value: 1 };
-  if (unit !== 'salu' && unit !== 'control') return undefined;
+  if (scalar === undefined) return undefined;
+  const { verb } = scalar;
   const { operands } = instruction;
-  if (COMPARES.test(name)) return operands.length === 2 ? comparison(name, operands) : undefined;
+  if (verb === 'compare') return operands.length === 2 ? comparison(scalar, operands) : undefined;
   const register = operands.length > 0 ? registerOf(operands[0]) : undefined;
   if (register === undefined) return undefined;
-  if (/^s_(get_?pc|swap_?pc|call)_/.test(name)) {
+  if (verb === 'get-pc' || verb === 'swap-pc' || verb === 'call') {
     const value = instruction.nextAddress;
     return value === undefined ? undefined : { kind: 'constant', register, value, isAddress: true };
   }
-  if (/^s_set_?pc_/.test(name)) return flow === 'jump' ? jump(instruction, register) : undefined;
-  return assignment(name, register, operands.slice(1));
+  if (verb === 'set-pc') return flow === 'jump' ? jump(instruction, register) : undefined;
+  return assignment(scalar, register, operands.slice(1));
 }
 
 /** Recognises other tests, changes of single bits, and distances added on the way to a jump. */
 export function scalarDetailOf(
   instruction: AsmInstruction,
-  { known, info: { name, unit } }: AmdgpuDescription,
+  { known, info: { scalar } }: AmdgpuDescription,
 ): ScalarDetail | undefined {
-  if (!known || unit !== 'salu') return undefined;
+  if (!known || scalar === undefined) return undefined;
   const { operands } = instruction;
-  if (COMPARES.test(name)) return operands.length === 2 ? testOf(name, operands) : undefined;
+  if (scalar.verb === 'compare' || scalar.verb === 'test-bit') {
+    return operands.length === 2 ? testOf(scalar, operands) : undefined;
+  }
   const register = registerOf(operands.at(0));
   if (register === undefined) return undefined;
   const inputs = operands.slice(1);
   return (
-    bitChange(name, register, inputs) ??
-    (name.startsWith('s_and_') && inputs.length === 2 ? testOf(name, inputs) : undefined) ??
-    displacement(instruction, name, register)
+    bitChange(scalar, register, inputs) ??
+    (scalar.table === TruthTable.and && inputs.length === 2 ? testOf(scalar, inputs) : undefined) ??
+    displacement(instruction, scalar, register)
   );
 }
 
@@ -73,13 +84,16 @@ function jump(instruction: AsmInstruction, register: number): ScalarStep | undef
 /** A sum of two registers matters only where the block then jumps to it. */
 function displacement(
   { block, operands }: AsmInstruction,
-  name: string,
+  { verb, width }: ScalarOperation,
   register: number,
 ): ScalarDetail | undefined {
-  const verb = /^s_(add|sub)_(co_)?[iu]32$/.exec(name)?.[1];
   const { last } = block;
-  if (verb === undefined || last?.flow !== 'jump' || operands.length !== 3) return undefined;
-  if (!/^s_set_?pc_/.test(last.opcode) || registerOf(last.operands[0]) !== register)
+  if ((verb !== 'add' && verb !== 'subtract') || width !== 32) return undefined;
+  if (last?.flow !== 'jump' || operands.length !== 3) return undefined;
+  if (
+    opcodeInfo(last.opcode).scalar?.verb !== 'set-pc' ||
+    registerOf(last.operands[0]) !== register
+  )
     return undefined;
   const [source, amount] = operands.slice(1).map(registerOf);
   if (source === undefined || amount === undefined) return undefined;
@@ -88,45 +102,50 @@ function displacement(
 
 /** Of a 64-bit move, only the low half is followed. */
 function assignment(
-  name: string,
+  operation: ScalarOperation,
   register: number,
   inputs: readonly AsmOperand[],
 ): ScalarStep | undefined {
-  const [sources, constants] = [inputs.map(registerOf), inputs.map(constantOf)];
+  const { verb, width, short } = operation;
+  const sources = inputs.map(registerOf);
+  const constants = inputs
+    .map(constantOf)
+    .map((value) => value && extendConstant(operation, value));
   const copy = (source?: number, addend?: number): ScalarStep | undefined =>
     source === undefined || addend === undefined
       ? undefined
       : { kind: 'copy', register, source, addend: addend >>> 0 };
-  if (/^s_add_(co_)?[iu]32$/.test(name))
-    return copy(sources[0], constants[1]) ?? copy(sources[1], constants[0]);
-  if (/^s_addk_(co_)?i32$/.test(name))
-    return constants[0] === undefined ? undefined : copy(register, signExtend(constants[0]));
-  if (/^s_sub_(co_)?[iu]32$/.test(name))
-    return constants[1] === undefined ? undefined : copy(sources[0], -constants[1]);
-  if (!/^s_(mov_b(32|64)|movk_i32)$/.test(name)) return undefined;
-  if (constants[0] === undefined) return copy(sources[0], 0);
-  const value = name === 's_movk_i32' ? signExtend(constants[0]) : constants[0];
-  return { kind: 'constant', register, value, isAddress: false };
+  if (verb === 'move') {
+    const [value] = constants;
+    return value === undefined
+      ? copy(sources[0], 0)
+      : { kind: 'constant', register, value, isAddress: false };
+  }
+  if (width !== 32) return undefined;
+  if (verb === 'add' && short) return copy(register, constants[0]);
+  if (verb === 'add') return copy(sources[0], constants[1]) ?? copy(sources[1], constants[0]);
+  return verb === 'subtract' && constants[1] !== undefined
+    ? copy(sources[0], -constants[1])
+    : undefined;
 }
 
-function comparison(name: string, [left, right]: readonly AsmOperand[]): ScalarStep | undefined {
-  const match = /^s_cmp(k?)_(eq|lg|lt|le|gt|ge)_([iu])32$/.exec(name);
+function comparison(
+  operation: ScalarOperation,
+  [left, right]: readonly AsmOperand[],
+): ScalarStep | undefined {
+  const { relation: written, width, signed } = operation;
+  if (written === undefined || width !== 32) return undefined;
   const isMirrored = registerOf(left) === undefined;
   const register = registerOf(isMirrored ? right : left);
   const constant = constantOf(isMirrored ? left : right);
-  if (match === null || register === undefined || constant === undefined) return undefined;
-  const [, short, written, type] = match;
-  const value = short === '' ? constant : type === 'i' ? signExtend(constant) : constant & 0xffff;
-  const relation = isMirrored ? (MIRRORED[written] ?? written) : written;
-  const values = type === 'i' ? signedValues(relation, value) : unsignedValues(relation, value);
+  if (register === undefined || constant === undefined) return undefined;
+  const value = extendConstant(operation, constant);
+  const relation = isMirrored ? MIRRORED[written] : written;
+  const values = signed ? signedValues(relation, value) : unsignedValues(relation, value);
   return { kind: 'compare', result: SCC, register, values };
 }
 
-function signExtend(value: number): number {
-  return ((value << 16) >> 16) >>> 0;
-}
-
-function unsignedValues(relation: string, value: number): ValueSet {
+function unsignedValues(relation: Relation, value: number): ValueSet {
   if (relation === 'eq') return [value, value];
   const below = relation === 'le' ? [0, value] : value > 0 ? [0, value - 1] : [];
   const above = relation === 'ge' ? [value, MAX] : value < MAX ? [value + 1, MAX] : [];
@@ -134,7 +153,7 @@ function unsignedValues(relation: string, value: number): ValueSet {
 }
 
 /** Flipping the sign bit turns signed order into unsigned order. */
-function signedValues(relation: string, value: number): ValueSet {
+function signedValues(relation: Relation, value: number): ValueSet {
   const flipped = unsignedValues(relation, (value ^ SIGN) >>> 0);
   const positive: number[] = [];
   const negative: number[] = [];

@@ -2,7 +2,7 @@
 import type { CounterEffects, Func, Instruction } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { effectsWith } from './effects.js';
-import type { MachineInstruction } from './operands.js';
+import type { MachineInstruction } from '../../machine/operands.js';
 
 /** An `s_setvskip` is followed only to the next one, or to the program's end, in its own block. */
 export function skipModeEffects(start: Instruction, subtarget: AmdgpuSubtarget): CounterEffects {

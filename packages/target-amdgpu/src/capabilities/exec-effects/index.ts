@@ -38,7 +38,7 @@ import { bitwiseOpcode, bitwiseOperation, type BitwiseOpcode } from './bitwise.j
 import { CYCLES, idleBehaviour } from './idle.js';
 import { laneBehaviour, loadsSharedMemory, PRIVATE_LOAD, READS_MASK } from './lanes.js';
 import { addMirSkips, mirObstacle, mirSkipAt, removeMirSkip } from './mir-skips.js';
-import { OperandReader, registerInput } from './operands.js';
+import { OperandReader, registerInput } from '../../machine/operands.js';
 
 const ALL_SCALARS = registerRange(0, VGPR_BASE);
 const XNACK_MASK = registerRange(XNACK_MASK_LO, 2);
@@ -162,7 +162,7 @@ class AmdgpuExecEffects implements ExecEffects {
   private factsOf(info: OpcodeInfo): OpcodeFacts {
     let facts = this.facts.get(info);
     if (facts === undefined) {
-      const bitwise = bitwiseOpcode(info.name);
+      const bitwise = bitwiseOpcode(info);
       facts = { lanes: laneBehaviour(info, bitwise !== undefined), bitwise, idle: undefined };
       this.facts.set(info, facts);
     }

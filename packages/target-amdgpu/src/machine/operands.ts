@@ -1,9 +1,60 @@
-import { isMirInstruction, type Instruction, type MirOperand, type ScalarInput } from '@gpuc/ir';
-import type { AsmInstruction, AsmOperand } from '../../asm/types.js';
-import { rangeOfRegister } from '../../machine/describe/assembly.js';
-import { namedRegister, NO_REGISTER, parseMirRegister } from '../../isa/registers.js';
+import {
+  isMirInstruction,
+  type Instruction,
+  type MirInstruction,
+  type MirOperand,
+  type ScalarInput,
+} from '@gpuc/ir';
+import { isAsmInstruction, type AsmInstruction, type AsmOperand } from '../asm/types.js';
+import { rangeOfRegister } from './describe/assembly.js';
+import { M0, namedRegister, NO_REGISTER, parseMirRegister, SGPR_BASE } from '../isa/registers.js';
 
-export const UNKNOWN_INPUT: ScalarInput = { register: undefined, constant: undefined };
+/** The two forms of machine code. */
+export type MachineInstruction = MirInstruction | AsmInstruction;
+
+export function asMir(instruction: Instruction): MirInstruction | undefined {
+  return isAsmInstruction(instruction) ? undefined : (instruction as MirInstruction);
+}
+
+/** The value of the last operand that is a number. */
+export function lastImmediate(instruction: Instruction): number | undefined {
+  const { operands } = instruction as MachineInstruction;
+  for (let at = operands.length - 1; at >= 0; at--) {
+    const operand = operands[at];
+    if (operand.kind === 'immediate') return operand.value;
+  }
+  return undefined;
+}
+
+/** The name of the first operand, if it is a named register or a word. */
+export function firstName(instruction: Instruction): string | undefined {
+  const operand = (instruction as MachineInstruction).operands.at(0);
+  return operand !== undefined && 'name' in operand ? operand.name : undefined;
+}
+
+/** The nearest earlier instruction in the block that passes the test. */
+export function findEarlier(
+  instruction: Instruction,
+  test: (earlier: Instruction) => boolean,
+): Instruction | undefined {
+  let at = instruction.previous;
+  while (at !== undefined && !test(at)) at = at.previous;
+  return at;
+}
+
+/** An SGPR or m0; of several SGPRs, the first. */
+export function registerOf(operand: AsmOperand | undefined): number | undefined {
+  if (operand?.kind === 'special') return operand.name === 'm0' ? M0 : undefined;
+  const isSgpr = operand?.kind === 'register' && operand.file === 's';
+  return isSgpr ? SGPR_BASE + operand.first : undefined;
+}
+
+/** An integer operand, as an unsigned 32-bit number. */
+export function constantOf(operand: AsmOperand | undefined): number | undefined {
+  return operand?.kind === 'immediate' && !operand.float ? operand.value >>> 0 : undefined;
+}
+
+const UNKNOWN_INPUT: ScalarInput = { register: undefined, constant: undefined };
 
 export function registerInput(register: number | undefined): ScalarInput {
   return register === undefined || register === NO_REGISTER

@@ -1,6 +1,7 @@
 import type { MirInstruction } from '@gpuc/ir';
+import { delayWithSkip, SKIP_NAMES, skipFits, skipOfDelay, skipReaches } from '../isa/hints.js';
+import { opcodeInfo } from '../isa/opcodes/index.js';
 
-const SKIPS = ['SAME', 'NEXT', 'SKIP_1', 'SKIP_2', 'SKIP_3', 'SKIP_4'];
 const NAMED_SKIP = /_skip_(SAME|NEXT|SKIP_\d)_id1_\w+/;
 const INSERTED_BYTES = 4;
 /** The additions that complete an address follow its `S_GETPC_B64` closely. */
@@ -12,7 +13,11 @@ export function keepDelay(inserted: MirInstruction, isMeta: (at: MirInstruction)
   const func = inserted.block.function;
   if (!func.module.opcodes.includes('S_DELAY_ALU')) return;
   let passed = 0;
-  for (let at = inserted.previous; at !== undefined && passed < SKIPS.length; at = at.previous) {
+  for (
+    let at = inserted.previous;
+    at !== undefined && passed < SKIP_NAMES.length;
+    at = at.previous
+  ) {
     if (at.opcode === 'S_DELAY_ALU') {
       const text = delayOver(at.text, passed);
       if (text !== at.text) func.replace(at, text);
@@ -24,18 +29,15 @@ export function keepDelay(inserted: MirInstruction, isMeta: (at: MirInstruction)
 
 /** The operand is a number, or is spelt as in `.id0_VALU_DEP_1_skip_NEXT_id1_VALU_DEP_2`. */
 function delayOver(text: string, passed: number): string {
-  const reaches = (skip: number): boolean => skip > 0 && skip >= passed;
   return text
     .replace(NAMED_SKIP, (whole, name: string) => {
-      const skip = SKIPS.indexOf(name);
-      if (!reaches(skip)) return whole;
-      return skip + 1 < SKIPS.length ? whole.replace(name, SKIPS[skip + 1]) : '';
+      const skip = SKIP_NAMES.indexOf(name);
+      if (!skipReaches(skip, passed)) return whole;
+      return skipFits(skip + 1) ? whole.replace(name, SKIP_NAMES[skip + 1]) : '';
     })
     .replace(/(?<=S_DELAY_ALU\s+)\d+/, (digits) => {
-      const value = Number(digits);
-      const skip = (value >> 4) & 7;
-      if (!reaches(skip)) return digits;
-      return String(skip + 1 < SKIPS.length ? value + (1 << 4) : value & 15);
+      const skip = skipOfDelay(Number(digits));
+      return skipReaches(skip, passed) ? String(delayWithSkip(Number(digits), skip + 1)) : digits;
     });
 }
 
@@ -44,9 +46,11 @@ export function keepAddends(inserted: MirInstruction): void {
   if (!followsGetPc(inserted)) return;
   let at = inserted.next;
   for (let passed = 0; at !== undefined && passed < ADDRESS_LENGTH; passed++) {
-    const { opcode, next } = at;
-    if (opcode.startsWith('S_GETPC_B64')) return;
-    if (opcode.startsWith('S_ADD') && SYMBOL.test(at.text) && !at.text.includes('amdgpu-abs')) {
+    const { next } = at;
+    const verb = opcodeInfo(at.opcode).scalar?.verb;
+    if (verb === 'get-pc') return;
+    const adds = verb === 'add' || verb === 'add-carry';
+    if (adds && SYMBOL.test(at.text) && !at.text.includes('amdgpu-abs')) {
       at.block.function.replace(at, at.text.replace(SYMBOL, furtherOn));
     }
     at = next;
@@ -56,7 +60,7 @@ export function keepAddends(inserted: MirInstruction): void {
 function followsGetPc(instruction: MirInstruction): boolean {
   let at = instruction.previous;
   for (let passed = 0; at !== undefined && passed < ADDRESS_LENGTH; passed++, at = at.previous) {
-    if (at.opcode.startsWith('S_GETPC_B64')) return true;
+    if (opcodeInfo(at.opcode).scalar?.verb === 'get-pc') return true;
   }
   return false;
 }
