@@ -54,6 +54,8 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   readonly targetSpec: TargetSpec;
   /** Some path of it returns to a caller outside. */
   returns = false;
+  /** A call in this file leaves its return address in another register than LLVM's convention does. */
+  hasOwnLink = false;
   private jumpsTo: Map<CodeBlock, CodeBlock[]> | undefined = undefined;
   private batches = 0;
   /** The lowest index of a block with a `splitOff`. */

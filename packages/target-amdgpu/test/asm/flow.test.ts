@@ -31,11 +31,12 @@ describe('functions', () => {
     ]);
   });
 
-  it('does not run on from a function that its size has closed', () => {
+  it('does not run on from a function that LLVM has left without an end', () => {
     const text = lines(
       '.type a,@function',
       '.type b,@function',
       'a: v_nop',
+      '.Lfunc_end0:',
       '.size a, .-a',
       'b: s_endpgm',
     );

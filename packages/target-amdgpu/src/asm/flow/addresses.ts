@@ -1,9 +1,10 @@
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Point } from '../code/layout.js';
-import type { Program } from '../code/program.js';
+import type { Label, Program } from '../code/program.js';
 import { Cursor } from '../syntax/cursor.js';
 import { evaluate } from '../syntax/expression.js';
 import type { AsmOperand } from '../types.js';
+import { bytesBetween, LITERAL_OFFSET, relocationOf, type Relocation } from './relocations.js';
 
 /** An operand that spells a distance in the code as a number, which edits must keep right. */
 export interface Holder {
@@ -25,6 +26,8 @@ export type Tracked =
   | { readonly kind: 'addresses'; readonly indices: ReadonlySet<number>; readonly link: boolean }
   /** A symbol's address, which the linker will fill in. */
   | { readonly kind: 'symbol'; readonly name: string }
+  /** The address of a symbol's entry in the global offset table. */
+  | { readonly kind: 'table-entry'; readonly name: string }
   | Constant;
 
 interface Constant {
@@ -46,7 +49,6 @@ export const NOTHING_KNOWN: Registers = new Map();
 const ADDS = /^s_add_(?:co_|nc_)?[iu](?:32|64)$/;
 const SUBTRACTS = /^s_sub_(?:co_|nc_)?[iu](?:32|64)$/;
 const READS_ONLY = /^s_(?:cmp|bitcmp|store|buffer_store|set_?pc|setreg|wait)/;
-const RELOCATION = /@(?:gotpc)?rel/;
 const VCC = 106;
 const VCC_PARTS: ReadonlyMap<string, number> = new Map([
   ['vcc', VCC],
@@ -143,14 +145,14 @@ export class AddressTracker {
     const sign = ADDS.test(opcode) ? 1 : SUBTRACTS.test(opcode) ? -1 : 0;
     if (sign !== 0) return this.arithmetic(instruction, known, sign);
     if (opcode.startsWith('s_addc') || opcode.startsWith('s_add_co_ci')) {
-      this.relocationIn(instruction, known, 1);
+      const relocation = relocationOf(instruction);
+      if (relocation) this.noteAddend(instruction, relocation, this.lastGetPc(instruction));
       return undefined;
     }
     if (!/^s_(?:mov_b(?:32|64)|abs_i32|load_(?:dwordx2|b64))$/.test(opcode)) return undefined;
     const source = this.valueOf(instruction, 1, known);
     if (opcode.startsWith('s_mov')) return source;
-    // Loading through a relocated address reads the symbol's entry in the offset table.
-    if (opcode.startsWith('s_load')) return source?.kind === 'symbol' ? source : undefined;
+    if (opcode.startsWith('s_load')) return this.loaded(instruction, source);
     if (source?.kind !== 'constant') return undefined;
     return source.value < 0 || this.isGuardedNegative(instruction) ? negate(source) : source;
   }
@@ -170,8 +172,10 @@ export class AddressTracker {
   }
 
   private arithmetic(at: CodeInstruction, known: Registers, sign: number): Tracked | undefined {
-    const symbol = sign > 0 ? this.relocationIn(at, known, 0) : undefined;
-    if (symbol !== undefined) return { kind: 'symbol', name: symbol };
+    const listed = sign > 0 ? at.encoded?.relocation : undefined;
+    if (listed !== undefined) return { kind: 'symbol', name: listed };
+    const relocation = sign > 0 ? relocationOf(at) : undefined;
+    if (relocation !== undefined) return this.relocated(at, relocation, known);
     const [a, b] = [this.valueOf(at, 1, known), this.valueOf(at, 2, known)];
     if (a?.kind === 'addresses' && b === undefined) this.variable = scalarRegister(at.operands[2]);
     if (a?.kind === 'addresses') return this.add(at, a, b, sign);
@@ -180,19 +184,55 @@ export class AddressTracker {
     return sumOf(a, sign > 0 ? b : negate(b));
   }
 
-  /** The symbol that the instruction adds to the program counter; its addend becomes a span. */
-  private relocationIn(at: CodeInstruction, known: Registers, half: number): string | undefined {
-    if (at.encoded?.relocation !== undefined) return at.encoded.relocation;
-    const operand = at.operands.findIndex((o) => o.kind === 'symbol' && RELOCATION.test(o.text));
-    const symbol = at.operands[operand];
-    if (symbol?.kind !== 'symbol') return undefined;
+  /** What a load through that address gives. Only the global offset table's content is known. */
+  private loaded(at: CodeInstruction, address: Tracked | undefined): Tracked | undefined {
+    const offset = at.operands.at(2);
+    if (offset !== undefined && (offset.kind !== 'immediate' || offset.value !== 0))
+      return undefined;
+    if (address?.kind === 'table-entry') return { kind: 'symbol', name: address.name };
+    // Of a listing's relocations only the name is kept, and a function is not loaded from.
+    const isListed = address?.kind === 'symbol' && this.program.readOnly !== undefined;
+    return isListed ? address : undefined;
+  }
+
+  /** The sum is the symbol's address only if the addend makes up for the way from `s_getpc_b64`. */
+  private relocated(
+    at: CodeInstruction,
+    relocation: Relocation,
+    known: Registers,
+  ): Tracked | undefined {
+    const { operand, name, isTableEntry } = relocation;
     const base = known.get(scalarRegister(at.operands[3 - operand]));
-    const origins =
-      half === 0 && base?.kind === 'addresses' ? [...base.indices] : this.lastGetPc(at);
+    const origins = base?.kind === 'addresses' ? [...base.indices] : undefined;
+    this.noteAddend(at, relocation, origins ?? this.lastGetPc(at));
+    if (origins?.length !== 1 || relocation.isHighHalf) return undefined;
+    const { index, extra } = pointOf(origins[0]);
+    const way = bytesBetween(this.program, index, at.index);
+    const addend = this.evaluate(at, relocation.addend, 0);
+    if (way === undefined || addend === undefined) return undefined;
+    const offset = addend + extra - way - LITERAL_OFFSET;
+    const label = this.program.labelAt(name, at.time);
+    if (offset === 0 && isTableEntry) return { kind: 'table-entry', name: label?.name ?? name };
+    if (label === undefined) {
+      // A symbol that is set to an expression may stand anywhere in this file.
+      const isOutside = offset === 0 && !this.program.symbols.has(name);
+      return isOutside ? { kind: 'symbol', name } : undefined;
+    }
+    if (offset === 0) return label.index < 0 ? undefined : this.addressOfLabel(label);
+    if (isTableEntry || label.index < 0) return undefined;
+    const to = this.advance(label.index, offset, { instruction: at, operand, unit: 1 });
+    return typeof to === 'number' ? addressesOf([to]) : undefined;
+  }
+
+  /** A numbered label has no name of its own to be looked up by. */
+  private addressOfLabel({ name, index }: Label): Tracked {
+    return this.program.labels.has(name) ? { kind: 'symbol', name } : addressesOf([index]);
+  }
+
+  private noteAddend(at: CodeInstruction, { operand }: Relocation, origins: number[]): void {
     for (const index of origins) {
       this.note({ instruction: at, operand, unit: 1, from: pointOf(index), to: 'self' });
     }
-    return symbol.name;
   }
 
   /** The high half is not tracked, so its addend counts from the last `s_getpc` of that pair. */
@@ -250,7 +290,7 @@ export class AddressTracker {
     if (value === undefined || moved === undefined) return undefined;
     if (moved === value) return { kind: 'constant', value, basis: 'difference', holder: undefined };
     if (moved !== value + PROBE) return undefined;
-    const literal = this.program.layout.starts[at.index] + 4;
+    const literal = this.program.layout.starts[at.index] + LITERAL_OFFSET;
     return { kind: 'constant', value: value - literal, basis: 'relative', holder };
   }
 
@@ -340,7 +380,8 @@ export function joinRegisters(
 
 function joinValues(a: Tracked, b: Tracked): Tracked | undefined {
   if (a === b) return a;
-  if (a.kind === 'symbol') return b.kind === 'symbol' && a.name === b.name ? a : undefined;
+  if (a.kind === 'symbol' || a.kind === 'table-entry')
+    return b.kind === a.kind && a.name === b.name ? a : undefined;
   if (a.kind === 'constant') {
     const same = b.kind === 'constant' && a.holder?.instruction === b.holder?.instruction;
     return same && a.value === b.value ? a : undefined;

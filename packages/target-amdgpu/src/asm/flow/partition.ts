@@ -1,4 +1,5 @@
 import { GpucError } from '@gpuc/ir';
+import { isTrapReturn } from '../../isa/opcodes/traps.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
 import { CodeFunction, type CodeBlock } from '../function.js';
@@ -40,6 +41,7 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
       root.index > 0 &&
       program.items[root.index - 1].kind === 'instruction' &&
       (followsAll ??= !program.items.some((item) => item.kind === 'instruction' && isLost(item)));
+    block.function.hasOwnLink ||= walk.calledWithOwnLink.has(root);
     block.function.entries.push({ block, kind: kindOf(program, root, walk), isDead });
   }
   refuseTruncation(program, functions.at(-1), walk);
@@ -104,7 +106,7 @@ function fillBlocks(
       block = next;
     }
     previous = func.adopt(item, block);
-    if (item.flow === 'return') func.returns = true;
+    if (item.flow === 'return' && !isTrapReturn(item.opcode)) func.returns = true;
   }
 }
 

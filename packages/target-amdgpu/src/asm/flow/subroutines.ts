@@ -8,6 +8,8 @@ const MAX_COPIED = 500_000;
 
 /** The blocks that run between entering a subroutine and its return through `link`. */
 interface Subroutine {
+  readonly entry: CodeBlock;
+  /** In the function's order, so that in a copy too a block falls into the one after it. */
   readonly blocks: readonly CodeBlock[];
   readonly returns: ReadonlySet<CodeBlock>;
   readonly size: number;
@@ -85,11 +87,11 @@ function subroutineAt(entry: CodeBlock, link: number, walk: FlowWalk): Subroutin
     for (const target of block.targets) blocks.add(target);
     if (block.fallsTo !== undefined) blocks.add(block.fallsTo);
   }
-  return { blocks: [...blocks], returns, size };
+  return { entry, blocks: [...blocks].sort((a, b) => a.index - b.index), returns, size };
 }
 
 function copyOf(
-  { blocks, returns }: Subroutine,
+  { entry, blocks, returns }: Subroutine,
   continuation: CodeBlock,
   twins: Map<CodeInstruction, CodeInstruction[]>,
 ): CodeBlock {
@@ -111,5 +113,5 @@ function copyOf(
     made.targets = returns.has(block) ? [continuation] : block.targets.map(inCopy);
     made.fallsTo = block.fallsTo && inCopy(block.fallsTo);
   }
-  return inCopy(blocks[0]);
+  return inCopy(entry);
 }

@@ -5,6 +5,7 @@ import { placed } from '../expand/origin.js';
 import { StatementError } from '../syntax/cursor.js';
 import { AddressTracker, isGetPc, joinRegisters, NOTHING_KNOWN } from './addresses.js';
 import { scalarRegister, type Registers, type Tracked } from './addresses.js';
+import { stopsBefore } from './function-ends.js';
 import { clearsScc } from './jumps.js';
 
 /** The register in which LLVM's calling convention passes the return address. */
@@ -34,6 +35,8 @@ export class FlowWalk {
   /** Where control comes in from outside. */
   readonly roots = new Set<CodeInstruction>();
   readonly called = new Set<CodeInstruction>();
+  /** The starts of functions that some call leaves its return address for in another register than LLVM's. */
+  readonly calledWithOwnLink = new Set<CodeInstruction>();
   /** Instructions after which the next one does not run, although their opcode would allow it. */
   readonly deadEnds = new Set<CodeInstruction>();
   /** Jumps through a register that, on some path, holds no known address. */
@@ -101,6 +104,11 @@ export class FlowWalk {
     return this.program.isExported(name);
   }
 
+  /** A kernel is taken to start with nothing in flight, so a way into it from here is no call. */
+  private isCallable(label: Label): boolean {
+    return this.isExported(label) && this.program.declarations.get(label.name)?.kernel !== true;
+  }
+
   private isPadding({ opcode, index, encoded }: CodeInstruction): boolean {
     if (!PADDING.test(opcode)) return false;
     if (opcode === 's_code_end' || (encoded?.bytesBefore ?? 0) > 0) return true;
@@ -163,9 +171,8 @@ export class FlowWalk {
       const item = items[index];
       if (item.kind !== 'instruction') {
         if (item.kind === 'padding') continue;
-        if (item.kind === 'label' && !(item.afterSize && this.isExported(item))) continue;
+        if (item.kind === 'label' && !stopsBefore(this.program, item, last)) continue;
         if (last === undefined) return;
-        // A compiler leaves nothing after a call that never returns.
         this.deadEnds.add(last);
         if (item.kind === 'data' && !isCodeEnd(item)) last.problem ??= 'control runs on into data';
         return;
@@ -249,13 +256,12 @@ export class FlowWalk {
     const register = scalarRegister(at.operands[0]);
     const value =
       at.opcode === 's_add_pc_i64' ? this.tracker.relativeTo(at, known) : known.get(register);
-    if (value?.kind === 'symbol' && this.program.labels.has(value.name)) {
-      if (!this.program.isExported(value.name))
-        return this.jumpTo(at, this.indicesOf(value), known);
-    }
-    if (value?.kind === 'symbol') {
+    const label = value?.kind === 'symbol' ? this.program.labels.get(value.name) : undefined;
+    if (label !== undefined && label.index >= 0 && !this.isCallable(label)) {
+      this.jumpTo(at, [label.index], known);
+    } else if (value?.kind === 'symbol') {
       at.flow = 'return';
-      this.callOutside(at, value);
+      this.callOutside(at, value, LINK_REGISTER);
     } else if (value?.kind === 'addresses') {
       const after = new Map(known);
       // A return address is used up, and would otherwise flow from each caller to every other.
@@ -305,17 +311,21 @@ export class FlowWalk {
 
   private call(at: CodeInstruction, known: Registers): Registers | undefined {
     const link = scalarRegister(at.operands[0]);
-    const value = at.opcode.startsWith('s_call')
+    let value = at.opcode.startsWith('s_call')
       ? this.directCallee(at)
       : known.get(scalarRegister(at.operands[1]));
+    if (value?.kind === 'symbol' && this.program.declarations.get(value.name)?.kernel === true)
+      value = { kind: 'addresses', indices: new Set(this.indicesOf(value)), link: false };
     if (value?.kind === 'addresses' && !this.followsConvention(value.indices, link)) {
       const returns = { kind: 'addresses', indices: new Set([at.index + 1]), link: true } as const;
       this.localCalls.set(at, link);
-      this.jumpTo(at, value.indices, new Map(known).set(link, returns));
+      const entry = new Map(known).set(link, returns);
+      entry.delete(link + 1);
+      this.jumpTo(at, value.indices, entry);
       return undefined;
     }
-    if (value !== undefined && value.kind !== 'constant') {
-      this.callOutside(at, value);
+    if (value?.kind === 'addresses' || value?.kind === 'symbol') {
+      this.callOutside(at, value, link);
     } else if (this.localCalls.has(at) && this.reach[at.index] !== (this.mode as number)) {
       return undefined;
     } else if (link !== LINK_REGISTER || this.localCalls.has(at)) {
@@ -344,11 +354,11 @@ export class FlowWalk {
     if ([...indices].some(isInsideItem)) return false;
     if (program.readOnly !== undefined && link === LINK_REGISTER) return true;
     return [...indices].every((index) =>
-      program.labelsBefore(program.codeFrom(index).index).some((label) => this.isExported(label)),
+      program.labelsBefore(program.codeFrom(index).index).some((label) => this.isCallable(label)),
     );
   }
 
-  private callOutside(at: CodeInstruction, value: Tracked): void {
+  private callOutside(at: CodeInstruction, value: Tracked, link: number): void {
     if (value.kind === 'symbol') at.callee = value.name;
     for (const index of this.indicesOf(value)) {
       const label = this.program.labelsBefore(this.program.codeFrom(index).index).at(-1);
@@ -356,7 +366,9 @@ export class FlowWalk {
       if (label === undefined) continue;
       at.callee ??= label.name;
       const first = this.addRoot(index);
-      if (first !== undefined) this.called.add(first);
+      if (first === undefined) continue;
+      this.called.add(first);
+      if (link !== LINK_REGISTER) this.calledWithOwnLink.add(first);
     }
   }
 

@@ -9,9 +9,11 @@ import {
   type MirFunction,
   type Need,
 } from '@gpuc/ir';
+import type { CodeFunction } from '../../asm/function.js';
 import { isAsmFunction, isAsmInstruction } from '../../asm/types.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
+import { isTrapReturn } from '../../isa/opcodes/traps.js';
 import { effectsWith, event, NONE } from './effects.js';
 import { endFixups, flushFixups } from './fixups.js';
 import type { Use } from './layout.js';
@@ -173,7 +175,8 @@ export function flowEffects(
   if (flow === 'call') return callEffects(setting);
   if (flow === 'end')
     return effectsWith({ role, fixups: endFixups(setting.hardware, instruction) });
-  if (flow !== 'return' || isTailCall(instruction, info)) return effectsWith({ role });
+  if (flow !== 'return' || isTrapReturn(info.name) || isTailCall(instruction, info))
+    return effectsWith({ role });
   const fixups = info.name === 'si_return_to_epilog' ? flushFixups(setting.hardware) : NONE;
   const rule = mayBeTailCall(setting, instruction) ? Rules.returnOrTailCall : Rules.return;
   return effectsWith({ role, needs: [need(rule, Marks.callee)], fixups });
@@ -188,6 +191,7 @@ function isTailCall(instruction: Instruction, { name }: OpcodeInfo): boolean {
 /** A function that opens as the convention says, yet leaves through another register than it names. */
 function mayBeTailCall({ hardware }: Setting, instruction: Instruction): boolean {
   if (!isAsmInstruction(instruction)) return false;
+  if ((instruction.block.function as CodeFunction).hasOwnLink) return false;
   const address = instruction.operands.at(0);
   const { first } = instruction.block.function.blocks[0];
   const opensWithWait =

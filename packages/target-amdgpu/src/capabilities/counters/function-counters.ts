@@ -17,6 +17,7 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
 import { isVectorMemory } from '../../isa/opcodes/index.js';
+import { INTERRUPTED_REGISTERS, isTrapReturn } from '../../isa/opcodes/traps.js';
 import { isVectorRegister, parseMirRegister, vccRange } from '../../isa/registers.js';
 import {
   barrierEffects,
@@ -97,7 +98,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   accesses(instruction: Instruction): RegisterAccesses {
     const description = this.hardware.subtarget.instructions.describe(instruction);
-    const mir = description.flow === 'return' ? asMir(instruction) : undefined;
+    if (description.flow !== 'return') return description;
+    // The code that a trap interrupted goes on with any of its registers.
+    if (isTrapReturn(description.info.name))
+      return { reads: [...description.reads, ...INTERRUPTED_REGISTERS], writes: NONE };
+    const mir = asMir(instruction);
     if (mir === undefined) return description;
     // Arguments and results are the business of the function that gets them.
     const address = mir.operands.filter(

@@ -1,0 +1,142 @@
+// Subroutines, computed jumps and the ends of functions. A line that must be flagged ends in HAZARD.
+import { describe, expect, it } from 'vitest';
+import { check, run } from './support.js';
+
+const options = { cpu: 'gfx90a' };
+const LOAD = 'global_load_dword v1, v[2:3], off';
+const USE = 'v_mov_b32 v4, v1';
+const WAIT = 's_waitcnt vmcnt(0)';
+
+/** The marked lines are flagged, and no others. */
+async function expectFlagged(lines, rule = 'missing-wait') {
+  const text = lines.join('\n') + '\n';
+  const marked = lines.flatMap((line, at) => (line.endsWith('HAZARD') ? at + 1 : []));
+  expect(await check(text, options)).toEqual(marked.map((line) => `${line} error ${rule}`));
+}
+
+/** And a repair leaves nothing to flag. */
+async function expectMarked(lines, rule?) {
+  await expectFlagged(lines, rule);
+  const { output, status } = await run('waitcnt', lines.join('\n') + '\n', options);
+  expect(status).toBe(0);
+  expect(await check(output, options)).toEqual([]);
+}
+
+const statusOf = async (lines) => (await run('check-waits', lines.join('\n'), options)).status;
+const addressOf = (label, addend = 0) => [
+  's_getpc_b64 s[4:5]',
+  `s_add_u32 s4, s4, ${label}@rel32@lo+${4 + addend}`,
+  `s_addc_u32 s5, s5, ${label}@rel32@hi+${12 + addend}`,
+];
+const JUMP = 's_setpc_b64 s[4:5]';
+
+describe('a subroutine with a branch inside', () => {
+  const call = (flag) => [`s_mov_b32 s5, ${flag}`, 's_call_b64 s[14:15], .Lhelper'];
+  const helper = (compare, branch, body) => [
+    '.Lhelper:',
+    `${compare} s5, 0`,
+    `${branch} .Lback`,
+    body,
+    '.Lback:',
+    's_setpc_b64 s[14:15]',
+  ];
+
+  it.each([
+    ['s_cmp_eq_u32', 's_cbranch_scc1'],
+    ['s_cmp_lg_u32', 's_cbranch_scc0'],
+  ])('takes %s and %s the same way in every call', async (compare, branch) => {
+    const tail = ['s_endpgm', ...helper(compare, branch, WAIT)];
+    await expectMarked(['k:', ...call(1), LOAD, ...call(0), `${USE} ; HAZARD`, ...tail]);
+    await expectMarked(['k:', ...call(0), LOAD, ...call(1), USE, ...tail]);
+  });
+
+  it('may start below some of its own code', async () => {
+    const body = ['.Lwait:', WAIT, 's_setpc_b64 s[14:15]', '.Lhelper:', 's_cmp_eq_u32 s5, 0'];
+    const tail = ['s_endpgm', ...body, 's_cbranch_scc0 .Lwait', 's_setpc_b64 s[14:15]'];
+    await expectMarked(['k:', ...call(1), LOAD, ...call(0), `${USE} ; HAZARD`, ...tail]);
+    await expectMarked(['k:', ...call(0), LOAD, ...call(1), USE, ...tail]);
+  });
+});
+
+describe('a relocated jump', () => {
+  it.each([
+    [0, ''],
+    [4, ' ; HAZARD'],
+  ])('lands %i bytes after its label', async (addend, mark) => {
+    const tail = ['tail:', WAIT, USE + mark, 's_endpgm'];
+    await expectMarked(['k:', LOAD, ...addressOf('tail', addend), JUMP, ...tail]);
+  });
+
+  it('lands ahead of its label', async () => {
+    const tail = [`${USE} ; HAZARD`, 'tail:', WAIT, 's_endpgm'];
+    await expectFlagged(['k:', LOAD, ...addressOf('tail', -4), JUMP, ...tail]);
+  });
+
+  it('counts the code between s_getpc_b64 and the addition', async () => {
+    const [getPc, ...sum] = addressOf('tail');
+    const tail = [`${USE} ; HAZARD`, 'tail:', WAIT, 's_endpgm'];
+    await expectFlagged(['k:', LOAD, getPc, 's_nop 0', ...sum, JUMP, ...tail]);
+  });
+
+  it('is no call when it skips the wait that a function opens with', async () => {
+    const callee = ['.type f,@function', 'f:', 's_waitcnt 0', `${USE} ; HAZARD`, 's_endpgm'];
+    await expectMarked(['.globl k', 'k:', LOAD, ...addressOf('f', 4), JUMP, ...callee]);
+  });
+
+  it('takes what is in flight into a kernel', async () => {
+    const kernel = ['next:', `${USE} ; HAZARD`, 's_endpgm', '.rodata'];
+    const descriptor = ['.amdhsa_kernel next', '.end_amdhsa_kernel'];
+    await expectMarked([
+      '.globl k',
+      'k:',
+      LOAD,
+      ...addressOf('next'),
+      JUMP,
+      ...kernel,
+      ...descriptor,
+    ]);
+  });
+
+  const tail = ['tail:', USE, 's_endpgm'];
+  const fetch = ['s_load_dwordx2 s[4:5], s[4:5], 0', 's_waitcnt lgkmcnt(0)'];
+  it.each([
+    ['a table', [...addressOf('table'), ...fetch, JUMP, ...tail, '.rodata', 'table: .quad tail']],
+    ['an unknown base', [...addressOf('tail').slice(1), JUMP, ...tail]],
+    ['a symbol set to a sum', [...addressOf('there'), JUMP, ...tail, '.set there, tail + 4']],
+    ['an offset into another file', [...addressOf('outside', 4), JUMP]],
+  ])('is not followed through %s', async (_, lines) => {
+    expect(await statusOf(['k:', LOAD, ...lines])).toBe(3);
+  });
+});
+
+describe('the end of a function', () => {
+  const declared = ['.type first,@function', '.type second,@function', 'first:', LOAD];
+  const second = (mark) => ['.size first, .-first', 'second:', USE + mark, 's_endpgm'];
+
+  it('does not stop control', () => expectMarked([...declared, ...second(' ; HAZARD')]));
+
+  it('is not reached where LLVM has left it out', () =>
+    expectMarked([...declared, '.Lfunc_end0:', ...second('')]));
+
+  it('is a return when a call in the file shows the link register', () =>
+    expectMarked(
+      [
+        ...['.globl k', '.globl fetch', 'k:', 's_call_b64 s[14:15], fetch', USE, 's_endpgm'],
+        ...['fetch:', 's_waitcnt 0', LOAD, 's_setpc_b64 s[14:15] ; HAZARD'],
+      ],
+      'call-boundary',
+    ));
+});
+
+describe('a trap handler', () => {
+  const leave = ['s_add_u32 ttmp0, ttmp0, 4', 's_addc_u32 ttmp1, ttmp1, 0', 's_rfe_b64 ttmp[0:1]'];
+
+  it('is not a called function', () => expectMarked(['handler:', ...leave]));
+
+  it('may leave with a message in flight', () =>
+    expectMarked(['handler:', 's_sendmsg sendmsg(MSG_INTERRUPT)', ...leave]));
+
+  it.each([LOAD, 's_load_dword s9, ttmp[2:3], 0'])('must finish %s before it leaves', (load) =>
+    expectMarked(['handler:', load, 's_rfe_b64 ttmp[0:1] ; HAZARD']),
+  );
+});
