@@ -6,7 +6,7 @@ const packages = fileURLToPath(new URL('packages', import.meta.url));
 export default defineConfig({
   resolve: {
     alias: [
-      { find: '@gpuc/ir/format', replacement: `${packages}/ir/src/format.ts` },
+      { find: /^@gpuc\/ir\/([a-z]+)$/, replacement: `${packages}/ir/src/$1.ts` },
       { find: /^@gpuc\/([a-z-]+)$/, replacement: `${packages}/$1/src/index.ts` },
     ],
   },

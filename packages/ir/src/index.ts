@@ -4,6 +4,7 @@ export * from './capabilities/exec-effects.js';
 export * from './capabilities/instructions.js';
 export * from './capabilities/memory-accesses.js';
 export * from './capabilities/resources.js';
+export * from './capabilities/scalar-steps.js';
 export * from './capabilities/source-edits.js';
 export * from './diagnostic.js';
 export * from './graph/index.js';

@@ -1,5 +1,5 @@
 import type { IdleBehaviour, Instruction } from '@gpuc/ir';
-import { mention, type Refusal } from './hardware.js';
+import { mention, type Refusal } from './refusal.js';
 
 export interface CostOptions {
   readonly threshold: number;

@@ -7,8 +7,7 @@ import {
   type RegisterRange,
   type ScalarInput,
 } from '@gpuc/ir';
-import type { Hardware } from './hardware.js';
-import { includes, type RegisterSet } from './liveness.js';
+import { hasRegister, type MachineFacts, type RegisterSet } from '@gpuc/ir/machine';
 
 // A register holds a 32-bit constant, or a symbol: a larger number that names an unknown value.
 const FIRST_SYMBOL = 2 ** 32;
@@ -37,11 +36,11 @@ export class IdleWave {
   /** Starts just behind `start`, knowing that exec is zero there. */
   constructor(
     start: Instruction,
-    private readonly hardware: Hardware,
+    private readonly machine: MachineFacts,
     entries: ReadonlySet<number>,
   ) {
     for (const instruction of historyOf(start, entries)) this.run(instruction);
-    for (const register of registersIn(hardware.instructions.exec)) {
+    for (const register of registersIn(machine.instructions.exec)) {
       const mask = this.read(register);
       for (const [holder, value] of this.values) {
         if (value === mask && mask >= FIRST_SYMBOL) this.values.set(holder, 0);
@@ -53,11 +52,11 @@ export class IdleWave {
 
   /** Whether no lane is on. */
   get isIdle(): boolean {
-    return registersIn(this.hardware.instructions.exec).every((r) => this.read(r) === 0);
+    return registersIn(this.machine.instructions.exec).every((r) => this.read(r) === 0);
   }
 
   run(instruction: Instruction): void {
-    const { instructions, effects } = this.hardware;
+    const { instructions, effects } = this.machine;
     const { known, clobbers } = instructions.describe(instruction);
     if (!known || clobbers.length > 0) return this.values.clear();
     const lanes = effects.lanes(instruction);
@@ -112,7 +111,7 @@ export class IdleWave {
 }
 
 export function firstLiveChange(changes: readonly Change[], live: RegisterSet): Change | undefined {
-  return changes.find(({ register }) => includes(live, register));
+  return changes.find(({ register }) => hasRegister(live, register));
 }
 
 /** Undefined if the result is neither a constant nor one of the inputs. */

@@ -5,10 +5,10 @@ import {
   type Instruction,
   type Shortcut,
 } from '@gpuc/ir';
+import type { MachineFacts, ScalarLiveness } from '@gpuc/ir/machine';
 import { Cost, type CostOptions } from './cost.js';
-import { mention, type Hardware, type Refusal } from './hardware.js';
 import { firstLiveChange, IdleWave, type Change } from './idle-wave.js';
-import { ScalarLiveness } from './liveness.js';
+import { mention, type Refusal } from './refusal.js';
 import { bypass, PendingOperations, type Bypassed } from './pending.js';
 import { liveChange } from './remove.js';
 
@@ -34,11 +34,12 @@ export class InsertionPlanner {
 
   constructor(
     private readonly func: Func,
-    private readonly hardware: Hardware,
+    private readonly machine: MachineFacts,
+    private readonly liveness: () => ScalarLiveness,
     private readonly options: CostOptions,
     private readonly counters: FunctionCounters,
   ) {
-    this.entries = new Set(hardware.effects.entries(func).map(({ index }) => index));
+    this.entries = new Set(machine.effects.entries(func).map(({ index }) => index));
   }
 
   plan(): Proposal[] {
@@ -56,14 +57,14 @@ export class InsertionPlanner {
   }
 
   private writesExec(instruction: Instruction): boolean {
-    const { instructions, effects } = this.hardware;
+    const { instructions, effects } = this.machine;
     const { writes } = effects.registers(instruction);
     return writes.some((range) => rangesOverlap(range, instructions.exec));
   }
 
   private narrowsExec(instruction: Instruction): boolean {
     if (!this.writesExec(instruction)) return false;
-    const { effects } = this.hardware;
+    const { effects } = this.machine;
     const operation = effects.bitwise(instruction);
     if (operation === undefined) return effects.lanes(instruction).clearsIdleLanes;
     if (operation.table !== COPY)
@@ -77,7 +78,7 @@ export class InsertionPlanner {
 
   /** The arithmetic that saves the other lanes comes ahead of the branch. */
   private endOfMaskCode(write: Instruction): Instruction | undefined {
-    const { effects, instructions } = this.hardware;
+    const { effects, instructions } = this.machine;
     const usesExec = (at: Instruction): boolean =>
       effects.registers(at).reads.some((range) => rangesOverlap(range, instructions.exec));
     let last = write;
@@ -91,8 +92,8 @@ export class InsertionPlanner {
 
   /** Takes the path of a wave with no lane on, until lanes come on again or the wave ends. */
   private follow(after: Instruction): Proposal | undefined {
-    const { effects, instructions } = this.hardware;
-    const wave = new IdleWave(after, this.hardware, this.entries);
+    const { effects, instructions } = this.machine;
+    const wave = new IdleWave(after, this.machine, this.entries);
     const cost = new Cost(this.options, effects.takenBranchCycles(), 0.5);
     const bypassed = { waits: 0, issues: 0 };
     let costly = false;
@@ -125,7 +126,7 @@ export class InsertionPlanner {
   /** What runs next with no lane on, if it lies ahead. */
   private successorOf(instruction: Instruction): Instruction | undefined {
     const { blocks, graph } = this.func;
-    const skip = this.hardware.effects.skipAt(instruction);
+    const skip = this.machine.effects.skipAt(instruction);
     if (skip === undefined && instruction.next !== undefined) return instruction.next;
     let { index } = instruction.block;
     for (
@@ -140,17 +141,17 @@ export class InsertionPlanner {
   }
 
   private vet(shortcuts: readonly (Proposal & Shortcut)[]): void {
-    const { func, hardware } = this;
-    const live = new ScalarLiveness(func, hardware).before(new Set(shortcuts.map((s) => s.before)));
+    const { func, machine } = this;
+    const live = this.liveness().before(new Set(shortcuts.map((s) => s.before)));
     const starts = new Set(shortcuts.map(({ after }) => after));
-    const pending = new PendingOperations(func, this.counters, hardware.instructions, starts);
+    const pending = new PendingOperations(func, this.counters, machine.instructions, starts);
     for (const shortcut of shortcuts) {
       const { after, before, changes, bypassed } = shortcut;
       const change = firstLiveChange(changes, live.get(before) ?? new Int32Array(0));
-      const ends = hardware.instructions.describe(before).flow === 'end';
+      const ends = machine.instructions.describe(before).flow === 'end';
       const counter = ends ? undefined : pending.conflict(after, bypassed);
-      const obstacle = hardware.effects.obstacleTo(shortcut);
-      if (change !== undefined) shortcut.refusal = liveChange(change, hardware);
+      const obstacle = machine.effects.obstacleTo(shortcut);
+      if (change !== undefined) shortcut.refusal = liveChange(change, machine);
       else if (counter !== undefined) shortcut.refusal = pendingOn(counter);
       else if (obstacle !== undefined)
         shortcut.refusal = { rule: 'skip-fixed', reason: () => obstacle };

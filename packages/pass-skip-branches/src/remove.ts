@@ -7,10 +7,10 @@ import {
   type Skip,
   type SourceEdits,
 } from '@gpuc/ir';
+import type { MachineFacts, ScalarLiveness } from '@gpuc/ir/machine';
 import { Cost, type CostOptions } from './cost.js';
-import { mention, type Hardware, type Refusal } from './hardware.js';
 import { firstLiveChange, IdleWave, type Change } from './idle-wave.js';
-import { ScalarLiveness } from './liveness.js';
+import { mention, type Refusal } from './refusal.js';
 
 /** Keeps the work for each branch bounded where the odds would let any amount of code run. */
 const MOST_STEPS = 2000;
@@ -25,15 +25,15 @@ export interface Decision {
 export class RemovalPlanner {
   private readonly removed = new Set<Instruction>();
   private readonly entries: ReadonlySet<number>;
-  private liveness: ScalarLiveness | undefined;
 
   constructor(
     private readonly func: Func,
-    private readonly hardware: Hardware,
+    private readonly machine: MachineFacts,
+    private readonly liveness: () => ScalarLiveness,
     private readonly options: CostOptions,
     private readonly edits: SourceEdits | undefined,
   ) {
-    this.entries = new Set(hardware.effects.entries(func).map(({ index }) => index));
+    this.entries = new Set(machine.effects.entries(func).map(({ index }) => index));
   }
 
   /** In layout order. Inner skips are decided first, as one that stays keeps those around it. */
@@ -51,7 +51,7 @@ export class RemovalPlanner {
   }
 
   private skipEnding({ last }: Block): Skip | undefined {
-    const { effects } = this.hardware;
+    const { effects } = this.machine;
     return last && (effects.skipAt(last) ?? (last.previous && effects.skipAt(last.previous)));
   }
 
@@ -64,7 +64,7 @@ export class RemovalPlanner {
 
   /** Follows the skipped code, which must be cheap, harmless and run straight to the target. */
   private collectBody(skip: Skip, body: Instruction[]): Refusal | undefined {
-    const { effects, instructions } = this.hardware;
+    const { effects, instructions } = this.machine;
     const { blocks, graph } = this.func;
     const cost = new Cost(this.options, effects.takenBranchCycles(), skip.entryChance);
     const limit = Math.max(MOST_STEPS, 4 * this.options.threshold);
@@ -91,11 +91,11 @@ export class RemovalPlanner {
   }
 
   private findChange({ branch, target }: Skip, body: readonly Instruction[]): Refusal | undefined {
-    const { instructions, effects } = this.hardware;
+    const { instructions, effects } = this.machine;
     const writesScalar = (at: Instruction): boolean =>
       effects.registers(at).writes.some((w) => !instructions.isVectorRegister(firstRegister(w)));
     if (!body.some(writesScalar)) return undefined;
-    const wave = new IdleWave(branch, this.hardware, this.entries);
+    const wave = new IdleWave(branch, this.machine, this.entries);
     for (const instruction of body) {
       wave.run(instruction);
       if (wave.isIdle) continue;
@@ -104,9 +104,8 @@ export class RemovalPlanner {
     // Any value will do where the branch would have left an undefined one.
     const changes = wave.changes().filter(({ wasUndefined }) => !wasUndefined);
     if (changes.length === 0) return undefined;
-    this.liveness ??= new ScalarLiveness(this.func, this.hardware);
-    const change = firstLiveChange(changes, this.liveness.atStartOf(target));
-    return change && liveChange(change, this.hardware);
+    const change = firstLiveChange(changes, this.liveness().atStartOf(target));
+    return change && liveChange(change, this.machine);
   }
 
   /** A line in a macro goes from every expansion or from none. */
@@ -124,7 +123,7 @@ function refusalOf(at: Instruction, effect: string | undefined, flow: string): R
   return { rule: 'skip-shape', reason: () => `${mention(at)} is a conditional branch` };
 }
 
-export function liveChange({ register, writer }: Change, { instructions }: Hardware): Refusal {
+export function liveChange({ register, writer }: Change, { instructions }: MachineFacts): Refusal {
   const name = instructions.registerName(registerRange(register, 1));
   const reason = (): string => `${mention(writer)} changes ${name}, which is read later`;
   return { rule: 'skip-live', reason };

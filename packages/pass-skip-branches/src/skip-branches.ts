@@ -20,8 +20,8 @@ import {
   type Func,
   type PassContext,
 } from '@gpuc/ir';
+import { scalarLiveness, type MachineFacts, type ScalarLiveness } from '@gpuc/ir/machine';
 import type { CostOptions } from './cost.js';
-import type { Hardware } from './hardware.js';
 import { InsertionPlanner, isShortcut } from './insert.js';
 import { RemovalPlanner, type Decision } from './remove.js';
 
@@ -52,15 +52,16 @@ export const skipBranches = definePass({
     },
   },
   capabilities: [instructionsCapability, execEffectsCapability],
+  analyses: [scalarLiveness],
   placement: { replaces: 'si-pre-emit-peephole' },
 
   run(func, context) {
-    const hardware = {
+    const machine = {
       instructions: context.capability(instructionsCapability),
       effects: context.capability(execEffectsCapability),
     };
-    removeSkips(func, hardware, context);
-    if (context.options.insert) insertSkips(func, hardware, context);
+    removeSkips(func, machine, context);
+    if (context.options.insert) insertSkips(func, machine, context);
   },
 
   summarize({ removed = 0, kept = 0, added }) {
@@ -71,17 +72,28 @@ export const skipBranches = definePass({
 });
 
 /** A removal can show what a register holds at a later branch, so those get another look. */
-function removeSkips(func: Func, hardware: Hardware, context: Context): void {
+function removeSkips(func: Func, machine: MachineFacts, context: Context): void {
   const edits = context.optionalCapability(sourceEditsCapability);
   for (let round = 1, again = true; again; round++) {
-    const decisions = new RemovalPlanner(func, hardware, context.options, edits).plan();
+    const decisions = new RemovalPlanner(
+      func,
+      machine,
+      livenessIn(context),
+      context.options,
+      edits,
+    ).plan();
     const removals = decisions.filter(({ refusal }) => refusal === undefined);
     const doubtful = decisions.some(({ refusal }) => refusal?.rule === 'skip-live');
     again = round < MOST_ROUNDS && removals.length > 0 && doubtful;
     for (const decision of again ? removals : decisions) record(decision, context);
     // Erasing one expansion of a line erases them all.
-    for (const { skip } of removals) if (!skip.branch.erased) hardware.effects.removeSkip(skip);
+    for (const { skip } of removals) if (!skip.branch.erased) machine.effects.removeSkip(skip);
   }
+}
+
+/** Asked for only when a decision depends on it, since most functions have no such branch. */
+function livenessIn(context: Context): () => ScalarLiveness {
+  return () => context.analysis(scalarLiveness);
 }
 
 function record({ skip, refusal }: Decision, context: Context): void {
@@ -93,9 +105,15 @@ function record({ skip, refusal }: Decision, context: Context): void {
   context.remark(refusal?.rule ?? 'skip-removed', message, skip.branch.location);
 }
 
-function insertSkips(func: Func, hardware: Hardware, context: Context): void {
+function insertSkips(func: Func, machine: MachineFacts, context: Context): void {
   const counters = context.capability(countersCapability).of(func);
-  const proposals = new InsertionPlanner(func, hardware, context.options, counters).plan();
+  const proposals = new InsertionPlanner(
+    func,
+    machine,
+    livenessIn(context),
+    context.options,
+    counters,
+  ).plan();
   for (const { after, refusal } of context.wants.remarks ? proposals : []) {
     const message = refusal
       ? `no branch is added: ${refusal.reason()}`
@@ -104,5 +122,5 @@ function insertSkips(func: Func, hardware: Hardware, context: Context): void {
   }
   const shortcuts = proposals.filter(isShortcut);
   context.count('added', shortcuts.length);
-  if (shortcuts.length > 0) hardware.effects.addSkips(func, shortcuts);
+  if (shortcuts.length > 0) machine.effects.addSkips(func, shortcuts);
 }

@@ -10,10 +10,10 @@ import {
   type Func,
   type RegisterRange,
 } from '@gpuc/ir';
+import type { MachineFacts } from '@gpuc/ir/machine';
 import { chainTo, explainVerdict } from '../explain.js';
 import type { Verdict } from '../verdict.js';
 import type { AllocatedUniformity } from './index.js';
-import type { Hardware } from './slots.js';
 
 /**
  * A register is written many times, alone or as part of a wider one, and uniform writes may mix. So it
@@ -53,7 +53,7 @@ export function explainRegister(
 function rangeNamed(
   func: Func,
   name: string,
-  { instructions, effects }: Hardware,
+  { instructions, effects }: MachineFacts,
 ): RegisterRange | undefined {
   const used = new Set<RegisterRange>();
   for (const instruction of func.blocks.flatMap((block) => block.instructions)) {

@@ -41,11 +41,11 @@ export interface AllocatedUniformity {
 }
 
 export function analyseAllocated(func: Func, context: AnalysisContext): AllocatedUniformity {
-  const hardware = {
+  const machine = {
     instructions: context.capability(instructionsCapability),
     effects: context.capability(execEffectsCapability),
   };
-  const { values, entryValues, definitions } = findValues(func, hardware);
+  const { values, entryValues, definitions } = findValues(func, machine);
   const divergence = new Divergence(values, entryValues);
   let byInstruction: Map<Instruction, Value[]> | undefined;
   let verdicts: Verdict[] | undefined;
@@ -64,14 +64,14 @@ export function analyseAllocated(func: Func, context: AnalysisContext): Allocate
     isDivergentUse(instruction, range) {
       const named = inputsIn(instruction, range);
       if (named.length > 0) return named.some((input) => divergence.isDivergentInput(input));
-      return hardware.instructions.isVectorRegister(firstRegister(range));
+      return machine.instructions.isVectorRegister(firstRegister(range));
     },
     followsUse: (instruction, range) => inputsIn(instruction, range).length > 0,
     counts() {
       const divergent = divergence.discovered.reduce(addResults, 0);
       return { values: definitions, divergent };
     },
-    verdicts: () => (verdicts ??= collectVerdicts(func, values, divergence, hardware)),
+    verdicts: () => (verdicts ??= collectVerdicts(func, values, divergence, machine)),
   };
 }
 

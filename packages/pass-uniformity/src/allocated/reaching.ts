@@ -13,7 +13,8 @@ import {
   type RegisterUse,
   type ScalarInput,
 } from '@gpuc/ir';
-import { EXEC_SLOT, survey, type Hardware, type Slots, type Survey } from './slots.js';
+import type { MachineFacts } from '@gpuc/ir/machine';
+import { EXEC_SLOT, survey, type RegisterSlots, type Survey } from './slots.js';
 import { EMPTY, FULL, Input, Op, OPAQUE, Value } from './values.js';
 
 const COPY_LEFT = 0b1010;
@@ -30,11 +31,11 @@ export interface ValueGraph {
 }
 
 /** Links each read of a register to the writes that reach it, in one walk over the blocks. */
-export function findValues(func: Func, hardware: Hardware): ValueGraph {
-  const entries = new Set(hardware.effects.entries(func).map(({ index }) => index));
+export function findValues(func: Func, machine: MachineFacts): ValueGraph {
+  const entries = new Set(machine.effects.entries(func).map(({ index }) => index));
   const cycles = findCycles(func.graph, entries);
-  const surveyed = survey(func, cycles, hardware);
-  const builder = new Builder(func, cycles, surveyed, hardware);
+  const surveyed = survey(func, cycles, machine);
+  const builder = new Builder(func, cycles, surveyed, machine);
   const entryValues = builder.values.filter(({ op }) => op === Op.Entry);
   builder.walk(entries);
   return { values: builder.values, entryValues, definitions: surveyed.definitions };
@@ -42,7 +43,7 @@ export function findValues(func: Func, hardware: Hardware): ValueGraph {
 
 class Builder {
   readonly values: Value[] = [];
-  private readonly slots: Slots;
+  private readonly slots: RegisterSlots;
   private state: State;
   /** Inputs are gathered here, so that each value's list can be made at its exact size. */
   private readonly gathered: Input[] = [];
@@ -52,7 +53,7 @@ class Builder {
     private readonly func: Func,
     private readonly cycles: CycleForest,
     private readonly surveyed: Survey,
-    private readonly hardware: Hardware,
+    private readonly machine: MachineFacts,
   ) {
     this.slots = surveyed.slots;
     this.state = new Int32Array(this.slots.count).fill(OPAQUE);
@@ -136,7 +137,7 @@ class Builder {
   }
 
   private step(instruction: Instruction): void {
-    const { instructions, effects } = this.hardware;
+    const { instructions, effects } = this.machine;
     const description = instructions.describe(instruction);
     if (description.meta) return;
     const registers = effects.registers(instruction);
@@ -163,7 +164,7 @@ class Builder {
     this.readVectors(value, registers.reads);
     this.readVectors(value, registers.partialWrites);
     if (lanes.readsMask) {
-      for (const mask of this.hardware.effects.maskInputs(instruction)) {
+      for (const mask of this.machine.effects.maskInputs(instruction)) {
         this.gathered[this.gatheredCount++] = this.maskInput(value, mask);
       }
     }

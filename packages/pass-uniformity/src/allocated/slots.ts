@@ -4,16 +4,11 @@ import {
   registerRange,
   type Cycle,
   type CycleForest,
-  type ExecEffects,
   type Func,
   type Instructions,
   type RegisterRange,
 } from '@gpuc/ir';
-
-export interface Hardware {
-  readonly instructions: Instructions;
-  readonly effects: ExecEffects;
-}
+import type { MachineFacts } from '@gpuc/ir/machine';
 
 export const EXEC_SLOT = 0;
 
@@ -21,7 +16,7 @@ export const EXEC_SLOT = 0;
  * Numbers densely the registers that a function uses. A vector register is one slot. Scalar
  * registers matter only as lane masks, so each aligned group that can hold one is a slot.
  */
-export class Slots {
+export class RegisterSlots {
   readonly registers: RegisterRange[] = [];
   readonly isVector: boolean[] = [];
   readonly maskWidth: number;
@@ -65,7 +60,7 @@ export class Slots {
 }
 
 export interface Survey {
-  readonly slots: Slots;
+  readonly slots: RegisterSlots;
   /** The slots that a cycle may write; undefined where it may write any. */
   readonly written: ReadonlyMap<Cycle, readonly number[] | undefined>;
   /** How many registers the instructions define, exec apart. */
@@ -73,9 +68,9 @@ export interface Survey {
 }
 
 /** Goes backward, so that at a cycle's header each slot's next write says if the cycle has one. */
-export function survey(func: Func, cycles: CycleForest, hardware: Hardware): Survey {
-  const { instructions, effects } = hardware;
-  const slots = new Slots(instructions);
+export function survey(func: Func, cycles: CycleForest, machine: MachineFacts): Survey {
+  const { instructions, effects } = machine;
+  const slots = new RegisterSlots(instructions);
   const written = new Map<Cycle, number[] | undefined>();
   const nextWrite = new Int32Array(instructions.registerLimit).fill(cycles.order.length);
   let nextClobber = cycles.order.length;
@@ -99,7 +94,7 @@ export function survey(func: Func, cycles: CycleForest, hardware: Hardware): Sur
   return { slots, written, definitions };
 }
 
-function addSlots(slots: Slots, ranges: readonly RegisterRange[]): void {
+function addSlots(slots: RegisterSlots, ranges: readonly RegisterRange[]): void {
   for (let at = 0; at < ranges.length; at++) {
     const first = firstRegister(ranges[at]);
     for (let r = first + registerCount(ranges[at]) - 1; r >= first; r--) slots.of(r);
@@ -107,7 +102,7 @@ function addSlots(slots: Slots, ranges: readonly RegisterRange[]): void {
 }
 
 function noteWrites(
-  slots: Slots,
+  slots: RegisterSlots,
   ranges: readonly RegisterRange[],
   nextWrite: Int32Array,
   place: number,

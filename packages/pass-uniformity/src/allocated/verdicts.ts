@@ -1,6 +1,6 @@
 import { firstRegister, rangesOverlap, type Func, type Instruction } from '@gpuc/ir';
+import type { MachineFacts } from '@gpuc/ir/machine';
 import type { Cause, Verdict } from '../verdict.js';
-import type { Hardware } from './slots.js';
 import type { Divergence, Link } from './spread.js';
 import { Op, type Value } from './values.js';
 
@@ -24,13 +24,13 @@ export function collectVerdicts(
   func: Func,
   values: readonly Value[],
   divergence: Divergence,
-  hardware: Hardware,
+  machine: MachineFacts,
 ): Verdict[] {
   const drafts = new Map<Value, Draft[]>();
   const links = divergence.discovered.map((value) => divergence.linkTo(value));
   const verdicts = [
-    ...entryVerdicts(links, hardware, drafts),
-    ...instructionVerdicts(func, values, hardware, drafts),
+    ...entryVerdicts(links, machine, drafts),
+    ...instructionVerdicts(func, values, machine, drafts),
   ];
   // Links are in order of discovery, so each value's origin has its trail by then.
   const trails = new Map<Value, Trail>();
@@ -38,7 +38,7 @@ export function collectVerdicts(
     const { from, to } = link;
     const trail = extend(link, from && drafts.get(from)?.[0], from && trails.get(from));
     trails.set(to, trail);
-    for (const draft of drafts.get(to) ?? []) draft.cause = causeOf(trail, link, hardware);
+    for (const draft of drafts.get(to) ?? []) draft.cause = causeOf(trail, link, machine);
   }
   return verdicts;
 }
@@ -49,7 +49,11 @@ function extend(link: Link, from: Verdict | undefined, before: Trail | undefined
   return { from: before.from, link, leavesLoop: link.from?.op === Op.ExecPhi };
 }
 
-function causeOf({ from, link, leavesLoop }: Trail, own: Link, { instructions }: Hardware): Cause {
+function causeOf(
+  { from, link, leavesLoop }: Trail,
+  own: Link,
+  { instructions }: MachineFacts,
+): Cause {
   const nameIn = ({ input }: Link): string =>
     input?.register ? instructions.registerName(input.register) : 'a constant';
   if (link.kind === 'source') return { kind: 'source', reason: link.to.source ?? '' };
@@ -69,7 +73,7 @@ function causeOf({ from, link, leavesLoop }: Trail, own: Link, { instructions }:
 /** Only the entry values that reach a use; the other registers are just not yet written. */
 function entryVerdicts(
   links: readonly Link[],
-  { instructions }: Hardware,
+  { instructions }: MachineFacts,
   drafts: Map<Value, Draft[]>,
 ): Draft[] {
   const used = new Set<Value>();
@@ -90,15 +94,15 @@ function entryVerdicts(
 function instructionVerdicts(
   func: Func,
   values: readonly Value[],
-  hardware: Hardware,
+  machine: MachineFacts,
   drafts: Map<Value, Draft[]>,
 ): Draft[] {
   const byInstruction = reportedByInstruction(values);
   const verdicts: Draft[] = [];
   for (const block of func.blocks) {
     for (let at = block.first; at !== undefined; at = at.next) {
-      if (hardware.instructions.describe(at).meta) continue;
-      verdicts.push(...verdictsOf(at, byInstruction.get(at) ?? [], hardware, drafts));
+      if (machine.instructions.describe(at).meta) continue;
+      verdicts.push(...verdictsOf(at, byInstruction.get(at) ?? [], machine, drafts));
     }
   }
   return verdicts;
@@ -116,7 +120,7 @@ export function reportedByInstruction(values: readonly Value[]): Map<Instruction
 function verdictsOf(
   instruction: Instruction,
   own: readonly Value[],
-  { instructions, effects }: Hardware,
+  { instructions, effects }: MachineFacts,
   drafts: Map<Value, Draft[]>,
 ): Draft[] {
   const verdicts: Draft[] = [];

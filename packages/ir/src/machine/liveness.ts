@@ -1,20 +1,21 @@
+import { execEffectsCapability } from '../capabilities/exec-effects.js';
 import {
   firstRegister,
+  instructionsCapability,
   registerCount,
-  solveDataflow,
-  type Block,
-  type Func,
-  type Instruction,
   type RegisterRange,
-} from '@gpuc/ir';
-import type { Hardware } from './hardware.js';
+} from '../capabilities/instructions.js';
+import { solveDataflow } from '../graph/dataflow.js';
+import type { Block, Func, Instruction } from '../model/model.js';
+import type { Analysis } from '../plugin/pass.js';
+import type { MachineFacts } from './facts.js';
 
 const WORD = 32;
 
 /** A bit for each scalar register. */
 export type RegisterSet = Int32Array;
 
-export function includes(set: RegisterSet, register: number): boolean {
+export function hasRegister(set: RegisterSet, register: number): boolean {
   return (set[register >> 5] & (1 << register)) !== 0;
 }
 
@@ -31,16 +32,32 @@ function union(first: RegisterSet, second: RegisterSet): RegisterSet {
  * Which scalar registers may be read before they are written. It is worked out afresh rather than
  * taken from MIR's `liveins`, which assembly lacks and edited MIR may have wrong.
  */
-export class ScalarLiveness {
+export interface ScalarLiveness {
+  atStartOf(block: Block): RegisterSet;
+  /** What is live just ahead of each of these instructions. */
+  before(instructions: ReadonlySet<Instruction>): Map<Instruction, RegisterSet>;
+}
+
+/** A pass that uses it needs the `instructions` and `exec-effects` capabilities. */
+export const scalarLiveness: Analysis<ScalarLiveness> = {
+  name: 'scalar-liveness',
+  compute: (func, context) =>
+    new SolvedLiveness(func, {
+      instructions: context.capability(instructionsCapability),
+      effects: context.capability(execEffectsCapability),
+    }),
+};
+
+class SolvedLiveness implements ScalarLiveness {
   private readonly limit: number;
   private readonly liveOut: readonly (RegisterSet | undefined)[];
   private readonly liveIn: (RegisterSet | undefined)[];
 
   constructor(
     private readonly func: Func,
-    private readonly hardware: Hardware,
+    private readonly machine: MachineFacts,
   ) {
-    const { instructions } = hardware;
+    const { instructions } = machine;
     let limit = instructions.registerLimit;
     while (instructions.isVectorRegister(limit - 1)) limit--;
     this.limit = limit;
@@ -59,7 +76,6 @@ export class ScalarLiveness {
     return this.liveIn[block.index] ?? new Int32Array(0);
   }
 
-  /** What is live just ahead of each of these instructions. */
   before(instructions: ReadonlySet<Instruction>): Map<Instruction, RegisterSet> {
     const found = new Map<Instruction, RegisterSet>();
     for (const { index } of new Set([...instructions].map(({ block }) => block))) {
@@ -74,7 +90,7 @@ export class ScalarLiveness {
 
   /** Whether control leaves the block for code that is not in the file, as a fragment's does. */
   private runsOff({ index, last }: Block): boolean {
-    const flow = last && this.hardware.instructions.describe(last).flow;
+    const flow = last && this.machine.instructions.describe(last).flow;
     if (flow === 'end' || flow === 'return') return false;
     const { length } = this.func.graph.successors[index];
     return length === 0 || (flow === 'branch' && index === this.func.blocks.length - 1);
@@ -88,7 +104,7 @@ export class ScalarLiveness {
   }
 
   private stepBack(instruction: Instruction, live: RegisterSet): void {
-    const { instructions, effects } = this.hardware;
+    const { instructions, effects } = this.machine;
     const { known, flow } = instructions.describe(instruction);
     if (!known || flow === 'call' || flow === 'indirect') {
       live.fill(-1);

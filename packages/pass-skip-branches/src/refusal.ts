@@ -1,9 +1,4 @@
-import type { ExecEffects, Instruction, Instructions } from '@gpuc/ir';
-
-export interface Hardware {
-  readonly instructions: Instructions;
-  readonly effects: ExecEffects;
-}
+import type { Instruction } from '@gpuc/ir';
 
 /** Why a branch stays or is not added, for a remark. */
 export interface Refusal {
