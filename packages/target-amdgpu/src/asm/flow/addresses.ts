@@ -1,3 +1,7 @@
+import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { SGPR_BASE, TTMP_BASE, VCC_LO } from '../../isa/registers.js';
+import { possibleResults } from '../../isa/roles.js';
+import { extendConstant } from '../../isa/scalar-operations.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Point } from '../code/layout.js';
 import type { Label, Program } from '../code/program.js';
@@ -46,14 +50,10 @@ export type Registers = ReadonlyMap<number, Tracked>;
 
 export const NOTHING_KNOWN: Registers = new Map();
 
-const ADDS = /^s_add_(?:co_|nc_)?[iu](?:32|64)$/;
-const SUBTRACTS = /^s_sub_(?:co_|nc_)?[iu](?:32|64)$/;
-const READS_ONLY = /^s_(?:cmp|bitcmp|store|buffer_store|set_?pc|setreg|wait)/;
-const VCC = 106;
 const VCC_PARTS: ReadonlyMap<string, number> = new Map([
-  ['vcc', VCC],
-  ['vcc_lo', VCC],
-  ['vcc_hi', VCC + 1],
+  ['vcc', VCC_LO],
+  ['vcc_lo', VCC_LO],
+  ['vcc_hi', VCC_LO + 1],
 ]);
 const PROBE = 4096;
 /** A base address may point into an instruction, so long as no jump goes there. */
@@ -62,35 +62,32 @@ const BYTE = 1 / 32;
 export function scalarRegister(operand: AsmOperand | undefined): number {
   if (operand?.kind === 'special') return VCC_PARTS.get(operand.name) ?? -1;
   if (operand?.kind !== 'register') return -1;
-  if (operand.file === 'ttmp') return 108 + operand.first;
-  return operand.file === 's' ? operand.first : -1;
+  if (operand.file === 'ttmp') return TTMP_BASE + operand.first;
+  return operand.file === 's' ? SGPR_BASE + operand.first : -1;
 }
 
 /** Whether the instruction may write that scalar register. It errs towards yes. */
 export function mayWrite({ opcode, operands }: CodeInstruction, register: number): boolean {
-  if (READS_ONLY.test(opcode)) return false;
-  const results = /^v_.*(?:_co_|addc|subb|div_scale|[iu]64_[iu]32)|^v_(?:add|sub|subrev)_[iu]32/;
+  const info = opcodeInfo(opcode);
+  const results = possibleResults(info);
+  if (results === 'any') return true;
+  if (info.writesMask && (register === VCC_LO || register === VCC_LO + 1)) return true;
   const covers = (operand: AsmOperand | undefined): boolean => {
     const first = scalarRegister(operand);
     const count = operand?.kind === 'register' ? operand.count : 2;
     return first >= 0 && register >= first && register < first + count;
   };
-  if (
-    opcode.startsWith('s_movrel') ||
-    ((register === VCC || register === VCC + 1) && opcode.startsWith('v_'))
-  )
-    return true;
-  return covers(operands[0]) || (covers(operands[1]) && results.test(opcode));
+  return (results > 0 && covers(operands[0])) || (results > 1 && covers(operands[1]));
 }
 
-/** Follows the program counter through scalar arithmetic, and notes the distances that it spells. */
+/** Follows code addresses through scalar arithmetic, and notes each operand that holds a byte distance. */
 export class AddressTracker {
   readonly spans: Span[] = [];
-  /** Instructions that count bytes in a way that could not be followed. */
+  /** Instructions that add to a code address an amount that could not be worked out. */
   readonly unfollowed = new Set<CodeInstruction>();
   /** The last register of unknown value that was added to an address; else -1. */
   variable = -1;
-  /** A register whose values are followed for their own sake; else -1. */
+  /** The register that picks a jump's target from a table, whose constants are tracked; else -1. */
   selector = -1;
   private readonly noted = new Set<string>();
 
@@ -139,20 +136,23 @@ export class AddressTracker {
   }
 
   private resultOf(instruction: CodeInstruction, known: Registers): Tracked | undefined {
-    const { opcode } = instruction;
-    if (!opcode.startsWith('s_')) return undefined;
-    if (isGetPc(opcode)) return addressesOf([instruction.index + 1]);
-    const sign = ADDS.test(opcode) ? 1 : SUBTRACTS.test(opcode) ? -1 : 0;
-    if (sign !== 0) return this.arithmetic(instruction, known, sign);
-    if (opcode.startsWith('s_addc') || opcode.startsWith('s_add_co_ci')) {
+    const { scalar, name } = opcodeInfo(instruction.opcode);
+    if (name === 's_load_dwordx2' || name === 's_load_b64') {
+      return this.loaded(instruction, this.valueOf(instruction, 1, known));
+    }
+    if (scalar === undefined || scalar.short) return undefined;
+    const { verb } = scalar;
+    if (verb === 'get-pc') return addressesOf([instruction.index + 1]);
+    if (verb === 'add') return this.arithmetic(instruction, known, 1);
+    if (verb === 'subtract') return this.arithmetic(instruction, known, -1);
+    if (verb === 'add-carry') {
       const relocation = relocationOf(instruction);
       if (relocation) this.noteAddend(instruction, relocation, this.lastGetPc(instruction));
       return undefined;
     }
-    if (!/^s_(?:mov_b(?:32|64)|abs_i32|load_(?:dwordx2|b64))$/.test(opcode)) return undefined;
+    if (verb !== 'move' && verb !== 'abs') return undefined;
     const source = this.valueOf(instruction, 1, known);
-    if (opcode.startsWith('s_mov')) return source;
-    if (opcode.startsWith('s_load')) return this.loaded(instruction, source);
+    if (verb === 'move') return source;
     if (source?.kind !== 'constant') return undefined;
     return source.value < 0 || this.isGuardedNegative(instruction) ? negate(source) : source;
   }
@@ -161,10 +161,11 @@ export class AddressTracker {
   private selected(at: CodeInstruction, known: Registers): Tracked | undefined {
     let result = this.resultOf(at, known);
     const short = at.operands.at(1);
-    if (/^s_(?:movk|addk(?:_co)?)_i32$/.test(at.opcode) && short?.kind === 'immediate') {
-      const old = at.opcode === 's_movk_i32' ? selection(0) : known.get(this.selector);
+    const { scalar } = opcodeInfo(at.opcode);
+    if (scalar?.short && scalar.verb !== 'compare' && short?.kind === 'immediate') {
+      const old = scalar.verb === 'move' ? selection(0) : known.get(this.selector);
       if (old?.kind === 'constant' && old.basis === 'selected')
-        result = selection((old.value + ((short.value << 16) >> 16)) | 0);
+        result = selection((old.value + extendConstant(scalar, short.value)) | 0);
     }
     return result?.kind === 'constant' && result.basis === 'number'
       ? selection(result.value)
@@ -285,7 +286,7 @@ export class AddressTracker {
     }
     if (source?.kind !== 'symbol') return known.get(scalarRegister(source));
     if (source.text.includes('@')) return undefined;
-    // Moving every label alike tells a difference of labels from an address.
+    // Shifting every label by the same amount changes an address, but not a difference of labels.
     const [value, moved] = [0, PROBE].map((shift) => this.evaluate(at, source.text, shift));
     if (value === undefined || moved === undefined) return undefined;
     if (moved === value) return { kind: 'constant', value, basis: 'difference', holder: undefined };
@@ -306,7 +307,7 @@ export class AddressTracker {
     return value === undefined ? undefined : Number(BigInt.asIntN(32, value));
   }
 
-  /** Whether `s_cmp_ge_i32 x, 0` and a branch have just sent every other case of `x` away. */
+  /** Whether `s_cmp_ge_i32 x, 0` and a branch directly precede it, so that `x` is negative here. */
   private isGuardedNegative({ index, operands }: CodeInstruction): boolean {
     const [compare, branch] = [this.program.items[index - 2], this.program.items[index - 1]];
     if (compare?.kind !== 'instruction' || branch.kind !== 'instruction') return false;
@@ -323,7 +324,7 @@ export class AddressTracker {
 }
 
 export function isGetPc(opcode: string): boolean {
-  return opcode === 's_getpc_b64' || opcode === 's_get_pc_i64';
+  return opcodeInfo(opcode).scalar?.verb === 'get-pc';
 }
 
 function pointOf(index: number): Point {

@@ -1,4 +1,5 @@
 import { GpucError } from '@gpuc/ir';
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrapReturn } from '../../isa/opcodes/traps.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
@@ -7,9 +8,6 @@ import type { CodeModule } from '../module.js';
 import type { AsmFunctionKind } from '../types.js';
 import { isGetPc, mayWrite, scalarRegister } from './addresses.js';
 import { LINK_REGISTER, UNKNOWN_TARGET, type FlowWalk } from './walk.js';
-
-/** Ways in which a return address is put aside and fetched back. */
-const RESTORES = /^(?:v_readlane_b32|v_readfirstlane_b32|s_mov_b|s_swap_?pc|s_call)/;
 
 /** Cuts the code that the walk reached into functions and blocks. */
 export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
@@ -166,12 +164,13 @@ function settleOpenJump(
   if (hasAny('takes an address', takesAddress)) walk.tracker.unfollowed.add(jump);
 }
 
+/** Whether it may fetch back a return address that was put aside. */
 function isRestore({ opcode, operands }: CodeInstruction): boolean {
-  if (!RESTORES.test(opcode)) return false;
+  const info = opcodeInfo(opcode);
+  if (info.flow === 'call') return true;
+  if (info.class !== 'read-lane' && info.scalar?.verb !== 'move') return false;
   // A copy or a lane of any other register may hold an address that was loaded or computed.
-  return (
-    /^s_(?:swap|call)/.test(opcode) || (operands[1]?.kind === 'register' && isLink(operands[0]))
-  );
+  return operands[1]?.kind === 'register' && isLink(operands[0]);
 }
 
 function isLink(operand: CodeInstruction['operands'][number]): boolean {

@@ -1,3 +1,4 @@
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { CodeInstruction, SubroutineCopy } from '../code/instruction.js';
 import type { CodeBlock } from '../function.js';
 import { mayWrite, scalarRegister } from './addresses.js';
@@ -79,7 +80,7 @@ function subroutineAt(entry: CodeBlock, link: number, walk: FlowWalk): Subroutin
     if (size > MAX_SUBROUTINE_SIZE) return undefined;
     for (const at of block.instructions) {
       if (walk.localCalls.has(at) || mayWrite(at, link)) return undefined;
-      if (!/^s_set_?pc/.test(at.opcode)) continue;
+      if (opcodeInfo(at.opcode).scalar?.verb !== 'set-pc') continue;
       if (scalarRegister(at.operands[0]) !== link || at.flow !== 'jump') return undefined;
       returns.add(block);
     }

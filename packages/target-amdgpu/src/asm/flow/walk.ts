@@ -1,3 +1,4 @@
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { isCodeEnd } from '../code/data.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
@@ -15,7 +16,7 @@ const FIRST_PRESERVED_REGISTER = 32;
 const STEPS_PER_ITEM = 200;
 /** How many values of a register that is added to addresses are kept apart. */
 const MAX_LAYERS = 8;
-const PADDING = /^(?:s_nop|s_code_end|v_illegal|\..*)$/;
+const PADDING: ReadonlySet<string> = new Set(['s_nop', 's_code_end', 'v_illegal']);
 
 enum Reach {
   None,
@@ -110,7 +111,7 @@ export class FlowWalk {
   }
 
   private isPadding({ opcode, index, encoded }: CodeInstruction): boolean {
-    if (!PADDING.test(opcode)) return false;
+    if (!PADDING.has(opcode) && !opcode.startsWith('.')) return false;
     if (opcode === 's_code_end' || (encoded?.bytesBefore ?? 0) > 0) return true;
     const previous = this.program.items[index - 1];
     if (previous === undefined || previous.kind === 'end') return false;
@@ -311,9 +312,10 @@ export class FlowWalk {
 
   private call(at: CodeInstruction, known: Registers): Registers | undefined {
     const link = scalarRegister(at.operands[0]);
-    let value = at.opcode.startsWith('s_call')
-      ? this.directCallee(at)
-      : known.get(scalarRegister(at.operands[1]));
+    let value =
+      opcodeInfo(at.opcode).scalar?.verb === 'call'
+        ? this.directCallee(at)
+        : known.get(scalarRegister(at.operands[1]));
     if (value?.kind === 'symbol' && this.program.declarations.get(value.name)?.kernel === true)
       value = { kind: 'addresses', indices: new Set(this.indicesOf(value)), link: false };
     if (value?.kind === 'addresses' && !this.followsConvention(value.indices, link)) {
