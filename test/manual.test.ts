@@ -1,5 +1,7 @@
 // Runs what the manual shows. In a `sh` block each gpuc command must work as written; in a
 // `console` block its output must match too, where a line of `...` stands for any lines.
+// A command must exit with 0, or with 1 if its transcript shows an error. Any other status is stated
+// after the command, as in `gpuc check k.s # exits with 3`.
 import {
   chmodSync,
   cpSync,
@@ -54,6 +56,10 @@ function checkout() {
   return { ...box, run };
 }
 
+function statusOf(command, shown = '') {
+  return Number(/# exits with (\d)$/.exec(command)?.[1] ?? /\berror: /.test(shown));
+}
+
 function patternOf(shown) {
   const lines = shown.trimEnd().split('\n');
   const parts = lines.map((line) =>
@@ -79,14 +85,16 @@ describe.each(pages)('%s', (page) => {
   const commands = blocksOf(text, 'sh').flatMap((block) => block.split('\n'));
   it.each(commands.filter((line) => COMMAND.test(line)))('runs %s', (command) => {
     const { status, stdout } = checkout().run(command);
-    expect([0, 1, 3], stdout).toContain(status);
+    expect(status, stdout).toBe(statusOf(command));
   });
 
   it.each(blocksOf(text, 'console'))('gets the output of transcript %$', (transcript) => {
     const box = checkout();
     for (const exchange of transcript.split(/^\$ /m).slice(1)) {
       const [, command, shown] = /^(.*)\n([^]*)$/.exec(exchange);
-      expect(box.run(command).stdout).toMatch(shown.trim() === '' ? /^$/ : patternOf(shown));
+      const { status, stdout } = box.run(command);
+      expect(stdout).toMatch(shown.trim() === '' ? /^$/ : patternOf(shown));
+      expect(status, command).toBe(statusOf(command, shown));
     }
   });
 

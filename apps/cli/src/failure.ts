@@ -16,6 +16,10 @@ export function diagnosticOf(error: unknown, location?: Location): Diagnostic {
   return withStack({ severity: 'error', rule: 'internal', message, location, notes }, error);
 }
 
+export function usageError(message: string): GpucError {
+  return new GpucError('usage', message);
+}
+
 export function withStack(diagnostic: Diagnostic, cause: unknown): Diagnostic {
   if (!process.env.GPUC_DEBUG || !(cause instanceof Error)) return diagnostic;
   return { ...diagnostic, notes: [...(diagnostic.notes ?? []), { message: cause.stack ?? '' }] };

@@ -1,26 +1,34 @@
-import { execute } from './command/execute.js';
-import { commandLoaders } from './commands/index.js';
-import { standInForAccount } from './installation.js';
-import { importModule } from './launch/loader.js';
-import type * as Oclif from './oclif.js';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { Errors, run, settings, type Interfaces } from '@oclif/core';
+import { ExitStatus } from '@gpuc/ir';
+import { commands } from './commands/index.js';
+import { cliRoot } from './installation.js';
+import { blockOnOutput } from './output/streams.js';
 
-const HELP_FLAGS = ['--help', '-help', '-h'];
+// package.json points oclif at these.
+export { commands };
+export { commandNotFound } from './command/not-found.js';
 
-/**
- * Runs a command line. Loading oclif takes longer than checking a kernel, so gpuc's own commands
- * start without it; oclif serves help, completion, suggestions, and every plugin's commands.
- */
 export async function main(argv: readonly string[]): Promise<void> {
-  const [name = '', ...rest] = argv;
-  const load = commandLoaders.get(name);
-  const flags = rest.includes('--') ? rest.slice(0, rest.indexOf('--')) : rest;
-  if (load !== undefined && !flags.some((flag) => HELP_FLAGS.includes(flag))) {
-    process.exitCode = await execute(name, await load(), rest);
-    // Tearing the heap down would take a tenth of a short run. A plugin's listener may start more work.
-    if (process.listenerCount('beforeExit') === 0) process.once('beforeExit', () => process.exit());
-    return;
+  settings.enableAutoTranspile = false;
+  settings.debug = Boolean(process.env.GPUC_DEBUG);
+  blockOnOutput();
+  try {
+    await run([...argv], { root: cliRoot, pjson: packageFor(argv[0]) });
+  } catch (error) {
+    // oclif's own statuses include 1, which here means that hazards were found.
+    const failure = error as Errors.CLIError;
+    if (failure.oclif?.exit !== 0) failure.oclif = { exit: ExitStatus.failed };
+    await Errors.handle(failure);
   }
-  standInForAccount();
-  const { runOclif } = (await importModule('./oclif.js')) as typeof Oclif;
-  await runOclif(load === undefined ? argv : [name, '--help']);
+  // Tearing the heap down would take a tenth of a short run. A plugin's listener may start more work.
+  if (process.listenerCount('beforeExit') === 0) process.once('beforeExit', () => process.exit());
+}
+
+/** Help, completion and `gpuc plugins` are slow to load, and gpuc's own commands need none of them. */
+function packageFor(command: string): Interfaces.PJSON {
+  const json = JSON.parse(readFileSync(join(cliRoot, 'package.json'), 'utf8')) as Interfaces.PJSON;
+  if (Object.hasOwn(commands, command)) delete json.oclif.plugins;
+  return json;
 }

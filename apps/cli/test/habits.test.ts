@@ -3,8 +3,8 @@ import { describeWith } from '../../../test/support/llvm.js';
 import { commandLine } from '../src/output/text.js';
 import { BIN, PROGRAM, sandbox, TOYS } from './support.js';
 
-it('gives help with examples, wherever --help stands', () => {
-  const { status, stdout } = sandbox().gpuc(['run', 'k.ll', '--help']);
+it.each(['--help', '-help', '-h'])('gives help with examples, wherever %s stands', (flag) => {
+  const { status, stdout } = sandbox().gpuc(['run', 'k.ll', '-mcpu', 'gfx942', flag]);
   expect(status).toBe(0);
   expect(stdout).toMatch(/--in-place[^]*EXAMPLES[^]*\$ gpuc run --passes=/);
 });
@@ -33,7 +33,7 @@ it('lists targets with their chips', () => {
   expect(stdout).toMatch(/^toy .*\n {2}A toy target\n {2}triples: toy\n {4}toys {2}stuck$/m);
 });
 
-it('starts a run without oclif or a plugin that the run does not use', () => {
+it('starts a run without a plugin that the run does not use', () => {
   const spy = `
     const vm = require('node:vm');
     vm.Script = class extends vm.Script {

@@ -97,6 +97,37 @@ it('uses a linked plugin until it is uninstalled', () => {
   expect(runIn(box, 'mine').status).toBe(2);
 });
 
+it("fires a linked plugin's oclif hooks around a run, and gives its pass to every thread", () => {
+  const files = plugin('mine', 'hooked', 'mine');
+  const hooks = { init: './init.mjs', prerun: './prerun.cjs', postrun: './postrun.mjs' };
+  const box = sandbox({
+    ...files,
+    'mine/package.json': JSON.stringify({ ...JSON.parse(files['mine/package.json']), oclif: { hooks } }),
+    'mine/init.mjs': "export default ({ id }) => console.error('init', id);",
+    'mine/prerun.cjs': "module.exports = ({ Command }) => console.error('prerun', Command.id);",
+    'mine/postrun.mjs': "export default ({ result }) => console.error('postrun', result);",
+    'src/k.ll': PROGRAM,
+    'src/l.ll': PROGRAM,
+  });
+  expect(box.gpuc(['plugins', 'link', '--no-install', 'mine']).status).toBe(0);
+  expect(runIn(box, 'mine').stderr).toBe('init run\nprerun run\nmine: hooked\npostrun 0\n');
+  expect(runIn(box, 'mine', '-j2', 'l.ll').stderr.match(/mine: hooked/g)).toHaveLength(2);
+});
+
+it('reads a folder of plugins as version 0.1.0 left it', () => {
+  const plugins = [{ name: 'kept', tag: 'latest', type: 'user' }];
+  const box = sandbox({
+    ...plugin('.home/.local/share/gpuc/node_modules/kept', 'kept', 'mine'),
+    '.home/.local/share/gpuc/package.json': JSON.stringify({
+      private: true,
+      oclif: { schema: 1, plugins },
+      dependencies: { kept: '^9.0.0' },
+    }),
+    'src/k.ll': PROGRAM,
+  });
+  expect(runIn(box, 'mine').stderr).toBe('mine: kept\n');
+});
+
 it('scaffolds a pass with nothing left to fill in, and never over existing files', () => {
   const box = sandbox();
   expect(box.gpuc(['new', 'pass', 'my-pass']).status).toBe(0);

@@ -1,3 +1,4 @@
+import { Flags } from '@oclif/core';
 import {
   didYouMean,
   ExitStatus,
@@ -8,8 +9,10 @@ import {
   type PipelineStep,
   type Registry,
 } from '@gpuc/ir';
-import { defineCommand, usageError } from '../command/definition.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
+import { listFlag, operand, textFlag } from '../command/flags.js';
 import { batchFlags } from '../command/shared-flags.js';
+import { usageError } from '../failure.js';
 import { findFiles, type InputFile } from '../files/inputs.js';
 import { refuseOverwrite, requireWritable } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
@@ -21,32 +24,39 @@ import { counted } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
 import { checkPipeline } from '../plugins/plan.js';
 
-export const check = defineCommand({
-  summary: 'Report hazards in files or folders, and change nothing.',
-  description:
-    "Runs every installed check that fits each file. A comment 'gpuc-ignore: RULE' silences one rule on its line. Exit status: 0 clean, 1 hazards found, 2 bad usage or input, 3 some code could not be analysed.",
-  usage: '[FLAGS] PATH...',
-  operands: [{ name: 'PATH', summary: 'A file, a folder, or - for stdin.', repeats: true }],
-  flags: {
-    strict: { kind: 'switch', summary: 'Fail on warnings too.' },
-    enable: {
-      kind: 'list',
-      valueName: 'OPTION[=VALUE]',
+export class Check extends GpucCommand {
+  static override summary = 'Report hazards in files or folders, and change nothing.';
+  static override description =
+    "Runs every installed check that fits each file. A comment 'gpuc-ignore: RULE' silences one rule on its line. Exit status: 0 clean, 1 hazards found, 2 bad usage or input, 3 some code could not be analysed.";
+  static override usage = 'check [FLAGS] PATH...';
+  static override examples = helpExamples.check;
+  static override args = {
+    PATH: operand({
+      description: 'A file, a folder, or - for stdin.',
+      required: true,
+      multiple: true,
+    }),
+  };
+  static override flags = {
+    strict: Flags.boolean({ summary: 'Fail on warnings too.' }),
+    enable: listFlag({
+      helpValue: 'OPTION[=VALUE]',
       summary: "Set this option of each check that has it. 'gpuc passes' lists them.",
-    },
-    checks: {
-      kind: 'value',
-      valueName: 'PIPELINE',
+    }),
+    checks: textFlag({
+      helpValue: 'PIPELINE',
       summary: 'Run only these checks, with their options: a,b<option>.',
-    },
+    }),
     ...batchFlags,
-  },
+  };
 
-  async run(flags, operands) {
+  protected async execute(): Promise<ExitStatus> {
+    const { args, flags } = await this.parse(Check);
     if (flags.checks !== undefined && flags.enable.length > 0) {
       throw usageError("with --checks, give options in the pipeline, as in 'CHECK<OPTION>'");
     }
-    const registry = await openRegistry(flags.plugin);
+    const plugins = this.pluginSearch(flags.plugin);
+    const registry = await openRegistry(plugins);
     const passes = flags.checks ?? (await everyCheck(registry, flags.enable));
     const steps = await checkPipeline(registry, passes, flags.quiet);
     if (steps.length === 0) throw new GpucError('plugin', 'there is no check to run');
@@ -54,7 +64,7 @@ export const check = defineCommand({
     if (editor !== undefined) throw usageError(`pass '${editor.label}' is not a check`);
     showDiagnostics(idlePlugins(registry, steps));
 
-    const files = findFiles(operands, readableExtensions(registry));
+    const files = findFiles(args.PATH, readableExtensions(registry));
     refuseOverwrite(
       '--report',
       flags.report,
@@ -63,7 +73,7 @@ export const check = defineCommand({
     requireWritable(flags.report);
     const reporter = new Reporter(flags, passes);
     const tally = new Tally();
-    const job = { flags, passes, product: 'nothing', onlyWhereFit: true } as const;
+    const job = { flags, plugins, passes, product: 'nothing', onlyWhereFit: true } as const;
     await runBatch(job, files, registry, (result, file) => {
       const judged = judge(result, file, flags.strict);
       reporter.add(judged);
@@ -71,8 +81,8 @@ export const check = defineCommand({
     });
     if (!flags.quiet) stderr.write(tally.text());
     return reporter.finish(tally.checked === 0 ? ExitStatus.incomplete : ExitStatus.clean);
-  },
-});
+  }
+}
 
 /** The pipeline of all installed checks, each with those of the options that it has. */
 async function everyCheck(registry: Registry, enabled: readonly string[]): Promise<string> {

@@ -1,10 +1,12 @@
+import { Flags } from '@oclif/core';
 import {
   ExitStatus,
   explain as explainValue,
   type ExplanationStep,
   type FunctionExplanation,
 } from '@gpuc/ir';
-import { defineCommand } from '../command/definition.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
+import { operand, textFlag } from '../command/flags.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
 import { placeOf, showDiagnostics, splitAtColumn } from '../output/diagnostics.js';
@@ -12,22 +14,27 @@ import { versioned } from '../output/json.js';
 import { stdout } from '../output/streams.js';
 import { jsonText, painter, printable, type Paint } from '../output/text.js';
 
-export const explain = defineCommand({
-  summary: 'Say why a value is divergent, or rank the sources of divergence.',
-  usage: '[FLAGS] FILE [VALUE]',
-  operands: [
-    { name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' },
-    { name: 'VALUE', summary: 'A value or register, as the file spells it.', optional: true },
-  ],
-  flags: {
-    function: { kind: 'value', valueName: 'NAME', summary: 'Look only in this function.' },
-    format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the answer.' },
+export class Explain extends GpucCommand {
+  static override summary = 'Say why a value is divergent, or rank the sources of divergence.';
+  static override usage = 'explain [FLAGS] FILE [VALUE]';
+  static override examples = helpExamples.explain;
+  static override args = {
+    FILE: operand({ description: 'A .ll, .mir or .s file, or - for stdin.', required: true }),
+    VALUE: operand({ description: 'A value or register, as the file spells it.' }),
+  };
+  static override flags = {
+    function: textFlag({ helpValue: 'NAME', summary: 'Look only in this function.' }),
+    format: Flags.option({
+      options: ['text', 'json'] as const,
+      summary: 'The form of the answer.',
+    })(),
     ...inputFlags,
-  },
+  };
 
-  async run(flags, operands) {
-    const request = await inputRequestOf(flags, operands[0]);
-    const value = operands.at(1);
+  protected async execute(): Promise<ExitStatus> {
+    const { args, flags } = await this.parse(Explain);
+    const request = await inputRequestOf(flags, args.FILE, this.pluginSearch(flags.plugin));
+    const value = args.VALUE;
     const result = await explainValue({ ...request, value, function: flags.function });
     const { explanations, diagnostics } = result;
     if (flags.format === 'json') {
@@ -39,8 +46,8 @@ export const explain = defineCommand({
     const texts = explanations.map((explanation) => renderExplanation(explanation, paint));
     stdout.write(texts.join('\n') || 'nothing to explain\n');
     return ExitStatus.clean;
-  },
-});
+  }
+}
 
 function renderExplanation(explanation: FunctionExplanation, paint: Paint): string {
   const heading = printable(`${explanation.function}: ${explanation.heading}`);

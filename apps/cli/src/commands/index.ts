@@ -1,19 +1,18 @@
-import type { CommandDefinition } from '../command/definition.js';
-import { check } from './check.js';
-import { run } from './run.js';
+import { Check } from './check.js';
+import { Explain } from './explain.js';
+import { NewPass } from './new-pass.js';
+import { Passes } from './passes.js';
+import { Run } from './run.js';
+import { Targets } from './targets.js';
+import { View } from './view.js';
 
-/** By oclif's id. The two that builds run most are ready at once; the rest start when called. */
-export const commandLoaders: ReadonlyMap<
-  string,
-  () => CommandDefinition | Promise<CommandDefinition>
-> = new Map(
-  Object.entries({
-    run: () => run,
-    check: () => check,
-    explain: async () => (await import('./explain.js')).explain,
-    view: async () => (await import('./view.js')).view,
-    passes: async () => (await import('./passes.js')).passes,
-    targets: async () => (await import('./targets.js')).targets,
-    'new:pass': async () => (await import('./new-pass.js')).newPass,
-  }),
-);
+/** By oclif's id. Every run loads them all, so a command imports what is heavy when it executes. */
+export const commands = {
+  run: Run,
+  check: Check,
+  explain: Explain,
+  view: View,
+  passes: Passes,
+  targets: Targets,
+  'new:pass': NewPass,
+};

@@ -1,8 +1,9 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, dirname, join, sep } from 'node:path';
 import { ExitStatus, GpucError, wholeFile } from '@gpuc/ir';
-import { defineCommand, usageError } from '../command/definition.js';
-import { fileError } from '../failure.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
+import { operand, textFlag } from '../command/flags.js';
+import { fileError, usageError } from '../failure.js';
 import { writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { stdout } from '../output/streams.js';
@@ -13,22 +14,28 @@ import { fieldsOf, installedPackage, readPackage } from '../plugins/packages.js'
 const PASS_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)*$/;
 const PACKAGE_NAME = /^(@[a-z\d][a-z\d._-]*\/)?[a-z\d][a-z\d._-]*$/;
 
-export const newPass = defineCommand({
-  summary: 'Scaffold a package with one pass and a file test, ready to build and publish.',
-  usage: '[FLAGS] NAME',
-  operands: [{ name: 'NAME', summary: "The pass's name in pipelines, in kebab case." }],
-  flags: {
-    package: { kind: 'value', valueName: 'NAME', summary: 'By default, gpuc-pass-NAME.' },
-    dir: { kind: 'value', valueName: 'DIR', summary: "By default, the package's name." },
-  },
+export class NewPass extends GpucCommand {
+  static override summary =
+    'Scaffold a package with one pass and a file test, ready to build and publish.';
+  static override usage = 'new pass [FLAGS] NAME';
+  static override examples = helpExamples['new:pass'];
+  static override args = {
+    NAME: operand({ description: "The pass's name in pipelines, in kebab case.", required: true }),
+  };
+  static override flags = {
+    package: textFlag({ helpValue: 'NAME', summary: 'By default, gpuc-pass-NAME.' }),
+    dir: textFlag({ helpValue: 'DIR', summary: "By default, the package's name." }),
+  };
 
-  async run(flags, [name]) {
+  protected async execute(): Promise<ExitStatus> {
+    const { args, flags } = await this.parse(NewPass);
+    const name = args.NAME;
     if (!PASS_NAME.test(name) || name === 'print') {
       throw usageError(`'${name}' can't name a pass; use lower-case words joined by '-'`);
     }
     const { package: packageName = `gpuc-pass-${name}`, dir = basename(packageName) } = flags;
     if (!PACKAGE_NAME.test(packageName)) throw usageError(`'${packageName}' can't name a package`);
-    const taken = (await openRegistry([])).provider('passes', name);
+    const taken = (await openRegistry(this.pluginSearch())).provider('passes', name);
     if (taken?.origin === 'built in') {
       throw usageError(`'${taken.name}' already has a pass named '${name}'`);
     }
@@ -48,8 +55,8 @@ export const newPass = defineCommand({
     ];
     stdout.write(`Created ${packageName} in ${dir}. Next:\n\n  ${steps.join('  ')}`);
     return ExitStatus.clean;
-  },
-});
+  }
+}
 
 /** Fills in each `__KEY__`. A leading `_` hides a template's name from npm and other tools. */
 function copyTemplate(template: string, folder: string, values: Record<string, string>): void {

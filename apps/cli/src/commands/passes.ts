@@ -1,24 +1,25 @@
 import { ExitStatus, type Option, type Pass } from '@gpuc/ir';
-import { defineCommand } from '../command/definition.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
 import { table } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
 import { listingFlags, listOffers, showListings } from '../plugins/listing.js';
 
-export const passes = defineCommand({
-  summary: 'List the installed passes, with their options and packages.',
-  usage: '[FLAGS]',
-  operands: [],
-  flags: listingFlags,
+export class Passes extends GpucCommand {
+  static override summary = 'List the installed passes, with their options and packages.';
+  static override usage = 'passes [FLAGS]';
+  static override examples = helpExamples.passes;
+  static override flags = listingFlags;
 
-  async run(flags) {
-    const registry = await openRegistry(flags.plugin);
+  protected async execute(): Promise<ExitStatus> {
+    const { flags } = await this.parse(Passes);
+    const registry = await openRegistry(this.pluginSearch(flags.plugin));
     const listings = await listOffers(registry, 'passes', async (name) =>
       describe((await registry.pass(name)).pass, registry.names('checks').includes(name)),
     );
     showListings('passes', listings, flags.format, details);
     return ExitStatus.clean;
-  },
-});
+  }
+}
 
 type Description = Required<Pick<Pass, 'summary' | 'levels' | 'options' | 'check'>> & {
   readonly prints: boolean;

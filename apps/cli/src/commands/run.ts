@@ -1,6 +1,9 @@
-import { GpucError, wholeFile } from '@gpuc/ir';
-import { defineCommand, usageError, type FlagValues } from '../command/definition.js';
+import { Flags, type Interfaces } from '@oclif/core';
+import { GpucError, wholeFile, type ExitStatus } from '@gpuc/ir';
+import { GpucCommand, helpExamples } from '../command/command.js';
+import { operand, textFlag } from '../command/flags.js';
 import { atMostOne, batchFlags } from '../command/shared-flags.js';
+import { usageError } from '../failure.js';
 import {
   distinctFiles,
   identityOf,
@@ -14,60 +17,63 @@ import { runBatch } from '../jobs/batch.js';
 import { failedResult, type FileResult, type Job } from '../jobs/job.js';
 import { Reporter } from '../output/reporter.js';
 import { stdout } from '../output/streams.js';
-import { openRegistry } from '../plugins/discover.js';
+import { openRegistry, type PluginSearch } from '../plugins/discover.js';
 import { checkPipeline } from '../plugins/plan.js';
 
 const runFlags = {
-  passes: {
-    kind: 'value',
-    valueName: 'PIPELINE',
+  passes: textFlag({
+    helpValue: 'PIPELINE',
     summary: "As in LLVM: a,b<option=value;flag>,print<c>. 'gpuc passes' lists them.",
-  },
-  output: {
-    kind: 'value',
+  }),
+  output: textFlag({
     char: 'o',
-    valueName: 'FILE',
+    helpValue: 'FILE',
     summary: 'Write the program to this file.',
-    group: 'OUTPUT',
-  },
-  'out-dir': {
-    kind: 'value',
-    valueName: 'DIR',
+    helpGroup: 'OUTPUT',
+  }),
+  'out-dir': textFlag({
+    helpValue: 'DIR',
     summary: "Write each program to this folder, under its input's name.",
-    group: 'OUTPUT',
-  },
-  'in-place': { kind: 'switch', summary: 'Replace each input that changes.', group: 'OUTPUT' },
-  diff: { kind: 'switch', summary: 'Print the changes as a patch.', group: 'OUTPUT' },
-  'disable-output': { kind: 'switch', summary: 'Drop the program.', group: 'OUTPUT' },
-  emit: {
-    kind: 'value',
-    choices: ['mir', 'asm', 'obj', 'dot'],
+    helpGroup: 'OUTPUT',
+  }),
+  'in-place': Flags.boolean({ summary: 'Replace each input that changes.', helpGroup: 'OUTPUT' }),
+  diff: Flags.boolean({ summary: 'Print the changes as a patch.', helpGroup: 'OUTPUT' }),
+  'disable-output': Flags.boolean({ summary: 'Drop the program.', helpGroup: 'OUTPUT' }),
+  emit: Flags.option({
+    options: ['mir', 'asm', 'obj', 'dot'] as const,
     summary: 'Lower the result to this form, or give its control-flow graph.',
-    group: 'OUTPUT',
-  },
-  'print-after-all': {
-    kind: 'switch',
+    helpGroup: 'OUTPUT',
+  })(),
+  'print-after-all': Flags.boolean({
     summary: 'Print the program to stderr after each pass.',
-    group: 'REPORTING',
-  },
+    helpGroup: 'REPORTING',
+  }),
   ...batchFlags,
-} as const;
+};
 
-type RunFlags = FlagValues<typeof runFlags>;
+type RunFlags = Interfaces.InferredFlags<typeof runFlags>;
 
-export const run = defineCommand({
-  summary: 'Run passes on LLVM IR, MIR or assembly.',
-  description:
-    "The program goes to stdout, and diagnostics and each pass's summary to stderr. Exit status: 0 done, 1 hazards left, 2 bad usage or input, 3 some code could not be analysed.",
-  usage: '--passes=PIPELINE [FLAGS] FILE...',
-  operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.', repeats: true }],
-  flags: runFlags,
+export class Run extends GpucCommand {
+  static override summary = 'Run passes on LLVM IR, MIR or assembly.';
+  static override description =
+    "The program goes to stdout, and diagnostics and each pass's summary to stderr. Exit status: 0 done, 1 hazards left, 2 bad usage or input, 3 some code could not be analysed.";
+  static override usage = 'run --passes=PIPELINE [FLAGS] FILE...';
+  static override examples = helpExamples.run;
+  static override args = {
+    FILE: operand({
+      description: 'A .ll, .mir or .s file, or - for stdin.',
+      required: true,
+      multiple: true,
+    }),
+  };
+  static override flags = runFlags;
 
-  async run(flags, operands) {
-    const files = distinctFiles(operands.map(inputFileOf));
+  protected async execute(): Promise<ExitStatus> {
+    const { args, flags } = await this.parse(Run);
+    const files = distinctFiles(args.FILE.map(inputFileOf));
     checkUsage(flags, files);
-    const job = jobOf(flags);
-    const registry = await openRegistry(flags.plugin);
+    const job = jobOf(flags, this.pluginSearch(flags.plugin));
+    const registry = await openRegistry(job.plugins);
     await checkPipeline(registry, job.passes, flags.quiet);
 
     const reporter = new Reporter(flags, job.passes);
@@ -85,8 +91,8 @@ export const run = defineCommand({
     });
     for (const [result, file] of deferred) finish(result, file);
     return reporter.finish();
-  },
-});
+  }
+}
 
 function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
   atMostOne(flags, ['output', 'out-dir', 'in-place', 'diff', 'disable-output']);
@@ -117,13 +123,13 @@ function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
   if (flags['out-dir'] === undefined) requireWritable(report);
 }
 
-function jobOf(flags: RunFlags): Job {
+function jobOf(flags: RunFlags, plugins: PluginSearch): Job {
   let product: Job['product'] = 'program';
   if (flags['in-place']) product = 'edit';
   if (flags.diff) product = 'patch';
   if (flags['disable-output']) product = 'nothing';
   const { passes = '', emit } = flags;
-  return { flags, passes, product, emit, printAfterAll: flags['print-after-all'] };
+  return { flags, plugins, passes, product, emit, printAfterAll: flags['print-after-all'] };
 }
 
 /** Puts a file's output where the flags say. A failure to do so is that file's alone. */

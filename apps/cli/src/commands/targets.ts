@@ -1,22 +1,23 @@
 import { ExitStatus, GpucError, type Registry, type Target } from '@gpuc/ir';
-import { defineCommand } from '../command/definition.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
 import { table } from '../output/text.js';
 import { openRegistry } from '../plugins/discover.js';
 import { listingFlags, listOffers, showListings } from '../plugins/listing.js';
 
-export const targets = defineCommand({
-  summary: 'List the installed targets, with their chips and packages.',
-  usage: '[FLAGS]',
-  operands: [],
-  flags: listingFlags,
+export class Targets extends GpucCommand {
+  static override summary = 'List the installed targets, with their chips and packages.';
+  static override usage = 'targets [FLAGS]';
+  static override examples = helpExamples.targets;
+  static override flags = listingFlags;
 
-  async run(flags) {
-    const registry = await openRegistry(flags.plugin);
+  protected async execute(): Promise<ExitStatus> {
+    const { flags } = await this.parse(Targets);
+    const registry = await openRegistry(this.pluginSearch(flags.plugin));
     const listings = await listOffers(registry, 'targets', (name) => describe(registry, name));
     showListings('targets', listings, flags.format, details);
     return ExitStatus.clean;
-  },
-});
+  }
+}
 
 type Description = Pick<Target, 'summary' | 'architectures' | 'chips'>;
 

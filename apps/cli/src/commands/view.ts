@@ -1,37 +1,42 @@
 import { join } from 'node:path';
 import { ExitStatus, GpucError, runPipeline, selectFunctions, type Registry } from '@gpuc/ir';
 import type * as Layout from '@hpcc-js/wasm-graphviz';
-import { defineCommand } from '../command/definition.js';
+import { GpucCommand, helpExamples } from '../command/command.js';
+import { operand, textFlag } from '../command/flags.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags } from '../command/shared-flags.js';
 import { refuseOverwrite, writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { importModule } from '../launch/loader.js';
 import { showDiagnostics } from '../output/diagnostics.js';
-import { renderHtml } from '../view/html.js';
-import { Recorder } from '../view/recorder.js';
 
-export const view = defineCommand({
-  summary: "Make one offline page of a program's control flow, results and changes.",
-  usage: '[--passes=PIPELINE] [FLAGS] FILE -o OUT.html',
-  operands: [{ name: 'FILE', summary: 'A .ll, .mir or .s file, or - for stdin.' }],
-  flags: {
-    passes: {
-      kind: 'value',
-      valueName: 'PIPELINE',
+export class View extends GpucCommand {
+  static override summary =
+    "Make one offline page of a program's control flow, results and changes.";
+  static override usage = 'view [--passes=PIPELINE] [FLAGS] FILE -o OUT.html';
+  static override examples = helpExamples.view;
+  static override args = {
+    FILE: operand({ description: 'A .ll, .mir or .s file, or - for stdin.', required: true }),
+  };
+  static override flags = {
+    passes: textFlag({
+      helpValue: 'PIPELINE',
       summary: "As for 'gpuc run'. By default, the installed analyses and checks.",
-    },
-    output: { kind: 'value', char: 'o', valueName: 'FILE', summary: 'Write the page here.' },
-    function: { kind: 'value', valueName: 'NAME', summary: 'Show only this function.' },
+    }),
+    output: textFlag({ char: 'o', helpValue: 'FILE', summary: 'Write the page here.' }),
+    function: textFlag({ helpValue: 'NAME', summary: 'Show only this function.' }),
     ...inputFlags,
-  },
+  };
 
-  async run(flags, [path]) {
+  protected async execute(): Promise<ExitStatus> {
+    const { args, flags } = await this.parse(View);
     if (flags.output === undefined && process.stdout.isTTY) {
       throw new GpucError('usage', 'name the page to write with -o OUT.html');
     }
-    refuseOverwrite('-o', flags.output, [path]);
-    const request = await inputRequestOf(flags, path);
+    refuseOverwrite('-o', flags.output, [args.FILE]);
+    const request = await inputRequestOf(flags, args.FILE, this.pluginSearch(flags.plugin));
+    const { Recorder } = await import('../view/recorder.js');
+    const { renderHtml } = await import('../view/html.js');
     const recorder = new Recorder(flags.function?.replace(/^@/, ''));
     const { status, diagnostics, module } = await runPipeline({
       ...request,
@@ -50,8 +55,8 @@ export const view = defineCommand({
     const data = recorder.finish(request.input.name, module, (dot) => graphviz.dot(dot));
     writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));
     return status;
-  },
-});
+  }
+}
 
 function defaultPipeline(registry: Registry): string {
   return [...new Set([...registry.names('explainers'), ...registry.names('checks')])].join(',');

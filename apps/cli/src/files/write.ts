@@ -16,8 +16,7 @@ import {
   type Stats,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
-import { usageError } from '../command/definition.js';
-import { fileError } from '../failure.js';
+import { fileError, usageError } from '../failure.js';
 import { stdout } from '../output/streams.js';
 import { inChunks, type Pieces } from './edited-bytes.js';
 import { identityOf } from './inputs.js';

@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { GpucError, messageOf, wholeFile, type Registry } from '@gpuc/ir';
-import { usageError } from '../command/definition.js';
-import { readOptionsOf } from '../command/shared-flags.js';
+import { readOptionsOf } from '../command/read-options.js';
+import { usageError } from '../failure.js';
 import type { InputFile } from '../files/inputs.js';
 import { cliRoot } from '../installation.js';
 import { createProgress, type Progress } from '../output/progress.js';

@@ -11,17 +11,20 @@ import {
   type PipelineResult,
   type Registry,
 } from '@gpuc/ir';
-import { readOptionsOf, type BatchFlags } from '../command/shared-flags.js';
+import { readOptionsOf } from '../command/read-options.js';
+import type { BatchFlags } from '../command/shared-flags.js';
 import { diagnosticOf, withStack } from '../failure.js';
 import { editedBytes, type Pieces } from '../files/edited-bytes.js';
 import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
+import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
 
 /** What to do with each file. Plain data, so that it can cross threads. */
 export interface Job {
   readonly flags: BatchFlags;
+  readonly plugins: PluginSearch;
   readonly passes: string;
   /** An `edit` is the program, but only if it changed and can take the input's place. */
   readonly product: 'program' | 'edit' | 'patch' | 'nothing';

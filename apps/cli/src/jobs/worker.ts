@@ -15,7 +15,7 @@ export async function work(): Promise<void> {
   parentPort?.once('message', () => controller.abort()).unref();
 
   const context = {
-    registry: await openRegistry(queue.job.flags.plugin),
+    registry: await openRegistry(queue.job.plugins),
     signal: controller.signal,
     onTool: () => post({ kind: 'tool' }),
     live: false,

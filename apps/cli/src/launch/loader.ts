@@ -6,16 +6,21 @@
 import { existsSync, readFileSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
-import { cliRoot, userFolder } from '../installation.js';
+import { cliRoot, standInForAccount } from '../installation.js';
 import { CodeCache } from './code-cache.js';
 
 interface ScriptModule {
   exports: object;
 }
 
-type Wrapper = (module: ScriptModule, require: (name: string) => unknown, filename: string) => void;
+interface Require {
+  (name: string): unknown;
+  resolve(name: string, options?: { paths?: string[] }): string;
+}
 
-const WRAPPER_START = Buffer.from('(function (module, require, __filename) {');
+type Wrapper = (module: ScriptModule, require: Require, filename: string, folder: string) => void;
+
+const WRAPPER_START = Buffer.from('(function (module, require, __filename, __dirname) {');
 const WRAPPER_END = Buffer.from('\n})');
 
 const loaded = new Map<string, object>();
@@ -23,9 +28,18 @@ let cache: CodeCache | undefined;
 
 /** Runs one of the CLI's own scripts, as the first thing in a thread, and returns its exports. */
 export function launch(name: 'main' | 'worker'): unknown {
-  const folders = [join(cliRoot, 'node_modules/.cache/gpuc'), join(userFolder('cache'), 'code')];
-  cache = new CodeCache(process.env.NODE_DISABLE_COMPILE_CACHE ? [] : folders, name === 'main');
+  standInForAccount();
+  cache = new CodeCache(cacheFolders(), name === 'main');
   return runScript(join(cliRoot, `dist/${name}.cjs`));
+}
+
+/** The second serves an installation that is read-only. oclif's own code comes from the cache too. */
+function cacheFolders(): string[] {
+  const { NODE_DISABLE_COMPILE_CACHE, GPUC_CACHE_DIR, XDG_CACHE_HOME, HOME } = process.env;
+  if (NODE_DISABLE_COMPILE_CACHE) return [];
+  const shared = XDG_CACHE_HOME || (HOME && join(HOME, '.cache'));
+  const user = GPUC_CACHE_DIR || (shared && join(shared, 'gpuc'));
+  return [join(cliRoot, 'node_modules/.cache/gpuc'), ...(user ? [join(user, 'code')] : [])];
 }
 
 /** The exports of one of gpuc's own modules, from its script; undefined if it has none. */
@@ -46,7 +60,7 @@ function runScript(path: string): unknown {
   const source = Buffer.concat([WRAPPER_START, readFileSync(path), WRAPPER_END]);
   const script = (cache ??= new CodeCache([], false)).compile(name, path, source);
   const module: ScriptModule = { exports: {} };
-  (script.runInThisContext() as Wrapper)(module, requireFrom(path), path);
+  (script.runInThisContext() as Wrapper)(module, requireFrom(path), path, dirname(path));
   // The bundler puts each export behind two getters, which hot loops would feel.
   const exports = { ...module.exports };
   loaded.set(path, exports);
@@ -54,16 +68,20 @@ function runScript(path: string): unknown {
 }
 
 /** Node's own resolution costs a run 10 ms, so it is left for what is rare. */
-function requireFrom(path: string): (name: string) => unknown {
+function requireFrom(path: string): Require {
   const found = new Map<string, unknown>([['./loader.cjs', { importModule, loadAsScript }]]);
-  return (name) => {
+  const require = (name: string): unknown => {
     if (!found.has(name)) {
       const script = name.startsWith('@gpuc/') ? findScript(name, dirname(path)) : undefined;
       const exports = script === undefined ? process.getBuiltinModule(name) : runScript(script);
-      found.set(name, exports ?? createRequire(path)(name));
+      // oclif asks for the commands by the path of the script that is running it.
+      found.set(name, exports ?? loaded.get(name) ?? createRequire(path)(name));
     }
     return found.get(name);
   };
+  const resolve: Require['resolve'] = (name, options) =>
+    loaded.has(name) ? name : createRequire(path).resolve(name, options);
+  return Object.assign(require, { resolve });
 }
 
 /** For `@gpuc/NAME` or `@gpuc/NAME/ENTRY`, in the nearest installed copy of the package. */

@@ -1,5 +1,5 @@
 import { existsSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import type { Interfaces } from '@oclif/core';
 import {
   API_VERSION,
   createRegistry,
@@ -10,12 +10,11 @@ import {
   type Registry,
 } from '@gpuc/ir';
 import { identityOf } from '../files/inputs.js';
-import { cliRoot, userFolder } from '../installation.js';
+import { cliRoot } from '../installation.js';
 import { importBuiltIn, importPlugin } from './import.js';
 import {
   pluginsOf,
   entryOf,
-  fieldsOf,
   findPackage,
   manifestIn,
   readPackage,
@@ -26,14 +25,30 @@ import {
 const ORIGINS = ['built in', 'installed', 'linked', 'project', '--plugin'] as const;
 type Origin = (typeof ORIGINS)[number];
 
+/** Where to look, besides the CLI's own dependencies. Plain data, so that it can cross threads. */
+export interface PluginSearch {
+  /** The folders of the packages that `gpuc plugins install` and `link` have added. */
+  readonly installed: readonly string[];
+  readonly linked: readonly string[];
+  /** As `--plugin` gives them. */
+  readonly paths: readonly string[];
+}
+
+export function pluginSearchOf(config: Interfaces.Config, paths: readonly string[]): PluginSearch {
+  const foldersOf = (type: string): string[] =>
+    config.getPluginsList().flatMap((plugin) => (plugin.type === type ? [plugin.root] : []));
+  return { installed: foldersOf('user'), linked: foldersOf('link'), paths };
+}
+
 /** Finds every plugin, but loads only those named by `--plugin`. */
-export async function openRegistry(pluginPaths: readonly string[]): Promise<Registry> {
+export async function openRegistry(search: PluginSearch): Promise<Registry> {
   const cli = readPackage(cliRoot);
   const project = findPackage(process.cwd());
   const sections = ['dependencies', 'devDependencies', 'optionalDependencies'];
   const builtIn = cli ? pluginsOf(cli, ['dependencies']) : [];
   const others: [Origin, Package[]][] = [
-    ...userPackages(),
+    ['installed', search.installed.flatMap((folder) => readPackage(folder) ?? [])],
+    ['linked', search.linked.flatMap((folder) => readPackage(folder) ?? [])],
     ['project', project ? pluginsOf(project, sections) : []],
   ];
   const sources = builtIn.flatMap((found) => packageSource(found, 'built in') ?? []);
@@ -41,20 +56,9 @@ export async function openRegistry(pluginPaths: readonly string[]): Promise<Regi
     const own = packages.filter(({ folder }) => !builtIn.some((found) => found.folder === folder));
     sources.push(...own.flatMap((found) => packageSource(found, origin) ?? []));
   }
-  const paths = new Map(pluginPaths.map((path) => [identityOf(path), path]));
+  const paths = new Map(search.paths.map((path) => [identityOf(path), path]));
   for (const path of paths.values()) sources.push(await pathSource(path));
   return createRegistry(sources);
-}
-
-/** What `gpuc plugins install` and `link` have recorded. */
-function userPackages(): [Origin, Package[]][] {
-  const folder = userFolder('data');
-  const { plugins } = fieldsOf(readPackage(folder)?.json.oclif);
-  return (Array.isArray(plugins) ? plugins : []).map(fieldsOf).map(({ type, name, root }) => {
-    const linked = type === 'link';
-    const found = readPackage(linked ? String(root) : join(folder, 'node_modules', String(name)));
-    return [linked ? 'linked' : 'installed', found ? [found] : []];
-  });
 }
 
 function packageSource(found: Package, origin: Origin): PluginSource | undefined {

@@ -1,3 +1,4 @@
+import { Flags } from '@oclif/core';
 import { isGpucError, type Offer, type PluginSource, type Registry } from '@gpuc/ir';
 import { pluginFlags } from '../command/shared-flags.js';
 import { versioned } from '../output/json.js';
@@ -5,9 +6,9 @@ import { stdout } from '../output/streams.js';
 import { jsonText, painter, type Paint } from '../output/text.js';
 
 export const listingFlags = {
-  format: { kind: 'value', choices: ['text', 'json'], summary: 'The form of the list.' },
+  format: Flags.option({ options: ['text', 'json'] as const, summary: 'The form of the list.' })(),
   ...pluginFlags,
-} as const;
+};
 
 export interface Provenance {
   readonly package: string;

@@ -1,0 +1,29 @@
+import type { ReadOptions } from '@gpuc/ir';
+import { usageError } from '../failure.js';
+import type { InputFlags } from './shared-flags.js';
+
+export function readOptionsOf(flags: InputFlags): ReadOptions {
+  return {
+    target: {
+      triple: flags.mtriple || undefined,
+      cpu: flags.mcpu || undefined,
+      features: parseFeatures(flags.mattr).join(',') || undefined,
+    },
+    includeDirectories: flags.include,
+    symbols: Object.fromEntries(flags.defsym.map(parseSymbol)),
+    llvmPath: flags['llvm-path'],
+  };
+}
+
+function parseFeatures(lists: readonly string[]): string[] {
+  const items = lists.flatMap((list) => list.split(',')).map((item) => item.trim());
+  const malformed = items.find((item) => item !== '' && !/^[+-]\w[\w.-]*$/.test(item));
+  if (malformed !== undefined) throw usageError(`--mattr takes +NAME or -NAME, not '${malformed}'`);
+  return items.filter(Boolean);
+}
+
+function parseSymbol(definition: string): [string, string] {
+  const parts = /^([^=\s]+)\s*=\s*(\S.*)$/.exec(definition);
+  if (parts === null) throw usageError(`--defsym takes NAME=VALUE, not '${definition}'`);
+  return [parts[1], parts[2]];
+}
