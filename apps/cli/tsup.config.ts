@@ -39,9 +39,10 @@ const lazyInOclif: Plugin = {
     build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
       contents: `
         const { createRequire } = process.getBuiltinModule('node:module');
+        const { realpathSync } = process.getBuiltinModule('node:fs');
+        const oclif = () => realpathSync(createRequire(__filename).resolve('@oclif/core'));
         let loaded;
-        const load = () =>
-          (loaded ??= createRequire(createRequire(__filename).resolve('@oclif/core'))('${path}'));
+        const load = () => (loaded ??= createRequire(oclif())('${path}'));
         module.exports = new Proxy(() => {}, {
           get: (_, key) => (key === '__esModule' ? undefined : load()[key]),
           apply: (_, self, values) => load()(...values),

@@ -102,7 +102,10 @@ it("fires a linked plugin's oclif hooks around a run, and gives its pass to ever
   const hooks = { init: './init.mjs', prerun: './prerun.cjs', postrun: './postrun.mjs' };
   const box = sandbox({
     ...files,
-    'mine/package.json': JSON.stringify({ ...JSON.parse(files['mine/package.json']), oclif: { hooks } }),
+    'mine/package.json': JSON.stringify({
+      ...JSON.parse(files['mine/package.json']),
+      oclif: { hooks },
+    }),
     'mine/init.mjs': "export default ({ id }) => console.error('init', id);",
     'mine/prerun.cjs': "module.exports = ({ Command }) => console.error('prerun', Command.id);",
     'mine/postrun.mjs': "export default ({ result }) => console.error('postrun', result);",

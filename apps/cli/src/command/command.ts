@@ -51,7 +51,9 @@ export abstract class GpucCommand extends Command {
 
   private fail(error: unknown): ExitStatus {
     const diagnostic = diagnosticOf(error);
-    const notes = diagnostic.notes ?? [{ message: `see 'gpuc ${this.id?.replaceAll(':', ' ')} --help'` }];
+    const notes = diagnostic.notes ?? [
+      { message: `see 'gpuc ${this.id?.replaceAll(':', ' ')} --help'` },
+    ];
     showDiagnostics([diagnostic.rule === 'usage' ? { ...diagnostic, notes } : diagnostic]);
     return ExitStatus.failed;
   }
