@@ -28,8 +28,15 @@ export interface EventKind {
   readonly counter: number;
   /** Operations of one queue finish in the order of their issue. -1 if they finish in any order. */
   readonly queue: number;
-  /** Its queue if every access that may take two routes is known to take this counter's. */
+  /**
+   * Its queue if every access that may take two routes is known to take this counter's, and if every
+   * order that is in doubt holds.
+   */
   readonly likelyQueue: number;
+  /** Takes the place of an error if `likelyQueue` alone proves it done. The default is `flat-wait`. */
+  readonly likelyRule?: WaitRule;
+  /** Takes the place of `missing-wait`, where it is in doubt that its registers need a wait. */
+  readonly registerRule?: WaitRule;
   /** For an access that may take two routes, the id of its kind on the other; else -1. */
   readonly twin: number;
   /** Another counter whose reaching zero proves it done; else -1. */

@@ -158,8 +158,13 @@ class Builder {
 
   private lanewise(instruction: Instruction, registers: RegisterUse, lanes: LaneBehaviour): void {
     const { state, slots } = this;
-    const value = this.add(lanes.clearsIdleLanes ? Op.Compare : Op.Lanewise, instruction);
-    value.source = lanes.divergence;
+    const { instructions } = this.hardware;
+    const keepsMask = registers.partialWrites.some(
+      (range) => !instructions.isVectorRegister(firstRegister(range)),
+    );
+    const clearsIdleLanes = lanes.clearsIdleLanes && !keepsMask;
+    const value = this.add(clearsIdleLanes ? Op.Compare : Op.Lanewise, instruction);
+    value.source = lanes.divergence ?? (keepsMask ? 'it may leave an older mask in place' : undefined);
     this.gatheredCount = 0;
     this.readVectors(value, registers.reads);
     this.readVectors(value, registers.partialWrites);
@@ -177,7 +182,7 @@ class Builder {
         const end = first + registerCount(writes[at]);
         for (let register = first; register < end; register++)
           state[slots.find(register)] = value.id;
-      } else if (lanes.divergence === undefined || lanes.clearsIdleLanes) {
+      } else if (value.source === undefined || clearsIdleLanes) {
         this.writeMask(instruction, writes[at], value.id);
       } else {
         this.forget(instruction, [writes[at]]);

@@ -130,8 +130,9 @@ export class Walker {
     const first = base + firstRegister(range);
     const limit = first + registerCount(range);
     for (let entry = pending.firstFor(first); pending.isBelow(entry, limit); entry += ENTRY) {
-      if (collision !== 'reads' && step.effects.follows.includes(pending.kindAt(entry))) continue;
-      this.addHazard(step, entry, REGISTER_RULE, collision);
+      const kind = pending.kindAt(entry);
+      if (collision !== 'reads' && step.effects.follows.includes(kind)) continue;
+      this.addHazard(step, entry, kind.registerRule ?? REGISTER_RULE, collision);
     }
   }
 
@@ -153,14 +154,16 @@ export class Walker {
 
   private addHazard(step: Step, entry: number, broken: WaitRule, collision: Collision): void {
     const { pending } = this;
-    const rule = broken.severity === 'error' && pending.isLikelyDone(entry) ? FLAT_RULE : broken;
+    const kind = pending.kindAt(entry);
+    const isInDoubt = broken.severity === 'error' && pending.isLikelyDone(entry);
+    const rule = isInDoubt ? (kind.likelyRule ?? FLAT_RULE) : broken;
     const last = this.hazards.at(-1);
     const isAlike = last?.rule === rule && last.collision === collision;
     this.hazards.push({
       rule,
       collision,
       key: pending.keyAt(entry),
-      kind: pending.kindAt(entry),
+      kind,
       producer: pending.producerAt(entry),
       age: pending.ageAt(entry),
       count: pending.countFor(entry),

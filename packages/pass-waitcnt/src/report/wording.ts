@@ -1,7 +1,7 @@
 import { registerRange, type Location } from '@gpuc/ir';
 import { CALLER, resourceOf } from '../analysis/pending.js';
 import type { Program, Step } from '../analysis/program.js';
-import { FLAT_RULE } from '../analysis/rules.js';
+import { REGISTER_RULE } from '../analysis/rules.js';
 import type { Hazard } from '../analysis/walker.js';
 
 export function locationOf({ func }: Program, { instruction, block }: Step): Location {
@@ -51,5 +51,5 @@ export function describeHazard(program: Program, hazard: Hazard, all: readonly H
       : collision === 'overwrites-result'
         ? `${registers} is overwritten while the ${kind.name} that also writes it may be in flight`
         : `${registers} is overwritten while the ${kind.name} may still be reading it`;
-  return rule === FLAT_RULE ? `${text}: ${rule.message}` : text;
+  return rule === REGISTER_RULE ? text : `${text}: ${rule.message}`;
 }

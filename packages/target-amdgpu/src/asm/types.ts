@@ -50,6 +50,8 @@ export interface AsmModifier {
   readonly value: number | undefined;
   /** As written after the colon or between the parentheses; empty for a flag. */
   readonly argument: string;
+  /** For `hwreg(...)`, the value of each argument; undefined for one that is not a number. */
+  readonly values?: readonly (number | undefined)[];
 }
 
 /** One operation: a whole instruction, or either half of `v_dual_a ... :: v_dual_b ...`. */

@@ -88,7 +88,7 @@ function addControlRoles(roles: Roles, info: OpcodeInfo, waveSize: number): void
   const { reads, writes } = roles;
   const loops = name.startsWith('s_subvector_loop');
   if (info.flow === 'call' || loops) roles.results = 1;
-  if (name.includes('isfirst')) roles.results = 0;
+  if (/isfirst|^s_barrier_leave/.test(name)) roles.results = 0;
   if (/isfirst|^s_(alloc_vgpr|barrier_leave)/.test(name)) writes.push(scc);
   if (READS_SCC.test(name)) reads.push(scc);
   if (name.startsWith('s_cbranch_vcc')) reads.push(vccRange(waveSize));

@@ -43,7 +43,7 @@ export function membershipsOf(statement: Statement, chip: Chip): Membership[] {
     return chip.translates ? [access, { queue: anyOrder('x', 'scalar'), holds: reads }] : [access];
   }
   if (opcode.startsWith('s_sendmsg')) return [{ queue: inOrder(scalar, 'message'), results: true }];
-  if (/^s_(?:get_barrier_state|barrier_signal_isfirst)/.test(opcode)) {
+  if (/^s_(?:get_barrier_state|barrier_signal_isfirst|barrier_leave)/.test(opcode)) {
     return [{ queue: anyOrder('km', 'barrier'), results: true }];
   }
   if (/^exp(?:ort)?(?:_|$)/.test(opcode)) {

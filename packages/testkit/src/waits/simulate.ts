@@ -51,6 +51,8 @@ type Arrivals = Map<Membership, number>;
 /** Past this many sets of constants at a block, a path forgets its own, and so may go anywhere. */
 const MAX_VARIANTS = 8;
 const BARRIER = /^s_barrier(?:$|_signal)/;
+const AWAITS_TRANSLATIONS =
+  /^s_(?:c?branch|(?:set|swap|add)_pc|call|barrier_(?:signal|wait)|sendmsg|[gs]etreg|trap|set_vgpr_msb)/;
 
 /** The hazards in MIR with allocated registers, or in assembly as compilers write it. */
 export function simulateWaits(text: string, chipName: string): WaitHazard[] {
@@ -137,6 +139,7 @@ function execute(
   report: (kind: WaitHazardKind, entry: Entry) => void,
 ): void {
   for (const [counter, count] of counts) wave.wait(counter, count);
+  if (AWAITS_TRANSLATIONS.test(statement.opcode)) wave.wait('x', 0);
   wave.forEach((entry) => {
     if (touchesRegisters(statement, entry, chip)) {
       report(isHalfAwaited(entry, wave, chip) ? 'flat' : 'register', entry);

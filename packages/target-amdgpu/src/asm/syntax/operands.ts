@@ -358,7 +358,15 @@ export class OperandParser extends Cursor {
     }
     const argument = this.text.slice(start, this.at - 1).trim();
     if (!this.take('&') && this.opcode === 's_delay_alu') this.take('|');
-    return { name, value, argument };
+    if (name !== 'hwreg') return { name, value, argument };
+    const values = argument.split(',').map((part) => this.valueOfArgument(part.trim()));
+    return { name, value, argument, values };
+  }
+
+  private valueOfArgument(text: string): number | undefined {
+    if (text.startsWith('HW_REG_')) return undefined;
+    const value = evaluate(new Cursor(text), this.lookup);
+    return value === undefined ? undefined : Number(value);
   }
 
   private skipGroup(open: string, close: string): void {

@@ -19,6 +19,7 @@ import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/
 import { isVectorMemory } from '../../isa/opcodes/index.js';
 import { INTERRUPTED_REGISTERS, isTrapReturn } from '../../isa/opcodes/traps.js';
 import { isVectorRegister, parseMirRegister, vccRange } from '../../isa/registers.js';
+import { renamesRegisters } from '../../machine/describe/modes.js';
 import {
   barrierEffects,
   entriesOf,
@@ -44,7 +45,7 @@ import { mayMention, mirMayMention } from './mentions.js';
 import { insertInMir } from './mir-edits.js';
 import { asMir } from './operands.js';
 import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
-import { skipModeEffects, skippableIn, whenSkippable } from './skip-mode.js';
+import { skippingIn, withSkipping, type Skipping } from './skip-mode.js';
 
 export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly counters: readonly Counter[];
@@ -55,7 +56,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private readonly setting: Setting;
   private readonly opcodes: readonly string[];
   private readonly tracksVccz: boolean;
-  private readonly skippable: ReadonlySet<Instruction> | undefined;
+  private readonly skipping: Skipping | undefined;
 
   constructor(
     private readonly hardware: Hardware,
@@ -81,8 +82,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.entries = entriesOf(this.setting, func);
     this.isSource = mir === undefined;
     this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
-    this.skippable = skippableIn(func, subtarget);
-    this.tracksVccz = mustTrackVccz(hardware, func, this.skippable);
+    this.skipping = skippingIn(func, subtarget);
+    this.tracksVccz = mustTrackVccz(hardware, func, this.skipping?.skippable);
   }
 
   effects(instruction: Instruction): CounterEffects {
@@ -91,9 +92,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const shared = hardware.sharedEffects[instruction.opcodeId];
     const isShared =
       shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
-    const effects = isShared ? shared : this.ownEffects(instruction);
+    const effects = isShared ? shared : this.withDrain(instruction, this.ownEffects(instruction));
     const all = this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
-    return this.skippable?.has(instruction) === true ? whenSkippable(all) : all;
+    return this.skipping === undefined ? all : withSkipping(this.skipping, instruction, all);
   }
 
   accesses(instruction: Instruction): RegisterAccesses {
@@ -114,6 +115,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
     if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
     const { text, opcodeId } = instruction;
+    if (this.isSource && renamesRegisters(this.hardware.subtarget.instructions.modes.before(instruction))) return true;
     return this.isSource
       ? mayMention(text, this.opcodes[opcodeId].length, registers)
       : mirMayMention(text, registers);
@@ -181,6 +183,15 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     else this.func.replace(wait, 'S_NOP 0');
   }
 
+  /** The hardware's own wait comes first, so the instruction may also overwrite what was held. */
+  private withDrain(instruction: Instruction, effects: CounterEffects): CounterEffects {
+    const { hardware, kinds } = this.setting;
+    if (!hardware.countsTranslations || effects.problem !== undefined) return effects;
+    if (!hardware.drainsTranslations(hardware.subtarget.opcodeInfo(instruction))) return effects;
+    const drained = [...kinds.vectorTranslations, kinds.scalarTranslation];
+    return effectsWith({ ...effects, follows: drained, finishes: [...effects.finishes, ...drained] });
+  }
+
   private ownEffects(instruction: Instruction): CounterEffects {
     const { setting, hardware } = this;
     const opcode = hardware.subtarget.opcodeInfo(instruction);
@@ -194,7 +205,6 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (info.unit === 'ds' || info.unit === 'ldsdir')
       return dataShareEffects(setting, instruction, description);
     if (description.flow !== 'next') return flowEffects(setting, instruction, description);
-    if (info.name === 's_setvskip') return skipModeEffects(instruction, hardware.subtarget);
     switch (info.operation) {
       case 'export':
         return exportEffects(setting, instruction, description);

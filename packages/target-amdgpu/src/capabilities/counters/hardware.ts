@@ -1,5 +1,6 @@
 import type { CounterEffects, Func } from '@gpuc/ir';
 import type { Chip } from '../../isa/chips.js';
+import { drainsTranslations } from '../../isa/counter-facts.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { plainEffects } from './effects.js';
@@ -41,14 +42,18 @@ export class Hardware {
   /** Extends the tables by opcode id to the opcodes that the module now has. */
   learnOpcodes(): void {
     const { opcodes } = this.subtarget.module;
-    const mayIndex = opcodes.includes('s_set_gpr_idx_on');
     for (const opcode of opcodes.slice(this.sharedEffects.length)) {
       const info = opcodeInfo(opcode);
-      const shared = effectsOfOpcode(info);
+      const shared = this.drainsTranslations(info) ? undefined : effectsOfOpcode(info);
       this.sharedEffects.push(shared);
       const isPlain = shared !== undefined || info.operation === 'wait';
-      this.spellsRegisters.push(isPlain && !mayIndex && !/movrel|swaprel/.test(info.name));
+      this.spellsRegisters.push(isPlain && !/movrel|swaprel/.test(info.name));
     }
+  }
+
+  /** LLVM deletes branches after it has placed its waits, so in MIR a branch is not relied on. */
+  drainsTranslations(info: OpcodeInfo): boolean {
+    return this.countsTranslations && drainsTranslations(info) && (!this.isMir || info.flow === 'next');
   }
 
   kindsFor(samplesInOrder: boolean): Kinds {

@@ -1,6 +1,7 @@
-import type { EventKind } from '@gpuc/ir';
+import type { EventKind, WaitRule } from '@gpuc/ir';
 import type { Chip } from '../../isa/chips.js';
 import { counterFor, type AmdgpuCounter, type Use } from './layout.js';
+import { Rules } from './rules.js';
 
 const VECTOR_MEMORY = 300;
 const SCALAR_MEMORY = 48;
@@ -29,11 +30,14 @@ const ROWS = {
   gds: ['GDS access', 'ds', LDS, 'gds'],
   scalar: ['scalar memory access', 'km', SCALAR_MEMORY],
   message: ['message', 'km', SCALAR_MEMORY, 'message'],
+  messageWithResult: ['message', 'km', SCALAR_MEMORY, 'message'],
   barrierQuery: ['barrier query', 'km', SCALAR_MEMORY],
   firstAtBarrier: ['barrier query', 'km', SCALAR_MEMORY],
   positionExport: ['export', 'exp', LDS, 'position'],
   parameterExport: ['export', 'exp', LDS, 'parameter'],
-  otherExport: ['export', 'exp', LDS, 'export'],
+  pixelExport: ['export', 'exp', LDS, 'export'],
+  primitiveExport: ['export', 'exp', LDS, 'export'],
+  blendExport: ['export', 'exp', LDS, 'export'],
   gdsHold: ['GDS access', 'exp', LDS, 'gds'],
   storeHold: ['store', 'exp', LDS, 'store'],
   parameterLoad: ['LDS parameter load', 'exp', LDS, 'ldsdir'],
@@ -41,7 +45,8 @@ const ROWS = {
   tensorDma: ['tensor DMA', 'tensor', VECTOR_MEMORY],
   loadTranslation: ['load', 'translation', 0, 'vmem'],
   storeTranslation: ['store', 'translation', 0, 'vmem'],
-  otherTranslation: ['memory access', 'translation', 0, 'vmem'],
+  asyncTranslation: ['asynchronous LDS DMA', 'translation', 0, 'vmem'],
+  prefetchTranslation: ['prefetch', 'translation', 0, 'vmem'],
   scalarTranslation: ['scalar memory access', 'translation', 0],
   condition: ['instruction', undefined, 0],
 } as const satisfies Record<string, Row>;
@@ -58,11 +63,36 @@ const TWINS: Partial<Record<KindName, KindName>> = {
 const IMPLIED_BY: Partial<Record<KindName, Use>> = {
   loadTranslation: 'load',
   storeTranslation: 'store',
+  asyncTranslation: 'async',
   scalarTranslation: 'km',
 };
 
+/** Kinds that some sources keep in order with the rest of their queue, and others do not. */
+const DISPUTED: readonly KindName[] = [
+  'messageWithResult',
+  'primitiveExport',
+  'blendExport',
+  'asyncTranslation',
+  'prefetchTranslation',
+];
+
+/** The warning for a wait that is enough only if the disputed kinds keep their order. */
+const DISPUTED_ORDER: Partial<Record<KindName, WaitRule>> = {
+  message: Rules.messageOrder,
+  messageWithResult: Rules.messageOrder,
+  pixelExport: Rules.exportOrder,
+  primitiveExport: Rules.exportOrder,
+  blendExport: Rules.exportOrder,
+  loadTranslation: Rules.translationOrder,
+  storeTranslation: Rules.translationOrder,
+};
+
+/** Sources disagree on whether these are counted at all. */
+const DISPUTED_HOLDS: readonly KindName[] = ['asyncTranslation', 'prefetchTranslation'];
+
 export interface Kinds extends Readonly<Record<KindName, EventKind>> {
   readonly all: readonly EventKind[];
+  readonly vectorTranslations: readonly EventKind[];
   /** For each counter, whatever code that can't be seen may have left on it. */
   readonly unseen: readonly EventKind[];
 }
@@ -75,13 +105,15 @@ export function kindsOf(
 ): Kinds {
   const names = Object.keys(ROWS) as KindName[];
   const queues: string[] = [];
+  const queueFor = (label: string): number =>
+    queues.includes(label) ? queues.indexOf(label) : queues.push(label) - 1;
   const named = names.map((key, id): EventKind => {
     const [name, use, latency, order]: Row = ROWS[key];
     const counter = use === undefined ? -1 : counterFor(counters, use);
     const apart = !samplesInOrder && (use === 'sample' || use === 'bvh') ? key : '';
     const label = `${order} ${counter} ${apart}`;
-    if (!queues.includes(label)) queues.push(label);
-    const likelyQueue = order === undefined ? -1 : queues.indexOf(label);
+    const likelyQueue = order === undefined ? -1 : queueFor(label);
+    const queue = DISPUTED.includes(key) ? queueFor(key) : likelyQueue;
     const twin = TWINS[key];
     // Through gfx9, the route that a flat access does not take may count it off early.
     const forcesZero = twin !== undefined && chip.generation <= 9;
@@ -90,12 +122,14 @@ export function kindsOf(
       id,
       name,
       counter,
-      queue: forcesZero ? -1 : likelyQueue,
+      queue: forcesZero ? -1 : queue,
       likelyQueue,
       twin: twin === undefined ? -1 : names.indexOf(twin),
       impliedBy: implier === undefined ? -1 : counterFor(counters, implier),
       forcesZero,
       latency,
+      likelyRule: DISPUTED_ORDER[key],
+      registerRule: DISPUTED_HOLDS.includes(key) ? Rules.asyncSource : undefined,
     };
   });
   const condition = named[names.indexOf('condition')];
@@ -106,5 +140,8 @@ export function kindsOf(
     counter,
   }));
   const byName = Object.fromEntries(names.map((key, id) => [key, named[id]]));
-  return { ...(byName as Record<KindName, EventKind>), all: [...named, ...unseen], unseen };
+  const vectorTranslations = named.filter(
+    ({ id }) => ROWS[names[id]][1] === 'translation' && names[id] !== 'scalarTranslation',
+  );
+  return { ...(byName as Record<KindName, EventKind>), vectorTranslations, all: [...named, ...unseen], unseen };
 }

@@ -11,6 +11,7 @@ import {
   type RegisterRange,
 } from '@gpuc/ir';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
+import { exportTargetOf } from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister } from '../../isa/registers.js';
 import type { DmaScopes } from './dma-scopes.js';
@@ -73,11 +74,15 @@ export function vectorMemoryEffects(
   }
   if (!hardware.countsTranslations || info.unit === 'tensor')
     return effectsWith({ needs, follows, events });
-  const isOther = info.ldsDma || info.operation === 'prefetch';
-  const translation = isStore ? kinds.storeTranslation : kinds.loadTranslation;
-  events.push(event(isOther ? kinds.otherTranslation : translation, NONE, NONE, reads));
-  follows = [kinds.loadTranslation, kinds.storeTranslation, kinds.otherTranslation];
+  events.push(event(translationKind(kinds, info, isStore), NONE, NONE, reads));
+  follows = kinds.vectorTranslations;
   return effectsWith({ needs, follows, events, finishes: [kinds.scalarTranslation] });
+}
+
+function translationKind(kinds: Kinds, info: OpcodeInfo, isStore: boolean): EventKind {
+  if (info.operation === 'prefetch') return kinds.prefetchTranslation;
+  if (info.ldsDma) return kinds.asyncTranslation;
+  return isStore ? kinds.storeTranslation : kinds.loadTranslation;
 }
 
 function loadKind({ hardware, kinds }: Setting, { path, name }: OpcodeInfo): EventKind {
@@ -170,7 +175,7 @@ export function scalarMemoryEffects(
   return effectsWith({
     needs: info.stores ? STORE_NEEDS : NONE,
     finishes: hardware.countsTranslations
-      ? [kinds.loadTranslation, kinds.storeTranslation, kinds.otherTranslation]
+      ? kinds.vectorTranslations
       : NONE,
     clears: info.name === 's_dcache_wb' ? { mark: Marks.unflushedScalarStore } : undefined,
     events,
@@ -221,13 +226,7 @@ export function exportEffects(
   const { kinds } = setting;
   const number = asMir(instruction)?.operands[0]?.value ?? NaN;
   const name = firstName(instruction)?.toLowerCase() ?? '';
-  const isPosition = (number >= 12 && number <= 16) || name.startsWith('pos');
-  const isParameter = (number >= 32 && number <= 63) || name.startsWith('param');
-  const kind = isPosition
-    ? kinds.positionExport
-    : isParameter
-      ? kinds.parameterExport
-      : kinds.otherExport;
+  const kind = kinds[`${exportTargetOf(number, name)}Export`];
   return effectsWith({ events: [event(kind, DRAINED, NONE, heldLate(setting, description))] });
 }
 

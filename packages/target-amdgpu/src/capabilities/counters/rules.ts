@@ -88,6 +88,26 @@ export const Rules = {
     'warning',
     'a scalar store may never leave the scalar cache',
   ),
+  exportOrder: rule(
+    'disputed-wait',
+    'warning',
+    'the wait is enough for LLVM, but Mesa lets pixel, primitive and dual-source exports overtake each other',
+  ),
+  messageOrder: rule(
+    'disputed-wait',
+    'warning',
+    'the wait is enough for LLVM, but Mesa lets messages with and without a result overtake each other',
+  ),
+  translationOrder: rule(
+    'disputed-wait',
+    'warning',
+    'the wait is enough only if xcnt counts asynchronous accesses and prefetches, which LLVM 22 does not assume',
+  ),
+  asyncSource: rule(
+    'disputed-wait',
+    'warning',
+    'LLVM 22 does not wait for this, but later versions do',
+  ),
   scalarLoad: rule(
     'scalar-load-order',
     'optional',

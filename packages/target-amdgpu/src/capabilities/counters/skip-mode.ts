@@ -1,47 +1,60 @@
-/** After an `s_setvskip`, vector instructions may be skipped, and then raise no counter. */
+/** While VSKIP is set, vector instructions are skipped, and raise no counter. */
 import type { CounterEffects, Func, Instruction } from '@gpuc/ir';
+import { hasVskip, isSkippedByVskip, modeChangeOf } from '../../isa/modes.js';
+import { isIndexingUnknown, maySkip } from '../../machine/describe/modes.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { effectsWith } from './effects.js';
-import type { MachineInstruction } from '../../machine/operands.js';
 
-/** An `s_setvskip` is followed only to the next one, or to the program's end, in its own block. */
-export function skipModeEffects(start: Instruction, subtarget: AmdgpuSubtarget): CounterEffects {
-  const isFollowed = turnsOff(start) || stretchAfter(start, subtarget) !== undefined;
-  const problem = 's_setvskip may keep loads from being counted, and is not undone in its block';
-  return effectsWith(isFollowed ? {} : { problem });
+const STAYS_SET = 'may set VSKIP, which keeps loads from being counted, and it is not undone in its block';
+const ANY_MODE = 'writes a value that is not known to the bit of MODE that indexes registers';
+
+export interface Skipping {
+  /** The vector instructions that may be skipped. */
+  readonly skippable: ReadonlySet<Instruction>;
+  /** The changes of mode that can't be followed, each with the reason. */
+  readonly unfollowed: ReadonlyMap<Instruction, string>;
 }
 
-/** The vector instructions that may be skipped; undefined for most functions. */
-export function skippableIn(func: Func, subtarget: AmdgpuSubtarget): Set<Instruction> | undefined {
-  if (!func.module.opcodes.includes('s_setvskip')) return undefined;
-  const stretches = func.blocks
-    .flatMap(({ instructions }) => instructions)
-    .filter((at) => at.opcode === 's_setvskip' && !turnsOff(at))
-    .flatMap((start) => stretchAfter(start, subtarget) ?? []);
-  return new Set(stretches.filter(({ opcode }) => !opcode.startsWith('s_')));
+/** VSKIP is followed only within a block, since what is skipped together can't be told beyond one. */
+export function skippingIn(func: Func, subtarget: AmdgpuSubtarget): Skipping | undefined {
+  const { modes } = subtarget.instructions;
+  if (!modes.isNeeded || !hasVskip(subtarget.chip)) return undefined;
+  const skippable = new Set<Instruction>();
+  const unfollowed = new Map<Instruction, string>();
+  for (const block of func.blocks) {
+    let start: Instruction | undefined;
+    let stretch: Instruction[] = [];
+    for (let at = block.first; at !== undefined; at = at.next) {
+      const info = subtarget.opcodeInfo(at);
+      if (info.flow === 'call' && start !== undefined) unfollowed.set(start, STAYS_SET);
+      if (start !== undefined && isSkippedByVskip(info)) stretch.push(at);
+      if (modeChangeOf(info) === undefined && info.flow !== 'end') continue;
+      if (isIndexingUnknown(modes.after(at) & ~modes.before(at))) unfollowed.set(at, ANY_MODE);
+      if (info.flow !== 'end' && maySkip(modes.after(at))) {
+        if (!maySkip(modes.before(at))) start = at;
+        continue;
+      }
+      for (const skipped of stretch) skippable.add(skipped);
+      [start, stretch] = [undefined, []];
+    }
+    if (start !== undefined) unfollowed.set(start, STAYS_SET);
+  }
+  return skippable.size + unfollowed.size > 0 ? { skippable, unfollowed } : undefined;
 }
 
-/** Its results may be pending as usual, but it proves nothing about older operations. */
-export function whenSkippable(effects: CounterEffects): CounterEffects {
+export function withSkipping(
+  { skippable, unfollowed }: Skipping,
+  instruction: Instruction,
+  effects: CounterEffects,
+): CounterEffects {
+  const reason = unfollowed.get(instruction);
+  if (reason !== undefined)
+    return effectsWith({ ...effects, problem: `${instruction.opcode} ${reason}` });
+  if (!skippable.has(instruction)) return effects;
+  // Its results may be pending as usual, but it proves nothing about older operations.
   const events = effects.events.map((event) => ({
     ...event,
     kind: { ...event.kind, queue: -1, likelyQueue: -1 },
   }));
   return effectsWith({ ...effects, events, finishes: [], clears: undefined });
-}
-
-function turnsOff(instruction: Instruction): boolean {
-  const bits = (instruction as MachineInstruction).operands.at(0);
-  return bits?.kind === 'immediate' && bits.value === 0;
-}
-
-function stretchAfter(start: Instruction, subtarget: AmdgpuSubtarget): Instruction[] | undefined {
-  const stretch: Instruction[] = [];
-  for (let at = start.next; at !== undefined; at = at.next) {
-    const { flow } = subtarget.opcodeInfo(at);
-    if (at.opcode === 's_setvskip' || at.opcode === 's_endpgm') return stretch;
-    if (flow !== 'next') return undefined;
-    stretch.push(at);
-  }
-  return undefined;
 }

@@ -23,7 +23,7 @@ const SCALAR: readonly OpcodeRule[] = [
 ];
 
 const DS_ATOMIC =
-  '(add|sub|rsub|inc|dec|min|max|and|or|xor|mskor|cmpst|cmpstore|pk_add|cond_sub|wrap|condxchg32|wrxchg\\w*|storexchg)';
+  '(add|sub|subrev|rsub|inc|dec|min|max|and|or|xor|mskor|cmpst|cmpstore|pk_add|cond_sub|wrap|condxchg32|wrxchg\\w*|storexchg)';
 const gdsOnly: OpcodeTraits = { gds: true, spaces: ['region'], sideEffects: true };
 
 const DS: readonly OpcodeRule[] = [

@@ -1,8 +1,7 @@
 import {
   firstRegister,
   registerRange,
-  type Func,
-  type Instruction,
+  registerCount,
   type RegisterRange,
 } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
@@ -17,6 +16,7 @@ import {
   TTMP_BASE,
   vccRange,
   VGPR_BASE,
+  VGPR_COUNT,
 } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../subtarget.js';
 import { EVERYTHING } from './clobbers.js';
@@ -30,10 +30,11 @@ import {
   type Describer,
   type Kind,
 } from './description.js';
-import { findIndexedInstructions, INDEXES_RESULT } from './indexing.js';
+import { banksOf, indexedOperands, INDEXES_RESULT, usesOtherBanks, type Modes } from './modes.js';
+import { BANK_SIZE, bankFieldOf, hasVgprBanks } from '../../isa/modes.js';
 import { m0, rolesOf, type Roles } from '../../isa/roles.js';
 
-const ADDRESSABLE_VGPRS = 256;
+const FIRST_BANK: readonly number[] = [0];
 const DPP = /^(quad_perm|row_\w+|wave_(shl|shr|rol|ror)|dpp8|bank_mask)$/;
 
 /** What modifiers may add to an opcode. */
@@ -54,22 +55,19 @@ interface Registers {
 export class AssemblyDescriber implements Describer<AsmInstruction> {
   private readonly shapes = new Map<string, Shape>();
   private readonly specials = new Map<string, RegisterRange>();
-  private readonly indexed = new Map<Func, Map<Instruction, number>>();
   private readonly registers: Registers = {
     reads: new RangeList(),
     writes: new RangeList(),
     partialWrites: NONE,
   };
-  private readonly usesIndexing: boolean;
-  /** `s_set_vgpr_msb` gives one name to several registers, so no write is sure to replace a value. */
-  private readonly usesBanks: boolean;
+  /** How many vector registers an index may reach. */
+  private readonly addressable: number;
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {
-    this.usesIndexing = subtarget.module.opcodes.includes('s_set_gpr_idx_on');
-    this.usesBanks = subtarget.module.opcodes.includes('s_set_vgpr_msb');
+    this.addressable = hasVgprBanks(subtarget.namedChip) ? VGPR_COUNT : BANK_SIZE;
   }
 
-  describe(instruction: AsmInstruction): Description {
+  describe(instruction: AsmInstruction, modes: Modes): Description {
     const { problem, flow } = instruction;
     if (problem !== undefined) {
       const description = new Description(this.shapeOfOpcode(instruction.opcode), NONE, NONE);
@@ -80,9 +78,8 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
     const { dual } = instruction;
     const { registers } = this;
     registers.partialWrites = NONE;
-    const indexed = this.usesIndexing ? this.indexedOperands(instruction, shape.info) : 0;
-    this.addRegisters(instruction, shape, indexed, registers);
-    if (dual !== undefined) this.addRegisters(dual, this.shapeOf(dual), 0, registers);
+    this.addRegisters(instruction, shape, modes, registers);
+    if (dual !== undefined) this.addRegisters(dual, this.shapeOf(dual), modes, registers);
     const description = new Description(shape, registers.reads.take(), registers.writes.take());
     description.partialWrites = registers.partialWrites;
     description.flow = flow;
@@ -93,11 +90,13 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   private addRegisters(
     { operands }: AsmOperation,
     shape: Shape,
-    indexed: number,
+    modes: Modes,
     registers: Registers,
   ): void {
     const { roles } = shape;
     const { reads, writes } = registers;
+    const indexed = shape.info.unit === 'valu' ? indexedOperands(modes) : 0;
+    const isBanked = usesOtherBanks(modes);
     const short = operands.length < roles.fullLength;
     const results = short && roles.impliedMask !== 'input' ? roles.results - 1 : roles.results;
     for (let at = 0; at < operands.length; at++) {
@@ -106,19 +105,26 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
         this.addList(operand.registers, shape.info, registers);
         continue;
       }
-      let range = this.rangeOf(operand);
+      const range = this.rangeOf(operand);
       if (range === NO_REGISTER) continue;
       const isResult = at < results;
       const bit = isResult ? INDEXES_RESULT : 1 << (at - results);
       const relative =
         (isResult ? roles.indexesResult : roles.indexesInput) ||
         ((indexed & bit) !== 0 && isVectorRegister(firstRegister(range)));
-      if (relative) range = toEndOfFile(range);
-      if (!isResult || at >= roles.accumulatesFrom) reads.push(range);
-      if (!isResult) continue;
-      writes.push(range);
-      if (relative || this.keepsPart(operand, shape)) {
-        registers.partialWrites = [...registers.partialWrites, range];
+      const field =
+        isBanked && isVectorRegister(firstRegister(range))
+          ? bankFieldOf(shape.info, at, results)
+          : undefined;
+      const banks = field === undefined ? FIRST_BANK : banksOf(modes, field);
+      // Where paths disagree on the bank, no one of the registers is sure to be written.
+      const isPartial = isResult && (relative || banks.length > 1 || this.keepsPart(operand, shape));
+      for (let i = 0; i < banks.length; i++) {
+        const named = banks[i] === 0 ? range : inBank(range, banks[i]);
+        const reached = relative ? toEndOfFile(named, this.addressable) : named;
+        if (!isResult || at >= roles.accumulatesFrom) reads.push(reached);
+        if (isResult) writes.push(reached);
+        if (isPartial) registers.partialWrites = [...registers.partialWrites, reached];
       }
     }
     if (short) this.addImpliedMask(roles, registers);
@@ -129,7 +135,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
 
   private keepsPart(operand: AsmOperand, { partial }: Shape): boolean {
     if (operand.kind !== 'register' || operand.file === 's') return false;
-    return partial || operand.half !== undefined || this.usesBanks;
+    return partial || operand.half !== undefined;
   }
 
   private addList(list: readonly AsmRegister[], info: OpcodeInfo, registers: Registers): void {
@@ -154,14 +160,6 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
       this.specials.set(operand.name, (range = namedRegister(operand.name) ?? NO_REGISTER));
     }
     return range;
-  }
-
-  private indexedOperands(instruction: AsmInstruction, { unit }: OpcodeInfo): number {
-    if (unit !== 'valu') return 0;
-    const func = instruction.block.function;
-    const indexed = this.indexed.get(func) ?? findIndexedInstructions(func);
-    this.indexed.set(func, indexed);
-    return indexed.get(instruction) ?? 0;
   }
 
   private shapeOf({ opcode, modifiers, operands }: AsmOperation): Shape {
@@ -245,10 +243,16 @@ export function rangeOfRegister({ file, first, count }: AsmRegister): RegisterRa
   return registerRange(base + first, count);
 }
 
+/** A tuple that passes the end of its bank goes on in the next. */
+function inBank(range: RegisterRange, bank: number): RegisterRange {
+  const first = ((firstRegister(range) - VGPR_BASE) % BANK_SIZE) + bank * BANK_SIZE;
+  return registerRange(VGPR_BASE + first, Math.min(registerCount(range), VGPR_COUNT - first));
+}
+
 /** Everything that an unknown index could reach from a register. */
-function toEndOfFile(range: RegisterRange): RegisterRange {
+function toEndOfFile(range: RegisterRange, addressable: number): RegisterRange {
   const first = firstRegister(range);
   const base = first >= AGPR_BASE ? AGPR_BASE : VGPR_BASE;
-  const end = isVectorRegister(first) ? base + ADDRESSABLE_VGPRS : SGPR_BASE + SGPR_COUNT;
+  const end = isVectorRegister(first) ? base + addressable : SGPR_BASE + SGPR_COUNT;
   return first < end ? registerRange(first, end - first) : range;
 }

@@ -8,6 +8,7 @@ import type {
   RegisterUse,
 } from '@gpuc/ir';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
+import type { Modes, ModeTracker } from './modes.js';
 
 export type Ranges = readonly RegisterRange[];
 
@@ -43,6 +44,7 @@ export interface AmdgpuDescription extends InstructionDescription {
 }
 
 export interface AmdgpuInstructions extends Instructions {
+  readonly modes: ModeTracker;
   describe(instruction: Instruction): AmdgpuDescription;
 }
 
@@ -88,6 +90,14 @@ export class Description implements AmdgpuDescription {
     this.info = info;
   }
 
+  /** An instruction that may be skipped may leave each register that it writes as it was. */
+  mayBeSkipped(): this {
+    const { unmarked } = this;
+    this.partialWrites = this.writes;
+    this.unmarked = unmarked && { ...unmarked, partialWrites: unmarked.writes };
+    return this;
+  }
+
   unknownBecause(problem: string): this {
     this.known = false;
     this.sideEffects = true;
@@ -98,7 +108,7 @@ export class Description implements AmdgpuDescription {
 
 /** Describes the instructions of one format, without caching them. */
 export interface Describer<I extends Instruction> {
-  describe(instruction: I): Description;
+  describe(instruction: I, modes: Modes): Description;
 }
 
 const MAY_BE_HALF = /^v_(?!pk_|cmp|cvt_pk|s_)/;

@@ -1,9 +1,11 @@
 import { isMirModule, type Func, type Instruction, type RegisterRange } from '@gpuc/ir';
+import { isSkippedByVskip } from '../../isa/modes.js';
 import { execRange, isVectorRegister, REGISTER_LIMIT, registerName } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../subtarget.js';
 import { AssemblyDescriber } from './assembly.js';
 import type { AmdgpuInstructions, Describer, Description } from './description.js';
 import { MirDescriber } from './mir.js';
+import { DEFAULT_MODES, maySkip, ModeTracker } from './modes.js';
 
 export type { AmdgpuDescription, AmdgpuInstructions } from './description.js';
 
@@ -17,7 +19,9 @@ type Cache = (Description | undefined)[];
 
 class CachedInstructions implements AmdgpuInstructions {
   readonly registerLimit = REGISTER_LIMIT;
+  readonly waveSize: number;
   readonly exec: RegisterRange;
+  readonly modes: ModeTracker;
   readonly isVectorRegister = isVectorRegister;
   readonly registerName = registerName;
   private func: Func | undefined = undefined;
@@ -25,10 +29,16 @@ class CachedInstructions implements AmdgpuInstructions {
   private readonly caches = new Map<Func, Cache>();
 
   constructor(
-    readonly waveSize: number,
+    subtarget: AmdgpuSubtarget,
     private readonly describer: Describer<MachineInstruction>,
   ) {
-    this.exec = execRange(waveSize);
+    this.waveSize = subtarget.waveSize;
+    this.exec = execRange(this.waveSize);
+    // The modes leave scalar registers alone, and only those are asked about.
+    this.modes = new ModeTracker(subtarget, (at) => {
+      const { known, clobbers, writes } = describer.describe(at as MachineInstruction, DEFAULT_MODES);
+      return known && clobbers.length === 0 ? writes : undefined;
+    });
   }
 
   describe(instruction: Instruction): Description {
@@ -38,7 +48,9 @@ class CachedInstructions implements AmdgpuInstructions {
     const { operands } = machine;
     const cached = this.cache[id];
     if (cached !== undefined && cached.madeFrom === operands) return cached;
-    const description = (this.cache[id] = this.describer.describe(machine));
+    const modes = this.modes.before(instruction);
+    const description = (this.cache[id] = this.describer.describe(machine, modes));
+    if (maySkip(modes) && isSkippedByVskip(description.info)) description.mayBeSkipped();
     description.madeFrom = operands;
     return description;
   }
@@ -55,5 +67,5 @@ export function createInstructions(subtarget: AmdgpuSubtarget): AmdgpuInstructio
   const describer = isMirModule(subtarget.module)
     ? new MirDescriber(subtarget)
     : new AssemblyDescriber(subtarget);
-  return new CachedInstructions(subtarget.waveSize, describer);
+  return new CachedInstructions(subtarget, describer);
 }
