@@ -149,3 +149,24 @@ body: |
     }
   });
 });
+
+it.each([
+  ['s_setvskip s0, 0', 's_setvskip 0, 0'],
+  ['s_setreg_b32 hwreg(HW_REG_MODE, 28, 1), s0', 's_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0'],
+])('keeps the old value of what %s may skip', async (on, off) => {
+  const text = `k:
+    v_mov_b32 v1, v0
+    v_cmp_eq_u32 vcc, v0, v1
+    ${on}
+    s_cbranch_scc0 1f
+1:  v_mov_b32 v1, 1
+    v_cmp_eq_u32 vcc, s0, s0
+    ${off}
+    v_mov_b32 v20, v1
+    v_cndmask_b32 v21, 0, 1, vcc
+    v_mov_b32 v1, 2
+    v_mov_b32 v22, v1
+    s_endpgm`;
+  const lines = divergentLines(await analyseMachineCode('k.s', text, 'gfx942'));
+  expect([9, 10, 12].map((line) => lines.has(line))).toEqual([true, true, false]);
+});

@@ -158,13 +158,14 @@ class Builder {
 
   private lanewise(instruction: Instruction, registers: RegisterUse, lanes: LaneBehaviour): void {
     const { state, slots } = this;
-    const { instructions } = this.hardware;
+    const { instructions } = this.machine;
     const keepsMask = registers.partialWrites.some(
       (range) => !instructions.isVectorRegister(firstRegister(range)),
     );
     const clearsIdleLanes = lanes.clearsIdleLanes && !keepsMask;
     const value = this.add(clearsIdleLanes ? Op.Compare : Op.Lanewise, instruction);
-    value.source = lanes.divergence ?? (keepsMask ? 'it may leave an older mask in place' : undefined);
+    value.source =
+      lanes.divergence ?? (keepsMask ? 'it may leave an older mask in place' : undefined);
     this.gatheredCount = 0;
     this.readVectors(value, registers.reads);
     this.readVectors(value, registers.partialWrites);

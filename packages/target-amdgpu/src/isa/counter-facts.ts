@@ -1,8 +1,7 @@
 /** What particular opcodes mean to the counters. */
 import type { OpcodeInfo } from './opcodes/index.js';
 
-const DRAINS_TRANSLATIONS =
-  /^s_(barrier_(wait|signal)|sendmsg|[gs]etreg_|trap$|set_vgpr_msb$)/;
+const DRAINS_TRANSLATIONS = /^s_(barrier_(wait|signal)|sendmsg|[gs]etreg_|trap$|set_vgpr_msb$)/;
 
 /** On gfx1250, whether the hardware waits for xcnt to reach zero ahead of it. */
 export function drainsTranslations({ name, flow, known }: OpcodeInfo): boolean {

@@ -21,12 +21,7 @@ export const BANK_BITS_IN_MODE: readonly number[] = [14, 16, 18, 12];
 
 /** How an instruction may change those parts. */
 export type ModeChange =
-  | 'set-register'
-  | 'set-vskip'
-  | 'set-banks'
-  | 'indexing-on'
-  | 'indexing-off'
-  | 'indexing-operands';
+  'set-register' | 'set-vskip' | 'set-banks' | 'indexing-on' | 'indexing-off' | 'indexing-operands';
 
 const MODE_CHANGES: ReadonlyMap<string, ModeChange> = new Map([
   ['s_setreg_b32', 'set-register'],

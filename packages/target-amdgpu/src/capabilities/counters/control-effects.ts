@@ -162,7 +162,11 @@ export function messageEffects(
       : /^\s*(MSG_GS_DONE|3\b)/.test(named);
   return effectsWith({
     needs: isGsDone && hardware.chip.generation < 11 ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
-    events: [info.returns ? event(kinds.messageWithResult, DRAINED, writes) : event(kinds.message, DRAINED)],
+    events: [
+      info.returns
+        ? event(kinds.messageWithResult, DRAINED, writes)
+        : event(kinds.message, DRAINED),
+    ],
   });
 }
 

@@ -115,7 +115,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
     if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
     const { text, opcodeId } = instruction;
-    if (this.isSource && renamesRegisters(this.hardware.subtarget.instructions.modes.before(instruction))) return true;
+    if (
+      this.isSource &&
+      renamesRegisters(this.hardware.subtarget.instructions.modes.before(instruction))
+    )
+      return true;
     return this.isSource
       ? mayMention(text, this.opcodes[opcodeId].length, registers)
       : mirMayMention(text, registers);
@@ -189,7 +193,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (!hardware.countsTranslations || effects.problem !== undefined) return effects;
     if (!hardware.drainsTranslations(hardware.subtarget.opcodeInfo(instruction))) return effects;
     const drained = [...kinds.vectorTranslations, kinds.scalarTranslation];
-    return effectsWith({ ...effects, follows: drained, finishes: [...effects.finishes, ...drained] });
+    return effectsWith({
+      ...effects,
+      follows: drained,
+      finishes: [...effects.finishes, ...drained],
+    });
   }
 
   private ownEffects(instruction: Instruction): CounterEffects {

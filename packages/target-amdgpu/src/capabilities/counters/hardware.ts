@@ -53,7 +53,9 @@ export class Hardware {
 
   /** LLVM deletes branches after it has placed its waits, so in MIR a branch is not relied on. */
   drainsTranslations(info: OpcodeInfo): boolean {
-    return this.countsTranslations && drainsTranslations(info) && (!this.isMir || info.flow === 'next');
+    return (
+      this.countsTranslations && drainsTranslations(info) && (!this.isMir || info.flow === 'next')
+    );
   }
 
   kindsFor(samplesInOrder: boolean): Kinds {

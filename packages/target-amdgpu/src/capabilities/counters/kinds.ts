@@ -143,5 +143,10 @@ export function kindsOf(
   const vectorTranslations = named.filter(
     ({ id }) => ROWS[names[id]][1] === 'translation' && names[id] !== 'scalarTranslation',
   );
-  return { ...(byName as Record<KindName, EventKind>), vectorTranslations, all: [...named, ...unseen], unseen };
+  return {
+    ...(byName as Record<KindName, EventKind>),
+    vectorTranslations,
+    all: [...named, ...unseen],
+    unseen,
+  };
 }

@@ -174,9 +174,7 @@ export function scalarMemoryEffects(
   if (hardware.countsTranslations) events.push(event(kinds.scalarTranslation, NONE, NONE, reads));
   return effectsWith({
     needs: info.stores ? STORE_NEEDS : NONE,
-    finishes: hardware.countsTranslations
-      ? kinds.vectorTranslations
-      : NONE,
+    finishes: hardware.countsTranslations ? kinds.vectorTranslations : NONE,
     clears: info.name === 's_dcache_wb' ? { mark: Marks.unflushedScalarStore } : undefined,
     events,
   });

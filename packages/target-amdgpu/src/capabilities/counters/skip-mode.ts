@@ -5,7 +5,8 @@ import { isIndexingUnknown, maySkip } from '../../machine/describe/modes.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { effectsWith } from './effects.js';
 
-const STAYS_SET = 'may set VSKIP, which keeps loads from being counted, and it is not undone in its block';
+const STAYS_SET =
+  'may set VSKIP, which keeps loads from being counted, and it is not undone in its block';
 const ANY_MODE = 'writes a value that is not known to the bit of MODE that indexes registers';
 
 export interface Skipping {

@@ -140,8 +140,12 @@ class AmdgpuExecEffects implements ExecEffects {
   }
 
   removeSkip(skip: Skip): void {
-    if (isMirInstruction(skip.branch)) removeMirSkip(skip.branch, skip);
-    else skip.branch.block.function.erase(skip.branch);
+    const { branch } = skip;
+    if (isMirInstruction(branch)) return removeMirSkip(branch, skip);
+    const func = branch.block.function;
+    // The hardware waits for xcnt at a branch, and the code after it may rely on that.
+    if (this.subtarget.chip.counters === 'gfx1250') func.insertBefore(branch, 's_wait_xcnt 0x0');
+    func.erase(branch);
   }
 
   obstacleTo(shortcut: Shortcut): string | undefined {

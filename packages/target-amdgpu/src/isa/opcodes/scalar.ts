@@ -23,7 +23,10 @@ const CONTROL: readonly OpcodeRule[] = [
   [/^s_wait_(load|store)cnt_dscnt$/, control('wait')],
   [/^s_(nop|clause|delay_alu|waitcnt_depctr|wait_alu|version)$/, control('hint')],
   [/^s_(inst_prefetch|set_inst_prefetch_distance)$/, control('hint')],
-  [/^s_(barrier_signal_isfirst|barrier_leave|get_barrier_state)(_imm|_m0)?$/, control('barrier', true)],
+  [
+    /^s_(barrier_signal_isfirst|barrier_leave|get_barrier_state)(_imm|_m0)?$/,
+    control('barrier', true),
+  ],
   [/^s_(barrier(_(signal|wait|init|join))?|wakeup_barrier)(_imm|_m0)?$/, control('barrier')],
   [/^s_sendmsg_rtn_b(32|64)$/, control('message', true)],
   [/^s_sendmsg(halt)?$/, control('message')],

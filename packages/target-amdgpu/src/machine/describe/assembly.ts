@@ -1,9 +1,4 @@
-import {
-  firstRegister,
-  registerRange,
-  registerCount,
-  type RegisterRange,
-} from '@gpuc/ir';
+import { firstRegister, registerRange, registerCount, type RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
@@ -118,7 +113,8 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
           : undefined;
       const banks = field === undefined ? FIRST_BANK : banksOf(modes, field);
       // Where paths disagree on the bank, no one of the registers is sure to be written.
-      const isPartial = isResult && (relative || banks.length > 1 || this.keepsPart(operand, shape));
+      const isPartial =
+        isResult && (relative || banks.length > 1 || this.keepsPart(operand, shape));
       for (let i = 0; i < banks.length; i++) {
         const named = banks[i] === 0 ? range : inBank(range, banks[i]);
         const reached = relative ? toEndOfFile(named, this.addressable) : named;

@@ -36,7 +36,10 @@ class CachedInstructions implements AmdgpuInstructions {
     this.exec = execRange(this.waveSize);
     // The modes leave scalar registers alone, and only those are asked about.
     this.modes = new ModeTracker(subtarget, (at) => {
-      const { known, clobbers, writes } = describer.describe(at as MachineInstruction, DEFAULT_MODES);
+      const { known, clobbers, writes } = describer.describe(
+        at as MachineInstruction,
+        DEFAULT_MODES,
+      );
       return known && clobbers.length === 0 ? writes : undefined;
     });
   }

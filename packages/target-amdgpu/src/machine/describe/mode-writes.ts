@@ -28,7 +28,11 @@ const SEARCH_LIMIT = 256;
 const OTHER_REGISTER: RegisterField = { id: -1, offset: 0, size: 32 };
 
 /** Undefined if the instruction leaves that bit alone. */
-export function modeBitWritten(setreg: Instruction, bit: number, writesOf: WritesOf): ModeBit | undefined {
+export function modeBitWritten(
+  setreg: Instruction,
+  bit: number,
+  writesOf: WritesOf,
+): ModeBit | undefined {
   const field = fieldOf(setreg);
   if (field === undefined) return 'unknown';
   const place = bit - field.offset;
