@@ -1,3 +1,4 @@
+export * from './bytes/index.js';
 export * from './file-tests/index.js';
 export * from './lanes/index.js';
 export * from './llvm-wave/index.js';
