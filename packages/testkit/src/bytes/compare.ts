@@ -1,7 +1,14 @@
 import { runPipeline, type PipelineResult, type Plugin } from '@gpuc/ir';
 import { chipOrFamily } from './chips.js';
 import type { GeneratedAssembly } from './generate/index.js';
-import { complaintOf, isIncomplete, judgeCheck, judgeEdit, type BytesFaultKind, type Fault } from './judge.js';
+import {
+  complaintOf,
+  isIncomplete,
+  judgeCheck,
+  judgeEdit,
+  type BytesFaultKind,
+  type Fault,
+} from './judge.js';
 import { assembleAll, type Assembled } from './simulate/assemble.js';
 import { simulate, type Simulation } from './simulate/run.js';
 
@@ -56,7 +63,14 @@ export async function compareWithBytes(
   programs: readonly GeneratedAssembly[],
   options: BytesOptions,
 ): Promise<BytesReport> {
-  const counts = { programs: 0, hazardous: 0, incomplete: 0, unconfirmed: 0, edited: 0, unrepaired: 0 };
+  const counts = {
+    programs: 0,
+    hazardous: 0,
+    incomplete: 0,
+    unconfirmed: 0,
+    edited: 0,
+    unrepaired: 0,
+  };
   const report: BytesReport = { faults: [], counts };
   for (const chip of new Set(programs.map((program) => program.chip))) {
     const waiting = programs.filter((program) => program.chip === chip);
@@ -64,16 +78,22 @@ export async function compareWithBytes(
       const trials: Trial[] = [];
       for (const program of waiting.splice(0, PROGRAMS_PER_PROCESS))
         trials.push(await runGpuc(program, options));
-      const sources = trials.flatMap(({ program: { entry }, texts }) => texts.map((text) => ({ text, entry })));
+      const sources = trials.flatMap(({ program: { entry }, texts }) =>
+        texts.map((text) => ({ text, entry })),
+      );
       const assembled = assembleAll(sources, chip, options.llvmMc);
-      for (const trial of trials) judge(trial, assembled.splice(0, trial.texts.length), options, report);
+      for (const trial of trials)
+        judge(trial, assembled.splice(0, trial.texts.length), options, report);
     }
   }
   report.faults.sort((a, b) => a.seed - b.seed);
   return report;
 }
 
-async function runGpuc(program: GeneratedAssembly, { plugins, check, repairs }: BytesOptions): Promise<Trial> {
+async function runGpuc(
+  program: GeneratedAssembly,
+  { plugins, check, repairs }: BytesOptions,
+): Promise<Trial> {
   const input = { name: `seed-${program.seed}.s`, content: program.text };
   const checked = await runPipeline({ plugins, passes: check, input });
   const repaired: PipelineResult[] = [];
@@ -105,7 +125,8 @@ function judge(
   };
   note(options.check, judgeCheck(checked, source.image, original, isOpaque));
   repaired.forEach((result, at) => {
-    const edited = outcomes[texts.indexOf(result.output as string)] as Simulation | string | undefined;
+    const edited = outcomes[texts.indexOf(result.output as string)] as
+      Simulation | string | undefined;
     const passes = options.repairs[at];
     if (edited === undefined) note(passes, { kind: 'edit-failed', message: complaintOf(result) });
     else if (typeof edited === 'string') note(passes, { kind: 'behaviour', message: edited });

@@ -48,7 +48,9 @@ export function judgeCheck(
 ): Fault | undefined {
   if (result.status === 2) return { kind: 'unread', message: complaintOf(result) };
   if (isIncomplete(result))
-    return isOpaque ? undefined : { kind: 'unfollowed', message: complaintOf(result, INCOMPLETE_RULE) };
+    return isOpaque
+      ? undefined
+      : { kind: 'unfollowed', message: complaintOf(result, INCOMPLETE_RULE) };
   const lines = matchLayout(result.module as Module, image, code);
   if (typeof lines === 'string') return { kind: 'layout', message: lines };
   const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
@@ -66,7 +68,11 @@ export function judgeCheck(
   return undefined;
 }
 
-export function judgeEdit(status: number, before: readonly Run[], after: readonly Run[]): Fault | undefined {
+export function judgeEdit(
+  status: number,
+  before: readonly Run[],
+  after: readonly Run[],
+): Fault | undefined {
   for (const [index, { inputs, effects, hazards, crash }] of after.entries()) {
     const old = before[index];
     const fault = (kind: BytesFaultKind, what: string): Fault => ({
@@ -74,11 +80,15 @@ export function judgeEdit(status: number, before: readonly Run[], after: readonl
       message: `on inputs ${inputs.join()}, ${what}`,
     });
     if (crash !== undefined) return fault('behaviour', crash);
-    if (effects.length !== old.effects.length || effects.some((each, at) => each !== old.effects[at]))
+    if (
+      effects.length !== old.effects.length ||
+      effects.some((each, at) => each !== old.effects[at])
+    )
       return fault('behaviour', 'it runs other instructions, or loads other constants');
     const moments = new Set(old.hazards.map(({ moment }) => moment));
     const made = hazards.find(({ moment }) => !moments.has(moment));
-    if (made !== undefined) return fault('hazard-made', `instruction ${made.use} of the run is early`);
+    if (made !== undefined)
+      return fault('hazard-made', `instruction ${made.use} of the run is early`);
     if (status === 0 && hazards.length > 0)
       return fault('hazard-left', `instruction ${hazards[0].use} of the run is early`);
   }

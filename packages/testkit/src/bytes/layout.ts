@@ -51,7 +51,8 @@ export function matchLayout(
       return `gpuc has no ${unit} instruction of ${size} bytes at offset ${address - start}`;
     }
     for (const [address] of ran) {
-      const lineIn = (base: number): number => read.get(base + address - start)?.location?.line ?? 0;
+      const lineIn = (base: number): number =>
+        read.get(base + address - start)?.location?.line ?? 0;
       lines.set(address, fitting.map(lineIn));
     }
   }
@@ -59,7 +60,10 @@ export function matchLayout(
 }
 
 /** Without `s_nop`, which may be padding. */
-function bySection({ sections }: Image, code: ReadonlyMap<number, Decoded>): Map<number, [number, Decoded][]> {
+function bySection(
+  { sections }: Image,
+  code: ReadonlyMap<number, Decoded>,
+): Map<number, [number, Decoded][]> {
   const groups = new Map<number, [number, Decoded][]>();
   const ran = [...code].filter(([, { name }]) => name !== 'nothing').sort(([a], [b]) => a - b);
   let section = 0;

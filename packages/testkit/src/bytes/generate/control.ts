@@ -54,7 +54,8 @@ function labelAhead(writer: Writer): [string, string] {
 export const skip: Construct = (writer, scope) => {
   const [compare, branch] = condition(writer, scope);
   const [end, endLine] = labelAhead(writer);
-  if (writer.random.chance(0.6)) return [compare, `${branch} ${end}`, ...writer.block(scope), endLine];
+  if (writer.random.chance(0.6))
+    return [compare, `${branch} ${end}`, ...writer.block(scope), endLine];
   const [other, otherLine] = labelAhead(writer);
   const first = [compare, `${branch} ${other}`, ...writer.block(scope), `s_branch ${end}`];
   return [...first, otherLine, ...writer.block(scope), endLine];
@@ -103,7 +104,8 @@ export function relocatedAddress(label: string, addend = 0, between: string[] = 
 /** Puts the address of a label of the same section, plus some bytes, in s[4:5]. */
 function addressOf(writer: Writer, label: string, addend = 0): string[] {
   const { random } = writer;
-  if (random.chance(0.6)) return relocatedAddress(label, addend, random.pick([[], [], ['s_nop 0']]));
+  if (random.chance(0.6))
+    return relocatedAddress(label, addend, random.pick([[], [], ['s_nop 0']]));
   const here = writer.label();
   const distance = addend === 0 ? `(${label}-${here})` : `(${label}-${here}+(${addend}))`;
   return [
@@ -153,7 +155,13 @@ const tableJump: Construct = (writer, scope) => {
   const cases = [writer.label(), writer.label(), writer.label()];
   writer.isOpaque = true;
   return [
-    ...['.pushsection .rodata', '.p2align 3', `${table}:`, `.quad ${cases.join(', ')}`, '.popsection'],
+    ...[
+      '.pushsection .rodata',
+      '.p2align 3',
+      `${table}:`,
+      `.quad ${cases.join(', ')}`,
+      '.popsection',
+    ],
     ...relocatedAddress(table, 8 * writer.random.integer(0, 2)),
     ...[scalarLoad(writer, 's[4:5]', 's[4:5]'), waitFor(writer, 'km', 0), JUMP],
     ...cases.flatMap((name) => [`${name}:`, ...writer.block(scope, 1), `s_branch ${end}`]),

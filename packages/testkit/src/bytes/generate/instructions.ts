@@ -22,7 +22,11 @@ export function scalarLoad({ chip }: Writer, register: string, base: string, byt
   return `s_load_${width[chip.generation < 11 ? 0 : 1]} ${register}, ${base}, ${offset}`;
 }
 
-export function waitFor({ chip }: Writer, unit: 'load' | 'ds' | 'km', count: number | string): string {
+export function waitFor(
+  { chip }: Writer,
+  unit: 'load' | 'ds' | 'km',
+  count: number | string,
+): string {
   if (chip.generation >= 12) return `s_wait_${unit}cnt ${count}`;
   return `s_waitcnt ${unit === 'load' ? 'vm' : 'lgkm'}cnt(${count})`;
 }
@@ -99,7 +103,7 @@ export function constant(writer: Writer): Sized {
   const wide: [string, number][] = [
     ['s_mov_b64 s[22:23], lit64(1)', 12],
     ['s_mov_b64 s[22:23], 0x123456789', 12],
-    ['s_mov_b64 s[22:23], lit(1)', 8],
+    ['s_mov_b64 s[22:23], lit(1)', 12],
   ];
   const [text, size] = random.pick(chip.translates && random.chance(0.6) ? wide : narrow);
   return { text, size };

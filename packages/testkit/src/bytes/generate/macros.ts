@@ -20,12 +20,24 @@ const MACROS: readonly ((writer: Writer, scope: Scope) => Macro)[] = [
       'v_mov_b32 v11, v[\\reg]',
     ],
     arguments: () =>
-      writer.random.pick(['', '""', 'no', 'yes, 5', ', 6', '"", 7', 'reg=5', 'careful=', 'no 2+3', '"yes" (1 + 4)']),
+      writer.random.pick([
+        '',
+        '""',
+        'no',
+        'yes, 5',
+        ', 6',
+        '"", 7',
+        'reg=5',
+        'careful=',
+        'no 2+3',
+        '"yes" (1 + 4)',
+      ]),
   }),
   (writer) => ({
     parameters: 'reg:req, count=0',
     body: [vectorLoad(writer, 'v\\reg'), waitFor(writer, 'load', '\\count'), use(writer).text],
-    arguments: () => `${dataRegister(writer)}${writer.random.pick(['', ', 1', ' 2', ', count=1', ','])}`,
+    arguments: () =>
+      `${dataRegister(writer)}${writer.random.pick(['', ', 1', ' 2', ', count=1', ','])}`,
   }),
   (writer) => ({
     parameters: 'prefix',
@@ -35,7 +47,8 @@ const MACROS: readonly ((writer: Writer, scope: Scope) => Macro)[] = [
   (writer) => ({
     parameters: 'first, rest:vararg',
     body: [vectorLoad(writer, '\\first'), '.ifb \\rest', '.exitm', '.endif', 'v_add_f32 \\rest'],
-    arguments: () => `v${dataRegister(writer)}${writer.random.pick(['', ', v12, v4, v5', ', v13, 1.0, v6'])}`,
+    arguments: () =>
+      `v${dataRegister(writer)}${writer.random.pick(['', ', v12, v4, v5', ', v13, 1.0, v6'])}`,
   }),
   (writer) => ({
     parameters: 'statement',
@@ -89,7 +102,9 @@ function opening(writer: Writer): string[] {
   const defined = random.pick(['.ifdef', '.ifndef']);
   switch (random.integer(0, 7)) {
     case 0:
-      return [`.if .amdgcn.gfx_generation_number ${relation} ${chip.generation + random.integer(-1, 1)}`];
+      return [
+        `.if .amdgcn.gfx_generation_number ${relation} ${chip.generation + random.integer(-1, 1)}`,
+      ];
     case 1:
       return [`.if .amdgcn.gfx_generation_minor ${relation} ${random.pick([0, 1, 3, 4, 5])}`];
     case 2:
@@ -100,7 +115,11 @@ function opening(writer: Writer): string[] {
     case 4:
       return [`.set ${name}, ${writer.name('absent')}`, `${defined} ${name}`];
     case 5: {
-      const others = ['.amdgcn.next_free_vgpr', '.option.machine_version_major', '.kernel.vgpr_count'];
+      const others = [
+        '.amdgcn.next_free_vgpr',
+        '.option.machine_version_major',
+        '.kernel.vgpr_count',
+      ];
       return [`${defined} ${random.pick(['.amdgcn.gfx_generation_number', ...others])}`];
     }
     case 6:

@@ -39,7 +39,10 @@ const outOfLine: Construct = (writer, scope) => {
 };
 
 const dataElsewhere: Construct = (writer, { isHome }) => {
-  const data = [`${writer.name('data')}:`, writer.random.pick(['.long 1, 2', '.asciz "a;b"', '.zero 8'])];
+  const data = [
+    `${writer.name('data')}:`,
+    writer.random.pick(['.long 1, 2', '.asciz "a;b"', '.zero 8']),
+  ];
   return isHome && writer.random.chance(0.5)
     ? ['.section .rodata', ...data, '.previous']
     : ['.pushsection .data', ...data, '.popsection'];

@@ -8,7 +8,8 @@ export interface Source {
 }
 
 /** A program in memory, or llvm-mc's complaint. */
-export type Assembled = { readonly image: Image; readonly entry: number } | { readonly error: string };
+export type Assembled =
+  { readonly image: Image; readonly entry: number } | { readonly error: string };
 
 /** Assembles generated programs in one run of llvm-mc, which takes far longer to start than to read one. */
 export function assembleAll(sources: readonly Source[], chip: string, llvmMc: string): Assembled[] {
@@ -25,7 +26,9 @@ export function assembleAll(sources: readonly Source[], chip: string, llvmMc: st
   }
   if (sources.length === 1) return [{ error: stderr.toString() }];
   const half = sources.length >> 1;
-  return [sources.slice(0, half), sources.slice(half)].flatMap((part) => assembleAll(part, chip, llvmMc));
+  return [sources.slice(0, half), sources.slice(half)].flatMap((part) =>
+    assembleAll(part, chip, llvmMc),
+  );
 }
 
 function rename(text: string, index: number): string {

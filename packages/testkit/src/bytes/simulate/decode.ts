@@ -38,7 +38,12 @@ function scalar([word, literal]: Words, chip: Chip): Decoded | undefined {
   const { generation } = chip;
   const [result, a, b] = [bits(word, 22, 16), bits(word, 7, 0), bits(word, 15, 8)];
   const short = (word << 16) >> 16;
-  const made = (name: string | undefined, reads: number[], writes: number[], value = literal): Decoded | undefined => {
+  const made = (
+    name: string | undefined,
+    reads: number[],
+    writes: number[],
+    value = literal,
+  ): Decoded | undefined => {
     const size = reads.includes(LITERAL_64) ? 12 : reads.includes(LITERAL) ? 8 : 4;
     if (name === undefined) return undefined;
     if (!name.startsWith('s_wait')) return { unit: 'scalar', name, size, reads, writes, value };
@@ -58,9 +63,12 @@ function scalar([word, literal]: Words, chip: Chip): Decoded | undefined {
       return made(name, name === 'get-pc' ? [] : source, isJump ? [] : pair(result));
     }
   }
-  if (word >>> 28 !== 0xb) return made(nameOf('sop2', bits(word, 29, 23), generation), [a, b], [result]);
+  if (word >>> 28 !== 0xb)
+    return made(nameOf('sop2', bits(word, 29, 23), generation), [a, b], [result]);
   const name = nameOf('sopk', bits(word, 27, 23), generation);
-  return name === 'call' ? made(name, [], pair(result), short * 4) : made(name, [], [result], short);
+  return name === 'call'
+    ? made(name, [], pair(result), short * 4)
+    : made(name, [], [result], short);
 }
 
 /** Arithmetic with one source or two. What it computes does not matter. */
@@ -74,11 +82,24 @@ function vector([word, second, third]: Words, { generation }: Chip): Decoded | u
   const hasLiteral = reads.includes(LITERAL);
   const size = (isLong ? 8 : 4) + (hasLiteral ? 4 : 0);
   const value = hasLiteral ? (isLong ? third : second) : 0;
-  return { unit: 'vector', name: 'compute', size, reads, writes: [vgpr(word, isLong ? 0 : 17)], value };
+  return {
+    unit: 'vector',
+    name: 'compute',
+    size,
+    reads,
+    writes: [vgpr(word, isLong ? 0 : 17)],
+    value,
+  };
 }
 
 function scalarMemory([word, second]: Words, { generation }: Chip): Decoded | undefined {
-  const load = (opcode: number, result: number, base: number, value: number, size: number): Decoded | undefined => {
+  const load = (
+    opcode: number,
+    result: number,
+    base: number,
+    value: number,
+    size: number,
+  ): Decoded | undefined => {
     const writes = opcode === 0 ? [result] : pair(result);
     if (opcode > 1) return undefined;
     return { unit: 'scalar-memory', name: 'load', size, reads: pair(2 * base), writes, value };
@@ -93,7 +114,13 @@ function scalarMemory([word, second]: Words, { generation }: Chip): Decoded | un
 }
 
 function vectorMemory([word, second, third]: Words, { generation }: Chip): Decoded | undefined {
-  const access = (opcode: number, address: number[], data: number, result: number, size = 8): Decoded | undefined => {
+  const access = (
+    opcode: number,
+    address: number[],
+    data: number,
+    result: number,
+    size = 8,
+  ): Decoded | undefined => {
     const unit = word >>> 26 === 0x36 ? 'lds' : 'vector-memory';
     const name = nameOf(unit === 'lds' ? 'ds' : 'memory', opcode, generation);
     if (name === undefined) return undefined;

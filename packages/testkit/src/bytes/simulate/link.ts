@@ -26,6 +26,7 @@ const ALIGNMENT = 256;
 
 enum Relocation {
   Absolute64 = 3,
+  Relative32 = 4,
   Relative64 = 5,
   RelativeLow = 10,
   RelativeHigh = 11,
@@ -88,6 +89,7 @@ function relocate(memory: Buffer, type: Relocation, place: number, value: number
       return memory.writeBigInt64LE(BigInt(value), place);
     case Relocation.Relative64:
       return memory.writeBigInt64LE(BigInt(distance), place);
+    case Relocation.Relative32:
     case Relocation.RelativeLow:
       return memory.writeInt32LE(distance, place);
     case Relocation.RelativeHigh:

@@ -50,7 +50,11 @@ const ROWS = {
   memory: { load: [0x0c, 0x14, 0x0c, 0x14, 0x14], store: [0x1c, 0x1c, 0x1c, 0x1a, 0x1a] },
 } as const satisfies Record<string, Rows>;
 
-export function nameOf(encoding: keyof typeof ROWS, number: number, generation: number): string | undefined {
+export function nameOf(
+  encoding: keyof typeof ROWS,
+  number: number,
+  generation: number,
+): string | undefined {
   const column = generation < 8 ? 0 : generation < 10 ? 1 : generation - 8;
   const rows: Rows = ROWS[encoding];
   return Object.keys(rows).find((name) => rows[name][column] === number);

@@ -54,8 +54,13 @@ export function simulate(image: Image, entry: number, chip: Chip): Simulation {
     return decoded;
   };
   const runs = Array.from({ length: VALUES_PER_INPUT ** INPUTS.length }, (_, number) => {
-    const digit = (place: number): number => Math.floor(number / VALUES_PER_INPUT ** place) % VALUES_PER_INPUT;
-    return new Wave(memory, chip, INPUTS.map((_, place) => digit(place))).run(entry, fetch);
+    const digit = (place: number): number =>
+      Math.floor(number / VALUES_PER_INPUT ** place) % VALUES_PER_INPUT;
+    return new Wave(
+      memory,
+      chip,
+      INPUTS.map((_, place) => digit(place)),
+    ).run(entry, fetch);
   });
   return { runs, code };
 }
@@ -82,7 +87,7 @@ class Wave implements Run {
   }
 
   run(entry: number, fetch: (address: number) => Decoded | undefined): Run {
-    for (let address = entry; this.path.length < MAX_STEPS; ) {
+    for (let address = entry; this.path.length < MAX_STEPS;) {
       const instruction = fetch(address);
       if (instruction === undefined) return this.fail('it reaches words that are not its code');
       this.path.push(address);
@@ -111,14 +116,16 @@ class Wave implements Run {
     if (unit === 'scalar') return this.scalar.execute(instruction, address + size);
     queue?.operations.push({ step: this.path.length - 1, writes });
     if (unit === 'scalar-memory') this.loadScalar(instruction);
-    else if (writes[0] !== FIRST_VGPR + FILL_REGISTER) this.effects.push(this.digest(address, size));
+    else if (writes[0] !== FIRST_VGPR + FILL_REGISTER)
+      this.effects.push(this.digest(address, size));
     return address + size;
   }
 
   private queueOf({ unit, name }: Decoded): Queue | undefined {
     const [vector, lds, scalar] = this.queues;
     // From gfx10, stores have a counter of their own.
-    if (unit === 'vector-memory') return name === 'load' || this.chip.generation < 10 ? vector : undefined;
+    if (unit === 'vector-memory')
+      return name === 'load' || this.chip.generation < 10 ? vector : undefined;
     return unit === 'lds' ? lds : unit === 'scalar-memory' ? scalar : undefined;
   }
 
@@ -143,7 +150,9 @@ class Wave implements Run {
       this.scalar.registers[register] = isInside ? this.memory.readUInt32LE(address + 4 * at) : 0;
     });
     // A pair is an address, which moves with the code.
-    this.effects.push(writes.length === 1 ? this.scalar.registers[writes[0]] * 256 + writes[0] : -1);
+    this.effects.push(
+      writes.length === 1 ? this.scalar.registers[writes[0]] * 256 + writes[0] : -1,
+    );
   }
 
   private digest(address: number, size: number): number {

@@ -30,7 +30,8 @@ export class ScalarUnit {
       case 'set-pc':
       case 'swap-pc':
       case 'call': {
-        const target = reads.length > 0 ? this.addressIn(reads) : name === 'call' ? next + value : next;
+        const target =
+          reads.length > 0 ? this.addressIn(reads) : name === 'call' ? next + value : next;
         this.write(writes, next, 0);
         return target;
       }
