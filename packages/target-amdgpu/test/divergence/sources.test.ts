@@ -25,6 +25,10 @@ describe('in LLVM IR', () => {
     '%x = call i32 @llvm.amdgcn.not.yet.invented()',
     '%x = call i32 @llvm.amdgcn.ds.permute(i32 %u, i32 %u)',
     '%x = call i32 @llvm.amdgcn.update.dpp.i32(i32 %u, i32 %u, i32 1, i32 1, i32 1, i1 false)',
+    '%x = call i32 @llvm.amdgcn.permlane64.i32(i32 %u)',
+    '%x = call i32 @llvm.amdgcn.set.inactive.chain.arg.i32(i32 %u, i32 %u)',
+    '%x = call <8 x float> @llvm.amdgcn.cvt.scale.pk8.f32.fp4(i32 %u, i32 %u, i32 0)',
+    '%x = call float @llvm.amdgcn.image.sample.c.cl.1d.f32.f32(i32 1, float 0.0)',
     '%x = call i32 asm "", "=v"()',
     '%x = call i1 asm "", "=s"()',
     '%x = call <2 x i1> asm "", "=s"()',
@@ -37,7 +41,8 @@ describe('in LLVM IR', () => {
     '%x = load i32, ptr addrspace(1) null',
     '%x = call i32 @shared(i32 %u)',
     '%x = call i32 @llvm.amdgcn.readfirstlane.i32(i32 %d)',
-    '%x = call i32 @llvm.amdgcn.permlane64.i32(i32 %u)',
+    '%x = call float @llvm.amdgcn.image.sample.lz.1d.f32.f32(i32 1, float 0.0)',
+    '%x = call float @llvm.amdgcn.image.sample.c.d.1d.f32.f32(i32 1, float 0.0)',
     '%x = call i32 asm "", "={s3},v"(i32 %d)',
     '%pair = call { i32, i32 } asm "", "=v,=&s"()\n%x = extractvalue { i32, i32 } %pair, 1',
     '%if = call { i1, i64 } @llvm.amdgcn.if.i64(i1 true)\n%x = extractvalue { i1, i64 } %if, 1',
@@ -75,6 +80,39 @@ describe('in LLVM IR', () => {
     );
   });
 
+  it.each([
+    ['gfx942', '', false],
+    ['gfx1100', '', false],
+    ['gfx1100', '"target-features"="+wavefrontsize64"', true],
+    ['gfx1201', '"target-features"="+wavefrontsize64"', false],
+  ])('on %s %s, ds.bpermute may read two lanes at one address: %s', async (cpu, tail, expected) => {
+    const body = '%x = call i32 @llvm.amdgcn.ds.bpermute(i32 %u, i32 %u)';
+    expect(await isDivergent(body, { cpu, tail })).toBe(expected);
+  });
+
+  it.each([
+    ['%r = freeze <4 x i32> <i32 0, i32 0, i32 -1, i32 8388608>', true],
+    ['%r = freeze <4 x i32> <i32 -1, i32 -1, i32 -1, i32 131072>', false],
+    ['%r = load <4 x i32>, ptr addrspace(4) null', true],
+    ['%r = insertelement <4 x i32> zeroinitializer, i32 %u, i32 0', false],
+    ['%r = insertelement <4 x i32> zeroinitializer, i32 %u, i32 3', true],
+    ['%w = and i32 %u, 65535\n%r = insertelement <4 x i32> poison, i32 %w, i32 3', false],
+    ['%r = bitcast <2 x i64> <i64 0, i64 36028797018963968> to <4 x i32>', true],
+    ['%r = bitcast <2 x i64> <i64 0, i64 8388608> to <4 x i32>', false],
+  ])("after %j, a buffer load may add the lane's number: %s", async (descriptor, expected) => {
+    const load = '%x = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %r, i32 %u, i32 0, i32 0)';
+    expect(await isDivergent(`${descriptor}\n${load}`)).toBe(expected);
+  });
+
+  it.each([
+    [131072, false],
+    [8388608, true],
+  ])('reads the flags %i of make.buffer.rsrc', async (flags, expected) => {
+    const body = `%r = call ptr addrspace(8) @llvm.amdgcn.make.buffer.rsrc.p8.p0(ptr null, i16 0, i64 4, i32 ${flags})
+      %x = call i32 @llvm.amdgcn.raw.ptr.buffer.load.i32(ptr addrspace(8) %r, i32 0, i32 0, i32 0)`;
+    expect(await isDivergent(body)).toBe(expected);
+  });
+
   it('knows where a flat pointer to private memory names its lane', async () => {
     const body = '%p = alloca i32, addrspace(5)\n%x = addrspacecast ptr addrspace(5) %p to ptr';
     expect(await isDivergent(body, { cpu: 'gfx1250' })).toBe(true);
@@ -101,9 +139,15 @@ describe('in MIR', () => {
     ],
     ['INLINEASM &"", 0, 10, def %x:vgpr_32', true],
     ['INLINEASM &"", 0, 10, def %x:sreg_32', false],
+    ['%x:vgpr_32 = V_SET_INACTIVE_B32 0, 1, 0, 2, %s, implicit $exec', true],
+    ['%x:_(s32) = G_AMDGPU_BUFFER_LOAD %p, 0, 0, 0 :: (load (s32), addrspace 8)', true],
+    ['%x:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %s, 0, 0, 0, 0 :: (load (s32), addrspace 8)', true],
+    ['%x:vgpr_32 = BUFFER_LOAD_DWORD_OFFSET %s, 0, 0, 0, 0 :: (load (s32), addrspace 1)', false],
+    ['%x:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.wave.shuffle), %v, %p', false],
+    ['%x:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.wave.shuffle), %p, %v', true],
     ['%x:vgpr_32 = NOT_YET_INVENTED', true],
   ])('%s is divergent: %s', async (line, expected) => {
-    const lines = ['%p:_(p1) = G_IMPLICIT_DEF', '%s:sreg_64 = S_MOV_B64 5', line];
+    const lines = ['%p:_(p1) = G_IMPLICIT_DEF', '%s:sreg_64 = S_MOV_B64 5', '%v:_(s32) = COPY $vgpr0', line];
     const text = `---\nname: f\nbody: |\n  bb.0:\n${lines.map((part) => `    ${part}\n`).join('')}...\n`;
     const [{ func, facts }] = await analyse(text, { name: 'f.mir', target });
     expect(facts.isDivergent(func.blocks[0].last)).toBe(expected);

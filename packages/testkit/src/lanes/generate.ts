@@ -4,11 +4,27 @@ import { createRandom, type Random } from '../random.js';
 export interface KernelOptions {
   /** Lets back edges go anywhere, which most often gives some cycle several entries. */
   readonly irreducible?: boolean;
+  /** Adds calls that read other lanes, or write those that are off, and buffer loads. */
+  readonly crossLane?: boolean;
   /** From 4 to 12 by default. */
   readonly blocks?: number;
 }
 
 const VARIABLES = ['x', 'y', 'z'];
+
+/** Each `_` is an operand. The second descriptor adds the lane's number. */
+const CROSS_LANE_CALLS = [
+  'readfirstlane.i32(_)',
+  'readlane.i32(_, _)',
+  'wave.shuffle.i32(_, _)',
+  'wave.reduce.add.i32(_, i32 0)',
+  'ds.bpermute(_, _)',
+  'permlane64.i32(_)',
+  'set.inactive.i32(_, _)',
+  'strict.wwm.i32(_)',
+  'raw.buffer.load.i32(<4 x i32> <i32 0, i32 0, i32 -1, i32 0>, _, i32 0, i32 0)',
+  'raw.buffer.load.i32(<4 x i32> <i32 0, i32 0, i32 -1, i32 8388608>, _, i32 0, i32 0)',
+];
 
 const DECLARATIONS = `target triple = "amdgcn-amd-amdhsa"
 declare i32 @llvm.amdgcn.workitem.id.x()
@@ -44,7 +60,7 @@ export function generateKernel(seed: number, options: KernelOptions = {}): strin
   const random = createRandom(seed);
   const size = options.blocks ?? random.integer(4, 12);
   const graph = createGraph(generateFlow(random, size, options.irreducible ?? false));
-  const body = new KernelWriter(random, graph).write();
+  const body = new KernelWriter(random, graph, options.crossLane ?? false).write();
   return `${DECLARATIONS}define amdgpu_kernel void @kernel(i32 %n) {\n${body}}\n`;
 }
 
@@ -59,6 +75,7 @@ class KernelWriter {
   constructor(
     private readonly random: Random,
     private readonly graph: Graph,
+    private readonly crossLane: boolean,
   ) {
     this.tree = dominators(graph);
     this.divergentShare = random.pick([0.15, 0.3, 0.5]);
@@ -93,6 +110,10 @@ class KernelWriter {
 
   private expression(scope: readonly string[], variable: number): string {
     const { random } = this;
+    if (this.crossLane && random.chance(0.3)) {
+      const operand = (): string => `i32 ${random.pick([...scope, '%id', '%n'])}`;
+      return `call i32 @llvm.amdgcn.${random.pick(CROSS_LANE_CALLS).replaceAll('_', operand)}`;
+    }
     if (random.chance(0.2)) return 'call i32 @llvm.amdgcn.s.getreg(i32 0)';
     if (random.chance(0.03)) return `add i32 ${scope[variable]}, %id`;
     return `add i32 ${random.chance(0.7) ? scope[variable] : random.pick(scope)}, ${this.constant()}`;

@@ -1,6 +1,8 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { LlvmBlock, LlvmFunction, LlvmInstruction, LlvmValue } from '@gpuc/ir';
 import { createRandom, type Random } from '../random.js';
 import { fitTo } from './casts.js';
+import { bufferAddress, crossLaneSemantics, valueInInactiveLanes, type LaneCall } from './cross-lane.js';
 import { constantValue, evaluateScalar, type LaneValue } from './evaluate.js';
 import { nestOf, type Loop } from './nest.js';
 
@@ -9,6 +11,8 @@ export interface LaneOptions {
   readonly seed: number;
   /** 8 by default. */
   readonly lanes?: number;
+  /** How many of those lanes have a work-item; the others are off throughout. All, by default. */
+  readonly activeLanes?: number;
   /** A lane stops after running this many blocks; 60 by default. */
   readonly blockLimit?: number;
 }
@@ -28,10 +32,18 @@ const SAME_FOR_THE_WAVE = /^llvm\.amdgcn\.(s\.(memtime|memrealtime|getreg)|workg
  * trip of every enclosing cycle. `workitem.id.x` gives the lane's number. Reads of the wave's clock
  * and registers give lanes that are together one random value, and any other call gives each lane
  * its own. Memory holds a random value at each address, and stores are ignored.
+ *
+ * Calls that work across lanes see the lanes that are together as on, and random values in the
+ * others. They take the other lanes' inputs from the round before, so all lanes are run again until
+ * those inputs settle.
  */
 export function findDisagreements(func: LlvmFunction, options: LaneOptions): Disagreements {
-  const wave = new Wave(func, createRandom(options.seed));
-  for (let lane = 0; lane < (options.lanes ?? 8); lane++) wave.run(lane, options.blockLimit ?? 60);
+  const { seed, lanes = 8, activeLanes = lanes, blockLimit = 60 } = options;
+  const wave = new Wave(func, createRandom(seed), lanes);
+  do {
+    wave.startRound();
+    for (let lane = 0; lane < activeLanes; lane++) wave.run(lane, blockLimit);
+  } while (!wave.hasSettled());
   return wave;
 }
 
@@ -41,21 +53,39 @@ interface Sighting {
   readonly result: LaneValue;
 }
 
+/** By execution of a call that works across lanes: each running lane's inputs. */
+type Exchanges = Map<string, Map<number, readonly LaneValue[]>>;
+
 class Wave implements Disagreements {
   readonly results = new Set<LlvmInstruction>();
   readonly operands = new Map<LlvmInstruction, Set<number>>();
   private readonly nest: Loop[][];
   private readonly arguments: LaneValue[];
-  private readonly memory = new Map<LaneValue, LaneValue>();
+  /** Random values by what they stand for, so that each round gets the same. */
+  private readonly drawn = new Map<LaneValue | string, LaneValue>();
+  private exchanges: Exchanges = new Map();
+  private earlierExchanges: Exchanges = new Map();
   /** By block and trips, then by instruction. */
   private readonly sightings = new Map<string, Map<LlvmInstruction, Sighting>>();
 
   constructor(
     private readonly func: LlvmFunction,
     private readonly random: Random,
+    private readonly waveSize: number,
   ) {
     this.nest = nestOf(func.graph, (entries) => random.pick(entries));
     this.arguments = func.arguments.map((argument) => this.anyValue(argument));
+  }
+
+  startRound(): void {
+    [this.earlierExchanges, this.exchanges] = [this.exchanges, new Map() as Exchanges];
+    this.results.clear();
+    this.operands.clear();
+    this.sightings.clear();
+  }
+
+  hasSettled(): boolean {
+    return isDeepStrictEqual(this.exchanges, this.earlierExchanges);
   }
 
   run(lane: number, blockLimit: number): void {
@@ -73,7 +103,7 @@ class Wave implements Disagreements {
       const moment = [index, ...trips.values()].join();
       const seen = this.sightings.get(moment) ?? new Map<LlvmInstruction, Sighting>();
       this.sightings.set(moment, seen);
-      [previous, block] = [block, this.runBlock(block, previous, lane, values, seen)];
+      [previous, block] = [block, this.runBlock(block, previous, lane, values, moment, seen)];
     }
   }
 
@@ -83,6 +113,7 @@ class Wave implements Disagreements {
     previous: LlvmBlock | undefined,
     lane: number,
     values: LaneValue[],
+    moment: string,
     seen: Map<LlvmInstruction, Sighting>,
   ): LlvmBlock | undefined {
     const onEntry = [...values];
@@ -94,7 +125,7 @@ class Wave implements Disagreements {
       const result =
         opcode === 'phi'
           ? valueOf(operands[labels.findIndex((label) => label === previous)], onEntry)
-          : this.compute(instruction, inputs, lane, first);
+          : this.compute(instruction, inputs, lane, `${moment} ${instruction.id}`);
       if (first === undefined) seen.set(instruction, { inputs, result });
       else this.compare(instruction, first, { inputs, result });
       if (instruction.isTerminator) return targetOf(instruction, inputs);
@@ -107,18 +138,51 @@ class Wave implements Disagreements {
     instruction: LlvmInstruction,
     inputs: readonly LaneValue[],
     lane: number,
-    first: Sighting | undefined,
+    execution: string,
   ): LaneValue {
     const { opcode, calleeName = '', operands } = instruction;
     if (instruction.isTerminator || instruction.type.kind === 'void') return undefined;
     if (calleeName === 'llvm.amdgcn.workitem.id.x') return BigInt(lane);
-    if (SAME_FOR_THE_WAVE.test(calleeName)) return first?.result ?? this.anyValue(instruction);
-    if (opcode === 'call') return this.anyValue(instruction);
-    if (opcode !== 'load') return evaluateScalar(instruction, inputs);
-    if ([0, 5].includes(operands[0].type.addressSpace)) return this.anyValue(instruction);
-    const stored = this.memory.get(inputs[0]) ?? this.anyValue(instruction);
-    this.memory.set(inputs[0], stored);
-    return stored;
+    if (SAME_FOR_THE_WAVE.test(calleeName)) return this.draw(execution, instruction);
+    const own = `${execution} ${lane}`;
+    if (opcode === 'load') {
+      const isPrivate = [0, 5].includes(operands[0].type.addressSpace);
+      return this.draw(isPrivate ? own : inputs[0], instruction);
+    }
+    if (opcode !== 'call') return evaluateScalar(instruction, inputs);
+    const semantics = crossLaneSemantics(calleeName);
+    if (semantics === undefined)
+      return this.draw(bufferAddress(calleeName, inputs, lane) ?? own, instruction);
+    const call = this.exchange(instruction, inputs, lane, execution);
+    const computed = semantics(call);
+    const result = typeof computed === 'bigint' ? fitTo(instruction.type, computed) : computed;
+    if (differ(result, valueInInactiveLanes(calleeName, call))) this.results.add(instruction);
+    return result;
+  }
+
+  /** Offers the lane's inputs to the others in the next round, and takes theirs from the last. */
+  private exchange(
+    instruction: LlvmInstruction,
+    inputs: readonly LaneValue[],
+    lane: number,
+    execution: string,
+  ): LaneCall {
+    const offered = this.exchanges.get(execution) ?? new Map<number, readonly LaneValue[]>();
+    this.exchanges.set(execution, offered.set(lane, inputs));
+    const active = new Map(this.earlierExchanges.get(execution)).set(lane, inputs);
+    return {
+      lane,
+      inputs,
+      waveSize: this.waveSize,
+      active: new Map([...active].sort(([a], [b]) => a - b)),
+      stale: (other) => this.draw(`${execution} ${other}`, instruction),
+    };
+  }
+
+  private draw(key: LaneValue | string, instruction: LlvmInstruction): LaneValue {
+    const value = this.drawn.get(key) ?? this.anyValue(instruction);
+    this.drawn.set(key, value);
+    return value;
   }
 
   private compare(instruction: LlvmInstruction, first: Sighting, now: Sighting): void {

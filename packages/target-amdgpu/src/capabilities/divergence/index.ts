@@ -1,4 +1,5 @@
 import { divergenceCapability, isLlvmFunction, isMirFunction, type Divergence } from '@gpuc/ir';
+import { permutesWithinHalves } from '../../isa/divergence-facts.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { CalleeRules } from './callees.js';
 import { IntrinsicRules } from './intrinsics.js';
@@ -8,7 +9,7 @@ import { MirRules, OpcodeRules } from './mir.js';
 /** Needs no chip: the sources of divergence are all but the same on every one. */
 function createDivergence(subtarget: AmdgpuSubtarget): Divergence | undefined {
   if (subtarget.module.level === 'machine') return undefined;
-  const intrinsics = new IntrinsicRules();
+  const intrinsics = new IntrinsicRules(() => permutesWithinHalves(subtarget.namedChip, subtarget.waveSize));
   const callees = new CalleeRules(intrinsics);
   const opcodes = new OpcodeRules();
   return {

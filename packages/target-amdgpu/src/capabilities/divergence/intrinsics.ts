@@ -5,8 +5,10 @@ import {
   CROSS_LANE,
   FLAT_LOAD,
   FOLLOWS,
+  INACTIVE_LANES,
   LANE_BIT,
   LANE_NUMBER,
+  MAY_ADD_LANE,
   source,
   UNIFORM,
 } from './rules.js';
@@ -33,9 +35,17 @@ const FAMILIES: readonly (readonly [patterns: string, rule: DivergenceRule])[] =
     ATOMIC,
   ],
   [
-    'ds.(swizzle|permute) (mov|update).dpp8? permlanex?(16|32)? ' +
+    'ds.(swizzle|permute) (mov|update).dpp8? permlanex?(16|32|64)? cvt.scale.pk\\d+ ' +
       '(ds|global).(load|read).tr\\d* cooperative.atomic.load',
     CROSS_LANE,
+  ],
+  ['set.inactive', INACTIVE_LANES],
+  // All lanes read one lane if they agree on which, but a lane that is off may hold anything.
+  ['wave.shuffle', { kind: 'operands', only: [1] }],
+  ['(raw|struct)(.ptr)?(.atomic)?.t?buffer.load(?!.lds)', MAY_ADD_LANE],
+  [
+    'image.(getlod|(sample|gather4)(?!(.c)?.(lz?|c?d)\\b)) interp.(inreg|p10.rtz|p2.rtz)',
+    source('it uses the other lanes of its quad, which may be off'),
   ],
   ['mfma smfmac wmma swmmac', source('each lane holds its own part of a matrix')],
   ['interp.(mov|p1|p2(?!.rtz)) lds.(param|direct).load', source('each pixel has its own inputs')],
@@ -51,7 +61,7 @@ const FAMILIES: readonly (readonly [patterns: string, rule: DivergenceRule])[] =
   ],
   // Control of lanes and of scheduling.
   [
-    'end.cf kill wqm softwqm wwm strict set permlane64 interp init.exec endpgm unreachable ' +
+    'end.cf kill wqm softwqm wwm strict init.exec endpgm unreachable ' +
       'cs.chain sched iglp asyncmark wait',
     FOLLOWS,
   ],
@@ -74,6 +84,8 @@ export class IntrinsicRules {
   });
   private readonly known = new Map<string, DivergenceRule>();
 
+  constructor(private readonly permutesWithinHalves: () => boolean) {}
+
   ruleFor(name: string): DivergenceRule {
     let rule = this.known.get(name);
     if (rule === undefined) this.known.set(name, (rule = this.classify(name)));
@@ -83,6 +95,7 @@ export class IntrinsicRules {
   private classify(name: string): DivergenceRule {
     if (!name.startsWith(PREFIX)) return OTHER_TARGETS.test(name) ? UNKNOWN : FOLLOWS;
     const words = name.slice(PREFIX.length);
+    if (words.startsWith('ds.bpermute') && this.permutesWithinHalves()) return CROSS_LANE;
     return this.families.find(({ pattern }) => pattern.test(words))?.rule ?? UNKNOWN;
   }
 }

@@ -12,6 +12,7 @@ import {
 } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { CalleeRules, OperandDependent } from './callees.js';
+import { bufferLoadRule } from './descriptors.js';
 import { WORK_ITEM } from './intrinsics.js';
 import {
   ATOMIC,
@@ -20,6 +21,7 @@ import {
   FOLLOWS,
   LANE_BIT,
   loadFrom,
+  MAY_ADD_LANE,
   PRIVATE_LOAD,
   PRIVATE_SPACE,
   source,
@@ -110,6 +112,7 @@ export class LlvmRules implements DivergenceRules {
     const known = callee?.kind === 'global' ? this.callees.ruleFor(callee) : CALL;
     const rule = typeof known === 'string' ? this.byOperands(known, call) : known;
     if (rule.kind !== 'source') return rule;
+    if (rule === MAY_ADD_LANE && call.operands.length > 0) return bufferLoadRule(call.operands[0]);
     if (rule === WORK_ITEM && this.sharesId(call)) return UNIFORM;
     return call.attributes.has('nodivergencesource') ? FOLLOWS : rule;
   }

@@ -16,9 +16,12 @@ import {
   CROSS_LANE,
   FLAT_LOAD,
   FOLLOWS,
+  GLOBAL_SPACES,
+  INACTIVE_LANES,
   LANE_BIT,
   LANE_NUMBER,
   loadFrom,
+  MAY_ADD_LANE,
   PRIVATE_LOAD,
   PRIVATE_SPACE,
   source,
@@ -129,7 +132,13 @@ export class MirRules implements DivergenceRules {
   private generic(instruction: MirInstruction): DivergenceRule {
     const { opcode, operands } = instruction;
     const intrinsic = operands.find(({ kind }) => kind === 'intrinsic');
-    if (intrinsic !== undefined) return this.intrinsics.ruleFor(intrinsic.name);
+    if (intrinsic !== undefined) {
+      const rule = this.intrinsics.ruleFor(intrinsic.name);
+      if (rule.kind !== 'operands' || rule.only === undefined) return rule;
+      const first = operands.indexOf(intrinsic) + 1;
+      return { kind: 'operands', only: rule.only.map((argument) => first + argument) };
+    }
+    if (/^G_AMDGPU_T?BUFFER_LOAD/.test(opcode)) return bufferLoadRule(instruction);
     if (GENERIC_LOAD.test(opcode)) return loadRule(instruction);
     if (opcode === 'G_ADDRSPACE_CAST' && hasGlobalScratch(this.subtarget)) {
       if (this.func.virtualRegister(operands[1])?.type === `p${PRIVATE_SPACE}`)
@@ -144,12 +153,14 @@ export class MirRules implements DivergenceRules {
     const info = this.subtarget.opcodeInfo(instruction);
     if (info.operation === 'atomic') return ATOMIC;
     if (info.crossLane) return CROSS_LANE;
+    if (info.class === 'set-inactive') return INACTIVE_LANES;
     if (info.loads && (info.unit === 'flat' || info.unit === 'global'))
       return loadRule(instruction);
     if (instruction.memoryOperands.some(({ addressSpace }) => addressSpace === PRIVATE_SPACE)) {
       return PRIVATE_LOAD;
     }
     if (this.readsVector(instruction)) return READS_VECTOR;
+    if (info.loads && info.unit === 'buffer') return bufferLoadRule(instruction);
     return info.known ? FOLLOWS : UNKNOWN;
   }
 
@@ -180,6 +191,12 @@ export class MirRules implements DivergenceRules {
     if (!SCALAR_CLASS.test(registerClass)) return 'vector';
     return type === 's1' && registerClass !== 'sgpr' ? 'mask' : 'scalar';
   }
+}
+
+/** Only the descriptors that LLVM itself makes for global memory are known not to add the lane. */
+function bufferLoadRule({ memoryOperands }: MirInstruction): DivergenceRule {
+  const isGlobal = memoryOperands.every(({ addressSpace }) => GLOBAL_SPACES.includes(addressSpace));
+  return memoryOperands.length > 0 && isGlobal ? FOLLOWS : MAY_ADD_LANE;
 }
 
 function loadRule({ memoryOperands }: MirInstruction): DivergenceRule {

@@ -11,6 +11,12 @@ export const ATOMIC = source(
   'lanes take turns in an atomic operation, and each gets its own result',
 );
 export const CROSS_LANE = source('it moves data between lanes');
+export const INACTIVE_LANES = source('it writes the lanes that are off');
+export const MAY_ADD_LANE: DivergenceRule = {
+  kind: 'source',
+  reason: "its descriptor may add the lane's number to the address",
+  presumed: true,
+};
 export const LANE_NUMBER = source("it depends on the lane's place in the wave");
 export const LANE_BIT = source('each lane reads its own bit of a mask');
 export const CALL = source('a call may return anything to each lane');
@@ -22,6 +28,7 @@ export const FLAT_LOAD = source(
 
 export const FLAT_SPACE = 0;
 export const PRIVATE_SPACE = 5;
+export const GLOBAL_SPACES: readonly number[] = [1, 4, 6];
 
 /** Undefined where all lanes read the same from one address. */
 export function loadFrom(addressSpace: number): DivergenceRule | undefined {

@@ -9,17 +9,28 @@ export interface WaveShape {
   readonly laneBits: number | undefined;
 }
 
+const TURNS_LANES_ON =
+  /^llvm\.amdgcn\.(wwm|wqm|softwqm|strict|set\.inactive|init\.(exec|whole\.wave)|call\.whole\.wave)\b/;
+
+/** Whole-wave and whole-quad code also runs in lanes that have no work-item. */
+function turnsLanesOn({ callingConvention, blocks }: LlvmFunction): boolean {
+  if (callingConvention === 'amdgpu_gfx_whole_wave') return true;
+  return blocks.some(({ instructions }) =>
+    instructions.some(({ calleeName = '' }) => TURNS_LANES_ON.test(calleeName)),
+  );
+}
+
 export function waveShapeOf(func: LlvmFunction, waveSize: () => number): WaveShape {
   const [x, y, z] = func.metadata('reqd_work_group_size')?.operands.map(integerOf) ?? [];
   if (x === undefined) {
-    const singleLane = /,\s*1$/.test(func.attributes.get('amdgpu-flat-work-group-size') ?? '');
-    return { singleLane, sharesId: [], laneBits: undefined };
+    const isOne = /,\s*1$/.test(func.attributes.get('amdgpu-flat-work-group-size') ?? '');
+    return { singleLane: isOne && !turnsLanesOn(func), sharesId: [], laneBits: undefined };
   }
   // Work-items fill waves in the order x, y, z.
   const wholeWavesInRow = x >= waveSize() && (x & (x - 1)) === 0;
   const oneRow = y === 1 && z === 1;
   return {
-    singleLane: x === 1 && oneRow,
+    singleLane: x === 1 && oneRow && !turnsLanesOn(func),
     sharesId: [false, wholeWavesInRow || y === 1, wholeWavesInRow || z === 1],
     laneBits: wholeWavesInRow || oneRow ? Math.log2(waveSize()) : undefined,
   };

@@ -45,14 +45,12 @@ export function laneBehaviour(info: OpcodeInfo, mayBeBitwise: boolean): LaneBeha
   };
 }
 
+/** The buffer spaces are left out, since a descriptor may add the lane's number to an address. */
 const SHARED_SPACES: readonly number[] = [1, 3, 4, 6];
-const BUFFER_SPACES: readonly number[] = [7, 8, 9];
 
 /** Whether MIR's memory operands show that a load stays clear of private memory. */
 export function loadsSharedMemory(instruction: Instruction): boolean {
   if (!isMirInstruction(instruction)) return false;
   const accesses = instruction.memoryOperands;
-  const isShared = (space: number): boolean =>
-    SHARED_SPACES.includes(space) || BUFFER_SPACES.includes(space);
-  return accesses.length > 0 && accesses.every(({ addressSpace }) => isShared(addressSpace));
+  return accesses.length > 0 && accesses.every(({ addressSpace }) => SHARED_SPACES.includes(addressSpace));
 }
