@@ -129,7 +129,9 @@ define void @of.${name}(i32 inreg %u, i32 %d) {
         (entry) => entry.names?.includes(name) || (entry.pattern && name.match(entry.pattern)),
       );
     const listed = names.map((name) => name.slice('llvm.amdgcn.'.length)).filter(isListed);
-    expect(listed).toEqual(expect.arrayContaining(differences.intrinsics.flatMap((entry) => entry.names ?? [])));
+    expect(listed).toEqual(
+      expect.arrayContaining(differences.intrinsics.flatMap((entry) => entry.names ?? [])),
+    );
     const asSource = { onlyGpuc: ['%fromUniform'], onlyLlvm: [] };
     expect(found).toEqual(
       Object.fromEntries(listed.map((name) => [`of.llvm.amdgcn.${name}`, asSource])),

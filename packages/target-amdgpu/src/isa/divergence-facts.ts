@@ -6,5 +6,7 @@ export const ADD_TID_BIT = 23;
 
 /** On gfx10 and gfx11, `ds_bpermute` works on each half of a wave of 64 by itself. */
 export function permutesWithinHalves(chip: Chip | undefined, waveSize: number): boolean {
-  return waveSize === 64 && (chip === undefined || chip.generation === 10 || chip.generation === 11);
+  return (
+    waveSize === 64 && (chip === undefined || chip.generation === 10 || chip.generation === 11)
+  );
 }

@@ -100,7 +100,8 @@ describe('in LLVM IR', () => {
     ['%r = bitcast <2 x i64> <i64 0, i64 36028797018963968> to <4 x i32>', true],
     ['%r = bitcast <2 x i64> <i64 0, i64 8388608> to <4 x i32>', false],
   ])("after %j, a buffer load may add the lane's number: %s", async (descriptor, expected) => {
-    const load = '%x = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %r, i32 %u, i32 0, i32 0)';
+    const load =
+      '%x = call i32 @llvm.amdgcn.raw.buffer.load.i32(<4 x i32> %r, i32 %u, i32 0, i32 0)';
     expect(await isDivergent(`${descriptor}\n${load}`)).toBe(expected);
   });
 
@@ -147,7 +148,12 @@ describe('in MIR', () => {
     ['%x:_(s32) = G_INTRINSIC_CONVERGENT intrinsic(@llvm.amdgcn.wave.shuffle), %p, %v', true],
     ['%x:vgpr_32 = NOT_YET_INVENTED', true],
   ])('%s is divergent: %s', async (line, expected) => {
-    const lines = ['%p:_(p1) = G_IMPLICIT_DEF', '%s:sreg_64 = S_MOV_B64 5', '%v:_(s32) = COPY $vgpr0', line];
+    const lines = [
+      '%p:_(p1) = G_IMPLICIT_DEF',
+      '%s:sreg_64 = S_MOV_B64 5',
+      '%v:_(s32) = COPY $vgpr0',
+      line,
+    ];
     const text = `---\nname: f\nbody: |\n  bb.0:\n${lines.map((part) => `    ${part}\n`).join('')}...\n`;
     const [{ func, facts }] = await analyse(text, { name: 'f.mir', target });
     expect(facts.isDivergent(func.blocks[0].last)).toBe(expected);

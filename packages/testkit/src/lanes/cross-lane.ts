@@ -26,7 +26,8 @@ function firstInputs({ active }: LaneCall): bigint[] {
 }
 
 /** The lane that an address in bytes selects. */
-const addressed = (call: LaneCall): number => laneAt(call, BigInt(Number(call.inputs[0] ?? 0)) >> 2n);
+const addressed = (call: LaneCall): number =>
+  laneAt(call, BigInt(Number(call.inputs[0] ?? 0)) >> 2n);
 
 /** By the start of a name after `llvm.amdgcn.`; the first that fits. */
 const SEMANTICS: readonly (readonly [string, Semantics])[] = [
@@ -40,7 +41,10 @@ const SEMANTICS: readonly (readonly [string, Semantics])[] = [
   ['wave.reduce.add', (call) => firstInputs(call).reduce((sum, value) => sum + value)],
   ['wave.shuffle', (call) => fetch(call, laneAt(call, call.inputs[1]), 0)],
   ['ds.bpermute.fi', (call) => fetch(call, addressed(call), 1)],
-  ['ds.bpermute', (call) => (call.active.has(addressed(call)) ? fetch(call, addressed(call), 1) : 0n)],
+  [
+    'ds.bpermute',
+    (call) => (call.active.has(addressed(call)) ? fetch(call, addressed(call), 1) : 0n),
+  ],
   ['permlane64', (call) => fetch(call, (call.lane + (call.waveSize >> 1)) % call.waveSize, 0)],
   ...['set.inactive', 'wwm', 'strict.', 'wqm.i', 'wqm.f', 'softwqm'].map(
     (name) => [name, ({ inputs }: LaneCall) => inputs[0]] as const,

@@ -2,7 +2,12 @@ import { isDeepStrictEqual } from 'node:util';
 import type { LlvmBlock, LlvmFunction, LlvmInstruction, LlvmValue } from '@gpuc/ir';
 import { createRandom, type Random } from '../random.js';
 import { fitTo } from './casts.js';
-import { bufferAddress, crossLaneSemantics, valueInInactiveLanes, type LaneCall } from './cross-lane.js';
+import {
+  bufferAddress,
+  crossLaneSemantics,
+  valueInInactiveLanes,
+  type LaneCall,
+} from './cross-lane.js';
 import { constantValue, evaluateScalar, type LaneValue } from './evaluate.js';
 import { nestOf, type Loop } from './nest.js';
 

@@ -9,7 +9,9 @@ import { MirRules, OpcodeRules } from './mir.js';
 /** Needs no chip: the sources of divergence are all but the same on every one. */
 function createDivergence(subtarget: AmdgpuSubtarget): Divergence | undefined {
   if (subtarget.module.level === 'machine') return undefined;
-  const intrinsics = new IntrinsicRules(() => permutesWithinHalves(subtarget.namedChip, subtarget.waveSize));
+  const intrinsics = new IntrinsicRules(() =>
+    permutesWithinHalves(subtarget.namedChip, subtarget.waveSize),
+  );
   const callees = new CalleeRules(intrinsics);
   const opcodes = new OpcodeRules();
   return {

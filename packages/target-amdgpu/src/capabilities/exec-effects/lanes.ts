@@ -52,5 +52,8 @@ const SHARED_SPACES: readonly number[] = [1, 3, 4, 6];
 export function loadsSharedMemory(instruction: Instruction): boolean {
   if (!isMirInstruction(instruction)) return false;
   const accesses = instruction.memoryOperands;
-  return accesses.length > 0 && accesses.every(({ addressSpace }) => SHARED_SPACES.includes(addressSpace));
+  return (
+    accesses.length > 0 &&
+    accesses.every(({ addressSpace }) => SHARED_SPACES.includes(addressSpace))
+  );
 }

@@ -15,7 +15,8 @@ const CLASSES: readonly (readonly [RegExp, OpcodeClass])[] = [
   [/^v_set_inactive/, 'set-inactive'],
 ];
 
-const CROSS_LANE = /_dpp|^v_(s?mfmac?|s?wmmac?|permlane|readlane|readfirstlane|writelane|interp|cvt_scale_pk)/;
+const CROSS_LANE =
+  /_dpp|^v_(s?mfmac?|s?wmmac?|permlane|readlane|readfirstlane|writelane|interp|cvt_scale_pk)/;
 const READS_MASK = /^v_(dual_)?(cndmask|addc|subb|subbrev|\w+_co_ci|div_fmas)_|^v_dual_.*cndmask/;
 const WRITES_MASK =
   /^v_(cmps?x?|\w+_co|addc|subb|subbrev|div_scale|mad_[iu]64)_|^v_(add|sub|subrev)_[iu]32$/;
