@@ -58,6 +58,22 @@ describe('a subroutine with a branch inside', () => {
   });
 });
 
+describe('a local subroutine', () => {
+  const helper = ['helper:', LOAD, 's_setpc_b64 s[14:15]'];
+
+  it('may stand ahead of the first kernel', () =>
+    expectMarked([...helper, '.globl k', 'k:', 's_call_b64 s[14:15], helper', `${USE} ; HAZARD`, 's_endpgm']));
+
+  it('may be called through a relocation', () =>
+    expectMarked([
+      ...['k:', 's_call_b64 s[14:15], helper', WAIT, ...addressOf('helper')],
+      ...['s_swappc_b64 s[14:15], s[4:5]', `${USE} ; HAZARD`, 's_endpgm', ...helper],
+    ]));
+});
+
+it('follows code ahead of the first kernel that falls into it', () =>
+  expectMarked(['again:', LOAD, '.globl k', 'k:', `${USE} ; HAZARD`, 's_cbranch_vccz again', 's_endpgm']));
+
 describe('a relocated jump', () => {
   it.each([
     [0, ''],

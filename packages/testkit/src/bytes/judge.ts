@@ -30,6 +30,8 @@ export interface Fault {
 }
 
 const INCOMPLETE_RULE = 'unknown-code';
+/** Further instructions that lack the same wait are notes of one finding. */
+const SAME_CAUSE = /too early/;
 
 export function isIncomplete({ status, diagnostics }: PipelineResult): boolean {
   return status === 3 || diagnostics.some(({ rule }) => rule === INCOMPLETE_RULE);
@@ -54,7 +56,8 @@ export function judgeCheck(
   const lines = matchLayout(result.module as Module, image, code);
   if (typeof lines === 'string') return { kind: 'layout', message: lines };
   const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
-  const flagged = new Set(errors.map(({ location }) => location?.line));
+  const sameCause = errors.flatMap(({ notes = [] }) => notes.filter(({ message }) => SAME_CAUSE.test(message)));
+  const flagged = new Set([...errors, ...sameCause].map(({ location }) => location?.line));
   const isFlagged = (address: number): boolean =>
     lines.get(address)?.some((line) => flagged.has(line)) === true;
   for (const { inputs, path, hazards } of runs) {

@@ -20,6 +20,7 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
     const end = starts[at + 1]?.index ?? program.items.length;
     const func = new CodeFunction(module, start, nameOf(program, start));
     fillBlocks(func, start.index, end, isLeader, walk);
+    if (at === 0) addCodeAhead(func, isLeader, walk);
     return func;
   });
   walk.targets.forEach((targets, { block }) => {
@@ -108,6 +109,16 @@ function fillBlocks(
   }
 }
 
+/** Code ahead of the file's first entry, such as a subroutine, goes last: a function starts with its entry. */
+function addCodeAhead(func: CodeFunction, isLeader: Uint8Array, walk: FlowWalk): void {
+  const { blocks, start } = func;
+  const { length } = blocks;
+  fillBlocks(func, 0, start.index, isLeader, walk);
+  const block = blocks.at(-1);
+  if (blocks.length > length && block?.last !== undefined && goesOn(block.last, walk))
+    block.fallsTo = start.block;
+}
+
 function nameOf(program: Program, { index }: CodeInstruction): Label | undefined {
   const labels = program.labelsBefore(index);
   return (
@@ -179,7 +190,7 @@ function isLink(operand: CodeInstruction['operands'][number]): boolean {
 
 /** A declared function that just stops, with the file, has lost its end. */
 function refuseTruncation(program: Program, func: CodeFunction | undefined, walk: FlowWalk): void {
-  const last = func?.blocks.at(-1)?.last;
+  const last = func?.blocks.findLast(({ start }) => start.index >= func.start.index)?.last;
   if (func === undefined || last === undefined || program.readOnly !== undefined) return;
   const { type, sized } = program.declarations.get(func.name) ?? {};
   const { file, end } = last.origin;

@@ -316,7 +316,7 @@ export class FlowWalk {
       opcodeInfo(at.opcode).scalar?.verb === 'call'
         ? this.directCallee(at)
         : known.get(scalarRegister(at.operands[1]));
-    if (value?.kind === 'symbol' && this.program.declarations.get(value.name)?.kernel === true)
+    if (value?.kind === 'symbol' && this.isSubroutine(value.name, link))
       value = { kind: 'addresses', indices: new Set(this.indicesOf(value)), link: false };
     if (value?.kind === 'addresses' && !this.followsConvention(value.indices, link)) {
       const returns = { kind: 'addresses', indices: new Set([at.index + 1]), link: true } as const;
@@ -336,6 +336,13 @@ export class FlowWalk {
     }
     const kept = [...known].filter(([at]) => at >= FIRST_PRESERVED_REGISTER && at !== link);
     return kept.length === 0 ? NOTHING_KNOWN : new Map(kept);
+  }
+
+  /** Whether a call through a relocation leads to code that need not keep the calling convention. */
+  private isSubroutine(name: string, link: number): boolean {
+    const label = this.program.labels.get(name);
+    if (label === undefined || label.index < 0 || this.isCallable(label)) return false;
+    return link !== LINK_REGISTER || this.isExported(label) || name.startsWith('.L');
   }
 
   private directCallee(at: CodeInstruction): Tracked | undefined {
