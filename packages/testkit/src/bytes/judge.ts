@@ -1,5 +1,5 @@
 // Holds what gpuc says of one program, and makes of it, against the runs of its bytes.
-import type { Module, PipelineResult } from '@gpuc/ir';
+import type { Module, Note, PipelineResult } from '@gpuc/ir';
 import { matchLayout } from './layout.js';
 import type { Image } from './simulate/link.js';
 import type { Run, Simulation } from './simulate/run.js';
@@ -8,7 +8,7 @@ import type { Run, Simulation } from './simulate/run.js';
  * - `unread`: gpuc refuses what llvm-mc accepts.
  * - `unfollowed`: it calls a program incomplete that is not opaque.
  * - `layout`: it has an instruction at another offset than llvm-mc, or does not have it.
- * - `missed`: it flags nothing on the way from a load to a use that comes too early.
+ * - `missed`: a use comes too early, and no finding names its load or a line on the way from there.
  * - `hazard-left`: a repair that reports success leaves a hazard.
  * - `hazard-made`: an edited program has a hazard that its input did not have.
  * - `behaviour`: an edited program does something else, or does not assemble.
@@ -30,8 +30,9 @@ export interface Fault {
 }
 
 const INCOMPLETE_RULE = 'unknown-code';
-/** Further instructions that lack the same wait are notes of one finding. */
-const SAME_CAUSE = /too early/;
+/** One finding stands for all uses with one cause, which a note names: a load, or a wait. */
+const UNAWAITED = /starts here/;
+const LOOSE_WAIT = /would be enough|too early/;
 
 export function isIncomplete({ status, diagnostics }: PipelineResult): boolean {
   return status === 3 || diagnostics.some(({ rule }) => rule === INCOMPLETE_RULE);
@@ -56,13 +57,18 @@ export function judgeCheck(
   const lines = matchLayout(result.module as Module, image, code);
   if (typeof lines === 'string') return { kind: 'layout', message: lines };
   const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
-  const sameCause = errors.flatMap(({ notes = [] }) => notes.filter(({ message }) => SAME_CAUSE.test(message)));
-  const flagged = new Set([...errors, ...sameCause].map(({ location }) => location?.line));
-  const isFlagged = (address: number): boolean =>
-    lines.get(address)?.some((line) => flagged.has(line)) === true;
+  const notes = errors.flatMap((error) => error.notes ?? []);
+  const noted = (pattern: RegExp): Note[] => notes.filter(({ message }) => pattern.test(message));
+  const isAmong = (places: readonly Note[]): ((address: number) => boolean) => {
+    const named = new Set(places.map(({ location }) => location?.line));
+    return (address) => lines.get(address)?.some((line) => named.has(line)) === true;
+  };
+  const [isFlagged, isBlamed] = [[...errors, ...noted(LOOSE_WAIT)], noted(UNAWAITED)].map(isAmong);
   for (const { inputs, path, hazards } of runs) {
     // gpuc takes each wait that it asks for as given, so an earlier finding may stand for this one.
-    const missed = hazards.find(({ load, use }) => !path.slice(load + 1, use + 1).some(isFlagged));
+    const missed = hazards.find(
+      ({ load, use }) => !isBlamed(path[load]) && !path.slice(load + 1, use + 1).some(isFlagged),
+    );
     if (missed === undefined) continue;
     const [load, use] = [missed.load, missed.use].map((step) => lines.get(path[step])?.[0]);
     const message = `on inputs ${inputs.join()}, line ${use} does not wait for line ${load}`;
