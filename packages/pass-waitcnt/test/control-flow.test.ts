@@ -62,7 +62,14 @@ describe('a local subroutine', () => {
   const helper = ['helper:', LOAD, 's_setpc_b64 s[14:15]'];
 
   it('may stand ahead of the first kernel', () =>
-    expectMarked([...helper, '.globl k', 'k:', 's_call_b64 s[14:15], helper', `${USE} ; HAZARD`, 's_endpgm']));
+    expectMarked([
+      ...helper,
+      '.globl k',
+      'k:',
+      's_call_b64 s[14:15], helper',
+      `${USE} ; HAZARD`,
+      's_endpgm',
+    ]));
 
   it('may be called through a relocation', () =>
     expectMarked([
@@ -72,7 +79,15 @@ describe('a local subroutine', () => {
 });
 
 it('follows code ahead of the first kernel that falls into it', () =>
-  expectMarked(['again:', LOAD, '.globl k', 'k:', `${USE} ; HAZARD`, 's_cbranch_vccz again', 's_endpgm']));
+  expectMarked([
+    'again:',
+    LOAD,
+    '.globl k',
+    'k:',
+    `${USE} ; HAZARD`,
+    's_cbranch_vccz again',
+    's_endpgm',
+  ]));
 
 describe('a relocated jump', () => {
   it.each([

@@ -1,5 +1,5 @@
 // Holds what gpuc says of one program, and makes of it, against the runs of its bytes.
-import type { Module, Note, PipelineResult } from '@gpuc/ir';
+import type { DiagnosticNote, Module, PipelineResult } from '@gpuc/ir';
 import { matchLayout } from './layout.js';
 import type { Image } from './simulate/link.js';
 import type { Run, Simulation } from './simulate/run.js';
@@ -58,8 +58,9 @@ export function judgeCheck(
   if (typeof lines === 'string') return { kind: 'layout', message: lines };
   const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
   const notes = errors.flatMap((error) => error.notes ?? []);
-  const noted = (pattern: RegExp): Note[] => notes.filter(({ message }) => pattern.test(message));
-  const isAmong = (places: readonly Note[]): ((address: number) => boolean) => {
+  const noted = (pattern: RegExp): DiagnosticNote[] =>
+    notes.filter(({ message }) => pattern.test(message));
+  const isAmong = (places: readonly DiagnosticNote[]): ((address: number) => boolean) => {
     const named = new Set(places.map(({ location }) => location?.line));
     return (address) => lines.get(address)?.some((line) => named.has(line)) === true;
   };

@@ -67,14 +67,15 @@ export class FlowWalk {
   }
 
   run(): this {
-    const { items, labels, sections, declarations } = this.program;
+    const { items, labels, declarations } = this.program;
     const exported = [...declarations.keys()]
       .flatMap((name) => labels.get(name) ?? [])
       .filter((label) => label.index >= 0 && this.isExported(label))
       .sort((a, b) => a.time - b.time);
     for (const { index } of exported) this.addRoot(index);
     // Code ahead of an exported label may be a subroutine, which its callers should reach first.
-    if (exported.length === 0) this.addRoot(sections.find((s) => s.isCode)?.items[0].index ?? 0);
+    const first = items.findIndex(({ kind }) => kind === 'instruction' || kind === 'data');
+    if (exported.length === 0) this.addRoot(Math.max(first, 0));
     this.drain();
     if (this.open.size > 0 && this.tracker.variable >= 0) this.retryByValue();
     this.mode = Reach.Stray;
