@@ -28,7 +28,12 @@ export class ModuleNode implements MirModule, ModuleText {
   constructor(readonly source: SourceFile) {}
 
   get level(): Level {
-    return this.functions.some((func) => func.hasVirtualRegisters) ? 'machine-ssa' : 'machine';
+    const { functions } = this;
+    if (functions.some((func) => func.hasVirtualRegisters)) return 'machine-ssa';
+    // A function may need no virtual register, but llc still says that allocation is to come.
+    const first = functions.at(0);
+    const isEarly = first?.property('noVRegs') === 'false' && first.property('isSSA') === 'true';
+    return isEarly ? 'machine-ssa' : 'machine';
   }
 
   get ir(): LlvmModule | undefined {

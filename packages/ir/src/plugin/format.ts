@@ -11,6 +11,8 @@ export interface ReadOptions {
   readonly symbols?: Readonly<Record<string, string>>;
   /** The folder that holds LLVM's programs, for the jobs that need them. */
   readonly llvmPath?: string;
+  /** For each run of `llc` that lowers the module: `-O3`, `-amdhsa-code-object-version=5`. */
+  readonly llcFlags?: readonly string[];
   /** Told of each external command before it runs. */
   readonly onCommand?: (command: readonly string[]) => void;
 }

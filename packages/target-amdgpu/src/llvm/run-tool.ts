@@ -70,6 +70,13 @@ function notStarted(tool: LlvmTool, { file }: ToolRun, error: Error): GpucError 
 
 function checked(tool: LlvmTool, { file }: ToolRun, ending: Ending): ToolOutput {
   const { status, signal, stdout, stderr } = ending;
+  // LLVM only mentions this, and then encodes for the oldest chips or crashes.
+  const chip = /^'(.*)' is not a recognized processor for this target/m.exec(stderr)?.[1];
+  if (chip !== undefined) {
+    const message = `${tool.name} from LLVM ${tool.version} does not know the chip '${chip}'`;
+    const hint = 'give the folder of an LLVM that does with --llvm-path or GPUC_LLVM_PATH';
+    throw new GpucError('target', message, wholeFile(file), [{ message: hint }]);
+  }
   if (status === 0) return { stdout, stderr };
   // A crash's backtrace and its request for a bug report say nothing about the input.
   const [said] = stderr.split(/^(?: *#0 0x|Stack dump without symbol names)/m);

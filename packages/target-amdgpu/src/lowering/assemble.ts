@@ -1,7 +1,7 @@
 import { dirname } from 'node:path';
 import type { ReadOptions } from '@gpuc/ir';
 import { parseTargetId } from '../isa/chips.js';
-import { targetArguments, type ToolTarget } from './target-flags.js';
+import { targetArguments, tripleFor, type ToolTarget } from './target-flags.js';
 import type { ToolRunner } from '../llvm/tool-runner.js';
 
 export interface Assembly {
@@ -18,7 +18,7 @@ export async function assemble(
 ): Promise<Uint8Array> {
   const features = [...target.addedFeatures, ...target.statedFeatures, ...featuresShownIn(text)];
   const args = [
-    `-triple=${target.triple}`,
+    `-triple=${tripleFor(runner.find('llvm-mc'), target)}`,
     ...targetArguments(target, [...new Set(features)]),
     '-filetype=obj',
     ...(/\.inc(?:lude|bin)\b/i.test(text) ? [dirname(file), ...includeDirectories] : []).flatMap(

@@ -1,6 +1,6 @@
 // No flag stops llc from removing a branch over code that no lane runs, but it never removes one
 // over inline assembly. So each skipped block gets some, for as long as that pass takes.
-import { mapFunctions } from './mend-mir.js';
+import { mapFunctions } from './mir-text.js';
 
 const GUARD = 'INLINEASM &"; gpuc keeps the branch", 1';
 const BLOCK_HEAD = /^( +)bb\.(\d+)\b.*:\r?\n(?:\s*(?:successors:|liveins:|;).*\r?\n)*/gm;

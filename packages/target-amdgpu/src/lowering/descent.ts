@@ -6,18 +6,29 @@ import {
   type LoweringRequest,
   type Module,
 } from '@gpuc/ir';
+import { Allocation } from './allocation.js';
 import { addBranchGuards, removeBranchGuards } from './branch-guards.js';
-import { restoreDescriptors, type Reference } from './descriptors.js';
-import { restoreFunctionOrder } from './function-order.js';
-import type { Code, Llc } from './llc.js';
-import { embeddedIr, originOfMir, stampMir } from './mir-origin.js';
-import { LOAD_STORE_PASS, PEEPHOLE_PASS, START, WAIT_PASS, type Point } from './pass-order.js';
+import { costBeside } from './call-masks.js';
+import { restoreDescriptors } from './descriptors.js';
+import { hasSameFrame, layoutsInRemarks } from './frames.js';
+import type { Code, FinishOptions, Llc, Printed } from './llc.js';
+import { originOfMir, stampMir } from './mir-origin.js';
+import {
+  FENCE_PASS,
+  LOAD_STORE_PASS,
+  PEEPHOLE_PASS,
+  START,
+  WAIT_PASS,
+  type Point,
+} from './pass-order.js';
+import { expectResumable } from './pause-points.js';
 import { Placements } from './placement.js';
+import { keepingLlvmsOwn } from './replaced-passes.js';
+import { hasCountedSpills, type SpillCounts } from './spill-counts.js';
+import { UnbrokenRun } from './unbroken-run.js';
 import type { ToolRunner } from '../llvm/tool-runner.js';
 
-const SPILLS = /^ +hasSpilled[SV]GPRs: +true/m;
-const USES_STACK = /^ +stackSize: +[1-9]/m;
-const ENTRY_POINT = /^\s*define [^@]*\b(?:amdgpu_(?:kernel|[vlhegpc]s)|spir_kernel) /m;
+const STOPS_AT_MIR = 'the run that allocated them ended with MIR';
 
 /** One module's way through llc, with a pause wherever one of gpuc's passes runs. */
 export class Descent {
@@ -28,10 +39,12 @@ export class Descent {
   private point: Point;
   /** Where llc goes on from: one further if a pass has stood in for llc's next. */
   private resumption: Point;
-  /** The assembly that llc gives without a pause, to check descriptors against. */
-  private unbroken: Promise<string> | undefined;
-  /** The code that llc allocated registers for, once it has. */
-  private allocated: Code | undefined;
+  /** The first pass that has yet to run. */
+  private nextPass: number;
+  /** Set when the module first goes to llc. */
+  private unbroken: UnbrokenRun | undefined;
+  /** Set once llc has been asked to allocate registers. */
+  private allocation: Allocation | undefined;
 
   /** The passes ahead of `firstPass` have already run on `module`, as it was read. */
   constructor(
@@ -41,7 +54,9 @@ export class Descent {
     module: Module,
     firstPass: number,
   ) {
-    this.placements = new Placements(request.passes, llc.order);
+    const passes = request.passes.map((pass) => keepingLlvmsOwn(pass, module, request.options));
+    this.placements = new Placements(passes, llc.order);
+    this.nextPass = firstPass;
     this.file = module.source.name;
     this.fromMir = module.format === 'mir';
     this.point = this.resumption = this.fromMir ? originOfMir(module, llc.order) : START;
@@ -61,6 +76,7 @@ export class Descent {
     this.point = target;
     this.resumption = Math.max(this.resumption, target);
     this.noteTurnOf(index);
+    this.nextPass = index + 1;
     const { name, levels } = this.request.passes[index];
     // Without a function, nothing shows the level.
     if (levels.includes(reached.level) || reached.functions.length === 0) return reached;
@@ -79,48 +95,66 @@ export class Descent {
     const { llc } = this;
     const options = { encodings: this.request.emit === 'obj' };
     if (this.resumption === START) {
-      return llc.toAssembly({ text: module.print(), point: START }, options);
+      const code = { text: module.print(), point: START };
+      return (await llc.finish(code, { ...options, ipra: true })).output;
     }
     let code = this.leave(module);
-    const pastPeephole = llc.order.after(PEEPHOLE_PASS);
-    if (this.placements.ownsBranches && code.point < pastPeephole) {
-      code = { text: await this.runTo(code, pastPeephole), point: pastPeephole };
-    }
-    const [assembly, reference] = await Promise.all([
-      llc.toAssembly(code, options),
-      this.reference(code),
+    const pause = this.lastPauseFrom(code.point);
+    if (pause > code.point) code = { text: await this.runTo(code, pause), point: pause };
+    const [{ output, log }, unbroken, spills] = await Promise.all([
+      this.finish(code, options),
+      this.unbroken?.result(),
+      this.spillCounts(code),
     ]);
-    return reference ? restoreDescriptors(assembly, reference, this.file) : assembly;
+    if (unbroken === undefined) return output;
+    const reference = {
+      assembly: unbroken.output,
+      sameAllocation: this.allocation?.isUnbroken === true,
+      mirDecides: this.fromMir,
+      hasSameFrame: hasSameFrame(layoutsInRemarks(log), layoutsInRemarks(unbroken.log)),
+      spills,
+    };
+    const restored = restoreDescriptors(output, reference, this.file);
+    this.warnOfLostIpra(restored, unbroken.output);
+    return restored;
   }
 
   private noteTurnOf(index: number): void {
     if (this.placements.replacesNext(index, this.point)) this.resumption = this.point + 1;
   }
 
+  private get finishes(): boolean {
+    return this.request.emit === 'asm' || this.request.emit === 'obj';
+  }
+
   /** The module as llc will get it. The first time, the unbroken run starts alongside. */
   private leave(module: Module): Code {
     const text = this.fromMir ? module.print().replaceAll('\r\n', '\n') : module.print();
-    const { emit } = this.request;
-    if (this.unbroken === undefined && (emit === 'asm' || emit === 'obj')) {
-      this.unbroken = this.startUnbrokenRun(text);
-      // If the paused run fails first, this one's end is of no interest.
-      this.unbroken?.catch(() => undefined);
+    const code = { text, point: this.resumption };
+    const isAheadOfFences = code.point < this.llc.order.after(FENCE_PASS);
+    if (code.point !== START && isAheadOfFences && /ATOMIC_FENCE .* mmra !/.test(text)) {
+      const message = "llc can't read a fence's !mmra from MIR, so it orders every address space";
+      this.runner.warn(message, this.file);
     }
-    return { text, point: this.resumption };
+    if (this.unbroken === undefined) {
+      this.unbroken = new UnbrokenRun(this.llc, code);
+      if (this.finishes) this.unbroken.start();
+    }
+    return code;
   }
 
-  private startUnbrokenRun(text: string): Promise<string> | undefined {
-    if (!this.fromMir) return this.llc.toAssembly({ text, point: START });
-    const ir = embeddedIr(restoreFunctionOrder(text));
-    return ENTRY_POINT.test(ir) ? this.llc.selectToAssembly(ir) : undefined;
+  /** Where llc must still pause on its way to the end, though no pass runs there. */
+  private lastPauseFrom(point: Point): Point {
+    const { order } = this.llc;
+    if (this.placements.ownsBranches) return order.after(PEEPHOLE_PASS);
+    return this.llc.canAllocateFrom(point) ? order.after(WAIT_PASS) : point;
   }
 
   private async runTo(code: Code, stop: Point): Promise<string> {
     const { order } = this.llc;
     const peephole = order.before(PEEPHOLE_PASS);
-    if (!this.placements.ownsBranches || code.point > peephole || stop <= peephole) {
-      return this.runUnguarded(code, stop);
-    }
+    const removesBranches = order.passesBetween(code.point, stop).includes(PEEPHOLE_PASS);
+    if (!this.placements.ownsBranches || !removesBranches) return this.runUnguarded(code, stop);
     // Guards would sway the passes that place waits and hazards, so they span as few as they can.
     const from = code.point >= order.after(WAIT_PASS) ? code.point : peephole;
     const text = addBranchGuards(await this.runUnguarded(code, from));
@@ -129,26 +163,52 @@ export class Descent {
   }
 
   private async runUnguarded(code: Code, stop: Point): Promise<string> {
-    const { order } = this.llc;
-    if (!order.hasPassBetween(code.point, stop)) return code.text;
-    const { allocationStart } = order;
-    if (code.point <= allocationStart && stop > allocationStart) this.allocated = code;
-    return this.llc.toMir(code, stop);
+    const { llc } = this;
+    if (!llc.order.hasPassBetween(code.point, stop)) return code.text;
+    const allocates = code.point <= llc.order.allocationStart && stop > llc.order.allocationStart;
+    const mir = await (allocates ? this.allocationOf(code).toMir(stop) : llc.toMir(code, stop));
+    expectResumable(mir, stop, llc);
+    return mir;
   }
 
-  private async reference(last: Code): Promise<Reference | undefined> {
-    const { allocated, fromMir: mirDecides } = this;
-    const assembly = await this.unbroken;
-    if (assembly === undefined) return undefined;
-    const direct = { assembly, sameAllocation: allocated?.point === START, mirDecides };
-    const spills = SPILLS.test(last.text);
-    if (allocated === undefined && spills) {
-      this.runner.warn('MIR does not record spill counts, so the metadata gives 0', this.file);
-    }
-    if (allocated === undefined || direct.sameAllocation) return direct;
-    if (!spills && !USES_STACK.test(last.text)) return direct;
-    // An earlier pause changed what was allocated, so frames and spills need a run of their own.
-    const own = restoreDescriptors(await this.llc.toAssembly(allocated), direct, this.file);
-    return { assembly: own, sameAllocation: true, mirDecides };
+  private async finish(code: Code, options: FinishOptions): Promise<Printed> {
+    const { llc, allocation } = this;
+    if (allocation !== undefined) return allocation.finish(code, options);
+    if (code.point <= llc.order.allocationStart) return this.allocationOf(code).toEnd(options);
+    await this.unbroken?.confirmSaves();
+    return llc.finish(code, options);
+  }
+
+  private allocationOf(code: Code): Allocation {
+    const unbroken = this.unbroken ?? new UnbrokenRun(this.llc, code);
+    return (this.allocation = new Allocation(this.llc, code, unbroken, this.ipraObstacle()));
+  }
+
+  /** Checks, and passes that stand in for LLVM's own, bring in no registers; any other may. */
+  private ipraObstacle(): string | undefined {
+    if (!this.finishes) return STOPS_AT_MIR;
+    const free = this.request.passes
+      .slice(this.nextPass)
+      .find(({ check, placement = {} }) => check !== true && !('replaces' in placement));
+    return free && `pass '${free.name}' may change which registers a callee uses`;
+  }
+
+  private async spillCounts(last: Code): Promise<ReadonlyMap<string, SpillCounts> | undefined> {
+    const { allocation, llc } = this;
+    const isAllocated = last.point > llc.order.allocationStart;
+    if (!isAllocated || allocation?.isUnbroken || !hasCountedSpills(last.text)) return undefined;
+    if (allocation !== undefined) return allocation.spillCounts();
+    this.runner.warn('MIR does not record spill counts, so the metadata gives 0', this.file);
+    return undefined;
+  }
+
+  private warnOfLostIpra(assembly: string, unbroken: string): void {
+    const { allocation } = this;
+    const wasWritten = this.unbroken?.isGpucsMirWithCalls === true;
+    const obstacle = allocation ? allocation.ipraObstacle : wasWritten ? STOPS_AT_MIR : undefined;
+    const cost = obstacle && costBeside(assembly, unbroken);
+    if (cost === undefined) return;
+    const message = `${cost} as from llc alone: registers are not allocated across calls, since ${obstacle}`;
+    this.runner.warn(message, this.file);
   }
 }

@@ -13,12 +13,14 @@ const METADATA = /^\s*\.amdgpu_metadata\n([^]*?)^\s*\.end_amdgpu_metadata/dgm;
 const PAL_METADATA = /^\s*\.amdgpu_pal_metadata\n([^]*?)^\s*\.end_amdgpu_pal_metadata/dgm;
 const KERNEL_CODE = /^\s*\.amd_kernel_code_t\n([^]*?)^\s*\.end_amd_kernel_code_t/dgm;
 const CONFIG = /^\t\.section\t\.AMDGPU\.config.*\n((?:\t\.long\t.*\n)+)/dgm;
-const FRAME_SYMBOL = /^\t\.set (.+)\.(private_seg_size|has_dyn_sized_stack|has_recursion), (.*)/dgm;
+const FRAME_SYMBOL =
+  /^\t\.set (.+)\.(private_seg_size|has_dyn_sized_stack|has_recursion|(?:max_)?num_named_barrier), (.*)/dgm;
 const MODULE_DIRECTIVE = /^\t(\.amdgcn_target|\.amdhsa_code_object_version) (.*)/dgm;
 const USER_SGPR_COMMENT = /^; (COMPUTE_PGM_RSRC2:USER_SGPR): (.*)/dgm;
 /** Mesa's registers that hold register counts, and its two that count spills. */
 const CONFIG_NAMES: readonly (readonly [RegExp, string])[] = [
   [/^b([0-5]28|848)$/, 'PGM_RSRC1'],
+  [/^b([0-5]2c|84c)$/, 'PGM_RSRC2'],
   [/^4$/, '.sgpr_spill_count'],
   [/^8$/, '.vgpr_spill_count'],
 ];

@@ -1,7 +1,11 @@
 // llc compiles callees ahead of their callers, so that it knows a kernel's stack and registers when
 // it writes the descriptor. A resumed llc goes by the order of the IR inside the MIR instead.
+import { fromIr, fromYaml, IR_NAME } from './mir-text.js';
 
-const DEFINITION = /^ +define [^@\n]*@("[^"]*"|[\w.$-]+)\(.*\{\n(?:(?: .*)?\n)*? {2}\}\n/gm;
+const DEFINITION = new RegExp(
+  String.raw`^ +define [^@\n]*@(${IR_NAME})\(.*\{\n(?:(?: .*)?\n)*? {2}\}\n`,
+  'gm',
+);
 const MACHINE_FUNCTION = /^name: +(.*)/gm;
 
 /** Sorts the IR's definitions as the machine functions are, which is as llc compiled them. */
@@ -16,16 +20,4 @@ export function restoreFunctionOrder(mir: string): string {
     .sort((a, b) => a.rank - b.rank);
   let next = 0;
   return head.replace(DEFINITION, () => sorted[next++].text) + functions;
-}
-
-function fromYaml(name: string): string {
-  return /^['"]/.test(name) ? name.slice(1, -1).replaceAll("''", "'") : name;
-}
-
-function fromIr(name: string): string {
-  if (!name.startsWith('"')) return name;
-  const bytes = name
-    .slice(1, -1)
-    .replace(/\\([\dA-F]{2})/g, (_, hex: string) => String.fromCharCode(parseInt(hex, 16)));
-  return Buffer.from(bytes, 'latin1').toString();
 }

@@ -1,7 +1,18 @@
+import { CLOBBERS_FLAG } from './call-masks.js';
+import { countRealignedStacks, LAYOUT_REMARKS_FLAG } from './frames.js';
 import { restoreFunctionOrder } from './function-order.js';
-import { countRealignedStacks, dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
-import { listedPasses, PassOrder, START, type Point } from './pass-order.js';
-import { targetArguments, type ToolTarget } from './target-flags.js';
+import { isOn, valueOfFlag } from './llc-flags.js';
+import { dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
+import { NEW_MANAGER_VERSION, newManagerFlag, suitsNewManager } from './new-pass-manager.js';
+import {
+  FRAME_PASS,
+  listedPasses,
+  LOAD_STORE_PASS,
+  PassOrder,
+  START,
+  type Point,
+} from './pass-order.js';
+import { targetArguments, tripleFor, type ToolTarget } from './target-flags.js';
 import type { ToolRunner } from '../llvm/tool-runner.js';
 
 /** LLVM IR at `START`, and MIR at any other point. */
@@ -10,57 +21,140 @@ export interface Code {
   readonly point: Point;
 }
 
+export interface Printed {
+  readonly output: string;
+  /** What llc wrote to standard error: frame layouts, and clobbered registers if asked for. */
+  readonly log: string;
+}
+
+export interface FinishOptions {
+  /** Allocates registers across calls, which is sound only in a run that sees every callee's end. */
+  readonly ipra?: boolean;
+  readonly clobbers?: boolean;
+  readonly encodings?: boolean;
+}
+
+const NO_IPRA = '-enable-ipra=false';
+
 /** Runs stretches of llc's pipeline on one file's code. */
 export class Llc {
   private constructor(
     private readonly runner: ToolRunner,
     private readonly flags: readonly string[],
-    private readonly file: string,
+    readonly file: string,
     readonly order: PassOrder,
   ) {}
 
-  static async start(runner: ToolRunner, target: ToolTarget, file: string): Promise<Llc> {
-    // Every run needs the chip, or the descriptor changes. What allocation learns of a callee's
-    // registers does not survive MIR, and a pass may change them.
+  static async start(
+    runner: ToolRunner,
+    target: ToolTarget,
+    userFlags: readonly string[],
+    file: string,
+  ): Promise<Llc> {
+    // Every run needs the chip, or the descriptor changes.
     const flags = [
-      `-mtriple=${target.triple}`,
+      `-mtriple=${tripleFor(runner.find('llc'), target)}`,
       ...targetArguments(target, target.addedFeatures),
-      '-O2',
-      '-enable-ipra=false',
+      ...userFlags,
     ];
-    const { stderr } = await runner.run('llc', [...flags, '-debug-pass=Arguments'], '', file);
+    const listing = [...flags, NO_IPRA, '-debug-pass=Arguments'];
+    const { stderr } = await runner.run('llc', listing, '', file);
     return new Llc(runner, flags, file, new PassOrder(stderr));
+  }
+
+  /** Whether llc alone would allocate registers across calls. */
+  get usesIpra(): boolean {
+    return isOn(valueOfFlag(this.flags, 'enable-ipra') ?? 'true');
   }
 
   /** What llc runs when it is asked for just the pass after that point. */
   async passesRunAt(point: Point): Promise<string[]> {
     const span = [this.order.flag('start', point), this.order.flag('stop', point + 1)];
-    const args = [...this.flags, '-debug-pass=Arguments', ...span];
-    return listedPasses((await this.runner.run('llc', args, '', this.file)).stderr);
+    return listedPasses((await this.run([NO_IPRA, '-debug-pass=Arguments', ...span], '')).log);
   }
 
   async toMir(code: Code, stop: Point): Promise<string> {
-    return dropUnreadableNames(await this.resume(code, [this.order.flag('stop', stop)]));
+    const { output } = await this.resume(code, [NO_IPRA, this.order.flag('stop', stop)]);
+    return dropUnreadableNames(output);
   }
 
-  toAssembly({ text, point }: Code, { encodings = false } = {}): Promise<string> {
+  /** Whether `allocate` can start there. Later on, llc attaches passes to others unseen. */
+  canAllocateFrom(point: Point): boolean {
+    const { order } = this;
+    return (
+      this.runner.find('llc').version === NEW_MANAGER_VERSION &&
+      point !== START &&
+      point <= order.after(LOAD_STORE_PASS) &&
+      suitsNewManager(order.passesBetween(point, order.before(FRAME_PASS)))
+    );
+  }
+
+  /** As `toMir` for a stretch through register allocation, but with all that llc alone would know. */
+  async allocate(code: Code, stop: Point, ipra: boolean): Promise<string> {
+    return dropUnreadableNames((await this.runNewManager(code, stop, ipra)).output);
+  }
+
+  /** The functions as `allocate` has them just before their frames are laid out. */
+  async beforeFrames(code: Code, stop: Point, ipra: boolean): Promise<string> {
+    return (await this.runNewManager(code, stop, ipra, FRAME_PASS)).log;
+  }
+
+  finish({ text, point }: Code, options: FinishOptions = {}): Promise<Printed> {
     const code = { text: point === START ? text : countRealignedStacks(text), point };
-    return this.resume(code, encodings ? ['-show-mc-encoding'] : []);
+    return this.resume(code, finishingFlags(options));
   }
 
   /** For the IR inside MIR, which llc's passes on IR have already been through. */
-  selectToAssembly(ir: string): Promise<string> {
-    return this.run(['-start-before=amdgpu-isel'], ir);
+  finishEmbedded(ir: string): Promise<Printed> {
+    return this.run([this.selectionFlag, ...finishingFlags({ ipra: true })], ir);
   }
 
-  private resume({ text, point }: Code, args: readonly string[]): Promise<string> {
+  async embeddedToMir(ir: string, stop: Point): Promise<string> {
+    const args = [this.selectionFlag, NO_IPRA, this.order.flag('stop', stop)];
+    return (await this.run(args, ir)).output;
+  }
+
+  private get selectionFlag(): string {
+    return `-start-before=${this.order.runs('irtranslator') ? 'irtranslator' : 'amdgpu-isel'}`;
+  }
+
+  private runNewManager(
+    { text, point }: Code,
+    stop: Point,
+    ipra: boolean,
+    printBefore?: string,
+  ): Promise<Printed> {
+    const passes = newManagerFlag(this.order.passesBetween(point, stop), ipra, printBefore);
+    // The verifier need not run after the passes, since it does whenever llc reads MIR.
+    const args = ['-x=mir', passes, '-disable-verify', ...(ipra ? [] : [NO_IPRA])];
+    return this.run(args, readable(text));
+  }
+
+  private resume({ text, point }: Code, args: readonly string[]): Promise<Printed> {
     if (point === START) return this.run(args, text);
-    const mir = restoreFunctionOrder(mendMirForLlc(text));
-    return this.run(['-x=mir', this.order.flag('start', point), ...args], mir);
+    return this.run(['-x=mir', this.order.flag('start', point), ...args], readable(text));
   }
 
-  private async run(args: readonly string[], input: string): Promise<string> {
-    const { stdout } = await this.runner.run('llc', [...this.flags, ...args], input, this.file);
-    return stdout.toString();
+  private async run(args: readonly string[], input: string): Promise<Printed> {
+    const { stdout, stderr } = await this.runner.run(
+      'llc',
+      [...this.flags, ...args],
+      input,
+      this.file,
+    );
+    return { output: stdout.toString(), log: stderr };
   }
+}
+
+function readable(mir: string): string {
+  return restoreFunctionOrder(mendMirForLlc(mir));
+}
+
+function finishingFlags({ ipra, clobbers, encodings }: FinishOptions): string[] {
+  return [
+    LAYOUT_REMARKS_FLAG,
+    ...(ipra ? [] : [NO_IPRA]),
+    ...(clobbers ? [CLOBBERS_FLAG] : []),
+    ...(encodings ? ['-show-mc-encoding'] : []),
+  ];
 }

@@ -14,6 +14,7 @@ import {
 } from '@gpuc/ir';
 import { assemble } from './assemble.js';
 import { Descent } from './descent.js';
+import { checkLlcFlags, valueOfFlag } from './llc-flags.js';
 import { Llc } from './llc.js';
 import { mendAssemblyForMc } from './mend-assembly.js';
 import { checkPausePoint } from './pause-points.js';
@@ -61,12 +62,25 @@ class LlvmLowering implements Lowering {
     const { runner, request } = this;
     const file = module.source.name;
     const target = toolTargetOf(module, request.options.target);
-    const llc = await Llc.start(runner, target, file);
+    const { llcFlags = [] } = request.options;
+    checkLlcFlags(llcFlags);
+    if (request.emit === 'obj') expectOneChip(target, file);
+    const llc = await Llc.start(runner, target, llcFlags, file);
+    this.warnOfIgnoredVersion(module, llcFlags);
     // A missing assembler should not come to light only after a long compilation.
     if (request.emit === 'obj') runner.find('llvm-mc');
     const descent = new Descent(llc, runner, request, module, firstPass);
     for (const pass of request.passes) await checkPausePoint(llc, pass);
     return (this.started = { descent, target, file });
+  }
+
+  private warnOfIgnoredVersion({ source }: Module, llcFlags: readonly string[]): void {
+    const given = valueOfFlag(llcFlags, 'amdhsa-code-object-version');
+    if (given === undefined) return;
+    const stated = Number(/!"amdhsa_code_object_version", i32 (\d+)/.exec(source.text)?.[1]) / 100;
+    if (Number.isNaN(stated) || stated === Number(given)) return;
+    const message = `the file is for code object version ${stated}, so version ${given} is ignored`;
+    this.runner.warn(message, source.name);
   }
 
   private emitAssembly(form: OutputForm, module: Module): Promise<Uint8Array> {
@@ -79,4 +93,10 @@ class LlvmLowering implements Lowering {
     const target = toolTargetOf(module, options.target);
     return assemble(this.runner, { text: module.print(), file, target }, options);
   }
+}
+
+function expectOneChip({ chip, otherChips }: ToolTarget, file: string): void {
+  if (otherChips.length === 0) return;
+  const message = `its functions are for different chips (${[chip, ...otherChips].join(', ')}), which one object can't hold`;
+  throw new GpucError('target', message, wholeFile(file));
 }

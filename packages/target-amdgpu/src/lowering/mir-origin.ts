@@ -1,5 +1,11 @@
 import { GpucError, wholeFile, type Module } from '@gpuc/ir';
-import { LOAD_STORE_PASS, WAIT_PASS, type PassOrder, type Point } from './pass-order.js';
+import {
+  FENCE_PASS,
+  LOAD_STORE_PASS,
+  WAIT_PASS,
+  type PassOrder,
+  type Point,
+} from './pass-order.js';
 
 const STAMP = /^# gpuc: llc resumes (before|after) (\S+)/m;
 const STAMP_LINE = /^# gpuc: llc resumes .*/m;
@@ -17,6 +23,10 @@ const ORDERED_ACCESS =
 export function stampMir(mir: string, point: Point, order: PassOrder): string {
   const stamp = `# gpuc: llc resumes ${order.describe(point)}`;
   return STAMP_LINE.test(mir) ? mir.replace(STAMP_LINE, stamp) : `${stamp}\n${mir}`;
+}
+
+export function isStamped(mir: string): boolean {
+  return STAMP.test(mir);
 }
 
 /** Where in llc's pipeline the user's MIR is from. Throws a `GpucError` if llc can't go on from it. */
@@ -39,13 +49,5 @@ export function originOfMir(module: Module, order: PassOrder): Point {
  * that is done again, which can only make them stronger.
  */
 function firstPassForAllocated(mir: string): string {
-  return ORDERED_ACCESS.test(mir) && !/CNT_soft /.test(mir) ? 'si-memory-legalizer' : WAIT_PASS;
-}
-
-/** The LLVM IR at the head of a MIR file; empty if it has none. */
-export function embeddedIr(mir: string): string {
-  const start = /^--- *\|.*\n/m.exec(mir);
-  if (start === null) return '';
-  const rest = mir.slice(start.index + start[0].length);
-  return rest.slice(0, /^(?:\.\.\.|---)/m.exec(rest)?.index);
+  return ORDERED_ACCESS.test(mir) && !/CNT_soft /.test(mir) ? FENCE_PASS : WAIT_PASS;
 }

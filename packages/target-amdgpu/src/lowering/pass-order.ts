@@ -7,8 +7,19 @@ export type Point = number;
 export const START: Point = -1;
 
 export const LOAD_STORE_PASS = 'si-load-store-opt';
+export const FRAME_PASS = 'prologepilog';
+export const FENCE_PASS = 'si-memory-legalizer';
 export const WAIT_PASS = 'si-insert-waitcnts';
 export const PEEPHOLE_PASS = 'si-pre-emit-peephole';
+
+/**
+ * Passes that llc leaves out at -O0, each with the one that it would follow. They keep their places
+ * in the order, so that a pass which stands in for one still has somewhere to run.
+ */
+const OPTIONAL_PASSES = [
+  [LOAD_STORE_PASS, 'localstackalloc'],
+  [PEEPHOLE_PASS, 'si-late-branch-lowering'],
+];
 
 /** Takes what `llc -debug-pass=Arguments` prints. */
 export function listedPasses(listing: string): string[] {
@@ -18,7 +29,8 @@ export function listedPasses(listing: string): string[] {
 
 /** The passes of the user's llc, in order. A pass that runs again is `NAME,1` the second time. */
 export class PassOrder {
-  private readonly names: readonly string[];
+  private readonly names: string[];
+  private readonly leftOut = new Set<string>();
 
   constructor(listing: string) {
     const runs = new Map<string, number>();
@@ -27,6 +39,15 @@ export class PassOrder {
       runs.set(name, earlier + 1);
       return earlier === 0 ? name : `${name},${earlier}`;
     });
+    for (const [name, previous] of OPTIONAL_PASSES) {
+      if (this.names.includes(name) || !this.names.includes(previous)) continue;
+      this.names.splice(this.names.indexOf(previous) + 1, 0, name);
+      this.leftOut.add(name);
+    }
+  }
+
+  runs(name: string): boolean {
+    return this.names.includes(name) && !this.leftOut.has(name);
   }
 
   /** `asker` names whoever wants the pass, for the error if llc has none of that name. */
@@ -47,22 +68,29 @@ export class PassOrder {
   }
 
   flag(verb: 'start' | 'stop', point: Point): string {
-    return `-${verb}-${this.describe(point).replace(' ', '=')}`;
+    const real = this.leftOut.has(this.names[point >> 1]) ? (point & ~1) - 1 : point;
+    return `-${verb}-${this.describe(real).replace(' ', '=')}`;
+  }
+
+  passesBetween(from: Point, to: Point): string[] {
+    return this.names.slice((from + 1) >> 1, (to + 1) >> 1).filter((name) => this.runs(name));
   }
 
   /** Whether llc does anything on the way from one point to the other. */
   hasPassBetween(from: Point, to: Point): boolean {
-    return (to + 1) >> 1 > (from + 1) >> 1;
+    return this.passesBetween(from, to).length > 0;
   }
 
   /** Why MIR can't hold all of llc's state at that point; undefined if it can. */
   obstacleAt(point: Point): string | undefined {
     if (point < this.after('finalize-isel')) return 'before instruction selection has finished';
-    const allocating = point > this.allocationStart && point < this.after('prologepilog');
+    const allocating = point > this.allocationStart && point < this.after(FRAME_PASS);
     return allocating ? 'between register allocation and frame layout (prologepilog)' : undefined;
   }
 
   get allocationStart(): Point {
-    return this.before('greedy');
+    return this.before(
+      this.names.find((name) => /^(?:greedy|regalloc\w+)$/.test(name)) ?? 'greedy',
+    );
   }
 }

@@ -3,7 +3,6 @@ import { describeWithLlvm } from '../../../../test/support/llvm.js';
 import { restoreDescriptors } from '../../src/lowering/descriptors.js';
 import {
   early,
-  errorOf,
   kernel,
   late,
   launchFactsOf,
@@ -11,6 +10,7 @@ import {
   llcObject,
   lower,
   outputOf,
+  sample,
 } from './support.js';
 
 const shader = (system) => `target triple = "amdgcn-${system}"
@@ -74,12 +74,20 @@ describeWithLlvm('descriptors after a pause', () => {
     expect(assembly).toBe(llc(shader(system), 'gfx1030'));
     const changed = assembly.replace(/(RSRC2\)': |47180\n\t\.long\t)\w+/, '$1777');
     const reference = { assembly, sameAllocation: true, mirDecides: false };
-    expect(() => restoreDescriptors(changed, reference, 'k')).toThrow(/RSRC2|register 0xb84c/);
+    expect(() => restoreDescriptors(changed, reference, 'k')).toThrow(/RSRC2/);
   });
 
-  it('are refused where a loss is not mended', async () => {
-    const forMesa = kernel('flat.ll').replace('amd-amdhsa', 'mesa-mesa3d');
-    expect(errorOf(await lower(forMesa, 'gfx1100', [late]))).toMatchObject({ rule: 'descriptor' });
+  it('have their user SGPRs restored in the registers of Mesa and PAL', async () => {
+    for (const name of ['gfx1100-mesa-kernel.ll', 'pal-callable.ll', 'dynamic-vgprs.ll']) {
+      const { lowered, direct } = sample(name);
+      expect(outputOf(await lowered([late]))).toBe(direct());
+    }
+  });
+
+  it('keep their named barriers', async () => {
+    const { lowered, direct } = sample('named-barriers.ll');
+    const counts = (assembly) => assembly.match(/^\t+\..*named_barrier.*/gm);
+    expect(counts(outputOf(await lowered([late])))).toEqual(counts(direct()));
   });
 
   it('are refused for any difference that is not a known loss', () => {
@@ -91,6 +99,7 @@ describeWithLlvm('descriptors after a pause', () => {
       [/user_sgpr_count \d+/, 'user_sgpr_count 16', /user_sgpr_count/],
       [/hidden_block_count_x/, 'hidden_none', /\.args/],
       [/\.private_segment_fixed_size: 0/, '.private_segment_fixed_size: 8', /fixed_size/],
+      [/(?<=private_seg_size, )0/, '4', /private_seg_size/],
       [/gfx942"/, 'gfx942:xnack+"', /amdgcn_target/],
     ]) {
       expect(() => restoreDescriptors(assembly.replace(from, to), reference, 'k')).toThrow(named);

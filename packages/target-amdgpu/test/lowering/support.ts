@@ -9,6 +9,25 @@ const folder = new URL('kernels/', import.meta.url);
 export const kernelNames = readdirSync(folder).sort();
 export const kernel = (name) => readFileSync(new URL(name, folder), 'utf8');
 
+const modules = new URL('modules/', import.meta.url);
+export const moduleNames = readdirSync(modules).sort();
+
+/** A module with the target that its `RUN:` line gives, and what llc alone makes of it. */
+export function sample(name) {
+  const text = readFileSync(new URL(name, modules), 'utf8');
+  const flags = /^; RUN: llc (.*)/.exec(text)[1].split(' ');
+  const flag = (key) => flags.find((each) => each.startsWith(`-${key}=`))?.split('=')[1];
+  const target = { triple: flag('mtriple'), cpu: flag('mcpu'), features: flag('mattr') };
+  return {
+    text,
+    target,
+    direct: (...more) => runTool('llc-22', [...flags, ...more], text).stdout,
+    lowered: (passes, rest = {}) => lower(text, undefined, passes, { target, ...rest }),
+  };
+}
+
+export const withoutComments = (assembly) => assembly.replace(/\s*;.*/g, '');
+
 /** A pass that changes nothing unless it is given a `run`. */
 export function idlePass(name, level, rest = {}) {
   return definePass({ name, summary: 'For tests', levels: [level], run() {}, ...rest });
@@ -17,6 +36,11 @@ export function idlePass(name, level, rest = {}) {
 /** They pause llc at the default places, and leave LLVM's own passes to run. */
 export const early = idlePass('early', 'machine-ssa');
 export const late = idlePass('late', 'machine');
+/** At the same place as `late`, but known to leave the registers alone. */
+export const lateCheck = idlePass('late-check', 'machine', {
+  check: true,
+  placement: { follows: 'si-memory-legalizer' },
+});
 
 export function lower(content, cpu, passes, { name = 'kernel.ll', ...rest } = {}) {
   return runPipeline({

@@ -101,6 +101,15 @@ describeWithLlvm("using LLVM's tools", () => {
     expect(await notes({ cpu: 'gfx1100', features: '+wavefrontsize64' })).toMatch(/front_size: 64/);
   });
 
+  it.each([
+    ['llc', 'k.ll', kernel('flat.ll'), 'gfx940', 'asm'],
+    ['llc', 'k.ll', 'define void @f() "target-cpu"="gfx941" { ret void }', 'gfx941', 'asm'],
+    ['llvm-mc', 'k.s', 'k:\n v_add_f32 v0, v1, v2\n s_endpgm\n', 'gfx941', 'obj'],
+  ])('refuses a chip that %s does not know', async (tool, name, text, chip, emit) => {
+    const { message } = errorOf(await lower(text, chip, [], { name, emit }));
+    expect(message).toBe(`${tool} from LLVM 22 does not know the chip '${chip}'`);
+  });
+
   it('reads bitcode', async () => {
     const bitcode = spawnSync('opt-22', ['-o', '-', '-f'], { input: kernel('flat.ll') }).stdout;
     const result = await lower(bitcode, 'gfx942', [], { name: 'flat.bc', emit: undefined });

@@ -48,11 +48,13 @@ const STATE_WRITE = /\$(?:exec|m0|flat_scr)[^=]*=|def\s[a-z\s-]*\$(?:exec|m0|fla
 
 class AmdgpuMemoryAccesses implements MemoryAccesses {
   private readonly finders: readonly ShapeFinder[];
+  private readonly mayOptimize: boolean;
   private readonly facts: (OpcodeFacts | undefined)[] = [];
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {
     const { chip } = subtarget;
     const mayReplay = chip.supportsXnack && subtarget.feature('xnack') !== false;
+    this.mayOptimize = subtarget.feature('load-store-opt') !== false;
     this.finders = [
       dsShapes(chip),
       scalarShapes(chip, mayReplay),
@@ -95,12 +97,12 @@ class AmdgpuMemoryAccesses implements MemoryAccesses {
   }
 
   formOf(instruction: MirInstruction): MergeForm | undefined {
-    return this.factsOf(instruction).shape?.merging?.form;
+    return this.mayOptimize ? this.factsOf(instruction).shape?.merging?.form : undefined;
   }
 
   splitAddresses(accesses: readonly MirInstruction[]): SplitAddress[] {
     const eligible = accesses.filter((access) => this.factsOf(access).hasVectorAddress);
-    if (eligible.length < 2) return [];
+    if (eligible.length < 2 || !this.mayOptimize) return [];
     return eligible.flatMap((access) => splitAddress(this.subtarget, access) ?? []);
   }
 
