@@ -8,6 +8,7 @@
  * addresses, so the rules about memory are warnings.
  */
 import { definePass, isSuppressed } from '@gpuc/ir';
+import { guardWaits } from './guard.js';
 import { explainWaits } from './report/explain.js';
 import { findingsOf } from './report/findings.js';
 import { sourcePolicy } from './analysis/rules.js';
@@ -28,6 +29,7 @@ export const checkWaits = definePass({
   options: { 'scalar-loads': scalarLoadsOption },
   capabilities,
   placement: { follows: 'si-insert-waitcnts' },
+  guard: guardWaits,
 
   run(func, context) {
     const program = readProgram(func, context);

@@ -22,6 +22,8 @@ import {
 } from '@gpuc/ir';
 import { emit, type Outcome } from './repair/emit.js';
 import { explainWaits } from './report/explain.js';
+import { everyHazard } from './analysis/every-hazard.js';
+import { plainFlow } from './analysis/flow.js';
 import { hoist } from './repair/hoist.js';
 import type { Program } from './analysis/program.js';
 import { recordOutcome, STATISTICS } from './report/record.js';
@@ -117,12 +119,17 @@ function repair(
 /** Undefined if the model sees no gain, or the new waits could not all be written. */
 function relax(program: Program, policy: Policy, sites: Sites): Outcome | undefined {
   const { problem: checked, solution: current } = analyse(program, policy);
-  const problem = { ...checked, forgetsNothing: true };
   // Only code that is right as it stands is relaxed.
   if (current.plan.size > 0) return undefined;
+  // Facts about paths may excuse a wait that is missing, but never one that is taken away.
+  const flow = plainFlow(program);
+  const isSplit = checked.flow.graph !== flow.graph;
+  const excused = new Set(isSplit ? everyHazard(program).map(({ step }) => step) : []);
+  const mends: Policy = (rule, step) => (step.exposed || !excused.has(step)) && policy(rule, step);
+  const problem = { program, flow, policy: mends, forgetsNothing: true };
   const model = new StallModel(program);
   const before = model.cost();
-  if (!sinkWaits(program, problem.flow, sites)) return undefined;
+  if (!sinkWaits(program, flow, sites)) return undefined;
   const solution = loosen(problem, leaveMacros(problem, solve(problem), sites, false));
   const isWritable = [...solution.plan.keys()].every((step) => sites.isOwnPlace(step));
   if (!isWritable || model.cost(solution.plan).stalls >= before.stalls) return undefined;

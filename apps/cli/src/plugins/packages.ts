@@ -15,6 +15,7 @@ const OFFERS: readonly Offer[] = [
   'passes',
   'checks',
   'explainers',
+  'guards',
   'targets',
   'triples',
   'formats',

@@ -27,6 +27,10 @@ export interface SourceEdits {
   obstacle(edit: EditKind, instruction: Instruction): string | undefined;
   /** What `replace` and `erase` would change: every expansion of its line, itself included. */
   copiesOf(instruction: Instruction): readonly Instruction[];
+  /** Whether a macro's or a repetition's argument is put into the instruction's line. */
+  takesArgument?(instruction: Instruction): boolean;
+  /** Whether `replace` with this text would keep every symbol and parameter that the line names. */
+  keepsNames?(instruction: Instruction, text: string): boolean;
   /**
    * The lines in its function that lead to the instruction and can take an insertion: the outermost
    * macro use first, its own line last. The instruction is directly behind a site if `before` is it.

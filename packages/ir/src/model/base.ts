@@ -18,7 +18,8 @@ export abstract class BaseInstruction implements Instruction {
 }
 
 export abstract class BaseBlock<I extends BaseInstruction> implements Block<I> {
-  index = -1;
+  // Not defined as a field, so that a format can put an accessor in its place.
+  declare index: number;
   first: I | undefined = undefined;
   last: I | undefined = undefined;
   private snapshot: I[] | undefined = undefined;
@@ -26,6 +27,10 @@ export abstract class BaseBlock<I extends BaseInstruction> implements Block<I> {
   abstract readonly name: string;
   abstract readonly function: Func;
   abstract readonly location: Location;
+
+  constructor() {
+    this.index = -1;
+  }
 
   get instructions(): readonly I[] {
     if (this.snapshot === undefined) {
@@ -62,6 +67,11 @@ export abstract class BaseBlock<I extends BaseInstruction> implements Block<I> {
     else previous.next = next;
     if (next === undefined) this.last = previous;
     else next.previous = previous;
+    this.snapshot = undefined;
+  }
+
+  /** For a format that has relinked instructions by itself. */
+  protected dropSnapshot(): void {
     this.snapshot = undefined;
   }
 

@@ -86,4 +86,21 @@ export interface Module<F extends Func = Func> {
   verify(): Diagnostic[];
   /** Called before any pass runs, for a format whose control flow depends on the target. */
   bind?(target: Target): void;
+  /**
+   * For a format that edits text rather than instructions: reads `text`, the module's output, and
+   * throws a `GpucError` unless it is the edited program with every branch and address as it was.
+   * Undefined if the text is the input's.
+   */
+  reread?(text: string): Rereading | undefined;
+}
+
+/** A fresh reading of an edited module's text. */
+export interface Rereading {
+  readonly output: Module;
+  /** The functions of `output` that the edits changed. */
+  readonly changed: readonly Func[];
+  /** An instruction of `output` in a fresh reading of the input; undefined if an edit added it. */
+  originalOf(instruction: Instruction): Instruction | undefined;
+  /** Where an instruction of `output` stands in the input, or was put. */
+  locationOf(instruction: Instruction): Location;
 }

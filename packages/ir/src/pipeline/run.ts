@@ -10,6 +10,7 @@ import { wholeFile } from '../source/source-file.js';
 import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
 import { planPipeline, type PipelineStep } from './plan.js';
+import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
 import { describeStep, runPass, type PassOutcome } from './run-pass.js';
 import { noTarget, selectTarget } from './select-target.js';
@@ -111,10 +112,12 @@ class PipelineRun {
     const lowers = emit !== undefined && emit !== 'none' && emit !== module.format;
     let output: string | Uint8Array | undefined;
     let splices: Splice[] | undefined;
-    if (lowers) output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
-    else if (emit !== 'none') {
+    if (lowers) {
+      if (module.reread) await this.provenText(facts, undefined);
+      output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
+    } else if (emit !== 'none') {
       splices = splicesOf(module);
-      output = splices ? applySplices(module.source.text, splices) : module.print();
+      output = await this.provenText(facts, splices);
     }
     const isEdit = module === input && !lowers;
     return {
@@ -137,6 +140,23 @@ class PipelineRun {
     this.diagnostics.push(diagnostic);
     this.request.observer?.reported?.(diagnostic);
   };
+
+  /** The module's text, unless its edits would do harm. */
+  private async provenText(facts: ModuleFacts, splices: Splice[] | undefined): Promise<string> {
+    const { module } = facts;
+    try {
+      const text = splices ? applySplices(module.source.text, splices) : module.print();
+      await proveEdits(this.registry, facts, text, this.report);
+      return text;
+    } catch (error) {
+      if (!isGpucError(error) || error.diagnostic.rule !== 'unsafe-edit') throw error;
+      const { rule, message, location, notes = [] } = error.diagnostic;
+      const editors = this.steps.filter((_, index) => this.outcomes[index].changed);
+      const blamed = editors.map((step) => ({ message: `${describeStep(step)} made edits` }));
+      const outcome = { message: 'nothing is written for this file' };
+      throw new GpucError(rule, message, location, [...notes, ...blamed, outcome]);
+    }
+  }
 
   private async factsAbout(module: Module): Promise<ModuleFacts> {
     const flags = this.request.target ?? {};

@@ -18,6 +18,12 @@ export class TargetSelection {
     private readonly report: (diagnostic: Diagnostic) => void,
   ) {}
 
+  /** The same target, for another reading of the same file. Its warnings have been given. */
+  for(module: Module): TargetSelection {
+    if (this.found !== undefined) module.bind?.(this.found.item);
+    return new TargetSelection(this.found, module, this.flags, () => undefined);
+  }
+
   /** What the file says wins; the flags supply the rest. */
   specOf({ targetSpec: stated }: Func | Module): TargetSpec {
     const { flags } = this;

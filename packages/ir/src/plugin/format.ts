@@ -13,6 +13,8 @@ export interface ReadOptions {
   readonly llvmPath?: string;
   /** For each run of `llc` that lowers the module: `-O3`, `-amdhsa-code-object-version=5`. */
   readonly llcFlags?: readonly string[];
+  /** Told of the path of each file that the input includes. */
+  readonly onInclude?: (path: string) => void;
   /** Told of each external command before it runs. */
   readonly onCommand?: (command: readonly string[]) => void;
 }

@@ -75,6 +75,18 @@ export interface Explanation {
   readonly steps: readonly ExplanationStep[];
 }
 
+/** Something that may go wrong at an instruction; see `Pass.guard`. */
+export interface PossibleHazard {
+  readonly at: Instruction;
+  /** Tells it from the instruction's other hazards. It must not depend on positions in the code. */
+  readonly cause: string;
+  readonly rule: string;
+  readonly severity: 'error' | 'warning';
+  /** The instruction that it collides with. */
+  readonly earlier?: Instruction;
+  describe(): string;
+}
+
 export type Statistics = Readonly<Record<string, number>>;
 
 export interface Pass<Schema extends OptionSchema = OptionSchema> {
@@ -98,6 +110,11 @@ export interface Pass<Schema extends OptionSchema = OptionSchema> {
   summarize?(statistics: Statistics): string;
   /** Serves `print<NAME>` in a pipeline. */
   print?(func: Func, context: PassContext<OptionValues<Schema>>): string;
+  /**
+   * Lists every hazard of the function, with no facts about paths and none left out as a repeat.
+   * Whatever the pipeline, edited assembly is refused if it has one that the input lacks.
+   */
+  guard?(func: Func, context: AnalysisContext): readonly PossibleHazard[];
   /** Serves `gpuc explain`. Undefined if the function has no such value, or nothing to say. */
   explain?(
     func: Func,

@@ -21,6 +21,8 @@ export interface PluginManifest {
   readonly checks?: readonly string[];
   /** Those of its passes that serve `gpuc explain`. */
   readonly explainers?: readonly string[];
+  /** Those of its passes that have a `guard`. */
+  readonly guards?: readonly string[];
   readonly targets?: readonly string[];
   /** Its targets' architectures. */
   readonly triples?: readonly string[];
@@ -51,6 +53,7 @@ export function manifestOf({ apiVersion, passes, targets, formats }: Plugin): Pl
     passes: passes?.map((pass) => pass.name),
     checks: passes?.filter((pass) => pass.check).map((pass) => pass.name),
     explainers: passes?.filter((pass) => 'explain' in pass).map((pass) => pass.name),
+    guards: passes?.filter((pass) => 'guard' in pass).map((pass) => pass.name),
     targets: targets?.map((target) => target.name),
     triples: targets?.flatMap((target) => target.architectures),
     formats: formats?.map((format) => format.name),

@@ -101,7 +101,9 @@ class Writer {
     if (!waitsForAnything(taken)) return;
     const mayShare = wait === step.instruction || !sites.isOwnPlace(step);
     if (!sites.isOwnWait(wait) && !(mayShare && sites.isUniformWait(wait))) return;
-    this.program.func.replace(wait, facts.withCounts(wait, stricter(written, taken)));
+    const text = facts.withCounts(wait, stricter(written, taken));
+    if (!sites.canRespell(wait, text)) return;
+    this.program.func.replace(wait, text);
     for (let i = 0; i < owed.length; i++) if (taken[i] !== NO_WAIT) owed[i] = NO_WAIT;
     this.note('tightened', wait);
   }

@@ -37,7 +37,7 @@ export class Sites {
   /** Whether the wait can be rewritten, and no other with it. */
   isOwnWait(wait: Instruction): boolean {
     if (this.edits === undefined) return true;
-    return !this.edits.obstacle('replace', wait) && this.isSingle(wait) && !takesArgument(wait);
+    return !this.edits.obstacle('replace', wait) && this.isSingle(wait) && !namesParameter(wait);
   }
 
   /** Whether the wait can be rewritten without weakening another expansion of its line. */
@@ -53,8 +53,20 @@ export class Sites {
     );
   }
 
+  /** Whether the wait can get this text and keep its symbols and its macro's parameters. */
+  canRespell(wait: Instruction, text: string): boolean {
+    return this.edits?.keepsNames?.(wait, text) ?? true;
+  }
+
+  /** Whether that holds for the strictest count on this counter. */
+  canTighten(wait: Instruction, counter: number): boolean {
+    const { facts } = this.program;
+    const counts = facts.effects(wait).wait?.with(counter, 0);
+    return counts === undefined || this.canRespell(wait, facts.withCounts(wait, counts));
+  }
+
   canErase(wait: Instruction): boolean {
-    return !this.edits?.obstacle('erase', wait);
+    return !this.edits?.obstacle('erase', wait) && !this.edits?.takesArgument?.(wait);
   }
 
   private isSingle(instruction: Instruction): boolean {
@@ -66,7 +78,7 @@ export class Sites {
   }
 }
 
-/** Rewriting such a wait would make its macro ignore what it is given. */
-function takesArgument({ location }: Instruction): boolean {
+/** Such a wait is the macro's user's to choose, so a need is better met at the use. */
+function namesParameter({ location }: Instruction): boolean {
   return location.macroStack?.at(-1)?.position.sourceLine?.includes('\\') ?? false;
 }

@@ -20,7 +20,12 @@ const MOST_BLOCKS_UP = 16;
 export function preferTightening(problem: Problem, solution: Solution, sites: Sites): Solution {
   const { program } = problem;
   return moveNeeds(problem, solution, (step, hazard) =>
-    waitToTighten(program, step, hazard, (wait) => sites.isOwnWait(wait)),
+    waitToTighten(
+      program,
+      step,
+      hazard,
+      (wait) => sites.isOwnWait(wait) && sites.canTighten(wait, hazard.kind.counter),
+    ),
   );
 }
 
@@ -50,7 +55,12 @@ export function leaveMacros(
   }
   if (!repairs) return solution;
   const inBody: Chooser = (step, hazard) =>
-    waitToTighten(problem.program, step, hazard, (wait) => sites.isUniformWait(wait));
+    waitToTighten(
+      problem.program,
+      step,
+      hazard,
+      (wait) => sites.isUniformWait(wait) && sites.canTighten(wait, hazard.kind.counter),
+    );
   return moveNeeds(problem, solution, shared(inBody));
 }
 

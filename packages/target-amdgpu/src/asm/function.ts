@@ -10,8 +10,29 @@ import type { AsmBlock, AsmEntry, AsmFunction, AsmFunctionKind } from './types.j
 const NO_BLOCKS: readonly CodeBlock[] = [];
 const NO_FIELDS: ReadonlyMap<string, number> = new Map();
 
+/** Shared by a block's instructions, so that a split can give most of them a new block at once. */
+export interface Membership {
+  block: CodeBlock;
+}
+
 export class CodeBlock extends BaseBlock<CodeInstruction> implements AsmBlock {
+  static {
+    // Splits renumber blocks only once a number is asked for.
+    Object.defineProperty(this.prototype, 'index', {
+      get(this: CodeBlock): number {
+        this.function.listSplits();
+        return this.listedAt;
+      },
+      set(this: CodeBlock, index: number): void {
+        this.listedAt = index;
+      },
+    });
+  }
+
   readonly function: CodeFunction;
+  membership: Membership = { block: this };
+  /** Its index when the blocks were last listed; for one split off since, that of its origin. */
+  listedAt = -1;
   /** Where its last instruction may send control, besides `fallsTo`. */
   targets = NO_BLOCKS;
   fallsTo: CodeBlock | undefined = undefined;
@@ -40,6 +61,24 @@ export class CodeBlock extends BaseBlock<CodeInstruction> implements AsmBlock {
     return this.start.address;
   }
 
+  /** Hands `first` and what follows it to an empty block, in time for the shorter of the two parts. */
+  moveFrom(first: CodeInstruction, tail: CodeBlock): void {
+    const last = first.previous;
+    let [back, ahead]: (CodeInstruction | undefined)[] = [last, first];
+    while (back !== undefined && ahead !== undefined) [back, ahead] = [back.previous, ahead.next];
+    [tail.first, tail.last, this.last] = [first, this.last, last];
+    first.previous = undefined;
+    if (last === undefined) this.first = undefined;
+    else last.next = undefined;
+    this.dropSnapshot();
+    const shorter = back === undefined ? this : tail;
+    if (shorter === this) {
+      [tail.membership, this.membership] = [this.membership, { block: this }];
+      tail.membership.block = tail;
+    }
+    for (let at = shorter.first; at !== undefined; at = at.next) at.block = shorter;
+  }
+
   private get label(): Label | undefined {
     if (this.start === this.function.start) return this.function.label;
     return this.function.module.program.labelsBefore(this.start.index).at(-1);
@@ -48,7 +87,6 @@ export class CodeBlock extends BaseBlock<CodeInstruction> implements AsmBlock {
 
 export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> implements AsmFunction {
   readonly name: string;
-  readonly blocks: CodeBlock[] = [];
   readonly entries: AsmEntry[] = [];
   readonly descriptor: ReadonlyMap<string, number>;
   readonly targetSpec: TargetSpec;
@@ -57,7 +95,7 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   /** A call in this file leaves its return address in another register than LLVM's convention does. */
   hasOwnLink = false;
   private jumpsTo: Map<CodeBlock, CodeBlock[]> | undefined = undefined;
-  private batches = 0;
+  private readonly listed: CodeBlock[] = [];
   /** The lowest index of a block with a `splitOff`. */
   private firstSplit = Infinity;
 
@@ -72,6 +110,11 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
     this.descriptor = declarations.get(this.name)?.descriptor ?? NO_FIELDS;
     const features = [stated.features, ...featuresOf(this.descriptor)].filter(Boolean).join(',');
     this.targetSpec = features === '' ? stated : { ...stated, features };
+  }
+
+  get blocks(): CodeBlock[] {
+    this.listSplits();
+    return this.listed;
   }
 
   get kind(): AsmFunctionKind {
@@ -118,18 +161,12 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   }
 
   inBatch(edit: () => void): void {
-    this.batches++;
-    try {
-      edit();
-    } finally {
-      if (--this.batches === 0) this.listSplits();
-    }
+    edit();
   }
 
   /** A block's successors, or a superset of its predecessors that edits don't have to rebuild. */
   neighboursOf(block: CodeBlock, way: 'previous' | 'next'): readonly CodeBlock[] {
     if (way === 'next') return block.fallsTo ? [...block.targets, block.fallsTo] : block.targets;
-    this.listSplits();
     if (this.jumpsTo === undefined) {
       this.jumpsTo = new Map();
       for (const from of this.blocks) for (const to of from.targets) this.noteJump(from, to);
@@ -156,29 +193,23 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   splitAt(first: CodeInstruction, isTarget: boolean): CodeBlock {
     const head = first.block;
     const tail = new CodeBlock(this, first, isTarget);
-    for (let at: CodeInstruction | undefined = first; at !== undefined;) {
-      const next: CodeInstruction | undefined = at.next;
-      head.unlink(at);
-      tail.link(at);
-      at = next;
-    }
+    head.moveFrom(first, tail);
     [tail.targets, tail.fallsTo] = [head.targets, head.fallsTo];
     [head.targets, head.fallsTo] = [NO_BLOCKS, tail];
     for (const target of tail.targets) this.noteJump(tail, target);
-    [tail.index, tail.splitOff, head.splitOff] = [head.index, head.splitOff, tail];
-    this.firstSplit = Math.min(this.firstSplit, head.index);
-    if (this.batches === 0) this.listSplits();
+    [tail.listedAt, tail.splitOff, head.splitOff] = [head.listedAt, head.splitOff, tail];
+    this.firstSplit = Math.min(this.firstSplit, head.listedAt);
     this.changed(true);
     return tail;
   }
 
-  private listSplits(): void {
+  listSplits(): void {
     if (this.firstSplit === Infinity) return;
-    for (const head of this.blocks.splice(this.firstSplit)) {
+    for (const head of this.listed.splice(this.firstSplit)) {
       for (let block: CodeBlock | undefined = head; block !== undefined;) {
         const next: CodeBlock | undefined = block.splitOff;
         block.splitOff = undefined;
-        block.index = this.blocks.push(block) - 1;
+        block.listedAt = this.listed.push(block) - 1;
         block = next;
       }
     }

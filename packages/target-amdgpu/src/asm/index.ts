@@ -1,10 +1,17 @@
-import { sourceEditsCapability, type Format } from '@gpuc/ir';
+import { createSourceFile, sourceEditsCapability } from '@gpuc/ir';
+import type { Format, ReadOptions, SourceFile } from '@gpuc/ir';
 import type { Provider } from '../machine/subtarget.js';
 import { isCodeObject, readCodeObject } from './binary/code-object.js';
 import { isListing, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';
 import { looksLikeAssembly, readSource } from './read.js';
 import { isAsmModule } from './types.js';
+
+function readAssembly(source: SourceFile, options: ReadOptions): CodeModule {
+  const readAgain = (text: string): CodeModule =>
+    readAssembly(createSourceFile(source.name, text), options);
+  return new CodeModule(readSource(source, options), readAgain);
+}
 
 /** Listings come first, since they are often saved as `.s` too. */
 export const assemblyFormats: readonly Format[] = [
@@ -18,7 +25,7 @@ export const assemblyFormats: readonly Format[] = [
     name: 'asm',
     extensions: ['.s', '.asm', '.inc'],
     recognises: looksLikeAssembly,
-    read: (source, options) => new CodeModule(readSource(source, options)),
+    read: readAssembly,
   },
   {
     name: 'code-object',

@@ -1,7 +1,14 @@
-import { isGpucError, type Diagnostic, type SourceFile, type TargetSpec } from '@gpuc/ir';
+import {
+  isGpucError,
+  type Diagnostic,
+  type Rereading,
+  type SourceFile,
+  type TargetSpec,
+} from '@gpuc/ir';
 import type { CodeInstruction } from './code/instruction.js';
 import type { Program } from './code/program.js';
 import { Editor } from './edit/editor.js';
+import { proveEdits, Reach } from './edit/proof/index.js';
 import { partition } from './flow/partition.js';
 import { copySubroutines } from './flow/subroutines.js';
 import { FlowWalk } from './flow/walk.js';
@@ -19,8 +26,15 @@ export class CodeModule implements AsmModule {
   /** For an instruction of a local subroutine, its twins in the copies made for other calls. */
   readonly twins: ReadonlyMap<CodeInstruction, readonly CodeInstruction[]>;
   private cachedEditor: Editor | undefined = undefined;
+  private cachedReach: Reach | undefined = undefined;
+  /** The text that `print` gave last, with its reading, which the host asks for next. */
+  private proven: { text: string; rereading: Rereading | undefined } | undefined = undefined;
 
-  constructor(readonly program: Program) {
+  /** `readAgain` reads another text in the file's place. Only source has it. */
+  constructor(
+    readonly program: Program,
+    private readonly readAgain?: (text: string) => CodeModule,
+  ) {
     program.close();
     this.source = program.source;
     this.opcodes = program.opcodes;
@@ -31,11 +45,27 @@ export class CodeModule implements AsmModule {
   }
 
   get editor(): Editor {
-    return (this.cachedEditor ??= new Editor(this));
+    return (this.cachedEditor ??= new Editor(this, this.reach.pc));
+  }
+
+  /** The editor asks for it first, so it is always taken before any edit. */
+  private get reach(): Reach {
+    return (this.cachedReach ??= new Reach(this));
   }
 
   print(): string {
-    return this.cachedEditor?.print() ?? this.source.text;
+    const text = this.cachedEditor?.print() ?? this.source.text;
+    this.proven = { text, rereading: this.reread(text) };
+    return text;
+  }
+
+  reread(text: string): Rereading | undefined {
+    const { proven, readAgain } = this;
+    this.proven = undefined;
+    if (proven?.text === text) return proven.rereading;
+    const isAsRead = text === this.source.text && this.cachedEditor?.hasEdits !== true;
+    if (isAsRead || readAgain === undefined) return undefined;
+    return proveEdits(this.reach, this.editor, text, readAgain);
   }
 
   verify(): Diagnostic[] {

@@ -132,8 +132,8 @@ export interface AsmFunction extends Func<AsmInstruction, AsmBlock> {
   labelBefore(instruction: AsmInstruction): string;
 
   /**
-   * Makes many edits that split blocks, in linear time. The function's `blocks` and `graph`, and each
-   * block's `index` and neighbours, must not be read until it returns.
+   * Makes the edits, which are as quick without it: splits renumber the blocks only when `blocks`,
+   * `graph`, or a block's `index` or neighbours are next read.
    */
   inBatch(edit: () => void): void;
 }

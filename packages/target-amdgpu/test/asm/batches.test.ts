@@ -27,3 +27,28 @@ it.each([
   expect(func.blocks).toHaveLength(11);
   expect(graphOf(module)).toEqual(graphOf(read(module.print())));
 });
+
+it.each([
+  ['forwards', (all) => all],
+  ['backwards', (all) => all.toReversed()],
+])('labels a long block %s without moving or renumbering it each time', (_, order) => {
+  const size = 2000;
+  const module = read(lines('f:', 'v_nop\n'.repeat(size), 's_endpgm'));
+  const [func] = module.functions;
+  const all = instructionsOf(module);
+  let writes = 0;
+  const counting = (object, field) => {
+    let value = object[field];
+    Object.defineProperty(object, field, {
+      get: () => value,
+      set: (given) => ((value = given), writes++),
+    });
+  };
+  for (const instruction of all) counting(instruction, 'membership');
+  for (const instruction of order(all)) {
+    func.labelBefore(instruction);
+    counting(instruction.block, 'listedAt');
+  }
+  expect(all.map(({ block }) => block.index)).toEqual([...all.keys()]);
+  expect(writes).toBeLessThan(4 * size);
+});

@@ -1,7 +1,7 @@
 import type { ControlFlow, Location } from '@gpuc/ir';
 import type { BaseInstruction } from '@gpuc/ir/format';
 import { locate, placed, Origin, type Frame } from '../expand/origin.js';
-import type { CodeBlock } from '../function.js';
+import type { CodeBlock, Membership } from '../function.js';
 import type { Decoded } from '../syntax/operands.js';
 import type { AsmInstruction, AsmModifier, AsmOperand, AsmOperation } from '../types.js';
 import type { Program } from './program.js';
@@ -44,8 +44,7 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
   next: this | undefined = undefined;
   /** Its place among the program's items; for an inserted one, that of the item it precedes. */
   index = -1;
-  /** Unset in padding that no path reaches. */
-  block = undefined as unknown as CodeBlock;
+  membership: Membership | undefined = undefined;
   flow: ControlFlow;
   private cached: Decoded | undefined = undefined;
   private details: Details | undefined = undefined;
@@ -73,6 +72,15 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
     const instruction = new CodeInstruction(program, program.opcodeId(opcode), time, 0, 0);
     instruction.details = detailsOf(text, origin, frame);
     return instruction;
+  }
+
+  /** Unset in padding that no path reaches. */
+  get block(): CodeBlock {
+    return this.membership?.block as CodeBlock;
+  }
+
+  set block(block: CodeBlock) {
+    this.membership = block.membership;
   }
 
   get opcode(): string {

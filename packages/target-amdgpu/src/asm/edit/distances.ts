@@ -7,8 +7,9 @@ import type { Span } from '../flow/addresses.js';
 import type { CodeModule } from '../module.js';
 import { lastWhere } from '../search.js';
 import { writtenText } from './line-changes.js';
+import { isAccessSpan, type AccessSpan } from './pc-uses.js';
 import type { Slots } from './slots.js';
-import { addTo, operandRanges, respellOperand } from './spelling.js';
+import { addTo, offsetRange, operandRanges, put, respellOperand } from './spelling.js';
 
 /** The spans that one written operand spells: several if its line is expanded or reached often. */
 interface Group {
@@ -32,10 +33,11 @@ export class Distances {
   constructor(
     private readonly module: CodeModule,
     private readonly slots: Slots,
+    accesses: readonly AccessSpan[],
     isWritable: (instruction: CodeInstruction) => boolean,
   ) {
     const byOrigin = new Map<Origin, Map<number, Group>>();
-    for (const span of module.walk.tracker.spans) {
+    for (const span of [...module.walk.tracker.spans, ...accesses]) {
       const { instruction } = span;
       const groups = byOrigin.get(instruction.origin) ?? new Map<number, Group>();
       byOrigin.set(instruction.origin, groups);
@@ -99,8 +101,8 @@ export class Distances {
         const { origin, encoded } = instruction;
         if (amount !== 0)
           texts.set(origin, rewrite(texts.get(origin) ?? textOf(origin), span, amount));
-        if (encoded !== undefined || span.unit === 4 || (amount === 0 && !sizes.has(instruction)))
-          continue;
+        const hasFixedSize = encoded !== undefined || span.unit === 4 || isAccessSpan(span);
+        if (hasFixedSize || (amount === 0 && !sizes.has(instruction))) continue;
         const text = respellOperand(instruction.text, operand, (old) => addTo(old, amount, 32));
         const { opcode, frame, time } = instruction;
         const size = sizeOf(CodeInstruction.from(program, opcode, text, origin, frame, time), chip);
@@ -114,11 +116,20 @@ export class Distances {
 
   private amountFor(group: Group, layout: () => Layout): number {
     const [amount, ...others] = group.spans.map((span) => this.stretchOf(span, layout) / span.unit);
-    const [{ instruction, operand, unit }] = group.spans;
+    const [span] = group.spans;
+    const { instruction, operand, unit } = span;
     const same = others.every((other) => other === amount);
     if (same && amount === 0) return 0;
     if (!group.rewritable) throw unkeepable(instruction, "it can't be rewritten");
     if (!same || !this.coversLine(group)) throw unkeepable(instruction, 'its uses would differ');
+    if (isAccessSpan(span)) {
+      const { offset, field } = span;
+      const fits =
+        offset + amount >= Math.min(field.least, offset) &&
+        offset + amount <= Math.max(field.most, offset);
+      if (!fits) throw unkeepable(instruction, 'its offset may not hold the new one');
+      return amount;
+    }
     const old = instruction.operands[operand];
     if (unit === 4 && old.kind === 'immediate') {
       const bytes = (((old.value << 16) >> 16) + amount) * 4;
@@ -128,10 +139,14 @@ export class Distances {
     return amount;
   }
 
-  private stretchOf({ from, to, instruction }: Span, layout: () => Layout): number {
+  private stretchOf(span: Span, layout: () => Layout): number {
+    const { from, to, instruction } = span;
     if (to !== 'self') {
       const old = this.module.program.layout;
       const moved = ({ index }: Point): number => layout().starts[index] - old.starts[index];
+      // A jump runs what is inserted at its target, but an access must find the same bytes.
+      if (isAccessSpan(span))
+        return layout().addresses[to.index] - old.starts[to.index] - moved(from);
       // A jump into padding goes on to what follows it, and the padding itself may shrink.
       if (to.extra > 0 && this.module.program.items[to.index].kind === 'padding') {
         const shrunk = layout().starts[to.index + 1] - layout().starts[to.index] < to.extra;
@@ -175,8 +190,9 @@ export function unkeepable(instruction: CodeInstruction, why: string): GpucError
 }
 
 /** The indices, from the first up to the second, ahead of which new code lengthens the span. */
-function stretchedBy({ from, to, instruction }: Span): [number, number] {
-  const end = to === 'self' ? instruction.index + 1 : to.index;
+function stretchedBy(span: Span): [number, number] {
+  const { from, to, instruction } = span;
+  const end = to === 'self' ? instruction.index + 1 : to.index + (isAccessSpan(span) ? 1 : 0);
   return [Math.min(from.index, end), Math.max(from.index, end)];
 }
 
@@ -189,6 +205,9 @@ function isSpelled(span: Span): boolean {
   const { instruction, unit } = span;
   const written = writtenText(instruction.origin);
   const ranges = operandRanges(written);
+  if (isAccessSpan(span)) {
+    return span.isOnEveryPath && !instruction.encoded && offsetIn(written, span) !== undefined;
+  }
   if (instruction.encoded === undefined) {
     const count = instruction.operands.length;
     return ranges.length === count && operandRanges(instruction.text).length === count;
@@ -199,12 +218,28 @@ function isSpelled(span: Span): boolean {
   return /^0x[\da-f]+$|^[1-9]\d*$/i.test(written.slice(word.start, word.end));
 }
 
+function offsetIn(
+  written: string,
+  { instruction, operand }: AccessSpan,
+): ReturnType<typeof offsetRange> {
+  const isSpelledOut = operandRanges(written).length === instruction.operands.length;
+  return operand < 0 || isSpelledOut
+    ? offsetRange(written, operand, instruction.modifiers)
+    : undefined;
+}
+
 function isLiteral({ instruction, operand }: Span): boolean {
   const { start, end } = operandRanges(instruction.text)[operand];
   return instruction.text.slice(start, end).includes('0x');
 }
 
 function rewrite(written: string, span: Span, amount: number): string {
+  if (isAccessSpan(span)) {
+    const range = offsetIn(written, span);
+    if (range === undefined)
+      throw unkeepable(span.instruction, 'an edit has taken its offset away');
+    return put(written, range, addTo(written.slice(range.start, range.end), amount, 32));
+  }
   const bits = span.unit === 4 ? 16 : 32;
   if (span.instruction.encoded === undefined) {
     return respellOperand(written, span.operand, (old) => addTo(old, amount, bits));

@@ -3,6 +3,7 @@ import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { sizeOf } from '../code/sizes.js';
 import type { Origin } from '../expand/origin.js';
 import type { CodeModule } from '../module.js';
+import type { Decoded } from '../syntax/operands.js';
 import { Branches } from './branches.js';
 import { Distances } from './distances.js';
 import { keepsDistance } from './hazards.js';
@@ -10,9 +11,11 @@ import { clauseLength, clauseOver, clauseText, delayOver, delayText, isHint } fr
 import { Islands } from './islands.js';
 import { LineChange, printChanges, writtenText, type AddedLine } from './line-changes.js';
 import { lineObstacle, Obstacles } from './obstacles.js';
+import type { PcUses } from './pc-uses.js';
+import type { Requests } from './proof/stream.js';
 import { Sites, type Site } from './sites.js';
 import { Slots } from './slots.js';
-import { respell } from './spelling.js';
+import { hasSubstitution, keepsNames, respell } from './spelling.js';
 
 const BRANCH_OBSTACLE = 'a branch is changed by erasing it and inserting another';
 
@@ -20,7 +23,8 @@ const BRANCH_OBSTACLE = 'a branch is changed by erasing it and inserting another
  * Edits a module by editing lines of its source. Each change to a line is made to all of its
  * expansions in the model, and to the clauses and delays around them.
  */
-export class Editor implements SourceEdits {
+export class Editor implements SourceEdits, Requests {
+  readonly replaced = new Map<CodeInstruction, Decoded>();
   private readonly changes = new Map<Origin, LineChange>();
   private readonly added = new Map<CodeInstruction, AddedLine>();
   private readonly slots: Slots;
@@ -31,14 +35,30 @@ export class Editor implements SourceEdits {
   private readonly hasHints: boolean;
   private hasErased = false;
 
-  constructor(private readonly module: CodeModule) {
+  constructor(
+    private readonly module: CodeModule,
+    pc: PcUses,
+  ) {
     const changeOf = (origin: Origin): LineChange => this.changeOf(origin);
     this.slots = new Slots(module);
-    this.distances = new Distances(module, this.slots, (at) => !lineObstacle(module, at.origin));
-    this.obstacles = new Obstacles(module, this.slots, this.distances);
+    this.distances = new Distances(
+      module,
+      this.slots,
+      pc.spans,
+      (at) => !lineObstacle(module, at.origin),
+    );
+    this.obstacles = new Obstacles(module, this.slots, this.distances, pc.unfollowed);
     this.sites = new Sites(this.slots, this.obstacles, this.added, changeOf);
     this.branches = new Branches(module.program);
     this.hasHints = module.opcodes.includes('s_clause') || module.opcodes.includes('s_delay_alu');
+  }
+
+  get hasEdits(): boolean {
+    return this.changes.size > 0;
+  }
+
+  insertedAt(index: number): readonly CodeInstruction[] {
+    return this.slots.insertedAt(index);
   }
 
   obstacle(edit: EditKind, instruction: CodeInstruction): string | undefined {
@@ -68,6 +88,22 @@ export class Editor implements SourceEdits {
     return copies.filter((copy) => copy.block !== undefined);
   }
 
+  takesArgument(instruction: CodeInstruction): boolean {
+    const { frame, encoded, origin, text } = instruction;
+    if (frame === undefined || this.added.has(instruction)) return false;
+    if (encoded !== undefined || this.replaced.has(instruction))
+      return this.textOf(origin).includes('\\');
+    return hasSubstitution(writtenText(origin), text);
+  }
+
+  keepsNames(instruction: CodeInstruction, text: string): boolean {
+    if (this.added.has(instruction)) return true;
+    const written = this.textOf(instruction.origin);
+    const { decoded } = this.parse(text, instruction);
+    const respelled = respell(written, this.writtenCopies(instruction), text, decoded);
+    return keepsNames(written, respelled, instruction.decoded);
+  }
+
   sitesBefore(instruction: CodeInstruction): readonly InsertionSite[] {
     return this.sites.leadingTo(instruction).flatMap((site) => {
       const { place, origin, copies } = site;
@@ -94,6 +130,14 @@ export class Editor implements SourceEdits {
       refuse(`change '${instruction.text}'`, BRANCH_OBSTACLE, instruction);
     const line = this.added.get(instruction);
     const copies = line?.copies ?? this.writtenCopies(instruction);
+    const { chip } = this.module.program;
+    if (line === undefined && sizeOf(wanted, chip) !== sizeOf(instruction, chip)) {
+      refuse(
+        `change the size of '${instruction.text}'`,
+        this.obstacles.unmeasured(copies),
+        instruction,
+      );
+    }
     let modelText = text;
     if (line !== undefined) {
       Object.assign(line, { text, filler: false });
@@ -103,7 +147,13 @@ export class Editor implements SourceEdits {
       this.changeOf(instruction.origin).text = kept;
       if (copies.every((copy) => copy.text === written)) modelText = kept;
     }
-    for (const copy of copies) this.rewrite(copy, modelText);
+    for (const copy of copies) {
+      this.rewrite(copy, modelText);
+      this.replaced.set(
+        copy,
+        copy === instruction ? wanted.decoded : this.parse(text, copy).decoded,
+      );
+    }
   }
 
   erase(instruction: CodeInstruction): void {

@@ -1,7 +1,7 @@
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Origin } from '../expand/origin.js';
 import { isGetPc } from '../flow/addresses.js';
-import type { CodeFunction } from '../function.js';
+import type { CodeBlock, CodeFunction } from '../function.js';
 import type { CodeModule } from '../module.js';
 import type { Distances } from './distances.js';
 import { clauseOver } from './hints.js';
@@ -28,8 +28,10 @@ export class Obstacles {
     private readonly module: CodeModule,
     private readonly slots: Slots,
     private readonly distances: Distances,
+    escapes: Iterable<CodeInstruction>,
   ) {
-    for (const at of module.walk.tracker.unfollowed) this.unfollowed.set(at.block.function, at);
+    for (const at of [...escapes, ...module.walk.tracker.unfollowed])
+      this.unfollowed.set(at.block.function, at);
     this.hasClauses = module.opcodes.includes('s_clause');
   }
 
@@ -60,6 +62,15 @@ export class Obstacles {
     return 'it is spelled as data, and does not have one statement to itself';
   }
 
+  /** For changing the size of these instructions. */
+  unmeasured(copies: readonly { block: CodeBlock | undefined }[]): string | undefined {
+    for (const { block } of copies) {
+      const culprit = block && this.unfollowed.get(block.function);
+      if (culprit) return `${describe(culprit)} counts bytes in a way that can't be followed`;
+    }
+    return undefined;
+  }
+
   /** For making the code longer or shorter at these gaps. */
   resize(gaps: readonly Slot[]): string | undefined {
     const { items } = this.module.program;
@@ -74,9 +85,8 @@ export class Obstacles {
       if (this.unfollowed.size === 0 && !this.hasClauses) continue;
       const place = this.slots.placeOf(gap);
       if (place === undefined) continue;
-      const unfollowed = this.unfollowed.get(place.block.function);
-      if (unfollowed !== undefined)
-        return `${describe(unfollowed)} counts bytes in a way that can't be followed`;
+      const unmeasured = this.unmeasured([place]);
+      if (unmeasured !== undefined) return unmeasured;
       const clause = this.hasClauses
         ? clauseOver(place.before ? place.before.previous : place.block.last)
         : undefined;

@@ -18,6 +18,8 @@ export interface Slot {
 export const AFTER_STATEMENT = -1;
 export const OWN_LINE = Infinity;
 
+const NONE: readonly never[] = [];
+
 interface Guest {
   readonly instruction: CodeInstruction;
   readonly rank: number;
@@ -64,8 +66,9 @@ export class Slots {
     return [...copies].map((copy) => ({ ...slot, copy }));
   }
 
-  insertedAt(index: number): CodeInstruction[] {
-    return this.guestsAt(index, undefined).map((guest) => guest.instruction);
+  insertedAt(index: number): readonly CodeInstruction[] {
+    const guests = this.guests.get(undefined)?.get(index);
+    return guests === undefined ? NONE : guests.map((guest) => guest.instruction);
   }
 
   /** Where code in the gap stands in the model. Undefined on an edge, or where no path goes. */

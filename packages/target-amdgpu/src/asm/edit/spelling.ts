@@ -16,11 +16,12 @@ const NUMBER = /^(-?)(0x[\da-f]+|[1-9]\d*|0)$/i;
 const SYMBOL_PLUS_NUMBER = /^([\w.$]+@[\w@]+\s*)([-+]\s*\d+)$/;
 const ONE_COUNT = /^s_wait(?:cnt)?_[a-z]+cnt$/;
 const NAMES_SYMBOL = /(?<![\w.$])[A-Za-z_.$]/;
+const NAME = /\\[\w@+]+|(?<![\w.$])[A-Za-z_.$][\w.$]*/g;
 /** What binds more loosely than a sum, here or in C, and a macro's argument, which may. */
 const LOOSE_OPERATOR = /^(?!\([^()]*\)\s*(?:[-+]\s*\d+)?$).*[\\&|^=<>]/s;
 const LAST_ADDEND = /^(.*[\w.$)])(\s*)([-+])(\s*)([1-9]\d*|0)$/s;
 
-function put(text: string, { start, end }: Range, content: string): string {
+export function put(text: string, { start, end }: Range, content: string): string {
   return text.slice(0, start) + content + text.slice(end);
 }
 
@@ -46,6 +47,23 @@ export function operandRanges(written: string): Range[] {
   return ranges;
 }
 
+/** The offset of a memory access: its last operand without the modifiers, or for -1 its `offset:`. */
+export function offsetRange(
+  written: string,
+  operand: number,
+  modifiers: readonly AsmModifier[],
+): Range | undefined {
+  const text = blankComments(written);
+  const label = /\boffset\s*:\s*/.exec(text);
+  const start =
+    operand >= 0 ? operandRanges(written)[operand].start : label && label.index + label[0].length;
+  if (start === null) return undefined;
+  const others = modifiers.map(({ name }) => `|\\s+${name}\\b`).join('');
+  const end = start + text.slice(start).search(new RegExp(`\\s*(?:,|$)${others}`));
+  // A parameter that follows a space may stand for modifiers.
+  return /[\w)]\s+\\/.test(text.slice(start, end)) ? undefined : { start, end };
+}
+
 /** Gives one comma-separated part a new spelling. */
 export function respellOperand(
   written: string,
@@ -67,7 +85,9 @@ export function addTo(written: string, amount: number, bits: 16 | 32): string {
     const digits = Math.abs(value);
     return (value < 0 ? '-' : '') + (/x/i.test(written) ? `0x${digits.toString(16)}` : digits);
   }
-  const [, symbol = written, addend = '0'] = SYMBOL_PLUS_NUMBER.exec(written) ?? [];
+  // In `a == b`, a plain `+4` would bind to `b` alone.
+  const whole = /&&|\|\||[=!<>]=|<>|(?<![<>])[<>](?![<>])/.test(written) ? `(${written})` : written;
+  const [, symbol = whole, addend = '0'] = SYMBOL_PLUS_NUMBER.exec(written) ?? [];
   const sum = Number(addend.replace(/\s/g, '')) + amount;
   return `${symbol}${sum < 0 ? '' : '+'}${sum}`;
 }
@@ -91,6 +111,26 @@ export function respell(
       ? respellCounts(written, olds, wanted)
       : respellOperands(written, expansions, text, wanted);
   return kept ?? text;
+}
+
+/** Whether the new spelling still names every symbol and macro parameter that the old one did. */
+export function keepsNames(
+  written: string,
+  respelled: string,
+  { opcode, modifiers }: Decoded,
+): boolean {
+  const namesIn = (text: string): string[] => blankComments(text).match(NAME) ?? [];
+  const own = new Set([...namesIn(respelled), ...modifiers.map(({ name }) => name)]);
+  const isDirective = (name: string, place: number): boolean => place === 0 && name.startsWith('.');
+  return namesIn(written).every(
+    (name, place) => own.has(name) || name.toLowerCase() === opcode || isDirective(name, place),
+  );
+}
+
+/** Whether expanding the statement has put anything into it. */
+export function hasSubstitution(written: string, expanded: string): boolean {
+  const bare = (text: string): string => blankComments(text).replace(/\s/g, '');
+  return bare(written) !== bare(expanded);
 }
 
 function respellOperands(

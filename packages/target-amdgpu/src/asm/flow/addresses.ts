@@ -327,7 +327,7 @@ export function isGetPc(opcode: string): boolean {
   return opcodeInfo(opcode).scalar?.verb === 'get-pc';
 }
 
-function pointOf(index: number): Point {
+export function pointOf(index: number): Point {
   return { index: Math.floor(index), extra: (index % 1) / BYTE };
 }
 

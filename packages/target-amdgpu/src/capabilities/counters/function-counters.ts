@@ -31,6 +31,7 @@ import {
 } from './control-effects.js';
 import { DmaScopes } from './dma-scopes.js';
 import { effectsWith, NONE } from './effects.js';
+import { lateSourcesIn, registersOf } from './expert-mode.js';
 import { mustTrackVccz, withVccz } from './fixups.js';
 import type { Hardware } from './hardware.js';
 import type { Kinds } from './kinds.js';
@@ -55,6 +56,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly keepsSoftWaits: boolean;
   private readonly setting: Setting;
   private readonly opcodes: readonly string[];
+  private lateSources: ReadonlySet<number> | undefined = undefined;
   private readonly tracksVccz: boolean;
   private readonly skipping: Skipping | undefined;
 
@@ -145,6 +147,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       /lds_direct/i.test(instruction.text)
     )
       return true;
+    const late = (this.lateSources ??= lateSourcesIn(this.func, this.hardware));
+    if (late.size > 0 && registersOf(writes).some((register) => late.has(register))) return true;
     // A wait may be what makes a write of vcc mend vccz, or, on gfx10, what lets an access read its
     // SGPRs before they are overwritten.
     const { generation, scalarLoadCorruptsVccz } = this.hardware.chip;

@@ -1,0 +1,104 @@
+import { GpucError, isGpucError, type Diagnostic } from '../diagnostic.js';
+import type { Func, Instruction, Module, Rereading } from '../model/model.js';
+import type { PossibleHazard } from '../plugin/pass.js';
+import type { ProvidedPass, Registry } from '../plugin/registry.js';
+import { wholeFile } from '../source/source-file.js';
+import { ModuleFacts } from './analyses.js';
+import { blame } from './search.js';
+import { isSuppressed } from './suppression.js';
+
+/** The rules of the errors by which a target says that it has no facts for this code. */
+const NO_FACTS = ['target', 'capability'];
+
+/**
+ * Has the format read an edited module's text again, and every installed guard look for hazards in
+ * the functions that changed. Throws a `GpucError` for one that the input did not have.
+ */
+export async function proveEdits(
+  registry: Registry,
+  facts: ModuleFacts,
+  text: string,
+  report: (diagnostic: Diagnostic) => void,
+): Promise<void> {
+  const rereading = facts.module.reread?.(text);
+  if (rereading === undefined || rereading.changed.length === 0) return;
+  const factsByModule = new Map<Module, ModuleFacts>();
+  const factsAbout = (module: Module): ModuleFacts => {
+    const known = factsByModule.get(module) ?? new ModuleFacts(module, facts.target.for(module));
+    factsByModule.set(module, known);
+    return known;
+  };
+  for (const guard of await guardsOf(registry)) {
+    const file = wholeFile(facts.module.source.name);
+    const label = `check '${guard.pass.name}'`;
+    const hazardsIn = (func: Func): readonly PossibleHazard[] => {
+      const asker = `${label} from '${guard.source.name}'`;
+      try {
+        const context = factsAbout(func.module).contextFor(func, guard.pass, asker);
+        return guard.pass.guard?.(func, context) ?? [];
+      } catch (error) {
+        throw blame(error, label, guard.source, file);
+      }
+    };
+    try {
+      refuseNewHazards(rereading, hazardsIn);
+    } catch (error) {
+      if (!isGpucError(error) || !NO_FACTS.includes(error.diagnostic.rule)) throw error;
+      const message = `the edits were not checked by '${guard.pass.name}': ${error.message}`;
+      report({
+        severity: 'warning',
+        rule: 'unchecked-edit',
+        message,
+        location: file,
+        incomplete: true,
+      });
+    }
+  }
+}
+
+/** A plugin that overrides a check's name does not turn its guard off. */
+async function guardsOf(registry: Registry): Promise<ProvidedPass[]> {
+  const guards: ProvidedPass[] = [];
+  for (const name of registry.names('guards')) {
+    const source = registry.provider('guards', name);
+    if (source === undefined) continue;
+    const pass = (await registry.load(source)).passes?.find((offered) => offered.name === name);
+    if (pass?.guard === undefined) {
+      const message = `plugin '${source.name}' lists '${name}' among its guards, but exports no such pass with a 'guard' function`;
+      throw new GpucError('plugin', message);
+    }
+    guards.push({ pass, source });
+  }
+  return guards;
+}
+
+function refuseNewHazards(
+  rereading: Rereading,
+  hazardsIn: (func: Func) => readonly PossibleHazard[],
+): void {
+  const inInput = new Map<Func, Set<string>>();
+  const keyOf = ({ id }: Instruction, cause: string, severity: string): string =>
+    `${id} ${severity} ${cause}`;
+  const had = (original: Instruction, { cause, severity }: PossibleHazard): boolean => {
+    const func = original.block.function;
+    const old =
+      inInput.get(func) ?? new Set(hazardsIn(func).map((h) => keyOf(h.at, h.cause, h.severity)));
+    inInput.set(func, old);
+    return old.has(keyOf(original, cause, 'error')) || old.has(keyOf(original, cause, severity));
+  };
+  for (const func of rereading.changed) {
+    for (const hazard of hazardsIn(func)) {
+      const original = rereading.originalOf(hazard.at);
+      // A warning about a pass's own new instruction is for that pass's author to judge.
+      if (original === undefined ? hazard.severity === 'warning' : had(original, hazard)) continue;
+      const { rule, severity, earlier } = hazard;
+      const location = rereading.locationOf(hazard.at);
+      if (original && isSuppressed({ severity, rule, message: '', location })) continue;
+      const message = `the edits would make a hazard that the input does not have: ${hazard.describe()} (${rule})`;
+      const notes = earlier && [
+        { message: 'because of this', location: rereading.locationOf(earlier) },
+      ];
+      throw new GpucError('unsafe-edit', message, location, notes);
+    }
+  }
+}
