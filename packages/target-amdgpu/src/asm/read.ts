@@ -20,10 +20,11 @@ export function looksLikeAssembly(text: string): boolean {
 
 /** Expands a source file into a flat list of code. */
 export function readSource(source: SourceFile, options: ReadOptions): Program {
-  const assembler = new Assembler(source, options);
+  const includes = new Includes(options.includeDirectories ?? []);
+  const assembler = new Assembler(source, options, (name, from) => includes.bytesOf(name, from));
   const { program } = assembler;
   try {
-    new Expander(source, new Includes(options.includeDirectories ?? []), assembler).run();
+    new Expander(source, includes, assembler).run();
     assembler.finish();
   } catch (error) {
     // Another architecture's syntax is a symptom; name the cause.

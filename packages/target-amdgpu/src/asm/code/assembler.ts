@@ -3,24 +3,23 @@ import type { StatementSink } from '../expand/expander.js';
 import { placed, type Frame, type Origin, type Place } from '../expand/origin.js';
 import { Cursor, isDigit, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
-import {
-  isAlignDirective,
-  isCodeEnd,
-  isDataDirective,
-  isNopFill,
-  readAlignment,
-  readBytes,
-} from './data.js';
+import { Contents, type FileReader } from './contents.js';
+import { isDataDirective } from './data.js';
 import { declare, descriptorReader, metadataReader, type BlockReader } from './declarations.js';
 import { CodeInstruction } from './instruction.js';
 import { PlainLines, type PlainSink } from './plain-lines.js';
-import { isPredefined, predefinedValue, REGISTER_COUNTS } from './predefined.js';
-import { Program, type Data, type Item, type Label, type Padding } from './program.js';
+import { isPredefined, predefinedValue } from './predefined.js';
+import { Program, type Item, type Label, type Section } from './program.js';
+import { namesRegisterCount, REGISTER_COUNTS, RegisterCounts } from './register-counts.js';
+import { Sections } from './sections.js';
 
 const KERNEL_HEADER_SIZE = 256;
-const SHORTEST_WITH_COUNT = 's_nop .amdgcn.next_free_sgpr'.length - 1;
+const SHORTEST_WITH_COUNT = 's_nop .kernel.sgpr_count'.length - 1;
 const DESCRIPTOR_SIZE = 64;
-const SHORT_SECTIONS = /^\.(?:text|data|rodata|bss|hsatext|hsa(?:ro)?data_\w+)$/;
+/** `.`, `1b` and `1f`, whose meaning depends on where they stand; strings are passed over. */
+const RELATIVE_NAME = /"[^"]*"|'.'|(?<![\w.$?])(\.|\d+[bf])(?![\w.$?])/g;
+/** Starts the name of a label that an assignment made of `.`. No written label has a space. */
+const UNNAMED = '.L ';
 
 /** Builds a program from expanded statements. */
 export class Assembler implements StatementSink, PlainSink {
@@ -29,27 +28,31 @@ export class Assembler implements StatementSink, PlainSink {
   section = 0;
   inBlock = false;
   items: Item[] = [];
-  private previousSection = 0;
-  private readonly pushedSections: number[] = [];
-  private readonly sectionIds = new Map<string, number>();
+  private readonly sections: Sections;
+  private readonly contents: Contents;
+  private readonly counts: RegisterCounts;
+  /** Symbols that directives define outside the code. */
+  private readonly objects = new Set<string>();
   private block: (BlockReader & { readonly place: Place }) | undefined = undefined;
   private afterSize = false;
   private readonly plainLines: PlainLines;
-  /** For each symbol that counts registers: its value, and how many items of each section that covers. */
-  private readonly counts = new Map<string, { value: number; seen: number[] }>();
 
   readonly lookup: Lookup = (name) =>
-    REGISTER_COUNTS.has(name) ? this.registerCount(name) : this.valueOf(name);
+    REGISTER_COUNTS.has(name) ? this.counts.get(name) : this.valueOf(name);
   private readonly valueOf: Lookup = (name) => this.program.symbols.valueAt(name, this.time);
 
   constructor(
     source: SourceFile,
     private readonly options: ReadOptions,
+    readFile: FileReader,
   ) {
     const predefined: Lookup = (name) => predefinedValue(this.program, name);
     this.program = new Program(source, options.target ?? {}, predefined);
     this.plainLines = new PlainLines(this.program, this);
-    this.switchTo('.text', true);
+    this.contents = new Contents(this.program, readFile);
+    this.counts = new RegisterCounts(this.program);
+    this.sections = new Sections(this.program, (cursor) => this.constant(cursor));
+    this.followSection();
     for (const [name, text] of Object.entries(options.symbols ?? {}))
       this.defineOutside(name, text);
   }
@@ -60,17 +63,60 @@ export class Assembler implements StatementSink, PlainSink {
       const message = `this has no matching '${this.block.closer}'`;
       throw placed(new StatementError(message), this.block.place);
     }
+    this.nameAssignedLabels();
+    const { declarations, labels } = this.program;
+    // A function or a kernel is code, whatever the flags of its section.
+    for (const [name, { type, kernel }] of declarations) {
+      const section = labels.get(name)?.section;
+      if (section !== undefined && (kernel === true || type === 'function')) section.isCode = true;
+    }
+    this.sections.shareCodeFlags();
+    this.contents.settle();
+    this.sections.join();
     return this.program;
   }
 
+  constant(cursor: Cursor): bigint {
+    const start = cursor.at;
+    const plain = evaluate(cursor, this.lookup);
+    if (plain !== undefined) return plain;
+    cursor.at = start;
+    const distance = this.contents.valueAtEnd(this.current, cursor, this.time);
+    if (distance !== undefined) return distance;
+    const written = cursor.text.slice(start, cursor.at).trim();
+    if (this.program.parser.undefinedSymbols.firstIn(written, this.time) === undefined) {
+      const advice = this.program.chip === undefined ? '; name the chip with --mcpu' : '';
+      throw new StatementError(`'${written}' is no distance that is known here${advice}`);
+    }
+    cursor.at = start;
+    return evaluateConstant(cursor, this.lookup);
+  }
+
+  /** As for LLVM, a symbol that is set from an undefined one is not defined. */
   isDefined(name: string): boolean {
-    const { symbols, labels, stated } = this.program;
-    const triple = stated.triple ?? this.options.target?.triple;
-    return symbols.has(name) || labels.has(name) || isPredefined(name, triple);
+    const { program, time } = this;
+    const triple = program.stated.triple ?? this.options.target?.triple;
+    const isPlace = (each: string): boolean =>
+      program.labelAt(each, time) !== undefined || this.objects.has(each) || this.sections.has(each);
+    if (!program.symbols.has(name) || REGISTER_COUNTS.has(name)) {
+      return isPlace(name) || isPredefined(program, name, triple);
+    }
+    const parts: string[] = [];
+    program.symbols.valueAt(name, time, (part) => {
+      const value = predefinedValue(program, part);
+      if (value === undefined) parts.push(part);
+      return value;
+    });
+    if (parts.every(isPlace)) return true;
+    if (parts.length === 1) return false;
+    // LLVM's answer turns on the shape of the expression.
+    const missing = parts.find((part) => !isPlace(part));
+    const message = `can't tell whether '${name}' counts as defined while '${missing}' is not`;
+    throw new StatementError(message, 'undefined-symbol');
   }
 
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void {
-    if (text.length > SHORTEST_WITH_COUNT && text.includes('.next_free_')) this.recordCounts();
+    if (text.length > SHORTEST_WITH_COUNT && namesRegisterCount(text)) this.recordCounts();
     const instruction = CodeInstruction.from(
       this.program,
       opcode,
@@ -91,7 +137,7 @@ export class Assembler implements StatementSink, PlainSink {
 
   noteInstructions(): void {
     this.afterSize = false;
-    this.program.sections[this.section].isCode = true;
+    this.current.isCode = true;
   }
 
   macrosChanged(): void {
@@ -100,12 +146,13 @@ export class Assembler implements StatementSink, PlainSink {
 
   label(name: string, { origin, frame }: Place): void {
     const { labels, numberedLabels } = this.program;
-    const { afterSize } = this;
+    const { afterSize, current: section } = this;
     const time = this.time++;
-    const label: Label = { kind: 'label', name, origin, frame, afterSize, time, index: -1 };
+    const label: Label = { kind: 'label', name, origin, frame, afterSize, section, time, index: -1 };
     this.items.push(label);
-    if (isDigit(name.charCodeAt(0)) && /^\d+$/.test(name)) {
-      if (numberedLabels.get(name)?.push(label) === undefined) numberedLabels.set(name, [label]);
+    if (isDigit(name.charCodeAt(0)) && /^(?:\d+|0x[\da-f]+)$/i.test(name)) {
+      const key = String(this.constant(new Cursor(name)));
+      if (numberedLabels.get(key)?.push(label) === undefined) numberedLabels.set(key, [label]);
     } else if (labels.has(name)) {
       throw new StatementError(`the label '${name}' is already defined`);
     } else {
@@ -113,17 +160,14 @@ export class Assembler implements StatementSink, PlainSink {
     }
   }
 
-  assign(name: string, cursor: Cursor): void {
-    if (name === '.') throw new StatementError("gpuc can't follow an assignment to '.'");
+  assign(name: string, cursor: Cursor, place: Place): void {
     const text = cursor.rest();
+    if (name === '.') return this.data(`.org ${text}`, place);
     const value = evaluate(cursor, this.lookup);
     cursor.expectEnd();
-    if (REGISTER_COUNTS.has(name)) {
-      const seen = this.program.sections.map(({ items }) => items.length);
-      this.counts.set(name, { value: Number(value ?? 0), seen });
-    } else {
-      this.program.symbols.assign(name, value ?? text, this.time);
-    }
+    if (REGISTER_COUNTS.has(name)) return this.counts.set(name, Number(value ?? 0));
+    const meaning = value ?? this.pinned(text, place);
+    this.program.symbols.assign(name, meaning, this.time);
   }
 
   enter(frame: Frame): void {
@@ -144,19 +188,29 @@ export class Assembler implements StatementSink, PlainSink {
     switch (name) {
       case '.set':
       case '.equ':
-      case '.equiv': {
+      case '.equiv':
+      case '.weakref': {
         const symbol = cursor.name();
         cursor.expect(',');
-        this.assign(symbol, cursor);
+        this.assign(symbol, cursor, place);
         return false;
       }
       case '.size':
         this.program.declare(cursor.name()).sized = true;
         this.afterSize = true;
         return false;
-      case '.amdhsa_kernel':
-        this.openDescriptor(cursor.name(), name, DESCRIPTOR_SIZE, place);
+      case '.lcomm':
+        this.objects.add(cursor.name());
         return false;
+      case '.amdgpu_hsa_kernel':
+        this.counts.startKernel(this.time);
+        return this.otherDirective(name, cursor, place);
+      case '.amdhsa_kernel': {
+        const kernel = cursor.name();
+        this.objects.add(`${kernel}.kd`);
+        this.openDescriptor(kernel, name, DESCRIPTOR_SIZE, place);
+        return false;
+      }
       case '.amd_kernel_code_t': {
         const label = this.items.findLast((item) => item.kind === 'label');
         this.openDescriptor(label?.name ?? '', name, KERNEL_HEADER_SIZE, place);
@@ -175,17 +229,15 @@ export class Assembler implements StatementSink, PlainSink {
 
   private otherDirective(name: string, cursor: Cursor, place: Place): boolean {
     const { program } = this;
-    const inCode = program.sections[this.section].isCode;
     if (isDataDirective(name)) {
-      if (inCode) this.data(name, cursor, place);
-      return inCode;
+      this.data(`${name} ${cursor.rest()}`, place);
+      return this.current.isCode;
     }
-    if (isAlignDirective(name)) {
-      if (inCode) this.pad(readAlignment(name, cursor, this.lookup));
-      return inCode;
-    }
-    if (this.changeSection(name, cursor) || declare(program, name, cursor, this.lookup))
+    if (this.sections.apply(name, cursor)) {
+      this.followSection();
       return false;
+    }
+    if (declare(program, name, cursor, this.lookup)) return false;
     const reader = metadataReader(program, name);
     if (reader === undefined) {
       const written = /\.[\w.$]*(?=\s*$)/.exec(cursor.text.slice(0, cursor.at))?.[0] ?? name;
@@ -195,26 +247,38 @@ export class Assembler implements StatementSink, PlainSink {
     return false;
   }
 
-  private data(directive: string, cursor: Cursor, { origin, frame }: Place): void {
-    const text = `${directive} ${cursor.rest()}`;
-    const bytes = readBytes(directive, cursor, this.lookup);
-    if (isNopFill(directive, bytes)) return this.pad({ size: bytes.size, alignment: 1 });
-    if (bytes.size === 0) return;
-    const { size, pattern } = bytes;
-    const time = this.time++;
-    const data: Data = { kind: 'data', text, size, pattern, origin, frame, time, index: -1 };
-    this.items.push(data);
-    this.program.hasData ||= !isCodeEnd(data);
+  private data(text: string, place: Place): void {
+    if (namesRegisterCount(text)) this.recordCounts();
+    this.contents.add(this.current, text, place, this.time++);
   }
 
-  private pad({ size, alignment }: Pick<Padding, 'size' | 'alignment'>): void {
-    this.items.push({ kind: 'padding', size, alignment, time: this.time++, index: -1 });
+  /** An expression that will be evaluated later, reworded to mean there what it means here. */
+  private pinned(text: string, place: Place): string {
+    if (namesRegisterCount(text)) this.recordCounts();
+    return text.replace(RELATIVE_NAME, (whole, name?: string) => {
+      if (name === undefined) return whole;
+      if (name !== '.') return `"${name} ${this.time}"`;
+      const label = `${UNNAMED}${this.time}`;
+      this.label(label, place);
+      return `"${label}"`;
+    });
+  }
+
+  /** After `name = .`, what directives say of the name holds for the place. */
+  private nameAssignedLabels(): void {
+    const { program } = this;
+    for (const name of program.declarations.keys()) {
+      const label = program.symbols.isSetOnce(name) ? program.labelAt(name, Infinity) : undefined;
+      if (!label?.name.startsWith(UNNAMED)) continue;
+      label.name = name;
+      program.labels.set(name, label);
+    }
   }
 
   private openDescriptor(kernel: string, directive: string, size: number, place: Place): void {
     const closer = `.end_${directive.slice(1)}`;
     this.openBlock(descriptorReader(this.program, kernel, closer, this.valueOf), place);
-    this.pad({ size, alignment: 1 });
+    this.items.push({ kind: 'padding', size, alignment: 1, time: this.time++, index: -1 });
   }
 
   private openBlock(reader: BlockReader, place: Place): void {
@@ -222,57 +286,21 @@ export class Assembler implements StatementSink, PlainSink {
     this.inBlock = true;
   }
 
-  private changeSection(directive: string, cursor: Cursor): boolean {
-    if (directive === '.section' || directive === '.pushsection') {
-      if (directive === '.pushsection') this.pushedSections.push(this.section);
-      const [name, flags = ''] = cursor.rest().replace(/["\s]/g, '').split(',');
-      this.switchTo(name, /^\.(hsa)?text\b/.test(name) || /^\w*x|#execinstr/.test(flags));
-    } else if (SHORT_SECTIONS.test(directive)) {
-      this.switchTo(directive, directive.endsWith('text'));
-    } else if (directive === '.previous') {
-      this.select(this.previousSection);
-    } else if (directive === '.popsection') {
-      this.select(this.pushedSections.pop() ?? this.section);
-    } else {
-      return false;
-    }
-    return true;
+  private get current(): Section {
+    return this.program.sections[this.section];
   }
 
-  private switchTo(name: string, isCode: boolean): void {
-    const id = this.sectionIds.get(name) ?? this.program.sections.push({ isCode, items: [] }) - 1;
-    this.sectionIds.set(name, id);
-    this.select(id);
-  }
-
-  private select(id: number): void {
-    this.previousSection = this.section;
-    this.section = id;
-    this.items = this.program.sections[id].items;
+  private followSection(): void {
+    this.section = this.sections.id;
+    this.items = this.current.items;
+    this.counts.enter(this.current);
   }
 
   /** Operands are decoded later, so an instruction that uses a count needs its value kept. */
   private recordCounts(): void {
     for (const name of REGISTER_COUNTS.keys()) {
-      this.program.symbols.assign(name, this.registerCount(name), this.time);
+      this.program.symbols.assign(name, this.counts.get(name), this.time);
     }
-  }
-
-  private registerCount(name: string): bigint {
-    const count = this.counts.get(name) ?? { value: 0, seen: [] };
-    this.counts.set(name, count);
-    const unseen = this.program.sections.flatMap(({ items }, id) => items.slice(count.seen[id]));
-    count.seen = this.program.sections.map(({ items }) => items.length);
-    for (const item of unseen) {
-      if (item.kind !== 'instruction') continue;
-      // Not through the instruction, which would keep operands that labels may yet change.
-      const { operands, dual } = this.program.parser.decode(item.opcode, item.text, item.time);
-      for (const operand of [...operands, ...(dual?.operands ?? [])]) {
-        if (operand.kind !== 'register' || operand.file !== REGISTER_COUNTS.get(name)) continue;
-        count.value = Math.max(count.value, operand.first + operand.count);
-      }
-    }
-    return BigInt(count.value);
   }
 
   private defineOutside(name: string, text: string): void {

@@ -1,5 +1,6 @@
 import { GpucError } from '@gpuc/ir';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { needsOperands } from '../../isa/syntax-facts.js';
 import { isKnownFlag } from '../syntax/flags.js';
 import type { CodeInstruction } from './instruction.js';
 import type { Program } from './program.js';
@@ -12,8 +13,6 @@ const MAY_NAME_SYMBOL =
 const COMPILERS_MARK = '; -- Begin function ';
 /** What is left of a register's name reads as a symbol. */
 const CUT_REGISTER = /^(?:[vsaem]|vc|ex|exe|(?:vcc|exec)_[lh]?)$/;
-const NEEDS_OPERANDS =
-  /^(?:v_(?!nop|pipeflush|clrexcp|illegal)|ds_(?!nop|gws_sema)|s_waitcnt|s_nop)|_(?:load|store|atomic)_/;
 
 /**
  * Operands are decoded on demand, but an undefined symbol is an error whether or not a pass asks. A
@@ -51,10 +50,7 @@ export function refuseCutStatement(program: Program): void {
 
 function isWhole(instruction: CodeInstruction, { parser }: Program): boolean {
   const { opcode, text, time } = instruction;
-  if (text.length === opcode.length)
-    return (
-      isKnown(instruction) && !NEEDS_OPERANDS.test(opcode) && opcodeInfo(opcode).unit !== 'salu'
-    );
+  if (text.length === opcode.length) return isKnown(instruction) && !needsOperands(opcode);
   if (/[,&]$/.test(text)) return false;
   if (text.endsWith(')')) return true;
   if (!isKnown(instruction) || instruction.flow !== 'next') return true;

@@ -181,6 +181,12 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
     return twin;
   }
 
+  /** One to decode while the file is still being read, when later symbols may yet change operands. */
+  provisionalCopy(): CodeInstruction {
+    const { program, opcode, text, origin, frame, time } = this;
+    return CodeInstruction.from(program, opcode, text, origin, frame, time);
+  }
+
   rewrite(text: string): void {
     const opcodeId = this.program.opcodeId(opcodeOf(text));
     if (opcodeId !== this.opcodeId) {

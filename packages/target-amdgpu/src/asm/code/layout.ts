@@ -1,6 +1,6 @@
 import { lastWhere } from '../search.js';
 import type { CodeInstruction } from './instruction.js';
-import type { Item, Program } from './program.js';
+import type { Item, Padding, Program } from './program.js';
 import { sizeOf } from './sizes.js';
 
 /** A place in the code: so many bytes into an item. */
@@ -18,6 +18,12 @@ export interface LayoutChanges {
 const GUESSED_SIZE = 8;
 /** Each section starts at a multiple of this, which no useful alignment exceeds. */
 const SECTION_ALIGNMENT = 2 ** 16;
+
+/** The bytes that an alignment adds at an address: none, if it needs more than its limit. */
+export function paddingAt(address: number, padding: Pick<Padding, 'size' | 'alignment'>): number {
+  const needed = (padding.alignment - (address % padding.alignment)) % padding.alignment;
+  return needed <= (padding.size ?? 0) ? needed : 0;
+}
 
 /** The address of each item. Built only for code that counts bytes. */
 export class Layout {
@@ -54,8 +60,7 @@ export class Layout {
         address += SECTION_ALIGNMENT - (address % SECTION_ALIGNMENT);
         doubtsBeforeSection = ++doubts;
       } else if (item.kind === 'padding' && item.alignment > 1) {
-        const needed = (item.alignment - (address % item.alignment)) % item.alignment;
-        if (needed <= (item.size ?? 0)) address += needed;
+        address += paddingAt(address, item);
         if (item.alignment > 4 && doubts > doubtsBeforeSection) doubts++;
       } else if (item.kind !== 'label') {
         advance(item.size);

@@ -9,7 +9,7 @@ const GAP = /(?:[ \t\r]*(?:;[^\n]*)?\n){0,100}[ \t]*/y;
 const MNEMONIC = /[a-z]\w*(?= [\w.]|[ \t\r]*[\n;])/y;
 /** Operands with no string, no comment but a `;` one, and no symbol that picks or counts registers. */
 const OPERANDS =
-  /[^\n;/"'#.[]*(?:(?:\[[\d:,]+\]|\.(?!next_free_))[^\n;/"'#.[]*){0,9}(?<=\S)(?=[ \t\r]*[\n;])/y;
+  /[^\n;/"'#.[]*(?:(?:\[[\d:,]+\]|\.(?!next_free_|kernel\.))[^\n;/"'#.[]*){0,9}(?<=\S)(?=[ \t\r]*[\n;])/y;
 const LABEL = /\.L\w+:(?=[ \t\r]*[\n;])/y;
 const NUMBER_SYMBOL = /\.set ([a-zA-Z_][\w.]*), (0|[1-9]\d{0,8})(?=\r?\n)/y;
 

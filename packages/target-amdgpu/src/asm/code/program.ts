@@ -18,9 +18,11 @@ interface ItemBase {
 
 export interface Label extends ItemBase, Place {
   readonly kind: 'label';
-  readonly name: string;
+  name: string;
   /** A `.size` came between the last instruction and this label. */
   readonly afterSize: boolean;
+  /** The subsection of a source file that it was written in. */
+  readonly section?: Section;
 }
 
 /** Bytes that control passes through unchanged: alignment, runs of `s_nop`, a kernel's header. */
@@ -37,7 +39,7 @@ export interface Data extends ItemBase, Place {
   readonly text: string;
   readonly size: number | undefined;
   /** Repeated up to the size; undefined if only the linker knows. */
-  readonly pattern: readonly number[] | undefined;
+  readonly pattern: ArrayLike<number> | undefined;
 }
 
 export interface SectionEnd extends ItemBase {
@@ -49,6 +51,10 @@ export type Item = CodeInstruction | Label | Padding | Data | SectionEnd;
 export interface Section {
   isCode: boolean;
   items: Item[];
+  /** It follows other parts of its section, so its address is not known while it is read. */
+  readonly isSubsection?: boolean;
+  /** Once subsections are joined: the empty items between which this one's stand. */
+  bounds?: readonly [Padding, Padding];
 }
 
 /** What directives say of a symbol. */
@@ -137,10 +143,13 @@ export class Program {
   labelAt(name: string, time: number): Label | undefined {
     const label = this.labels.get(name);
     if (label !== undefined) return label;
-    if (!/^\d+[bf]$/.test(name)) return this.labels.get(this.symbols.aliasAt(name, time) ?? '');
-    const all = this.numberedLabels.get(name.slice(0, -1)) ?? [];
-    const later = firstFrom(all, time);
-    return name.endsWith('f') ? all.at(later) : all[later - 1];
+    const meant = this.symbols.originalOf(name, time);
+    const numbered = /^(\d+)([bf])(?: (\d+))?$/.exec(meant);
+    if (numbered === null) return this.labels.get(meant);
+    // In an assignment, such a name is followed by the time at which it was written.
+    const all = this.numberedLabels.get(String(Number(numbered[1]))) ?? [];
+    const later = firstFrom(all, Number(numbered.at(3) ?? time));
+    return numbered[2] === 'f' ? all.at(later) : all[later - 1];
   }
 
   /** The first item from `index` on that is neither a label nor padding. */
@@ -164,8 +173,11 @@ export class Program {
 
   /** The index of the first item at or after the start of an expansion; -1 outside the code. */
   indexOfFrame({ section, time }: Frame): number {
-    const { items, isCode } = this.sections[section];
-    return isCode ? items[firstFrom(items, time)].index : -1;
+    const { items, isCode, bounds } = this.sections[section];
+    if (bounds === undefined) return isCode ? items[firstFrom(items, time)].index : -1;
+    const [{ index: first }, { index: last }] = bounds;
+    if (first < 0) return -1;
+    return first + lastWhere(last - first, (at) => this.items[first + at].time < time) + 1;
   }
 
   /** Joins the code sections into `items`. */

@@ -1,9 +1,9 @@
 import { StatementError, type Cursor } from '../syntax/cursor.js';
-import { evaluateConstant, type Lookup } from '../syntax/expression.js';
 import type { Place } from './origin.js';
 
 export interface ConditionScope {
-  readonly lookup: Lookup;
+  /** Reads an expression whose value must be known now. */
+  constant(cursor: Cursor): bigint;
   isDefined(name: string): boolean;
 }
 
@@ -11,8 +11,8 @@ type Test = (cursor: Cursor, scope: ConditionScope) => boolean;
 
 const numeric =
   (holds: (value: bigint) => boolean): Test =>
-  (cursor, { lookup }) => {
-    const value = evaluateConstant(cursor, lookup);
+  (cursor, scope) => {
+    const value = scope.constant(cursor);
     cursor.expectEnd();
     return holds(value);
   };
@@ -24,9 +24,10 @@ const nonZero = numeric((value) => value !== 0n);
 const defined: Test = (cursor, scope) => scope.isDefined(cursor.name());
 const blank: Test = (cursor) => cursor.peek() === 0;
 const sameText: Test = (cursor) => {
-  const [first, ...others] = cursor.rest().split(',');
-  if (others.length === 0) throw new StatementError('expected two texts with a comma between');
-  return first.trim() === others.join(',').trim();
+  const text = cursor.rest();
+  const comma = [...text.matchAll(/"(?:[^"\\]|\\.)*"|'\\?.'|,/g)].find(([token]) => token === ',');
+  if (comma === undefined) throw new StatementError('expected two texts with a comma between');
+  return text.slice(0, comma.index).trim() === text.slice(comma.index + 1).trim();
 };
 const sameString: Test = (cursor) => {
   const first = cursor.string();

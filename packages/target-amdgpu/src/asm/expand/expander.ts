@@ -1,6 +1,5 @@
 import type { SourceFile } from '@gpuc/ir';
 import { Cursor, skipName, skipSpaces, skipString, StatementError } from '../syntax/cursor.js';
-import { evaluateConstant } from '../syntax/expression.js';
 import { Conditions, isConditional, type ConditionScope } from './conditions.js';
 import type { Includes } from './includes.js';
 import { BodyLines, FileLines, type Line, type LineSource } from './lines.js';
@@ -15,7 +14,7 @@ export interface StatementSink extends ConditionScope {
   readonly inBlock: boolean;
   blockLine(text: string): void;
   label(name: string, place: Place): void;
-  assign(name: string, value: Cursor): void;
+  assign(name: string, value: Cursor, place: Place): void;
   /** Returns whether the directive put anything into the code. */
   directive(name: string, operands: Cursor, place: Place): boolean;
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void;
@@ -61,6 +60,7 @@ export class Expander {
   private origin: Origin;
   private frame: Frame | undefined = undefined;
   private alternate = false;
+  private macrosAreOn = true;
   private serial = 0;
   private lines = 0;
   private characters = 0;
@@ -134,15 +134,20 @@ export class Expander {
         throw new Cursor(text, start).expected('an instruction, a directive or a label');
       }
       const next = skipSpaces(text, end);
+      const name = quoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
       const follower = next < text.length ? text[next] : '';
       if (follower !== ':' && (follower !== '=' || text[next + 1] === '=')) {
-        isCode = this.command(this.headNamed(text.slice(start, end)), text, start, next);
+        const unquoted = quoted ? `${name} ${text.slice(next)}` : undefined;
+        const head = this.headNamed(name);
+        isCode =
+          unquoted === undefined
+            ? this.command(head, text, start, next)
+            : this.command(head, unquoted, 0, name.length);
         break;
       }
       if (conditions.skipping) return;
-      const name = quoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
       if (follower === '=') {
-        this.sink.assign(name, new Cursor(text, next + 1));
+        this.sink.assign(name, new Cursor(text, next + 1), this.place);
         break;
       }
       this.countItem();
@@ -172,7 +177,7 @@ export class Expander {
       return false;
     }
     if (this.conditions.skipping) return false;
-    if (head.macro !== undefined) {
+    if (head.macro !== undefined && this.macrosAreOn) {
       this.useMacro(head.macro, new Cursor(text, operands));
       return true;
     }
@@ -206,6 +211,10 @@ export class Expander {
       case '.noaltmacro':
         this.alternate = name === '.altmacro';
         return false;
+      case '.macros_on':
+      case '.macros_off':
+        this.macrosAreOn = name === '.macros_on';
+        return false;
       case '.exitm':
       case '.endm':
       case '.endmacro':
@@ -236,7 +245,7 @@ export class Expander {
 
   private useMacro(macro: Macro, cursor: Cursor): void {
     const bare = this.alternate;
-    const values = bindArguments(macro, cursor, bare ? this.sink.lookup : undefined);
+    const values = bindArguments(macro, cursor, bare ? this.sink : undefined);
     const bindings = { values, serial: this.serial++, round: macro.uses++, bare };
     this.expand('macro', `macro ${macro.name}`, macro.body, 1, (text) =>
       substitute(text, bindings),
@@ -244,7 +253,7 @@ export class Expander {
   }
 
   private repeat(cursor: Cursor): void {
-    const count = evaluateConstant(cursor, this.sink.lookup);
+    const count = this.sink.constant(cursor);
     cursor.expectEnd();
     if (count < 0n) throw new StatementError(`'.rept' can't repeat ${count} times`);
     const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
@@ -258,7 +267,7 @@ export class Expander {
     const { alternate: bare, serial } = this;
     const name = cursor.name();
     cursor.expect(',');
-    const written = readValues(cursor, bare ? this.sink.lookup : undefined);
+    const written = readValues(cursor, bare ? this.sink : undefined);
     const list = directive === '.irp' ? written : [...written.join('')];
     const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
     this.expand('repeat', directive, body, list.length, (text, round) =>

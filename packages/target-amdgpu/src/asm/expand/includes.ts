@@ -8,12 +8,13 @@ const MAX_INCLUDE_SIZE = 60 * 2 ** 20;
 /** Finds and reads included files, each once. */
 export class Includes {
   private readonly files = new Map<string, SourceFile>();
+  private readonly binaries = new Map<string, Uint8Array>();
 
   constructor(private readonly directories: readonly string[]) {}
 
   /** Looks beside the including file, in the given directories, then in the current one. */
   open(name: string, from: SourceFile): SourceFile {
-    const folders = isAbsolute(name) ? [''] : [dirname(from.name), ...this.directories, '.'];
+    const folders = this.foldersFor(name, from);
     for (const folder of folders) {
       const path = join(folder, name);
       const file = this.files.get(path) ?? read(path);
@@ -24,6 +25,23 @@ export class Includes {
     const where = isAbsolute(name) ? '' : ` in ${[...new Set(folders)].join(', ')}`;
     const message = `can't find the included file '${name}'${where}; add its folder with -I`;
     throw new StatementError(message, 'include');
+  }
+
+  /** For `.incbin`. Undefined if the file can't be had, which matters only if control reaches it. */
+  bytesOf(name: string, from: SourceFile): Uint8Array | undefined {
+    const paths = this.foldersFor(name, from).map((folder) => join(folder, name));
+    const path = paths.find((each) => sizeOfFile(each) !== undefined);
+    if (path === undefined || (sizeOfFile(path) ?? 0) > MAX_INCLUDE_SIZE) return undefined;
+    try {
+      if (!this.binaries.has(path)) this.binaries.set(path, readFileSync(path));
+    } catch {
+      return undefined;
+    }
+    return this.binaries.get(path);
+  }
+
+  private foldersFor(name: string, from: SourceFile): string[] {
+    return isAbsolute(name) ? [''] : [dirname(from.name), ...this.directories, '.'];
   }
 }
 

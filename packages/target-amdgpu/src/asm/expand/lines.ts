@@ -20,6 +20,7 @@ const BLANK = /(?:[ \t\r\f]*(?:;[^\n]*)?\n){0,100}[ \t\r\f]*/y;
 const SIMPLE = /[^\n;/"'#]*[^\s;/"'#](?=[ \t\r]*[\n;])/y;
 const PLAIN = /[^\n;/"']*/y;
 const CHARACTER = /'\\?[^\n]'/y;
+const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|'\\?.'|\/\*.*?(?:\*\/|$)|(?:;|\/\/).*/g;
 const PREPROCESSOR = /#\s*(?:include|define|if|ifdef|ifndef)\b/y;
 
 /** Splits a file into statements, dropping comments in `;`, `//`, `/*` and leading `#` style. */
@@ -129,6 +130,7 @@ export class FileLines implements LineSource {
 export class BodyLines implements LineSource {
   private index = 0;
   private round = 0;
+  private inComment = false;
 
   constructor(
     private readonly body: readonly Line[],
@@ -145,6 +147,18 @@ export class BodyLines implements LineSource {
     if (this.round >= this.rounds || this.body.length === 0) return undefined;
     const line = this.body[this.index++];
     const text = this.fill(line.text, this.round);
-    return text === line.text ? line : { text: text.trim(), origin: line.origin };
+    if (text === line.text && !this.inComment) return line;
+    return { text: this.withoutComments(text).trim(), origin: line.origin };
+  }
+
+  /** An argument may bring a comment with it, even one that runs on into later lines. */
+  private withoutComments(text: string): string {
+    if (!this.inComment && !/[;/]/.test(text)) return text;
+    const whole = this.inComment ? `/*${text}` : text;
+    this.inComment = false;
+    return whole.replace(STRING_OR_COMMENT, (token) => {
+      if (token.startsWith('/*')) this.inComment = token.length < 4 || !token.endsWith('*/');
+      return /^["']/.test(token) ? token : ' ';
+    });
   }
 }

@@ -1,6 +1,6 @@
 import { isNamePart, skipName, skipSpaces, skipString, StatementError } from '../syntax/cursor.js';
 import { isSpace, type Cursor } from '../syntax/cursor.js';
-import { evaluateConstant, type Lookup } from '../syntax/expression.js';
+import type { ConditionScope } from './conditions.js';
 import type { Line } from './lines.js';
 
 export interface Parameter {
@@ -31,7 +31,9 @@ export const MAX_LINE_LENGTH = 1_000_000;
 /** Spaces around one of these do not end an argument. */
 const OPERATOR = /[-+~/*=|^&!<>]+|\.(?![\w.$])/y;
 /** Most arguments have no space, quote or parenthesis to think about. */
-const UNBROKEN = /[^\s,"()]+(?=,|$)/y;
+const UNBROKEN = /[^\s,"'()]+(?=,|$)/y;
+const CHARACTER = /'\\?.'/y;
+const PARAMETER_NAME = /[\w.$]*/y;
 const NAMED = /([\w.$]+)\s*=(?!=)/y;
 
 /** Reads `a, b=1, c:req, rest:vararg`. */
@@ -55,7 +57,7 @@ export function parseParameters(cursor: Cursor): Parameter[] {
 export function bindArguments(
   macro: Macro,
   cursor: Cursor,
-  alternate: Lookup | undefined,
+  alternate: ConditionScope | undefined,
 ): Map<string, string> {
   const values = new Map<string, string>();
   for (let position = 0; cursor.peek() !== 0; position++) {
@@ -71,15 +73,17 @@ export function bindArguments(
         name === undefined ? 'is given too many arguments' : `has no parameter '${name}'`;
       throw new StatementError(`macro '${macro.name}' ${fault}`);
     }
-    if (parameter.qualifier === 'vararg') {
-      values.set(parameter.name, cursor.rest());
-      break;
-    }
-    values.set(parameter.name, readValue(cursor, alternate));
+    const start = skipSpaces(cursor.text, cursor.at);
+    const isSpecial = alternate !== undefined && /[%<]/.test(cursor.text.charAt(start));
+    const takesRest = parameter.qualifier === 'vararg' && !isSpecial;
+    const value = takesRest ? cursor.rest() : readValue(cursor, alternate);
+    if (takesRest) cursor.at = cursor.text.length;
+    // `""` is a value, but an argument that is left out is none.
+    if (cursor.at > start) values.set(parameter.name, value);
     cursor.take(',');
   }
   for (const { name, fallback, qualifier } of macro.parameters) {
-    if (values.get(name)) continue;
+    if (values.has(name)) continue;
     if (qualifier === 'req') {
       throw new StatementError(`macro '${macro.name}' needs a value for '${name}'`);
     }
@@ -88,19 +92,22 @@ export function bindArguments(
   return values;
 }
 
-/** Reads the values of an `.irp`. */
-export function readValues(cursor: Cursor, alternate: Lookup | undefined): string[] {
+/** Reads the values of an `.irp`. Those that are left out at the end make no round. */
+export function readValues(cursor: Cursor, alternate: ConditionScope | undefined): string[] {
   const values: string[] = [];
+  let written = 0;
   while (cursor.peek() !== 0) {
+    const isLeftOut = cursor.peek() === 44;
     values.push(readValue(cursor, alternate));
+    if (!isLeftOut) written = values.length;
     cursor.take(',');
   }
-  return values;
+  return values.slice(0, written);
 }
 
-function readValue(cursor: Cursor, alternate: Lookup | undefined): string {
+function readValue(cursor: Cursor, alternate: ConditionScope | undefined): string {
   if (alternate === undefined) return readArgument(cursor);
-  if (cursor.take('%')) return String(evaluateConstant(cursor, alternate));
+  if (cursor.take('%')) return String(alternate.constant(cursor));
   const angled = /^<((?:!.|[^!>])*)>/.exec(cursor.rest());
   if (angled === null) return readArgument(cursor);
   cursor.at += angled[0].length;
@@ -127,7 +134,9 @@ function readArgument(cursor: Cursor): string {
       if (isSpace(text.charCodeAt(at))) break;
     }
     const quoted = text[at] === '"' ? skipString(text, at) : -1;
-    const end = Math.max(quoted, skipName(text, at), at + 1);
+    CHARACTER.lastIndex = at;
+    const character = CHARACTER.test(text) ? CHARACTER.lastIndex : -1;
+    const end = Math.max(quoted, character, skipName(text, at), at + 1);
     if (text[at] === '(') depth++;
     else if (text[at] === ')' && depth > 0) depth--;
     value += quoted < 0 ? text.slice(at, end) : text.slice(at + 1, end - 1);
@@ -145,7 +154,8 @@ export function substitute(text: string, { values, serial, round, bare }: Bindin
   for (let at = nextCandidate(text, 0, bare); at >= 0;) {
     const escaped = text[at] === '\\';
     const start = escaped ? at + 1 : at;
-    let end = skipName(text, start);
+    PARAMETER_NAME.lastIndex = start;
+    let end = PARAMETER_NAME.test(text) ? PARAMETER_NAME.lastIndex : start;
     let value: string | undefined;
     if (end > start) {
       const name = text.slice(start, end);
@@ -174,7 +184,7 @@ export function substitute(text: string, { values, serial, round, bare }: Bindin
 function nextCandidate(text: string, from: number, bare: boolean): number {
   if (!bare) return text.indexOf('\\', from);
   for (let at = from; at < text.length; at++) {
-    if (text[at] === '\\' || isNamePart(text.charCodeAt(at))) return at;
+    if (text[at] === '\\' || (isNamePart(text.charCodeAt(at)) && text[at] !== '?')) return at;
   }
   return -1;
 }

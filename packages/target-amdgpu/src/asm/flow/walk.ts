@@ -229,7 +229,7 @@ export class FlowWalk {
     if (label !== undefined) return label.index < 0 ? 'its label is not in the code' : label.index;
     if (name === '.') return index;
     const defined = target.name === '.' || this.program.labelAt(target.name, time) !== undefined;
-    if (defined) {
+    if (defined || this.program.symbols.has(target.name)) {
       this.tracker.unfollowed.add(at);
       return 'its target is an expression';
     }

@@ -12,7 +12,8 @@ const LEVELS = ['||', '&&', '== != <> < <= > >=', '+ -', '| ^ & !', '* / % << >>
 const PRECEDENCE: ReadonlyMap<string, number> = new Map(
   LEVELS.flatMap((level, at) => level.split(' ').map((operator) => [operator, at + 1] as const)),
 );
-const FLOAT = /(?:\d+\.\d*|\.\d+|\d+(?=e[-+]?\d))(?:e[-+]?\d+)?(?![\w.$])/iy;
+const FLOAT = /(?:\d+\.\d*|\.\d+|\d+(?=e))(?:e[-+]?\d*)?(?![\w.$])/iy;
+const HEX_FLOAT = /0x([\da-f]*)(?:\.([\da-f]*))?p([-+]?\d+)/iy;
 const INTEGER = /^(0x[\da-f]+|0b[01]+|\d+)u?l{0,2}$/i;
 const ESCAPES: Readonly<Record<string, string>> = { n: '\n', t: '\t', r: '\r', b: '\b', f: '\f' };
 
@@ -23,8 +24,11 @@ const FUNCTIONS: ReadonlyMap<string, (values: bigint[]) => Value> = new Map([
   ['alignto', ([n, unit]: bigint[]): Value => (unit ? ((n + unit - 1n) / unit) * unit : undefined)],
 ]);
 
+/** These are looked up, as `name(1,2)`, since their results are facts of the hardware. */
+const CHIP_FUNCTIONS: ReadonlySet<string> = new Set(['extrasgprs', 'totalnumvgprs', 'occupancy']);
+
 export function isFunctionName(name: string): boolean {
-  return FUNCTIONS.has(name);
+  return FUNCTIONS.has(name) || CHIP_FUNCTIONS.has(name);
 }
 
 /** Reads an expression as LLVM's assembler does: `|` binds tighter than `+`, and true is -1. */
@@ -75,11 +79,17 @@ export function firstUnknown(cursor: Cursor, lookup: Lookup): string {
 
 /** Reads a floating-point literal, if one stands next. */
 export function takeFloat(cursor: Cursor): number | undefined {
-  FLOAT.lastIndex = cursor.at;
+  FLOAT.lastIndex = HEX_FLOAT.lastIndex = cursor.at;
+  const hex = HEX_FLOAT.exec(cursor.text);
+  if (hex !== null) {
+    const [, whole, fraction = '', exponent] = hex;
+    cursor.at = HEX_FLOAT.lastIndex;
+    return parseInt(whole + fraction, 16) * 2 ** (Number(exponent) - 4 * fraction.length);
+  }
   const text = FLOAT.exec(cursor.text)?.[0];
   if (text === undefined) return undefined;
   cursor.at += text.length;
-  return Number(text);
+  return parseFloat(text);
 }
 
 /** Reads one operand of an expression, with its unary operators. */
@@ -152,13 +162,15 @@ function readSymbol(cursor: Cursor, lookup: Lookup, depth: number): Value {
     cursor.at = skipName(cursor.text, start + 1);
     name += cursor.text.slice(start, cursor.at);
   }
-  if (cursor.text[cursor.at] !== '(') return lookup(name);
+  const follower = isFunctionName(name) ? cursor.peek() : cursor.text.charCodeAt(cursor.at);
+  if (follower !== 40) return lookup(name);
   cursor.at++;
   const values: Value[] = [];
   do values.push(evaluate(cursor, lookup, 1, depth + 1));
   while (cursor.take(','));
   cursor.expect(')');
-  return values.every((value) => value !== undefined) ? FUNCTIONS.get(name)?.(values) : undefined;
+  if (!values.every((value) => value !== undefined)) return undefined;
+  return CHIP_FUNCTIONS.has(name) ? lookup(`${name}(${values.join()})`) : FUNCTIONS.get(name)?.(values);
 }
 
 function apply(operator: string, a: bigint, b: bigint): bigint {
