@@ -44,7 +44,8 @@ export function codeByLlvm(text, cpu, folder, triple = 'amdgcn-amd-amdhsa') {
 export function codeByGpuc(text, cpu, folder, triple = 'amdgcn-amd-amdhsa') {
   const { program, walk } = read(text, cpu, { name: join(folder, 'k.s'), target: { cpu, triple } });
   const addressOf = ({ index }) => program.layout.starts[index] % SECTION_ALIGNMENT;
-  const numberOf = (operand) => operand.first ?? (operand.value === undefined ? '?' : operand.value | 0);
+  const numberOf = (operand) =>
+    operand.first ?? (operand.value === undefined ? '?' : operand.value | 0);
   const sections = [[]];
   let first = 0;
   for (const item of program.items) {

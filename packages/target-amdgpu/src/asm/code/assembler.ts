@@ -97,7 +97,9 @@ export class Assembler implements StatementSink, PlainSink {
     const { program, time } = this;
     const triple = program.stated.triple ?? this.options.target?.triple;
     const isPlace = (each: string): boolean =>
-      program.labelAt(each, time) !== undefined || this.objects.has(each) || this.sections.has(each);
+      program.labelAt(each, time) !== undefined ||
+      this.objects.has(each) ||
+      this.sections.has(each);
     if (!program.symbols.has(name) || REGISTER_COUNTS.has(name)) {
       return isPlace(name) || isPredefined(program, name, triple);
     }
@@ -148,7 +150,16 @@ export class Assembler implements StatementSink, PlainSink {
     const { labels, numberedLabels } = this.program;
     const { afterSize, current: section } = this;
     const time = this.time++;
-    const label: Label = { kind: 'label', name, origin, frame, afterSize, section, time, index: -1 };
+    const label: Label = {
+      kind: 'label',
+      name,
+      origin,
+      frame,
+      afterSize,
+      section,
+      time,
+      index: -1,
+    };
     this.items.push(label);
     if (isDigit(name.charCodeAt(0)) && /^(?:\d+|0x[\da-f]+)$/i.test(name)) {
       const key = String(this.constant(new Cursor(name)));

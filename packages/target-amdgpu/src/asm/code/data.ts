@@ -67,7 +67,8 @@ function readBytes(directive: string, cursor: Cursor, scope: DataScope): Bytes {
     const values = readList(cursor, () => (width > 8 ? readWide(cursor, scope) : readValue(width)));
     return { size: values.length * width, pattern: bytesOf(values, width) };
   }
-  const next = (fallback: bigint, size = 1): Value => (cursor.take(',') ? readValue(size) : fallback);
+  const next = (fallback: bigint, size = 1): Value =>
+    cursor.take(',') ? readValue(size) : fallback;
   switch (directive) {
     case '.ascii':
     case '.asciz':
@@ -103,7 +104,7 @@ function readBytes(directive: string, cursor: Cursor, scope: DataScope): Bytes {
   }
 }
 
-function listed(pattern: ArrayLike<number>): Bytes {
+function listed(pattern: readonly number[] | Uint8Array): Bytes {
   return { size: pattern.length, pattern };
 }
 

@@ -52,7 +52,12 @@ export class Offsets {
    * Reads an expression whose labels cancel out; `here` is the place of `.`. `measure` is told of
    * each label that has no offset yet.
    */
-  evaluate(cursor: Cursor, time: number, here: () => Offset, measure?: (label: Label) => void): Value {
+  evaluate(
+    cursor: Cursor,
+    time: number,
+    here: () => Offset,
+    measure?: (label: Label) => void,
+  ): Value {
     const { program, ofLabels } = this;
     let dot: Offset | undefined;
     const offsetOf = (name: string): Offset | undefined => {

@@ -39,7 +39,7 @@ export interface Data extends ItemBase, Place {
   readonly text: string;
   readonly size: number | undefined;
   /** Repeated up to the size; undefined if only the linker knows. */
-  readonly pattern: ArrayLike<number> | undefined;
+  readonly pattern: readonly number[] | Uint8Array | undefined;
 }
 
 export interface SectionEnd extends ItemBase {

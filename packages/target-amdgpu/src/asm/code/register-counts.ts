@@ -55,7 +55,8 @@ export class RegisterCounts {
       for (const item of section.items.slice(this.counted.get(section))) {
         if (item.kind !== 'instruction') continue;
         const { operands, dual } = item.provisionalCopy().decoded;
-        for (const operand of [...operands, ...(dual?.operands ?? [])]) this.count(operand, item.time);
+        for (const operand of [...operands, ...(dual?.operands ?? [])])
+          this.count(operand, item.time);
       }
       this.counted.set(section, section.items.length);
       if (section !== this.current) this.visited.delete(section);
@@ -66,7 +67,8 @@ export class RegisterCounts {
     if (operand.kind === 'list') for (const each of operand.registers) this.count(each, time);
     if (operand.kind !== 'register') return;
     for (const [name, file] of REGISTER_COUNTS) {
-      if (file !== operand.file || (time < this.kernelStart && name.startsWith('.kernel'))) continue;
+      if (file !== operand.file || (time < this.kernelStart && name.startsWith('.kernel')))
+        continue;
       this.values.set(name, Math.max(this.values.get(name) ?? 0, operand.first + operand.count));
     }
   }

@@ -170,7 +170,9 @@ function readSymbol(cursor: Cursor, lookup: Lookup, depth: number): Value {
   while (cursor.take(','));
   cursor.expect(')');
   if (!values.every((value) => value !== undefined)) return undefined;
-  return CHIP_FUNCTIONS.has(name) ? lookup(`${name}(${values.join()})`) : FUNCTIONS.get(name)?.(values);
+  return CHIP_FUNCTIONS.has(name)
+    ? lookup(`${name}(${values.join()})`)
+    : FUNCTIONS.get(name)?.(values);
 }
 
 function apply(operator: string, a: bigint, b: bigint): bigint {

@@ -53,7 +53,7 @@ export class Symbols {
 
   /** The name at the end of a chain of symbols that are each set to just the next. */
   originalOf(start: string, time: number): string {
-    let name = start;
+    let name = start.startsWith('(') ? (ONE_NAME.exec(start)?.[2] ?? start) : start;
     let entry = this.entryAt(name, time);
     for (let depth = 0; typeof entry?.value === 'string' && depth < MAX_CHAIN; depth++) {
       const match = ONE_NAME.exec(entry.value);
