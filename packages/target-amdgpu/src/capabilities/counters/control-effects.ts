@@ -16,7 +16,7 @@ import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrapReturn } from '../../isa/opcodes/traps.js';
 import { effectsWith, event, NONE } from './effects.js';
 import { endFixups, flushFixups } from './fixups.js';
-import type { Use } from './layout.js';
+import type { Use } from '../../isa/counters.js';
 import { DRAINED, type Setting } from './memory-effects.js';
 import { asMir, firstName, lastImmediate } from './operands.js';
 import { Marks, need, Rules } from './rules.js';

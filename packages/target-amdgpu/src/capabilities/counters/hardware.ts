@@ -5,7 +5,7 @@ import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { plainEffects } from './effects.js';
 import { kindsOf, type Kinds } from './kinds.js';
-import { counterFor, countersOf, type AmdgpuCounter } from './layout.js';
+import { counterFor, countersOf, type AmdgpuCounter } from '../../isa/counters.js';
 import { hasWaitField, WaitSyntax } from './waits.js';
 
 /** What all of a module's functions for one chip share. */

@@ -1,6 +1,6 @@
 import type { EventKind, WaitRule } from '@gpuc/ir';
 import type { Chip } from '../../isa/chips.js';
-import { counterFor, type AmdgpuCounter, type Use } from './layout.js';
+import { counterFor, type AmdgpuCounter, type Use } from '../../isa/counters.js';
 import { Rules } from './rules.js';
 
 const VECTOR_MEMORY = 300;

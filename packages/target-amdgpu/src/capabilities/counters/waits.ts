@@ -1,7 +1,7 @@
 import { NO_WAIT, type Instruction, type WaitCounts } from '@gpuc/ir';
 import { isAsmInstruction } from '../../asm/types.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
-import type { AmdgpuCounter, BitField } from './layout.js';
+import type { AmdgpuCounter, BitField } from '../../isa/counters.js';
 import { firstName, lastImmediate } from '../../machine/operands.js';
 
 /** An instruction with fields for counters. */

@@ -1,5 +1,5 @@
 import type { Counter } from '@gpuc/ir';
-import type { Chip } from '../../isa/chips.js';
+import type { Chip } from './chips.js';
 
 /** What a counter may be used for. Older chips use one counter for several. */
 export type Use =
