@@ -29,7 +29,11 @@ function wholeLineAliases(chip: string, features: string, seeds: readonly Seed[]
   const tries = seeds.flatMap(({ opcode, text }) => {
     const mnemonic = bare(text);
     const stem = stemOf(opcode.name);
-    const spellings = [stem, stem.replace(/_1k|_b32$/, ''), mnemonic.replace(/(?<=x\d+)_(?=\D)/, '')];
+    const spellings = [
+      stem,
+      stem.replace(/_1k|_b32$/, ''),
+      mnemonic.replace(/(?<=x\d+)_(?=\D)/, ''),
+    ];
     return [...new Set(spellings)]
       .filter((name) => name !== mnemonic && mnemonic.startsWith('v_') && !text.includes('::'))
       .map((name) => ({ name, mnemonic, line: name + text.slice(text.search(/\s|$/)) }));

@@ -147,7 +147,9 @@ export class FormLearner {
       spelling,
       ...(members && { registers: summaries(members)(spelling) }),
       ...(members && takesInline && { constants: takesLiteral ? 'literal' : 'inline' }),
-      ...(members === undefined && role !== 'target' && role !== 'attr' && { constants: 'literal' }),
+      ...(members === undefined &&
+        role !== 'target' &&
+        role !== 'attr' && { constants: 'literal' }),
       ...(literalTypeOf(operand) && { literalType: literalTypeOf(operand) }),
       ...(isMask && { isLaneMask: true }),
       ...((widthVaries || isImageData) && { widthVaries: true }),

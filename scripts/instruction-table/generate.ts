@@ -31,7 +31,8 @@ function seedsOf(chip: Chip, waveSize: number): Seed[] {
 /** Equal for chips with the same instruction set. */
 function fingerprint(chip: Chip): string {
   const seeds = seedsOf(chip, chip.waveSizes[0]);
-  const passes = ({ text, opcode }: Seed): number => (/mfma/.test(text) ? mc.latency(opcode.id) : 0);
+  const passes = ({ text, opcode }: Seed): number =>
+    /mfma/.test(text) ? mc.latency(opcode.id) : 0;
   const forms = seeds.map((seed) => `${seed.opcode.id} ${seed.text} ${passes(seed)}`);
   return [...forms, ...namedRegisters(seeds), JSON.stringify(symbolsOf(seeds))].join('\n');
 }
@@ -47,7 +48,13 @@ function tableOf(chip: Chip): Packed.Table {
   }
   const packed = pack(byWaveSize);
   const aliases = aliasesOf(chip.name, featuresOf(chip, chip.waveSizes[0]), seeds, packed.rows);
-  return { source, ...packed, aliases, namedRegisters: namedRegisters(seeds), symbols: symbolsOf(seeds) };
+  return {
+    source,
+    ...packed,
+    aliases,
+    namedRegisters: namedRegisters(seeds),
+    symbols: symbolsOf(seeds),
+  };
 }
 
 function write(chip: Chip): void {
@@ -64,7 +71,9 @@ if (asked.length > 0) {
   chips.filter(({ name }) => asked.includes(name)).forEach(write);
 } else {
   // LLVM has no disassembler before gfx8.
-  const known = chips.filter((chip) => chip.generation >= 8 && processors.includes(` ${chip.name} `));
+  const known = chips.filter(
+    (chip) => chip.generation >= 8 && processors.includes(` ${chip.name} `),
+  );
   const firstWith = new Map<string, Chip>();
   const index = known.map((chip) => {
     const key = fingerprint(chip);

@@ -6,7 +6,12 @@ import type { Seed } from './seeds.js';
 import { bitsFrom, decode, withField } from './words.js';
 
 /** What follows the first `skipped` words of an instruction's text, for each value of its low bits. */
-function textsOf(seed: Seed | undefined, width: number, values: number[], skipped: number): string[] {
+function textsOf(
+  seed: Seed | undefined,
+  width: number,
+  values: number[],
+  skipped: number,
+): string[] {
   if (seed === undefined) return [];
   return values.map((value) => {
     const isValid = decode(withField(seed.words, bitsFrom(0, width - 1), value)) !== undefined;

@@ -19,7 +19,7 @@ class Pool<Item> {
 
 export function inRuns(texts: LearnedSpelling['texts']): Packed.Run[] {
   const runs: Packed.Run[] = [];
-  for (let at = 0; at < texts.length; ) {
+  for (let at = 0; at < texts.length;) {
     const first = texts[at];
     const lengthBy = (step: number): number => {
       let length = 1;

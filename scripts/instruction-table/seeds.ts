@@ -80,8 +80,7 @@ const examples = new Map<number, Words[]>();
 /** One seed for each form of the selected chip. What the disassembler reads, the chip has. */
 export function seedsOfChip(generation: number): Seed[] {
   const encoded =
-    examples.get(generation) ??
-    candidates.map((opcode) => encode(opcode, plainValues(opcode)));
+    examples.get(generation) ?? candidates.map((opcode) => encode(opcode, plainValues(opcode)));
   examples.set(generation, encoded);
   const seeds = new Map<string, Seed>();
   candidates.forEach((opcode, at) => {

@@ -60,7 +60,8 @@ export interface Line {
 /** A word, with all that brackets or a comment enclose, and the comma after it. */
 const TOKEN = /(?:\/\*.*?\*\/|\[(?:\[.*?\]|[^\]])*\]|\(.*?\)+|[^\s,])+,?/g;
 const DPP_CONTROL = /^(quad_perm|row_(?!mask|en)|wave_|\/\*)/;
-const NOT_A_MODIFIER = /^(-?\d|[vsa][\d[]|ttmp|m0|vcc|exec|null|off$|src_|flat_scr|xnack|t[bm]a|\/\*)/;
+const NOT_A_MODIFIER =
+  /^(-?\d|[vsa][\d[]|ttmp|m0|vcc|exec|null|off$|src_|flat_scr|xnack|t[bm]a|\/\*)/;
 
 /** Modifiers that are values of one field, or that change each other's text, share a name. */
 function modifierName(token: string): string {

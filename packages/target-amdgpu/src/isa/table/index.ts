@@ -34,7 +34,9 @@ export function instructionTable(chip: Chip): UnpackedTable | undefined {
   let table = tables.get(name);
   if (table === undefined) {
     const zlib = process.getBuiltinModule('node:zlib');
-    const json = zlib.brotliDecompressSync(readTableFile(`${name}.json.br`), { chunkSize: 2 ** 19 });
+    const json = zlib.brotliDecompressSync(readTableFile(`${name}.json.br`), {
+      chunkSize: 2 ** 19,
+    });
     table = new UnpackedTable(name, JSON.parse(json.toString('latin1')) as Table, chip.generation);
     tables.set(name, table);
   }

@@ -5,8 +5,7 @@ import type * as Unpacked from './types.js';
 export type Run = string | null | readonly [string | null, number, number];
 
 export type Spelling =
-  | { readonly runs: readonly Run[] }
-  | { readonly samples: readonly (string | null)[] };
+  { readonly runs: readonly Run[] } | { readonly samples: readonly (string | null)[] };
 
 /** What is left out has its default. */
 export type Operand = Partial<Omit<Unpacked.Operand, 'spelling' | 'registers'>> &

@@ -1,0 +1,77 @@
+import type { Form } from '../table/index.js';
+import type { UnpackedTable } from '../table/unpack.js';
+import { countBits, type Words } from './bits.js';
+
+/** These bits of the first word tell the encodings apart. */
+const PREFIX_SHIFT = 23;
+
+class Candidate {
+  readonly firstMask: number;
+  readonly firstMatch: number;
+  private unpacked: Form | undefined = undefined;
+
+  constructor(
+    private readonly table: UnpackedTable,
+    private readonly mnemonic: string,
+    private readonly place: number,
+    readonly mask: readonly number[],
+    private readonly row: readonly number[],
+  ) {
+    this.firstMask = mask[0] | 0;
+    this.firstMatch = row[1] | 0;
+  }
+
+  get form(): Form {
+    return (this.unpacked ??= this.table.formsOf(this.mnemonic)[this.place]);
+  }
+
+  matchesRest(words: Words, at: number, end: number): boolean {
+    const { mask, row } = this;
+    if (at + mask.length > end) return false;
+    for (let word = 1; word < mask.length; word++) {
+      if ((words[at + word] & mask[word]) !== (row[word + 1] | 0)) return false;
+    }
+    return true;
+  }
+}
+
+/** Finds the forms whose fixed bits some words have, without unpacking the others. */
+export class FormIndex {
+  private readonly all: Candidate[] = [];
+  private readonly byPrefix: (Candidate[] | undefined)[] = [];
+
+  constructor(table: UnpackedTable, waveSize: number) {
+    const { rows, shapes } = table.packed;
+    for (const mnemonic in rows) {
+      rows[mnemonic].forEach((row, place) => {
+        const shape = shapes[row[0]];
+        if ((shape.waveSize ?? waveSize) !== waveSize) return;
+        this.all.push(new Candidate(table, mnemonic, place, shape.mask, row));
+      });
+    }
+  }
+
+  /** Those with the most fixed bits come first: a form may be a special case of another. */
+  matching(words: Words, at: number, end: number): Form[] {
+    const first = words[at];
+    const prefix = first >>> PREFIX_SHIFT;
+    const candidates = (this.byPrefix[prefix] ??= this.withPrefix(first));
+    const forms: Form[] = [];
+    for (let next = 0; next < candidates.length; next++) {
+      const candidate = candidates[next];
+      if ((first & candidate.firstMask) !== candidate.firstMatch) continue;
+      if (candidate.matchesRest(words, at, end)) forms.push(candidate.form);
+    }
+    return forms.length > 1 ? forms.sort((a, b) => fixedBits(b) - fixedBits(a)) : forms;
+  }
+
+  private withPrefix(word: number): Candidate[] {
+    return this.all.filter(
+      ({ firstMask, firstMatch }) => ((word & firstMask) ^ firstMatch) >>> PREFIX_SHIFT === 0,
+    );
+  }
+}
+
+function fixedBits({ mask }: Form): number {
+  return mask.reduce((sum, word) => sum + countBits(word), 0);
+}

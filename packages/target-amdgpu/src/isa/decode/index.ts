@@ -1,0 +1,158 @@
+// Decodes machine words by the generated table, and spells them as LLVM's disassembler does.
+import type { Chip } from '../chips.js';
+import { instructionTable, type Form, type Operand } from '../table/index.js';
+import type { UnpackedTable } from '../table/unpack.js';
+import { fieldValue, isSet, type Words } from './bits.js';
+import { FormIndex } from './form-index.js';
+import { literalText } from './literals.js';
+import { modifierNumberText, operandNumberText } from './numbers.js';
+import { imageAddressWords, varyingOperandText } from './widths.js';
+
+export type { Words } from './bits.js';
+
+/** An instruction, or half of a dual one, as the pieces of its text. */
+export interface MachineOperation {
+  readonly form: Form;
+  readonly operands: readonly string[];
+  /** One piece may be several words. */
+  readonly modifiers: readonly string[];
+}
+
+export interface MachineInstruction extends MachineOperation {
+  /** In bytes. */
+  readonly size: number;
+  readonly dual: MachineOperation | undefined;
+}
+
+export class Decoder {
+  private readonly index: FormIndex;
+  private words: Words = new Int32Array(0);
+  private at = 0;
+  private end = 0;
+  /** Where a literal would stand, and how many words the instruction is known to have. */
+  private literalAt = 0;
+  private length = 0;
+
+  constructor(
+    private readonly chip: Chip,
+    private readonly table: UnpackedTable,
+    waveSize: number,
+  ) {
+    this.index = new FormIndex(table, waveSize);
+  }
+
+  /** The instruction at word `at`; undefined if there is none that ends by word `end`. */
+  decode(words: Words, at: number, end: number): MachineInstruction | undefined {
+    this.words = words;
+    this.at = at;
+    this.end = end;
+    const forms = this.index.matching(words, at, end);
+    for (const form of forms) {
+      if (form.encoding === 'vopd-y') continue;
+      const isDual = form.encoding === 'vopd-x';
+      const second = isDual ? forms.find(({ encoding }) => encoding === 'vopd-y') : undefined;
+      if (isDual && second === undefined) continue;
+      this.length = Math.max(form.size, second?.size ?? 0) / 4;
+      this.length += imageAddressWords(form, this.chip, words[at]);
+      if (at + this.length > end) continue;
+      this.literalAt = Math.min(constantWord(form), constantWord(second), this.length);
+      const first = this.operation(form);
+      const dual = second && this.operation(second);
+      if (first === undefined || (isDual && dual === undefined)) continue;
+      const { operands, modifiers } = first;
+      return { form, operands, modifiers, size: this.length * 4, dual };
+    }
+    return undefined;
+  }
+
+  private operation(form: Form): MachineOperation | undefined {
+    const { words, at } = this;
+    const modifiers: string[] = [];
+    for (const modifier of form.modifiers) {
+      const value = fieldValue(words, at, modifier.bits);
+      const { spelling } = modifier;
+      const text =
+        spelling.kind === 'listed'
+          ? spelling.texts[value]
+          : modifierNumberText(modifier, spelling.samples, value, this.chip);
+      if (text === undefined) return undefined;
+      if (text !== '') modifiers.push(text);
+    }
+    const operands: string[] = [];
+    for (const operand of form.operands) {
+      const text = this.operandText(form, operand, modifiers);
+      if (text === undefined) return undefined;
+      if (text !== '') operands.push(this.wrapped(operand, text));
+    }
+    if (form.encoding === 'export' && modifiers.includes('compr')) this.compress(form, operands);
+    return { form, operands, modifiers };
+  }
+
+  private operandText(form: Form, operand: Operand, modifiers: string[]): string | undefined {
+    const { words, at, chip } = this;
+    const { spelling, literalType } = operand;
+    if (literalType?.startsWith('k')) return this.literal(operand, literalType === 'k64' ? 2 : 1);
+    if (operand.widthVaries) return varyingOperandText(form, operand, modifiers, chip, words, at);
+    const value = fieldValue(words, at, operand.bits);
+    if (spelling.kind === 'number') {
+      return operandNumberText(form, operand, spelling.samples, value, chip, this.table);
+    }
+    const text = spelling.texts[value];
+    return text?.charCodeAt(0) === 35 ? this.literal(operand, text.length) : text;
+  }
+
+  private literal({ literalType }: Operand, length: number): string | undefined {
+    const first = this.at + this.literalAt;
+    if (first + length > this.end) return undefined;
+    this.length = Math.max(this.length, this.literalAt + length);
+    const high = length === 2 ? this.words[first + 1] : undefined;
+    return literalText(literalType ?? 'i32', this.words[first], high);
+  }
+
+  private wrapped({ negBit, absBit, sextBit }: Operand, text: string): string {
+    const { words, at } = this;
+    if (isSet(words, at, sextBit)) return `sext(${text})`;
+    const isNegated = isSet(words, at, negBit);
+    if (isSet(words, at, absBit)) return isNegated ? `-|${text}|` : `|${text}|`;
+    // A minus before a constant would be read as part of it.
+    return !isNegated ? text : /^[-\d]/.test(text) ? `neg(${text})` : `-${text}`;
+  }
+
+  /** A compressed export takes two channels from each of its first two registers. */
+  private compress({ operands: fields }: Form, operands: string[]): void {
+    for (let channel = 1; channel < 4; channel++) {
+      const register = fieldValue(this.words, this.at, fields[1 + (channel >> 1)].bits) & 255;
+      if (operands[1 + channel] !== 'off') operands[1 + channel] = `v${register}`;
+    }
+  }
+}
+
+/** The word that holds the constant of `v_fmaak` and its like. Any literal is the same word. */
+function constantWord(form: Form | undefined): number {
+  const constant = form?.operands.find(({ literalType }) => literalType?.startsWith('k'));
+  return constant === undefined ? Infinity : constant.bits[0] >> 5;
+}
+
+const decoders = new Map<string, Decoder>();
+
+/** Undefined for a chip that has no table. */
+export function decoderFor(chip: Chip, waveSize: number): Decoder | undefined {
+  const table = instructionTable(chip);
+  if (table === undefined) return undefined;
+  const key = `${chip.name} ${waveSize}`;
+  if (!decoders.has(key)) decoders.set(key, new Decoder(chip, table, waveSize));
+  return decoders.get(key);
+}
+
+function operationText({ form, operands, modifiers }: MachineOperation): string {
+  const list =
+    form.encoding === 'export'
+      ? `${operands[0]} ${operands.slice(1).join(', ')}`
+      : operands.join(', ');
+  return [form.mnemonic + form.suffix, list, ...modifiers].filter(Boolean).join(' ');
+}
+
+export function instructionText(instruction: MachineInstruction): string {
+  const { dual } = instruction;
+  return operationText(instruction) + (dual === undefined ? '' : ` :: ${operationText(dual)}`);
+}
