@@ -39,3 +39,11 @@ export function wavesForSgprs(generation: number, sgprs: number): number {
   const steps = generation >= 8 ? [80, 88, 100] : [48, 56, 64, 72, 80];
   return 10 - steps.filter((most) => sgprs > most).length;
 }
+
+/**
+ * The offset, in words, that a chip's branches get wrong. The assembler puts an `s_nop` after a
+ * branch to a label that has it, or that might have it once linked.
+ */
+export function faultyBranchOffset({ family }: Chip): number | undefined {
+  return family === 'RDNA 1' ? 0x3f : undefined;
+}

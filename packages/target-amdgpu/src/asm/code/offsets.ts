@@ -1,6 +1,7 @@
+import { faultyBranchOffset } from '../../isa/syntax-facts.js';
 import type { Cursor } from '../syntax/cursor.js';
 import { evaluate, type Value } from '../syntax/expression.js';
-import { paddingAt } from './layout.js';
+import { isBranchToLabel, paddingAt } from './layout.js';
 import type { Item, Label, Program, Section } from './program.js';
 import { sizeOf } from './sizes.js';
 
@@ -87,7 +88,11 @@ export class Offsets {
 
   private sizeOf(item: Item, { bytes, isAddress }: Offset): number | undefined {
     if (item.kind === 'label' || item.kind === 'end') return 0;
-    if (item.kind === 'instruction') return sizeOf(item.provisionalCopy(), this.program.chip);
+    if (item.kind === 'instruction') {
+      const [copy, { chip }] = [item.provisionalCopy(), this.program];
+      const mayBePadded = chip !== undefined && faultyBranchOffset(chip) !== undefined;
+      return mayBePadded && isBranchToLabel(copy) ? undefined : sizeOf(copy, chip);
+    }
     if (item.kind === 'data' || item.alignment === 1) return item.size;
     return isAddress ? paddingAt(bytes, item) : undefined;
   }

@@ -1,0 +1,64 @@
+// Hazards that show only if the source is laid out as the assembler lays it out.
+import { describe, expect, it } from 'vitest';
+import { check, run } from './support.js';
+
+const LOAD = 'k: global_load_dword v1, v[2:3], off';
+const USE = 'v_mov_b32 v4, v1 ; HAZARD';
+const WAIT = 's_waitcnt vmcnt(0)';
+const options = { cpu: 'gfx90a' };
+const textOf = (lines) => [...lines, 's_endpgm', ''].join('\n');
+const marked = (lines) => [
+  `${lines.findIndex((line) => line.endsWith('HAZARD')) + 1} error missing-wait`,
+];
+
+describe('a hazard is found and repaired', () => {
+  it.each([
+    ['past a subsection', [LOAD, '.pushsection .text, 1', WAIT, 's_endpgm', '.popsection', USE]],
+    ['in a subsection', [LOAD, '.subsection 1', USE, '.subsection 0', 'v_nop', '.text 2', WAIT]],
+    [
+      'in a macro that changes subsection',
+      ['.macro m', '.text 1', 'v_mov_b32 v4, v1', '.endm', LOAD, 'm ; HAZARD'],
+    ],
+    [
+      'past a unique section',
+      [LOAD, '.section .text,"ax",@progbits,unique,1', WAIT, 's_endpgm', '.text', USE],
+    ],
+    ['at a label by assignment', [LOAD, 's_branch there', WAIT, 'there = .', USE]],
+    [
+      'where an alias of an undefined symbol is tested',
+      ['.set CAREFUL, NOT_GIVEN', LOAD, '.ifdef CAREFUL', WAIT, '.endif', USE],
+    ],
+    [
+      'where an empty argument overrides a default',
+      ['.macro m w=yes', '.ifnb \\w', WAIT, '.endif', '.endm', LOAD, 'm ""', USE],
+    ],
+    [
+      'where an argument comments out the wait',
+      ['.macro m c', `\\c ${WAIT}`, '.endm', LOAD, 'm ";"', USE],
+    ],
+  ])('%s', async (_, lines) => {
+    expect(await check(textOf(lines), options)).toEqual(marked(lines));
+    const { output } = await run('waitcnt', textOf(lines), options);
+    expect(await check(output, options)).toEqual([]);
+  });
+});
+
+describe('words that are run', () => {
+  // Exit 1 where they can be decoded, else 3.
+  it.each([
+    ['an alignment fill', [LOAD, '.p2alignl 4, 0x7e080301', WAIT]],
+    ['a fill of unknown size', ['.text 1', LOAD, '.p2alignl 4, 0x7e080301', WAIT]],
+    ['data in a section without flags', ['.section .k', '.long 0xdc508000, 0x017f0002', USE]],
+    [
+      'a function of words in such a section',
+      ['.section .k', '.type k,@function', 'k: .long 0xdc508000, 0x017f0002, 0x7e080301', '.text'],
+    ],
+  ])('%s is not clean', async (_, lines) => {
+    expect([1, 3]).toContain((await run('check-waits', textOf(lines), options)).status);
+  });
+});
+
+it("can't follow a branch to a symbol that is set past a label", async () => {
+  const lines = [LOAD, 's_branch there', 'there = . + 4', WAIT, USE];
+  expect([1, 3]).toContain((await run('check-waits', textOf(lines), options)).status);
+});
