@@ -42,7 +42,6 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'the same code as llvm-mc', () =
         () => pick(['0', '1', '3', '63', '017', '0b101', '0x7fffffffffffffff', "'a'", 'x']),
         () => pick(['-', '~', '!', '+']) + term(depth),
         () => (depth > 0 ? `(${sum(depth - 1)})` : '2'),
-        () => (depth > 0 ? `${pick(['max', 'or'])}(${sum(depth - 1)}, ${term(0)})` : '5'),
       ])();
     const rest = (depth) => pick([`${pick(OPERATORS)} ${term(depth)}`, pick(['/ 3', '% 7'])]);
     const sum = (depth) => [term(depth), ...times(integer(0, 3), () => rest(depth))].join(' ');

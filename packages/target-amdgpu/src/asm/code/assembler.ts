@@ -35,6 +35,7 @@ export class Assembler implements StatementSink, PlainSink {
   private readonly objects = new Set<string>();
   private block: (BlockReader & { readonly place: Place }) | undefined = undefined;
   private afterSize = false;
+  private unnamedLabels = 0;
   private readonly plainLines: PlainLines;
 
   readonly lookup: Lookup = (name) =>
@@ -269,7 +270,7 @@ export class Assembler implements StatementSink, PlainSink {
     return text.replace(RELATIVE_NAME, (whole, name?: string) => {
       if (name === undefined) return whole;
       if (name !== '.') return `"${name} ${this.time}"`;
-      const label = `${UNNAMED}${this.time}`;
+      const label = `${UNNAMED}${this.unnamedLabels++}`;
       this.label(label, place);
       return `"${label}"`;
     });
