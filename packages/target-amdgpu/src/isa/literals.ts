@@ -25,7 +25,8 @@ const ODD_SOURCES: readonly (readonly [RegExp, number | 'all', SourceType])[] = 
   [/^v_(?:mad_[iu]32_[iu]16|dot2_f32_b?f16)$/, 1, 'b32'],
 ];
 /** Opcodes whose names do not tell the types of their sources. */
-const IRREGULAR = /qsad|_mix|scale_|scalef|_sr_|^v_dot2_b?f16|^v_(?:ldexp|cmpx?_class)_f16|^v_perm_pk|_pk_fmac/;
+const IRREGULAR =
+  /qsad|_mix|scale_|scalef|_sr_|^v_dot2_b?f16|^v_(?:ldexp|cmpx?_class)_f16|^v_perm_pk|_pk_fmac/;
 const EVERY_TYPE: readonly SourceType[] = ['i16', 'f16', 'bf16', 'pk_f16', 'b32', 'i64'];
 
 /**
@@ -62,7 +63,7 @@ function typeOf(name: string, place: number): SourceType {
 
 function sizeAs(type: SourceType, constant: Constant, chip: Chip): number | undefined {
   const isWide = type.endsWith('64');
-  const mayTakeTwo = isWide && chip.hasWideLiterals;
+  const mayTakeTwo = isWide && chip.counters === 'gfx1250';
   if (constant === 'forced') return mayTakeTwo ? 8 : 4;
   const { value, float } = constant;
   if (float ? isInlineFloat(value, type, chip) : isInlineInteger(value, type, chip)) return 0;
@@ -77,7 +78,13 @@ function sizeAs(type: SourceType, constant: Constant, chip: Chip): number | unde
 
 function isInlineFloat(value: number, type: SourceType, { generation }: Chip): boolean {
   if (Object.is(value, 0)) return true;
-  const precision = type.endsWith('64') ? 53 : type.endsWith('bf16') ? 8 : /f16/.test(type) ? 11 : 24;
+  const precision = type.endsWith('64')
+    ? 53
+    : type.endsWith('bf16')
+      ? 8
+      : /f16/.test(type)
+        ? 11
+        : 24;
   const round = (number: number): number => {
     const unit = 2 ** (Math.floor(Math.log2(Math.abs(number))) + 1 - precision);
     return Math.round(number / unit) * unit;
@@ -85,7 +92,8 @@ function isInlineFloat(value: number, type: SourceType, { generation }: Chip): b
   if (INLINE_FLOATS.includes(Math.abs(round(value)))) return true;
   if (generation < 8) return false;
   // LLVM cuts 1/(2π) short for bf16, and knows it by its eight digits.
-  if (precision === 8) return Math.floor(value * 1024) === 162 && (value < 162.5 / 1024 || value === 0.15915494);
+  if (precision === 8)
+    return Math.floor(value * 1024) === 162 && (value < 162.5 / 1024 || value === 0.15915494);
   return round(value) === round(INVERSE_TWO_PI);
 }
 
@@ -94,7 +102,9 @@ function isInlineInteger(value: number, type: SourceType, { generation }: Chip):
   const hasInverse = generation >= 8;
   if (type.endsWith('64')) {
     const [double] = new Float64Array(BigInt64Array.of(BigInt(value)).buffer);
-    return INLINE_FLOATS.includes(Math.abs(double)) || (hasInverse && value === INVERSE_TWO_PI_BITS);
+    return (
+      INLINE_FLOATS.includes(Math.abs(double)) || (hasInverse && value === INVERSE_TWO_PI_BITS)
+    );
   }
   const width = type === 'f16' || type === 'bf16' ? 16 : 32;
   const bits = value < 0 ? value + 2 ** width : value;

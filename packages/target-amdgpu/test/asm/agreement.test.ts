@@ -54,7 +54,8 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'the same code as llvm-mc', () =
     const ARGUMENTS = ['1', '""', '"2"', '"3 + 4"', '5 + 6', '7 *8', '9- 1', '2 << 1', '4|1'];
     const head = `.macro m ${times(4, (n) => `p${n}${pick(['', '=6', '="7"', '=""'])}`).join(pick([',', ' ']))}`;
     const argument = () => pick(ARGUMENTS) + pick([',', ' , ', ' ', '\t']);
-    const use = () => `m ${times(integer(0, 3), () => pick([argument(), argument(), ','])).join('')}`;
+    const use = () =>
+      `m ${times(integer(0, 3), () => pick([argument(), argument(), ','])).join('')}`;
     const body = times(4, (n) => `show 1\\p${n}`);
     expectAgreement(lines(head, ...body, '.endm', ...times(200, use)));
   });
