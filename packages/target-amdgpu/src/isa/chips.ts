@@ -4,6 +4,8 @@ import { didYouMean, GpucError } from '@gpuc/ir';
 export interface Chip {
   readonly name: string;
   readonly aliases: readonly string[];
+  /** Its number in the flags of a code object's header. */
+  readonly elfNumber: number;
   readonly family: string;
   /** The major version of its instruction set: 6 to 12. */
   readonly generation: number;
@@ -34,8 +36,26 @@ export interface Chip {
   readonly dsReadsM0: boolean;
   /** `v_cmpx` writes a scalar destination as well as exec. */
   readonly cmpxWritesScalar: boolean;
-  /** Flat instructions mishandle an immediate offset. */
-  readonly flatOffsetBug: boolean;
+  /** The least and the greatest immediate offset of a flat access, and of a global one. */
+  readonly flatOffsets: readonly [number, number];
+  readonly globalOffsets: readonly [number, number];
+  /** The bytes that one step of a scalar load's offset stands for. */
+  readonly scalarOffsetUnit: 1 | 4;
+  readonly hasBufferDwordx3: boolean;
+  readonly hasScalarDwordx3: boolean;
+  /** How the formats of typed buffers are numbered; `split` has a data and a number format. */
+  readonly bufferFormats: 'split' | 'gfx10' | 'gfx11';
+  /** `v_add_u32` has no carry-out. */
+  readonly hasCarrylessAdd: boolean;
+  /** The two-word form of a vector instruction may have a literal, and may have DPP. */
+  readonly longFormTakesLiteral: boolean;
+  readonly hasLongDpp: boolean;
+  /** A dual instruction may take three words. */
+  readonly hasLongDual: boolean;
+  /** A literal may take two words. */
+  readonly hasWideLiterals: boolean;
+  /** LLVM can disassemble its code. */
+  readonly hasDisassembler: boolean;
   /** `v_lshl_add_u64` adds 64 bits at once. */
   readonly hasWideVectorAdd: boolean;
   /** The most instructions that an `s_clause` may cover; 0 without that instruction. */
@@ -49,7 +69,7 @@ export interface Chip {
   readonly timing: 'gcn' | 'cdna' | 'rdna1' | 'rdna3';
 }
 
-type Traits = Omit<Chip, 'name' | 'aliases'>;
+type Traits = Omit<Chip, 'name' | 'aliases' | 'elfNumber'>;
 
 const gfx6: Traits = {
   family: 'GCN 1',
@@ -68,7 +88,18 @@ const gfx6: Traits = {
   pointSampleAcceleration: false,
   dsReadsM0: true,
   cmpxWritesScalar: true,
-  flatOffsetBug: false,
+  flatOffsets: [0, 0],
+  globalOffsets: [0, 0],
+  scalarOffsetUnit: 4,
+  hasBufferDwordx3: false,
+  hasScalarDwordx3: false,
+  bufferFormats: 'split',
+  hasCarrylessAdd: false,
+  longFormTakesLiteral: false,
+  hasLongDpp: false,
+  hasLongDual: false,
+  hasWideLiterals: false,
+  hasDisassembler: false,
   hasWideVectorAdd: false,
   maxClauseLength: 0,
   hasDelayAlu: false,
@@ -76,11 +107,13 @@ const gfx6: Traits = {
   shortcutSpacing: 'nops',
   timing: 'gcn',
 };
-const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, storesHoldData: false };
+const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, hasBufferDwordx3: true, storesHoldData: false };
 const gfx8: Traits = {
   ...gfx7,
   family: 'GCN 3',
   generation: 8,
+  scalarOffsetUnit: 1,
+  hasDisassembler: true,
   scalarLoadCorruptsVccz: false,
   hasScalarStores: true,
 };
@@ -89,6 +122,9 @@ const gfx9: Traits = {
   ...gfx8Apu,
   family: 'GCN 5',
   generation: 9,
+  flatOffsets: [0, 4095],
+  globalOffsets: [-4096, 4095],
+  hasCarrylessAdd: true,
   counters: 'gfx9',
   dsReadsM0: false,
 };
@@ -118,7 +154,11 @@ const rdna1: Traits = {
   barrierBacksOff: true,
   partialVccWriteLeavesVccz: false,
   cmpxWritesScalar: false,
-  flatOffsetBug: true,
+  // Flat instructions mishandle an immediate offset.
+  flatOffsets: [0, 0],
+  globalOffsets: [-2048, 2047],
+  bufferFormats: 'gfx10',
+  longFormTakesLiteral: true,
   maxClauseLength: 63,
 };
 const rdna2: Traits = {
@@ -127,7 +167,7 @@ const rdna2: Traits = {
   shortcutSpacing: 'none',
   supportsXnack: false,
   hasScalarStores: false,
-  flatOffsetBug: false,
+  flatOffsets: [0, 2047],
 };
 const rdna3: Traits = {
   ...rdna2,
@@ -135,13 +175,17 @@ const rdna3: Traits = {
   shortcutSpacing: 'dependency-wait',
   timing: 'rdna3',
   generation: 11,
+  flatOffsets: [0, 4095],
+  globalOffsets: [-4096, 4095],
+  bufferFormats: 'gfx11',
+  hasLongDpp: true,
   counters: 'gfx11',
   maxClauseLength: 32,
   hasDelayAlu: true,
   freeVgprs: 64,
 };
 const rdna35: Traits = { ...rdna3, family: 'RDNA 3.5' };
-const rdna4: Traits = { ...rdna3, family: 'RDNA 4', generation: 12, counters: 'gfx12' };
+const rdna4: Traits = { ...rdna3, family: 'RDNA 4', generation: 12, flatOffsets: [-(2 ** 23), 2 ** 23 - 1], globalOffsets: [-(2 ** 23), 2 ** 23 - 1], hasScalarDwordx3: true, counters: 'gfx12' };
 const gfx125: Traits = {
   ...rdna4,
   family: 'GFX 12.5',
@@ -149,41 +193,77 @@ const gfx125: Traits = {
   hasWideVectorAdd: true,
   waveSizes: [32],
   counters: 'gfx1250',
+  hasLongDual: true,
+  hasWideLiterals: true,
   alignsVectorTuples: true,
   supportsXnack: true,
   maxClauseLength: 63,
 };
 
-/** Chips that share their traits; each is its name, then its aliases after slashes. */
-const ROWS: readonly (readonly [string, Traits])[] = [
-  ['gfx600/tahiti gfx601/pitcairn/verde gfx602/hainan/oland', gfx6],
-  ['gfx700/kaveri gfx701/hawaii gfx702 gfx703/kabini/mullins gfx704/bonaire gfx705', gfx7],
-  ['gfx802/iceland/tonga gfx803/fiji/polaris10/polaris11 gfx805/tongapro', gfx8],
-  ['gfx801/carrizo gfx810/stoney', gfx8Apu],
-  ['gfx900 gfx902 gfx904 gfx906 gfx909 gfx90c gfx9-generic', gfx9],
-  ['gfx908', cdna1],
-  ['gfx90a', cdna2],
-  ['gfx940 gfx941 gfx942 gfx9-4-generic', cdna3],
-  ['gfx950', cdna4],
-  ['gfx1010 gfx1011 gfx1012 gfx1013 gfx10-1-generic', rdna1],
-  ['gfx1030 gfx1031 gfx1032 gfx1033 gfx1034 gfx1035 gfx1036 gfx10-3-generic', rdna2],
-  ['gfx1100 gfx1101', { ...rdna3, freeVgprs: 96 }],
-  ['gfx1102 gfx1103', rdna3],
+/** Each chip's ELF number, its name followed by its aliases, and its traits. */
+const ROWS: readonly (readonly [number, string, Traits])[] = [
+  [0x20, 'gfx600 tahiti', gfx6],
+  [0x21, 'gfx601 pitcairn verde', gfx6],
+  [0x3a, 'gfx602 hainan oland', gfx6],
+  [0x22, 'gfx700 kaveri', gfx7],
+  [0x23, 'gfx701 hawaii', gfx7],
+  [0x24, 'gfx702', gfx7],
+  [0x25, 'gfx703 kabini mullins', gfx7],
+  [0x26, 'gfx704 bonaire', gfx7],
+  [0x3b, 'gfx705', gfx7],
+  [0x29, 'gfx802 iceland tonga', gfx8],
+  [0x2a, 'gfx803 fiji polaris10 polaris11', gfx8],
+  [0x3c, 'gfx805 tongapro', gfx8],
+  [0x28, 'gfx801 carrizo', gfx8Apu],
+  [0x2b, 'gfx810 stoney', gfx8Apu],
+  [0x2c, 'gfx900', gfx9],
+  [0x2d, 'gfx902', gfx9],
+  [0x2e, 'gfx904', gfx9],
+  [0x2f, 'gfx906', gfx9],
+  [0x31, 'gfx909', gfx9],
+  [0x32, 'gfx90c', gfx9],
+  [0x51, 'gfx9-generic', gfx9],
+  [0x30, 'gfx908', cdna1],
+  [0x3f, 'gfx90a', cdna2],
+  [0x40, 'gfx940', cdna3],
+  [0x4b, 'gfx941', cdna3],
+  [0x4c, 'gfx942', cdna3],
+  [0x5f, 'gfx9-4-generic', cdna3],
+  [0x4f, 'gfx950', cdna4],
+  [0x33, 'gfx1010', rdna1],
+  [0x34, 'gfx1011', rdna1],
+  [0x35, 'gfx1012', rdna1],
+  [0x42, 'gfx1013', rdna1],
+  [0x52, 'gfx10-1-generic', rdna1],
+  [0x36, 'gfx1030', rdna2],
+  [0x37, 'gfx1031', rdna2],
+  [0x38, 'gfx1032', rdna2],
+  [0x39, 'gfx1033', rdna2],
+  [0x3e, 'gfx1034', rdna2],
+  [0x3d, 'gfx1035', rdna2],
+  [0x45, 'gfx1036', rdna2],
+  [0x53, 'gfx10-3-generic', rdna2],
+  [0x41, 'gfx1100', { ...rdna3, freeVgprs: 96 }],
+  [0x46, 'gfx1101', { ...rdna3, freeVgprs: 96 }],
+  [0x47, 'gfx1102', rdna3],
+  [0x44, 'gfx1103', rdna3],
   // Generic code must be right on every chip that it covers.
-  ['gfx11-generic', { ...rdna3, pointSampleAcceleration: true }],
-  ['gfx1150 gfx1152', { ...rdna35, pointSampleAcceleration: true }],
-  ['gfx1151', { ...rdna35, pointSampleAcceleration: true, freeVgprs: 96 }],
-  ['gfx1153', rdna35],
-  ['gfx1200 gfx1201 gfx12-generic', { ...rdna4, freeVgprs: 96 }],
-  ['gfx1250 gfx1251', gfx125],
+  [0x54, 'gfx11-generic', { ...rdna3, pointSampleAcceleration: true }],
+  [0x43, 'gfx1150', { ...rdna35, pointSampleAcceleration: true }],
+  [0x55, 'gfx1152', { ...rdna35, pointSampleAcceleration: true }],
+  [0x4a, 'gfx1151', { ...rdna35, pointSampleAcceleration: true, freeVgprs: 96 }],
+  [0x58, 'gfx1153', rdna35],
+  [0x48, 'gfx1200', { ...rdna4, freeVgprs: 96 }],
+  [0x4e, 'gfx1201', { ...rdna4, freeVgprs: 96 }],
+  [0x59, 'gfx12-generic', { ...rdna4, freeVgprs: 96 }],
+  [0x49, 'gfx1250', gfx125],
+  [0x5a, 'gfx1251', gfx125],
 ];
 
-export const chips: readonly Chip[] = ROWS.flatMap(([names, traits]) =>
-  names.split(' ').map((spelling) => {
-    const [name, ...aliases] = spelling.split('/');
-    return { name, aliases, ...traits };
-  }),
-);
+export const chips: readonly Chip[] = ROWS.map(([elfNumber, names, traits]) => {
+  const [name, ...aliases] = names.split(' ');
+  return { name, aliases, elfNumber, ...traits };
+});
 
 export function findChip(name: string): Chip | undefined {
   return chips.find((chip) => chip.name === name || chip.aliases.includes(name));

@@ -149,7 +149,7 @@ function tryToDisassemble(
 ): { text: string } | { fault: string } {
   const { chip, features, declarations, source } = program;
   if (chip === undefined) return { fault: 'no chip is named (give --mcpu)' };
-  if (chip.generation < 8) return { fault: `LLVM has no disassembler for ${chip.name}` };
+  if (!chip.hasDisassembler) return { fault: `LLVM has no disassembler for ${chip.name}` };
   const wave64 =
     features.includes('+wavefrontsize64') ||
     [...declarations.values()].some(({ descriptor }) => descriptor?.get('wavefront_size32') === 0);

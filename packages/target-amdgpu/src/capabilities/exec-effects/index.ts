@@ -20,7 +20,9 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, type AsmInstruction, type AsmOperation } from '../../asm/types.js';
 import { NONE, type AmdgpuInstructions } from '../../machine/describe/description.js';
-import type { OpcodeInfo } from '../../isa/opcodes/index.js';
+import { idleBehaviour } from '../../isa/idle.js';
+import { isDual, laneBehaviour, maskPosition, mayTrap, mentionsExec, PRIVATE_LOAD } from '../../isa/lanes.js';
+import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   EXEC_LO,
   isVectorRegister,
@@ -32,11 +34,10 @@ import {
   VGPR_BASE,
   XNACK_MASK_LO,
 } from '../../isa/registers.js';
+import { takenBranchCycles } from '../../isa/timing.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { addAssemblySkips, assemblyObstacle, assemblySkipAt } from './assembly-skips.js';
 import { bitwiseOpcode, bitwiseOperation, type BitwiseOpcode } from './bitwise.js';
-import { CYCLES, idleBehaviour } from './idle.js';
-import { laneBehaviour, loadsSharedMemory, PRIVATE_LOAD, READS_MASK } from './lanes.js';
 import { addMirSkips, mirObstacle, mirSkipAt, removeMirSkip } from './mir-skips.js';
 import { OperandReader, registerInput } from '../../machine/operands.js';
 
@@ -84,13 +85,13 @@ class AmdgpuExecEffects implements ExecEffects {
         .map(({ register }) => register ?? 0);
       return { reads: NONE, writes, partialWrites: NONE };
     }
-    if (info.operation === 'inline-asm' && /exec|cmpx/i.test(instruction.text)) {
+    if (info.operation === 'inline-asm' && mentionsExec(instruction.text)) {
       // Its constraints often leave out that it changes exec.
       return { ...description, writes: [...description.writes, this.instructions.exec] };
     }
     const use = description.unmarked ?? description;
-    // A trap handler may read any register, and the replay of an access reads its mask.
-    if (info.unit !== 'valu' && info.name.endsWith('trap')) return alsoReading(use, ALL_SCALARS);
+    // A trap handler may read any register, and replaying an access reads xnack_mask.
+    if (mayTrap(info)) return alsoReading(use, ALL_SCALARS);
     return description.memory && this.mayReplay ? alsoReading(use, XNACK_MASK) : use;
   }
 
@@ -110,7 +111,7 @@ class AmdgpuExecEffects implements ExecEffects {
     if (isMirInstruction(instruction)) return this.mirMaskInputs(instruction);
     const first = instruction as AsmInstruction;
     const operations = first.dual === undefined ? [first] : [first, first.dual];
-    return operations.filter(({ opcode }) => READS_MASK.test(opcode)).map((o) => this.maskOf(o));
+    return operations.filter(({ opcode }) => opcodeInfo(opcode).readsMask).map((o) => this.maskOf(o));
   }
 
   bitwise(instruction: Instruction): BitwiseOperation | undefined {
@@ -160,7 +161,7 @@ class AmdgpuExecEffects implements ExecEffects {
   }
 
   takenBranchCycles(): number {
-    return CYCLES[this.subtarget.chip.timing].branch;
+    return takenBranchCycles(this.subtarget.chip);
   }
 
   private factsOf(info: OpcodeInfo): OpcodeFacts {
@@ -174,8 +175,8 @@ class AmdgpuExecEffects implements ExecEffects {
   }
 
   private mirMaskInputs(instruction: MirInstruction): readonly ScalarInput[] {
-    const { name } = this.subtarget.opcodeInfo(instruction);
-    if (!READS_MASK.test(name)) return [];
+    const info = this.subtarget.opcodeInfo(instruction);
+    if (!info.readsMask) return [];
     const { operands } = instruction;
     const implied = operands.some((o) => o.isImplicit && !o.isDef && o.name.startsWith('vcc'));
     if (implied) return [this.vcc];
@@ -185,14 +186,27 @@ class AmdgpuExecEffects implements ExecEffects {
       .map((operand) => parseMirRegister(operand.name) ?? 0)
       .filter((range) => !isVectorRegister(firstRegister(range)))
       .map(registerInput);
-    return name.startsWith('v_dual_') ? scalars : scalars.slice(-1);
+    return isDual(info) ? scalars : scalars.slice(-1);
   }
 
   private maskOf({ opcode, operands }: AsmOperation): ScalarInput {
-    const position = opcode.includes('cndmask') ? 3 : 4;
-    const mask = opcode.includes('div_fmas') ? undefined : operands.at(position);
+    const position = maskPosition(opcodeInfo(opcode));
+    const mask = position === undefined ? undefined : operands.at(position);
     return mask === undefined ? this.vcc : this.operands.assembly(mask, false);
   }
+}
+
+/** The buffer spaces are left out, since a descriptor may add the lane's number to an address. */
+const SHARED_SPACES: readonly number[] = [1, 3, 4, 6];
+
+/** Whether MIR's memory operands show that a load stays clear of private memory. */
+function loadsSharedMemory(instruction: Instruction): boolean {
+  if (!isMirInstruction(instruction)) return false;
+  const accesses = instruction.memoryOperands;
+  return (
+    accesses.length > 0 &&
+    accesses.every(({ addressSpace }) => SHARED_SPACES.includes(addressSpace))
+  );
 }
 
 function alsoReading(use: RegisterUse, range: RegisterRange): RegisterUse {

@@ -1,4 +1,5 @@
 import type { Instruction, MirBlock, MirFunction, MirInstruction, Shortcut, Skip } from '@gpuc/ir';
+import { isDebugInfo } from '../../isa/opcodes/pseudo.js';
 
 const CERTAIN = 2 ** 31;
 /** Reserved registers are never listed as live. */
@@ -69,7 +70,7 @@ function splitPoints(
     const registers = at.operands.filter(({ kind }) => kind === 'physical');
     for (const { isDef, name } of registers) if (isDef) live.delete(name);
     for (const { isDef, isUndef, name } of registers) {
-      if (!isDef && !isUndef && !RESERVED.test(name) && !at.opcode.startsWith('DBG_'))
+      if (!isDef && !isUndef && !RESERVED.test(name) && !isDebugInfo(at.opcode))
         live.add(name);
     }
     if (starts.has(at)) points.push({ first: at, liveIns: [...live] });

@@ -8,7 +8,6 @@ import {
 } from '@gpuc/ir';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { bankOf, define, vectorClass } from './emit.js';
-import { immediateRange } from './flat.js';
 
 /** An offset on an LDS transfer would move the LDS address too. */
 export const HAS_VECTOR_ADDRESS =
@@ -34,7 +33,7 @@ export function splitAddress(
   instruction: MirInstruction,
 ): SplitAddress | undefined {
   const isFlat = instruction.opcode.startsWith('FLAT');
-  const [minImmediate, maxImmediate] = immediateRange(subtarget.chip, isFlat);
+  const [minImmediate, maxImmediate] = isFlat ? subtarget.chip.flatOffsets : subtarget.chip.globalOffsets;
   const { operands } = instruction;
   const registerIndex = operands.findIndex((operand) => !operand.isDef);
   const offsetIndex = operands.findIndex((operand) => operand.kind === 'immediate');

@@ -25,14 +25,14 @@ const LAYOUTS = [
 const UINT = 4;
 const FLOAT = 6;
 
-export function bufferFormats({ generation }: Chip): BufferFormat[] {
+export function bufferFormats(chip: Chip): BufferFormat[] {
   return LAYOUTS.flatMap(([componentBytes, components, dataFormat, gfx10, gfx11]) => {
     const first = componentBytes === 4 ? UINT : 0;
     const last = componentBytes === 1 ? FLOAT - 1 : FLOAT;
     return Array.from({ length: last - first + 1 }, (_, index) => {
       const numeric = first + index;
       const split = dataFormat | ((numeric === FLOAT ? 7 : numeric) << 4);
-      const code = generation < 10 ? split : (generation === 10 ? gfx10 : gfx11) + index;
+      const code = { split, gfx10: gfx10 + index, gfx11: gfx11 + index }[chip.bufferFormats];
       return { code, componentBytes, components, numeric };
     });
   });

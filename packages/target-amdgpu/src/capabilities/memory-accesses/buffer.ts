@@ -61,7 +61,7 @@ function untypedForm(chip: Chip, verb: string, mode: string): MergeForm {
     maxSize: 16,
     dependsOn: [execRange(64)],
     refusal: (parts: readonly ShapedAccess[]) =>
-      dwordsOf(parts) === 3 && chip.generation < 7
+      dwordsOf(parts) === 3 && !chip.hasBufferDwordx3
         ? `${chip.name} has no buffer access of 3 dwords`
         : undefined,
     emit(parts: readonly ShapedAccess[], at) {

@@ -108,7 +108,7 @@ function roundestBetween(low: number, high: number): number {
 function rebased(chip: Chip, address: string, bytes: number, at: MirInstruction): string {
   if (bytes === 0) return address;
   const operands = `killed ${define(at, 'sreg_32', `S_MOV_B32 ${bytes}`)}, ${address}, 0, implicit $exec`;
-  if (chip.generation >= 9) return define(at, 'vgpr_32', `V_ADD_U32_e64 ${operands}`);
+  if (chip.hasCarrylessAdd) return define(at, 'vgpr_32', `V_ADD_U32_e64 ${operands}`);
   const func = at.block.function;
   const sum = func.createVirtualRegister('vgpr_32').ref;
   const carry = func.createVirtualRegister('sreg_64_xexec').ref;

@@ -17,13 +17,6 @@ const OPCODE = new RegExp(
   `^(GLOBAL|FLAT)_(LOAD|STORE)_${WIDTH}(?:_D16(?:_HI)?)?(_SADDR)?(?:_t16)?$`,
 );
 
-/** The least and the greatest immediate offset. */
-export function immediateRange(chip: Chip, isFlat: boolean): readonly [number, number] {
-  if (chip.generation < 9 || (isFlat && chip.flatOffsetBug)) return [0, 0];
-  const limit = chip.generation >= 12 ? 2 ** 23 : chip.generation === 10 ? 2048 : 4096;
-  return [isFlat && chip.generation < 12 ? 0 : -limit, limit - 1];
-}
-
 export function flatShapes(chip: Chip): ShapeFinder {
   const formFor = formCache();
   return (opcode) => {
@@ -54,7 +47,7 @@ function flatForm(chip: Chip, verb: string, mode: string): MergeForm {
     maxSize: 16,
     dependsOn: [execRange(64), registerRange(FLAT_SCRATCH_LO, 2)],
     refusal(parts: readonly ShapedAccess[]) {
-      const [min, max] = immediateRange(chip, true);
+      const [min, max] = chip.flatOffsets;
       const { offset } = parts[0];
       const fits = isFlat(parts[0]) || !parts.some(isFlat) || (offset >= min && offset <= max);
       return fits ? undefined : `a flat access can't have the offset ${offset}`;

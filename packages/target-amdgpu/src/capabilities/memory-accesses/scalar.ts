@@ -19,7 +19,6 @@ const CLASSES: Partial<Record<number, string>> = {
 
 export function scalarShapes(chip: Chip, mayReplay: boolean): ShapeFinder {
   const formFor = formCache();
-  const unit = chip.generation < 8 ? 4 : 1;
   return (opcode) => {
     const match = OPCODE.exec(opcode);
     if (match === null) return undefined;
@@ -33,7 +32,7 @@ export function scalarShapes(chip: Chip, mayReplay: boolean): ShapeFinder {
       settingCount: 1,
       dwords,
       merging: { class: 'scalar', form },
-      read: ([offset, policy]) => scaledReading(offset * unit, 4 * dwords, policy),
+      read: ([offset, policy]) => scaledReading(offset * chip.scalarOffsetUnit, 4 * dwords, policy),
     };
   };
 }
@@ -46,7 +45,7 @@ function scalarForm(chip: Chip, mayReplay: boolean, stem: string, mode: string):
     dependsOn: [],
     refusal(parts: readonly ShapedAccess[]) {
       const dwords = dwordsOf(parts);
-      if (CLASSES[dwords] === undefined || (dwords === 3 && chip.generation < 12)) {
+      if (CLASSES[dwords] === undefined || (dwords === 3 && !chip.hasScalarDwordx3)) {
         return `${chip.name} has no scalar load of ${dwords} dwords`;
       }
       const isAligned = ({ offset, size }: ShapedAccess): boolean =>

@@ -54,3 +54,8 @@ const PSEUDO: readonly OpcodeRule[] = [
 export function pseudoTraits(name: string): OpcodeTraits | undefined {
   return PSEUDO.find(([pattern]) => pattern.test(name))?.[1];
 }
+
+/** Its register operands are not uses. */
+export function isDebugInfo(opcode: string): boolean {
+  return opcode.startsWith('DBG_');
+}
