@@ -107,7 +107,13 @@ const gfx6: Traits = {
   shortcutSpacing: 'nops',
   timing: 'gcn',
 };
-const gfx7: Traits = { ...gfx6, family: 'GCN 2', generation: 7, hasBufferDwordx3: true, storesHoldData: false };
+const gfx7: Traits = {
+  ...gfx6,
+  family: 'GCN 2',
+  generation: 7,
+  hasBufferDwordx3: true,
+  storesHoldData: false,
+};
 const gfx8: Traits = {
   ...gfx7,
   family: 'GCN 3',
@@ -185,7 +191,15 @@ const rdna3: Traits = {
   freeVgprs: 64,
 };
 const rdna35: Traits = { ...rdna3, family: 'RDNA 3.5' };
-const rdna4: Traits = { ...rdna3, family: 'RDNA 4', generation: 12, flatOffsets: [-(2 ** 23), 2 ** 23 - 1], globalOffsets: [-(2 ** 23), 2 ** 23 - 1], hasScalarDwordx3: true, counters: 'gfx12' };
+const rdna4: Traits = {
+  ...rdna3,
+  family: 'RDNA 4',
+  generation: 12,
+  flatOffsets: [-(2 ** 23), 2 ** 23 - 1],
+  globalOffsets: [-(2 ** 23), 2 ** 23 - 1],
+  hasScalarDwordx3: true,
+  counters: 'gfx12',
+};
 const gfx125: Traits = {
   ...rdna4,
   family: 'GFX 12.5',

@@ -38,7 +38,8 @@ const INVERSE_TWO_PI = { 16: 0x3118, 32: 0x3e22f983 };
 
 /** What decides the size of an instruction, besides its operands and modifiers. */
 export interface Encoding {
-  readonly family: 'scalar' | 'scalar-memory' | 'vector' | 'interpolation' | 'vector-memory' | 'other';
+  readonly family:
+    'scalar' | 'scalar-memory' | 'vector' | 'interpolation' | 'vector-memory' | 'other';
   /** The bytes that it takes whatever its operands, if that is so. */
   readonly fixedSize: number | undefined;
   /** The form that the mnemonic's ending asks for. */
@@ -86,10 +87,16 @@ function familyOf(name: string): Encoding['family'] {
   if (name.startsWith('s_')) return 'scalar';
   if (name.startsWith('v_interp')) return 'interpolation';
   if (name.startsWith('v_')) return name.startsWith('v_wmma_scale') ? 'other' : 'vector';
-  return /^(?:t?buffer|flat|global|scratch|image|cluster|tensor)_/.test(name) ? 'vector-memory' : 'other';
+  return /^(?:t?buffer|flat|global|scratch|image|cluster|tensor)_/.test(name)
+    ? 'vector-memory'
+    : 'other';
 }
 
-function fixedSizeOf(name: string, family: Encoding['family'], { generation }: Chip): number | undefined {
+function fixedSizeOf(
+  name: string,
+  family: Encoding['family'],
+  { generation }: Chip,
+): number | undefined {
   if (isAlwaysOneWord(name) || /^l?ds_(?:param|direct)_load/.test(name)) return 4;
   if (/^ds_|^exp(?:ort)?$/.test(name)) return 8;
   if (name.startsWith('v_mfma_scale')) return 16;
@@ -107,7 +114,12 @@ function hasShortForm(name: string, family: Encoding['family'], chip: Chip): boo
   const { generation } = chip;
   if (family === 'interpolation') return generation < 11 && name.endsWith('_f32');
   if (family !== 'vector' || (name === 'v_mul_legacy_f32' && chip.alignsVectorTuples)) return false;
-  return VECTOR_SHORT.test(name) || VECTOR_SHORT_IN.some(([from, to, list]) => generation >= from && generation <= to && list.test(name));
+  return (
+    VECTOR_SHORT.test(name) ||
+    VECTOR_SHORT_IN.some(
+      ([from, to, list]) => generation >= from && generation <= to && list.test(name),
+    )
+  );
 }
 
 function widthOfSources(opcode: string): 16 | 32 | 64 {
@@ -117,7 +129,11 @@ function widthOfSources(opcode: string): 16 | 32 | 64 {
 }
 
 /** Whether a constant has a code of its own in an operand's field, and so needs no literal. */
-export function isInline({ value, float }: { readonly value: number; readonly float: boolean }, width: 16 | 32 | 64, chip: Chip): boolean {
+export function isInline(
+  { value, float }: { readonly value: number; readonly float: boolean },
+  width: 16 | 32 | 64,
+  chip: Chip,
+): boolean {
   const hasInverse = chip.generation >= 8;
   if (float) {
     if (Object.is(value, 0) || INLINE_FLOATS.includes(Math.abs(value))) return true;

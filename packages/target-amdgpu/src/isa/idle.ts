@@ -25,7 +25,8 @@ function effectOf(info: OpcodeInfo): string | undefined {
   if (flow === 'call') return 'calls a function';
   if (flow === 'return' || flow === 'end') return 'leaves the function';
   if (flow === 'indirect') return 'jumps to a computed address';
-  if (info.class === 'read-lane' || info.class === 'write-lane' || SCALAR_SPILL.test(name)) return 'reaches a lane whether it is on or off';
+  if (info.class === 'read-lane' || info.class === 'write-lane' || SCALAR_SPILL.test(name))
+    return 'reaches a lane whether it is on or off';
   if (info.class === 'set-inactive') return 'writes the lanes that are off';
   if (info.class === 'matrix') return 'runs in every lane, whatever exec holds';
   if (/_tr(\d+)?_/.test(name) && info.loads) return 'needs every lane to be on';
@@ -48,5 +49,10 @@ export function idleBehaviour(info: OpcodeInfo, chip: Chip): IdleBehaviour {
   const effect = effectOf(info);
   const onlyReads =
     (info.unit === 'smem' && info.operation === 'load') || info.class === 'read-lane';
-  return { effect, mayBeLeftOut: effect === undefined || onlyReads, cost: costOf(info), cycles: cyclesOf(info, chip) };
+  return {
+    effect,
+    mayBeLeftOut: effect === undefined || onlyReads,
+    cost: costOf(info),
+    cycles: cyclesOf(info, chip),
+  };
 }

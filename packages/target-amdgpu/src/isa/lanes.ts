@@ -2,7 +2,8 @@
 import type { LaneBehaviour } from '@gpuc/ir';
 import type { OpcodeClass, OpcodeInfo } from './opcodes/index.js';
 
-const SCALAR_PSEUDO = /^si_(pc_add_rel_offset|init_m0|spill_s\d+_(save|restore)|restore_s32_from_vgpr$)|^get_|^adjcall/;
+const SCALAR_PSEUDO =
+  /^si_(pc_add_rel_offset|init_m0|spill_s\d+_(save|restore)|restore_s32_from_vgpr$)|^get_|^adjcall/;
 
 const LANE_NUMBER = "it depends on the lane's number";
 const ONE_LANE = 'it writes one lane alone';
@@ -25,7 +26,8 @@ const DIVERGENT: readonly (readonly [RegExp, string])[] = [
 export const PRIVATE_LOAD = 'it may load from memory that is private to each lane';
 
 function divergenceOf(info: OpcodeInfo): string | undefined {
-  const listed = DIVERGENT_CLASSES[info.class] ?? DIVERGENT.find(([pattern]) => pattern.test(info.name))?.[1];
+  const listed =
+    DIVERGENT_CLASSES[info.class] ?? DIVERGENT.find(([pattern]) => pattern.test(info.name))?.[1];
   if (listed !== undefined) return listed;
   if (info.operation === 'atomic') return 'an atomic gives each lane its own result';
   if (info.operation === 'inline-asm') return 'it comes from inline assembly';

@@ -68,7 +68,8 @@ const VECTOR_SPEEDS: readonly (readonly [RegExp, Speed])[] = [
 
 function vectorSpeedOf(info: OpcodeInfo): Speed {
   if (info.class === 'matrix') return 'matrix';
-  if (info.class === 'transcendental') return info.name.includes('_f64') ? 'transcendental64' : 'transcendental';
+  if (info.class === 'transcendental')
+    return info.name.includes('_f64') ? 'transcendental64' : 'transcendental';
   return VECTOR_SPEEDS.find(([pattern]) => pattern.test(info.name))?.[1] ?? 'vector';
 }
 

@@ -47,7 +47,8 @@ function vectorSize(decoded: Decoded, encoding: Encoding, chip: Chip): number | 
   if (encoding.family === 'interpolation') {
     return encoding.hasShortForm && forced !== 'long' && !wrapped && modifiers.length === 0 ? 4 : 8;
   }
-  const short = forced === 'short' || encoding.hasConstant || (!wrapped && fitsOneWord(decoded, encoding));
+  const short =
+    forced === 'short' || encoding.hasConstant || (!wrapped && fitsOneWord(decoded, encoding));
   return withLiteral(short ? 4 : 8, decoded, encoding, chip);
 }
 
@@ -74,7 +75,12 @@ function isHighRegister(operand: AsmOperand): boolean {
   return operand.kind === 'register' && operand.file === 'v' && operand.first >= 128;
 }
 
-function withLiteral(size: number, decoded: Decoded, encoding: Encoding, chip: Chip): number | undefined {
+function withLiteral(
+  size: number,
+  decoded: Decoded,
+  encoding: Encoding,
+  chip: Chip,
+): number | undefined {
   const { operands, dual, literal } = decoded;
   if (literal || encoding.hasConstant || (dual && encodingOf(dual.opcode, chip).hasConstant)) {
     return size + 4;

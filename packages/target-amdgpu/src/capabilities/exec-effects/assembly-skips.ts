@@ -1,18 +1,17 @@
-import {
-  rangesOverlap,
-  sourceEditsCapability,
-  type Instruction,
-  type Shortcut,
-  type Skip,
-} from '@gpuc/ir';
+import { sourceEditsCapability, type Instruction, type Shortcut, type Skip } from '@gpuc/ir';
 import type { AsmFunction, AsmInstruction } from '../../asm/types.js';
-import type { AmdgpuDescription } from '../../machine/describe/index.js';
+import {
+  distanceNeeded,
+  LONGEST_DISTANCE,
+  LONGEST_NOP,
+  LONGEST_PLAIN_DISTANCE,
+  type HazardEnd,
+} from '../../isa/hazards.js';
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 
-/** The most wait states that any pair of instructions needs before gfx10, and with a matrix one. */
-const LONGEST_HAZARD = 5;
-const LONGEST_MATRIX_HAZARD = 20;
-const LONGEST_NOP = 8;
+/** Stands for whatever lies beyond the block. */
+const UNSEEN: HazardEnd = { info: opcodeInfo(''), known: false, reads: [], writes: [] };
 
 export function assemblySkipAt(branch: Instruction): Skip | undefined {
   const { successors, index } = branch.block;
@@ -40,8 +39,10 @@ export function addAssemblySkips(
   shortcuts: readonly Shortcut[],
   subtarget: AmdgpuSubtarget,
 ): void {
-  const hasMatrixCode = subtarget.module.opcodes.some((opcode) => /^v_s?mfma/.test(opcode));
-  const reach = hasMatrixCode ? LONGEST_MATRIX_HAZARD : LONGEST_HAZARD;
+  const hasMatrixCode = subtarget.module.opcodes.some(
+    (opcode) => opcodeInfo(opcode).class === 'matrix',
+  );
+  const reach = hasMatrixCode ? LONGEST_DISTANCE : LONGEST_PLAIN_DISTANCE;
   const spacings = shortcuts.map((shortcut) => spacingFor(shortcut, reach, subtarget));
   func.inBatch(() => {
     // From the end, so that each split of a block moves few instructions.
@@ -66,18 +67,16 @@ function spacingFor(shortcut: Shortcut, reach: number, subtarget: AmdgpuSubtarge
   return nops;
 }
 
-/** Undefined stands for whatever lies beyond the block. */
-type Neighbour = AmdgpuDescription | undefined;
-
+/** The wait states that some pair of instructions would lack if the branch were taken. */
 function missingStates(
   { after, before }: Shortcut,
   reach: number,
-  { instructions }: AmdgpuSubtarget,
+  { instructions, chip }: AmdgpuSubtarget,
 ): number {
-  const neighbours = (start: Instruction, way: 'previous' | 'next'): Neighbour[] => {
-    const found: Neighbour[] = [];
+  const neighbours = (start: Instruction, way: 'previous' | 'next'): HazardEnd[] => {
+    const found: HazardEnd[] = [];
     for (let at: Instruction | undefined = start; found.length < reach; at = at[way]) {
-      if (at === undefined) return found.at(-1)?.flow === 'end' ? found : [...found, undefined];
+      if (at === undefined) return found.at(-1)?.info.flow === 'end' ? found : [...found, UNSEEN];
       found.push(instructions.describe(at));
     }
     return found;
@@ -85,21 +84,13 @@ function missingStates(
   const later = neighbours(before, 'next');
   let missing = 0;
   neighbours(after, 'previous').forEach((first, back) => {
-    // The branch itself is one wait state.
-    const ahead = later.findIndex((second) => mayConflict(first, second, instructions.exec));
-    if (ahead >= 0) missing = Math.max(missing, reach - (back + 1 + ahead));
+    later.forEach((second, ahead) => {
+      // The branch itself is one wait state.
+      const given = back + 1 + ahead;
+      if (given + missing >= reach) return;
+      const needed = Math.min(reach, distanceNeeded(first, second, 'bypass', chip));
+      missing = Math.max(missing, needed - given);
+    });
   });
   return missing;
-}
-
-/** A hazard needs a shared register or mode; scalar arithmetic on exec is never an end of one. */
-function mayConflict(first: Neighbour, second: Neighbour, exec: number): boolean {
-  const onlyMasks = (at: Neighbour): boolean =>
-    at?.info.unit === 'salu' && at.writes.some((range) => rangesOverlap(range, exec));
-  if (onlyMasks(first) || onlyMasks(second) || second?.flow === 'end') return false;
-  if (first === undefined || second === undefined || !first.known || !second.known) return true;
-  if (first.info.operation === 'state') return true;
-  const touches = ({ writes }: AmdgpuDescription, other: AmdgpuDescription): boolean =>
-    writes.some((a) => [...other.reads, ...other.writes].some((b) => rangesOverlap(a, b)));
-  return touches(first, second) || touches(second, first);
 }

@@ -21,7 +21,14 @@ import {
 import { isAsmFunction, type AsmInstruction, type AsmOperation } from '../../asm/types.js';
 import { NONE, type AmdgpuInstructions } from '../../machine/describe/description.js';
 import { idleBehaviour } from '../../isa/idle.js';
-import { isDual, laneBehaviour, maskPosition, mayTrap, mentionsExec, PRIVATE_LOAD } from '../../isa/lanes.js';
+import {
+  isDual,
+  laneBehaviour,
+  maskPosition,
+  mayTrap,
+  mentionsExec,
+  PRIVATE_LOAD,
+} from '../../isa/lanes.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   EXEC_LO,
@@ -111,7 +118,9 @@ class AmdgpuExecEffects implements ExecEffects {
     if (isMirInstruction(instruction)) return this.mirMaskInputs(instruction);
     const first = instruction as AsmInstruction;
     const operations = first.dual === undefined ? [first] : [first, first.dual];
-    return operations.filter(({ opcode }) => opcodeInfo(opcode).readsMask).map((o) => this.maskOf(o));
+    return operations
+      .filter(({ opcode }) => opcodeInfo(opcode).readsMask)
+      .map((o) => this.maskOf(o));
   }
 
   bitwise(instruction: Instruction): BitwiseOperation | undefined {

@@ -70,8 +70,7 @@ function splitPoints(
     const registers = at.operands.filter(({ kind }) => kind === 'physical');
     for (const { isDef, name } of registers) if (isDef) live.delete(name);
     for (const { isDef, isUndef, name } of registers) {
-      if (!isDef && !isUndef && !RESERVED.test(name) && !isDebugInfo(at.opcode))
-        live.add(name);
+      if (!isDef && !isUndef && !RESERVED.test(name) && !isDebugInfo(at.opcode)) live.add(name);
     }
     if (starts.has(at)) points.push({ first: at, liveIns: [...live] });
   }

@@ -33,7 +33,9 @@ export function splitAddress(
   instruction: MirInstruction,
 ): SplitAddress | undefined {
   const isFlat = instruction.opcode.startsWith('FLAT');
-  const [minImmediate, maxImmediate] = isFlat ? subtarget.chip.flatOffsets : subtarget.chip.globalOffsets;
+  const [minImmediate, maxImmediate] = isFlat
+    ? subtarget.chip.flatOffsets
+    : subtarget.chip.globalOffsets;
   const { operands } = instruction;
   const registerIndex = operands.findIndex((operand) => !operand.isDef);
   const offsetIndex = operands.findIndex((operand) => operand.kind === 'immediate');
