@@ -11,6 +11,7 @@ import {
 } from '@gpuc/ir';
 import type { CodeFunction } from '../../asm/function.js';
 import { isAsmFunction, isAsmInstruction } from '../../asm/types.js';
+import { arrivesAtBarrier, asksIfFirstAtBarrier, isTailCallPseudo } from '../../isa/counter-facts.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrapReturn } from '../../isa/opcodes/traps.js';
@@ -128,7 +129,7 @@ export function barrierEffects(
 ): CounterEffects {
   const { subtarget, chip } = hardware;
   const needs: Need[] = [];
-  if (/^s_barrier($|_signal)/.test(info.name)) {
+  if (arrivesAtBarrier(info)) {
     needs.push(need(Rules.ldsAtBarrier, Marks.ldsStore, ...dma.all));
     const backsOff = subtarget.feature('back-off-barrier') ?? chip.barrierBacksOff;
     if (!backsOff && subtarget.feature('auto-waitcnt-before-barrier') !== true) {
@@ -140,7 +141,7 @@ export function barrierEffects(
   const isWorkgroup =
     !hardware.isMir && ((lastImmediate(instruction) ?? 0) & 0xffff) === WORKGROUP_BARRIER;
   const kind =
-    isWorkgroup && info.name.includes('isfirst') ? kinds.firstAtBarrier : kinds.barrierQuery;
+    isWorkgroup && asksIfFirstAtBarrier(info) ? kinds.firstAtBarrier : kinds.barrierQuery;
   return effectsWith({
     needs,
     finishes: isWorkgroup && info.name === 's_barrier_wait' ? [kinds.firstAtBarrier] : NONE,
@@ -187,8 +188,8 @@ export function flowEffects(
 }
 
 /** The callee waits on entry, so a tail call need not. */
-function isTailCall(instruction: Instruction, { name }: OpcodeInfo): boolean {
-  if (asMir(instruction)) return /^si_(tcreturn|cs_chain)/.test(name);
+function isTailCall(instruction: Instruction, info: OpcodeInfo): boolean {
+  if (asMir(instruction)) return isTailCallPseudo(info);
   return isAsmInstruction(instruction) && instruction.callee !== undefined;
 }
 

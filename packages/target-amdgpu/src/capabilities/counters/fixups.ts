@@ -9,18 +9,17 @@ import {
   type Instruction,
   type MirFunction,
 } from '@gpuc/ir';
+import { branchesOnVccz, isEndOfProgram, isOrderedGds, mayWriteVcc } from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { AGPR_BASE, isVectorRegister, vccRange, VGPR_BASE } from '../../isa/registers.js';
 import { effectsWith, event, NONE } from './effects.js';
 import type { Hardware } from './hardware.js';
-import { isOrderedGds, type Setting } from './memory-effects.js';
+import type { Setting } from './memory-effects.js';
 import { findEarlier, lastImmediate } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 const DEALLOC_VGPRS = 3;
 const VCC = vccRange(64);
-/** Only comparisons and sums with a carry may write vcc without naming it. */
-const MAY_WRITE_VCC = /vcc|v_cmp|_co_|v_addc|v_subb/i;
 
 export function flushFixups(hardware: Hardware): readonly Fixup[] {
   if (!hardware.chip.hasScalarStores) return NONE;
@@ -49,7 +48,7 @@ export function endFixups(hardware: Hardware, end: Instruction): readonly Fixup[
     lastInfo?.name === 's_alloc_vgpr' ||
     (last !== undefined && lastInfo?.name === 's_sendmsg' && lastImmediate(last) === DEALLOC_VGPRS);
   const mayRelease =
-    hardware.chip.freeVgprs > 0 && subtarget.opcodeInfo(end).name.startsWith('s_endpgm');
+    hardware.chip.freeVgprs > 0 && isEndOfProgram(subtarget.opcodeInfo(end));
   if (mayRelease && !isReleased && isMirFunction(func) && func.attribute('optnone') === undefined) {
     fixups.push(releaseFixup(hardware, func));
   }
@@ -96,7 +95,7 @@ function isShortOfVgprs(hardware: Hardware, func: MirFunction): boolean {
 }
 
 function isVcczBranch({ subtarget }: Hardware, instruction: Instruction): boolean {
-  return subtarget.opcodeInfo(instruction).name.startsWith('s_cbranch_vcc');
+  return branchesOnVccz(subtarget.opcodeInfo(instruction));
 }
 
 function mayTrail({ unit }: OpcodeInfo): boolean {
@@ -112,7 +111,7 @@ export function mustTrackVccz(
   const { chip, subtarget } = hardware;
   if (!chip.partialVccWriteLeavesVccz && !chip.scalarLoadCorruptsVccz) return false;
   const vccWrite = (at: Instruction): number | undefined =>
-    MAY_WRITE_VCC.test(at.text)
+    mayWriteVcc(at.text)
       ? subtarget.instructions.describe(at).writes.find((range) => rangesOverlap(range, VCC))
       : undefined;
   return func.blocks.some((block) => {
@@ -142,7 +141,7 @@ export function withVccz(
       fixups: [{ rule: Rules.vccz, mark: Marks.staleVccz, code: () => [copy] }],
     });
   }
-  if (!corrupts && !MAY_WRITE_VCC.test(instruction.text)) return effects;
+  if (!corrupts && !mayWriteVcc(instruction.text)) return effects;
   const { writes, info } = hardware.subtarget.instructions.describe(instruction);
   const written = writes.filter((range) => rangesOverlap(range, VCC));
   if ((corrupts && info.unit === 'smem') || written.some((range) => range !== VCC)) {

@@ -16,6 +16,7 @@ import {
   NO_WAIT,
 } from '@gpuc/ir';
 import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
+import { readsChangingState } from '../../isa/counter-facts.js';
 import { isVectorMemory } from '../../isa/opcodes/index.js';
 import { INTERRUPTED_REGISTERS, isTrapReturn } from '../../isa/opcodes/traps.js';
 import { isVectorRegister, parseMirRegister, vccRange } from '../../isa/registers.js';
@@ -143,7 +144,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (info.operation === 'hint') return info.name === 's_clause';
     if (sideEffects || (info.unit !== 'valu' && info.unit !== 'salu')) return true;
     if (
-      /^(v_interp|s_getreg|s_get_shader_cycles)/.test(info.name) ||
+      readsChangingState(info) ||
       /lds_direct/i.test(instruction.text)
     )
       return true;

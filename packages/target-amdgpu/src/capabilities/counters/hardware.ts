@@ -1,12 +1,13 @@
 import type { CounterEffects, Func } from '@gpuc/ir';
+import { isRelativeMove } from '../../isa/register-facts.js';
 import type { Chip } from '../../isa/chips.js';
-import { drainsTranslations } from '../../isa/counter-facts.js';
+import { drainsTranslations, hasWaitField, mayBeLdsDma } from '../../isa/counter-facts.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { plainEffects } from './effects.js';
 import { kindsOf, type Kinds } from './kinds.js';
 import { counterFor, countersOf, type AmdgpuCounter } from '../../isa/counters.js';
-import { hasWaitField, WaitSyntax } from './waits.js';
+import { WaitSyntax } from './waits.js';
 
 /** What all of a module's functions for one chip share. */
 export class Hardware {
@@ -35,7 +36,7 @@ export class Hardware {
     this.isMir = subtarget.module.format === 'mir';
     this.countsStoresApart =
       counterFor(this.counters, 'store') !== counterFor(this.counters, 'load');
-    this.hasDma = subtarget.module.opcodes.some((opcode) => /_LDS(_|$)/.test(opcode));
+    this.hasDma = subtarget.module.opcodes.some(mayBeLdsDma);
     this.countsTranslations = counterFor(this.counters, 'translation') >= 0;
   }
 
@@ -47,7 +48,7 @@ export class Hardware {
       const shared = this.drainsTranslations(info) ? undefined : effectsOfOpcode(info);
       this.sharedEffects.push(shared);
       const isPlain = shared !== undefined || info.operation === 'wait';
-      this.spellsRegisters.push(isPlain && !/movrel|swaprel/.test(info.name));
+      this.spellsRegisters.push(isPlain && !isRelativeMove(info));
     }
   }
 
@@ -71,9 +72,10 @@ export class Hardware {
   }
 }
 
-function effectsOfOpcode({ unit, operation, name, flow }: OpcodeInfo): CounterEffects | undefined {
+function effectsOfOpcode(info: OpcodeInfo): CounterEffects | undefined {
+  const { unit, operation, flow } = info;
   if (unit === 'meta') return plainEffects('meta');
   if (flow === 'branch' || flow === 'jump') return plainEffects('terminator');
-  const isPlain = (operation === 'alu' && !hasWaitField(name)) || operation === 'hint';
+  const isPlain = (operation === 'alu' && !hasWaitField(info)) || operation === 'hint';
   return isPlain ? plainEffects('code') : undefined;
 }

@@ -11,7 +11,7 @@ import {
   type RegisterRange,
 } from '@gpuc/ir';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
-import { exportTargetOf } from '../../isa/counter-facts.js';
+import { cacheControlOf, exportTargetOf, isOrderedGds, mayBePointSample } from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister } from '../../isa/registers.js';
 import type { DmaScopes } from './dma-scopes.js';
@@ -85,10 +85,11 @@ function translationKind(kinds: Kinds, info: OpcodeInfo, isStore: boolean): Even
   return isStore ? kinds.storeTranslation : kinds.loadTranslation;
 }
 
-function loadKind({ hardware, kinds }: Setting, { path, name }: OpcodeInfo): EventKind {
+function loadKind({ hardware, kinds }: Setting, info: OpcodeInfo): EventKind {
+  const { path } = info;
   if (path !== 'sampler') return path === 'bvh' ? kinds.bvh : kinds.load;
   const mayBePoint =
-    hardware.chip.pointSampleAcceleration && /^image_sample(_lz?)?(_v\d|$)/.test(name);
+    hardware.chip.pointSampleAcceleration && mayBePointSample(info);
   return mayBePoint ? kinds.pointSample : kinds.sample;
 }
 
@@ -143,12 +144,13 @@ function addFlat(
     events.push(event(kinds.flatLoad, marks, writes), event(kinds.flatLoadLds, ldsMarks, writes));
 }
 
-function cacheEffects({ hardware, kinds }: Setting, { name }: OpcodeInfo): CounterEffects {
-  if (/^buffer_(wbinvl1|gl[01]_inv)/.test(name))
+function cacheEffects({ hardware, kinds }: Setting, info: OpcodeInfo): CounterEffects {
+  const control = cacheControlOf(info);
+  if (control === 'uncounted-invalidate')
     return effectsWith({ needs: [need(Rules.invalidate, Marks.vmcnt)] });
-  if (/_inv$/.test(name)) return effectsWith({ events: [event(kinds.invalidate, NONE)] });
-  // Whether buffer_invl2 counts is not known, so it proves nothing about older operations.
-  if (name === 'buffer_invl2') return effectsWith({});
+  if (control === 'invalidate') return effectsWith({ events: [event(kinds.invalidate, NONE)] });
+  // One that may not be counted proves nothing about older operations.
+  if (control === 'not-known') return effectsWith({});
   const marks = [Marks.writeBack, ...(hardware.countsStoresApart ? [Marks.store] : ON_VMCNT)];
   return effectsWith({ events: [event(kinds.writeBack, marks)] });
 }
@@ -226,11 +228,6 @@ export function exportEffects(
   const name = firstName(instruction)?.toLowerCase() ?? '';
   const kind = kinds[`${exportTargetOf(number, name)}Export`];
   return effectsWith({ events: [event(kind, DRAINED, NONE, heldLate(setting, description))] });
-}
-
-/** Global wave sync, ordered counts and the geometry shader's registers. */
-export function isOrderedGds({ unit, name }: OpcodeInfo): boolean {
-  return unit === 'ds' && /^ds_(gws_|ordered_count|(add|sub)_gs_reg)/.test(name);
 }
 
 /** Exports and GDS accesses read their vector registers and exec some time after they issue. */

@@ -1,5 +1,6 @@
 import { NO_WAIT, type Instruction, type WaitCounts } from '@gpuc/ir';
 import { isAsmInstruction } from '../../asm/types.js';
+import { hasWaitField } from '../../isa/counter-facts.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { AmdgpuCounter, BitField } from '../../isa/counters.js';
 import { firstName, lastImmediate } from '../../machine/operands.js';
@@ -108,9 +109,9 @@ export class WaitSyntax {
   }
 
   private formOf(instruction: Instruction): Form | undefined {
-    const { name } = this.subtarget.opcodeInfo(instruction);
-    const form = this.forms.get(name);
-    if (form === undefined) return hasWaitField(name) ? this.interp : undefined;
+    const info = this.subtarget.opcodeInfo(instruction);
+    const form = this.forms.get(info.name);
+    if (form === undefined) return hasWaitField(info) ? this.interp : undefined;
     // With any other register, the count is not known.
     const isKnown = form.syntax !== 'register' || firstName(instruction)?.endsWith('null') === true;
     return isKnown ? form : undefined;
@@ -145,11 +146,6 @@ export class WaitSyntax {
     }
     return immediate;
   }
-}
-
-/** The interpolations of gfx11 and later, which carry a wait on expcnt. */
-export function hasWaitField(name: string): boolean {
-  return /^v_interp_p(10|2)_(rtz_)?(f32|f16_f32)/.test(name);
 }
 
 function extract(immediate: number, bits: readonly BitField[]): number {

@@ -7,6 +7,7 @@ import {
   type MirInstruction,
   type MirOperand,
 } from '@gpuc/ir';
+import { branchesOnLaneMask, isGenericBufferLoad, isGenericLoad, isGenericOpcode, isTerminatorOpcode, laneDependenceOf, takesDataFirst, takesOnePointer, type LaneDependence } from '../../isa/divergence-facts.js';
 import { isVectorRegister, parseMirRegister } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { IntrinsicRules } from './intrinsics.js';
@@ -31,10 +32,6 @@ import {
 
 const SCALAR_CLASS = /^(sgpr|sreg|ccr_sgpr|ttmp|m0_class|scc_class)/;
 const LANE_MASK_CLASS = /^(vcc|vreg_1)$/;
-const TERMINATOR =
-  /^(G_BR|S_(C?BRANCH|ENDPGM|SETPC|CODE_END)|SI_(IF$|ELSE|LOOP|WATERFALL_LOOP|NON_UNIFORM_BRCOND|BR_UNDEF|RETURN|TCRETURN|CS_CHAIN_TC|WHOLE_WAVE_FUNC_RETURN|KILL_\w+_TERMINATOR))|_term$/;
-const MASK_BRANCH = /^(SI_(IF|ELSE|LOOP|WATERFALL_LOOP|NON_UNIFORM_BRCOND\w*)|S_CBRANCH_EXECN?Z)$/;
-const GENERIC_LOAD = /^G_([SZ]EXT|INDEXED_\w*|AMDGPU_)?LOAD/;
 
 const EXEC_BRANCH = source('it branches by turning lanes off');
 const VECTOR_INPUT = source('it is copied from a physical vector register');
@@ -47,18 +44,16 @@ const READS_VECTOR: DivergenceRule = {
   presumed: true,
 };
 
-/** The first pattern that matches an opcode decides. */
-const BY_OPCODE: readonly (readonly [RegExp, DivergenceRule])[] = [
-  [/^(V_READ(FIRST)?LANE|SI_RESTORE_S32_FROM_VGPR)/, UNIFORM],
-  [/^G_(AMDGPU_(BUFFER_)?)?ATOMIC/, ATOMIC],
-  [/^(V_MBCNT|V_WRITELANE|SI_SPILL_S32_TO_VGPR)|ADDTID/, LANE_NUMBER],
-  [/^V_(CNDMASK|ADDC|SUBB|DIV_FMAS|(ADD|SUB|SUBREV)_CO_CI)/, LANE_BIT],
-  [/^(G_AMDGPU_WHOLE_WAVE_FUNC_SETUP|SI_(PS_LIVE|LIVE_MASK|INIT_WHOLE_WAVE))/, LANE_BIT],
-  [/^DS_(SWIZZLE|PERMUTE)|_TR\d*_B\d|_B\d+_TR/, CROSS_LANE],
-  [/^(LDS|DS)_(PARAM|DIRECT)_LOAD/, source('each pixel has its own inputs')],
-  [/^(SCRATCH_LOAD|SI_SPILL_\w+_RESTORE|G_VAARG)/, PRIVATE_LOAD],
-  [/^INLINEASM/, VECTOR_ASM],
-];
+const BY_DEPENDENCE: Readonly<Record<LaneDependence, DivergenceRule>> = {
+  'one-lane': UNIFORM,
+  atomic: ATOMIC,
+  'lane-number': LANE_NUMBER,
+  'lane-bit': LANE_BIT,
+  'cross-lane': CROSS_LANE,
+  'pixel-input': source('each pixel has its own inputs'),
+  'private-load': PRIVATE_LOAD,
+  'inline-asm': VECTOR_ASM,
+};
 
 /** The rules that an opcode decides alone, kept for the whole module. */
 export class OpcodeRules {
@@ -66,7 +61,8 @@ export class OpcodeRules {
 
   ruleFor({ opcode }: Instruction): DivergenceRule | undefined {
     if (!this.known.has(opcode)) {
-      this.known.set(opcode, BY_OPCODE.find(([pattern]) => pattern.test(opcode))?.[1]);
+      const dependence = laneDependenceOf(opcode);
+      this.known.set(opcode, dependence && BY_DEPENDENCE[dependence]);
     }
     return this.known.get(opcode);
   }
@@ -92,11 +88,11 @@ export class MirRules implements DivergenceRules {
     if (opcode === 'COPY') return this.copy(instruction);
     const rule = this.opcodes.ruleFor(instruction);
     if (rule !== undefined) return rule;
-    return opcode.startsWith('G_') ? this.generic(instruction) : this.selected(instruction);
+    return isGenericOpcode(opcode) ? this.generic(instruction) : this.selected(instruction);
   }
 
   isTerminator({ opcode }: Instruction): boolean {
-    return TERMINATOR.test(opcode);
+    return isTerminatorOpcode(opcode);
   }
 
   isScalar(instruction: Instruction, definition: number): boolean {
@@ -109,16 +105,15 @@ export class MirRules implements DivergenceRules {
     if (memoryOperands.length === 0) return undefined;
     const inputs = [...operands.keys()].slice(resultCount);
     if (opcode === 'G_STORE') return [1];
-    if (/^G_(ATOMIC|\w*LOAD$)/.test(opcode)) return inputs.slice(0, 1);
+    if (takesOnePointer(opcode)) return inputs.slice(0, 1);
     if (!memoryOperands.some(({ stores }) => stores)) return inputs;
-    // Buffer, image and scratch stores take their data first; the others, after the address.
-    const data = inputs[/^(T?BUFFER|IMAGE|SCRATCH|G_AMDGPU)_/.test(opcode) ? 0 : 1];
+    const data = inputs[takesDataFirst(opcode) ? 0 : 1];
     return inputs.filter((index) => index !== data);
   }
 
   private terminator(instruction: MirInstruction): DivergenceRule {
-    if (MASK_BRANCH.test(instruction.opcode)) return EXEC_BRANCH;
-    if (instruction.opcode.startsWith('G_')) return FOLLOWS;
+    if (branchesOnLaneMask(instruction.opcode)) return EXEC_BRANCH;
+    if (isGenericOpcode(instruction.opcode)) return FOLLOWS;
     return this.readsVector(instruction) ? READS_VECTOR : FOLLOWS;
   }
 
@@ -138,8 +133,8 @@ export class MirRules implements DivergenceRules {
       const first = operands.indexOf(intrinsic) + 1;
       return { kind: 'operands', only: rule.only.map((argument) => first + argument) };
     }
-    if (/^G_AMDGPU_T?BUFFER_LOAD/.test(opcode)) return bufferLoadRule(instruction);
-    if (GENERIC_LOAD.test(opcode)) return loadRule(instruction);
+    if (isGenericBufferLoad(opcode)) return bufferLoadRule(instruction);
+    if (isGenericLoad(opcode)) return loadRule(instruction);
     if (opcode === 'G_ADDRSPACE_CAST' && hasGlobalScratch(this.subtarget)) {
       if (this.func.virtualRegister(operands[1])?.type === `p${PRIVATE_SPACE}`)
         return PRIVATE_ADDRESS;

@@ -1,5 +1,6 @@
 import { firstRegister, registerRange, registerCount, type RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
+import { isSpelledAsDpp, transformsRay, writesPartOfRegister } from '../../isa/register-facts.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   AGPR_BASE,
@@ -21,7 +22,6 @@ import {
   kindOf,
   NONE,
   RangeList,
-  writesPartOfRegister,
   type Describer,
   type Kind,
 } from './description.js';
@@ -137,8 +137,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   private addList(list: readonly AsmRegister[], info: OpcodeInfo, registers: Registers): void {
     const ranges = list.map(rangeOfRegister);
     for (const range of ranges) registers.reads.push(range);
-    // These two also give back the ray's origin and direction, transformed.
-    if (!/^image_bvh(8|_dual)_/.test(info.name)) return;
+    if (!transformsRay(info)) return;
     for (const range of ranges.slice(2, 4)) registers.writes.push(range);
   }
 
@@ -175,7 +174,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
     let shape = this.shapes.get(opcode);
     if (shape === undefined) {
       const info = opcodeInfo(opcode);
-      shape = this.createShape(kindOf(info), writesPartOfRegister(info) || opcode.includes('_dpp'));
+      shape = this.createShape(kindOf(info), writesPartOfRegister(info) || isSpelledAsDpp(opcode));
       this.shapes.set(opcode, shape);
     }
     return shape;

@@ -6,6 +6,7 @@ import {
   type MirOperand,
   type RegisterRange,
 } from '@gpuc/ir';
+import { hasUntiedResult, isIndexedMove, writesPartOfRegister } from '../../isa/register-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   EXEC_LO,
@@ -25,7 +26,6 @@ import {
   kindOf,
   NONE,
   RangeList,
-  writesPartOfRegister,
   type Describer,
   type Kind,
   type Ranges,
@@ -41,9 +41,6 @@ const UNKNOWN = 16;
 const FLAG_BITS = 5;
 
 const RETURN_ADDRESS = registerRange(SGPR_BASE + 30, 2);
-
-/** These may keep their destination's old value, though MIR does not list it as an input. */
-const UNTIED = /^(s_cmovk?|v_pk_fmac)_|_tfe_/;
 
 interface Shape extends Kind {
   /** Nothing but its operands' flags matters. */
@@ -148,7 +145,7 @@ export class MirDescriber implements Describer<MirInstruction> {
     if (info.unit === 'pseudo' || info.unit === 'control') return operands;
     // An indexed move names the tuple that its index may reach.
     const readsM0 = operands.some(({ id }) => firstRegister(codes[id] >> FLAG_BITS) === M0);
-    if (/movrel|indirect|swaprel/.test(info.name) || (readsM0 && info.unit === 'valu')) {
+    if (isIndexedMove(info) || (readsM0 && info.unit === 'valu')) {
       return operands;
     }
     const explicit = this.rangesOf(operands, ({ isImplicit }) => !isImplicit);
@@ -166,7 +163,7 @@ export class MirDescriber implements Describer<MirInstruction> {
 
   private addShape(instruction: MirInstruction): Shape {
     const { info, memory } = kindOf(this.subtarget.opcodeInfo(instruction));
-    const partial = writesPartOfRegister(info) || UNTIED.test(info.name);
+    const partial = writesPartOfRegister(info) || hasUntiedResult(info);
     const special = info.unit === 'ds' || info.operation === 'atomic' || info.flow === 'call';
     const plain = !partial && !special && info.name !== 'si_return';
     while (this.shapes.length <= instruction.opcodeId) this.shapes.push(undefined);
