@@ -82,6 +82,15 @@ describe('xcnt', () => {
     },
   );
 
+  it('is done for a load that has finished, though a younger one has not', async () => {
+    const [first, second] = ['global_load_b32 v5, v1, s[0:1]', 'global_load_b32 v6, v2, s[0:1]'];
+    expect(await status(first, second, 's_wait_loadcnt 1', overwrite)).toBe(0);
+    expect(await status(second, first, 's_wait_loadcnt 1', overwrite)).toBe(1);
+    expect(
+      await status(first, 'global_store_b32 v2, v2, s[0:1]', 's_wait_loadcnt 1', overwrite),
+    ).toBe(1);
+  });
+
   it('is done for an asynchronous load that has finished', async () => {
     const code = ['global_load_async_to_lds_b32 v3, v1, s[0:1]', 's_wait_asynccnt 0', overwrite];
     expect(await check(kernel(code), { cpu: 'gfx1250' })).toEqual([]);

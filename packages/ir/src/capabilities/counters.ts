@@ -41,6 +41,8 @@ export interface EventKind {
   readonly twin: number;
   /** Another counter whose reaching zero proves it done; else -1. */
   readonly impliedBy: number;
+  /** While its queue holds no other kind, any count of `impliedBy` proves what that count of its own would. */
+  readonly isImpliedInOrder?: boolean;
   /** While one is pending, a new wait on its counter must ask for zero. */
   readonly forcesZero: boolean;
   /** In cycles, for the stall model. */

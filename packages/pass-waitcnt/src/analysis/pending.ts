@@ -95,6 +95,7 @@ export class Pending {
   readonly markBase: number;
   private readonly counters: readonly Counter[];
   private readonly kinds: readonly EventKind[];
+  private readonly impliedInOrder: EventKind | undefined;
   private readonly scratch: number[] = [];
   private entries: number[] = [];
   private depths: number[];
@@ -106,6 +107,7 @@ export class Pending {
     this.markBase = 2 * this.heldBase;
     this.counters = program.facts.counters;
     this.kinds = program.facts.kinds;
+    this.impliedInOrder = this.kinds.find((kind) => kind.isImpliedInOrder === true);
     this.depths = this.counters.map(() => 0);
   }
 
@@ -235,9 +237,11 @@ export class Pending {
   wait(counter: number, count: number): void {
     const entries = this.own();
     if (count < this.depths[counter]) this.depths[counter] = count;
+    const implied = count > 0 ? this.kindImpliedInOrder(counter) : undefined;
     let kept = 0;
     for (let entry = 0; entry < entries.length; entry += ENTRY) {
       const kind = this.kinds[entries[entry] & KIND_MASK];
+      if (kind === implied && entries[entry + AGE] >= count) continue;
       if (kind.counter === counter) {
         if (entries[entry + AGE] >= count) continue;
         if (entries[entry + LIKELY_AGE] >= count) entries[entry + LIKELY_AGE] = DONE;
@@ -277,6 +281,17 @@ export class Pending {
         this.add(this.markBase + mark, kind, producer);
       }
     }
+  }
+
+  /** The kind whose ages count only operations that are on this other counter too. */
+  private kindImpliedInOrder(counter: number): EventKind | undefined {
+    const implied = this.impliedInOrder;
+    if (implied?.impliedBy !== counter) return undefined;
+    for (let entry = 0; entry < this.entries.length; entry += ENTRY) {
+      const kind = this.kindAt(entry);
+      if (kind.queue === implied.queue && kind !== implied) return undefined;
+    }
+    return implied;
   }
 
   private own(): number[] {

@@ -14,7 +14,15 @@ export function permutesWithinHalves(chip: Chip | undefined, waveSize: number): 
 // The rest takes opcodes as MIR in SSA form spells them, generic ones included.
 
 /** What an opcode's result takes from the lane that runs it. `one-lane`: all get one lane's value. */
-export type LaneDependence = 'one-lane' | 'atomic' | 'lane-number' | 'lane-bit' | 'cross-lane' | 'pixel-input' | 'private-load' | 'inline-asm';
+export type LaneDependence =
+  | 'one-lane'
+  | 'atomic'
+  | 'lane-number'
+  | 'lane-bit'
+  | 'cross-lane'
+  | 'pixel-input'
+  | 'private-load'
+  | 'inline-asm';
 
 const TERMINATOR =
   /^(G_BR|S_(C?BRANCH|ENDPGM|SETPC|CODE_END)|SI_(IF$|ELSE|LOOP|WATERFALL_LOOP|NON_UNIFORM_BRCOND|BR_UNDEF|RETURN|TCRETURN|CS_CHAIN_TC|WHOLE_WAVE_FUNC_RETURN|KILL_\w+_TERMINATOR))|_term$/;

@@ -11,7 +11,11 @@ import {
 } from '@gpuc/ir';
 import type { CodeFunction } from '../../asm/function.js';
 import { isAsmFunction, isAsmInstruction } from '../../asm/types.js';
-import { arrivesAtBarrier, asksIfFirstAtBarrier, isTailCallPseudo } from '../../isa/counter-facts.js';
+import {
+  arrivesAtBarrier,
+  asksIfFirstAtBarrier,
+  isTailCallPseudo,
+} from '../../isa/counter-facts.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrapReturn } from '../../isa/opcodes/traps.js';

@@ -9,7 +9,12 @@ import {
   type Instruction,
   type MirFunction,
 } from '@gpuc/ir';
-import { branchesOnVccz, isEndOfProgram, isOrderedGds, mayWriteVcc } from '../../isa/counter-facts.js';
+import {
+  branchesOnVccz,
+  isEndOfProgram,
+  isOrderedGds,
+  mayWriteVcc,
+} from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { AGPR_BASE, isVectorRegister, vccRange, VGPR_BASE } from '../../isa/registers.js';
 import { effectsWith, event, NONE } from './effects.js';
@@ -47,8 +52,7 @@ export function endFixups(hardware: Hardware, end: Instruction): readonly Fixup[
   const isReleased =
     lastInfo?.name === 's_alloc_vgpr' ||
     (last !== undefined && lastInfo?.name === 's_sendmsg' && lastImmediate(last) === DEALLOC_VGPRS);
-  const mayRelease =
-    hardware.chip.freeVgprs > 0 && isEndOfProgram(subtarget.opcodeInfo(end));
+  const mayRelease = hardware.chip.freeVgprs > 0 && isEndOfProgram(subtarget.opcodeInfo(end));
   if (mayRelease && !isReleased && isMirFunction(func) && func.attribute('optnone') === undefined) {
     fixups.push(releaseFixup(hardware, func));
   }

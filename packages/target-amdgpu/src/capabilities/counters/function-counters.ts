@@ -143,11 +143,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       this.hardware.subtarget.instructions.describe(instruction);
     if (info.operation === 'hint') return info.name === 's_clause';
     if (sideEffects || (info.unit !== 'valu' && info.unit !== 'salu')) return true;
-    if (
-      readsChangingState(info) ||
-      /lds_direct/i.test(instruction.text)
-    )
-      return true;
+    if (readsChangingState(info) || /lds_direct/i.test(instruction.text)) return true;
     const late = (this.lateSources ??= lateSourcesIn(this.func, this.hardware));
     if (late.size > 0 && registersOf(writes).some((register) => late.has(register))) return true;
     // A wait may be what makes a write of vcc mend vccz, or, on gfx10, what lets an access read its

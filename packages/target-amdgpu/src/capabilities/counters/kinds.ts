@@ -126,6 +126,7 @@ export function kindsOf(
       likelyQueue,
       twin: twin === undefined ? -1 : names.indexOf(twin),
       impliedBy: implier === undefined ? -1 : counterFor(counters, implier),
+      isImpliedInOrder: key === 'loadTranslation',
       forcesZero,
       latency,
       likelyRule: DISPUTED_ORDER[key],

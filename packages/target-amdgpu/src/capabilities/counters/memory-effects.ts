@@ -11,7 +11,12 @@ import {
   type RegisterRange,
 } from '@gpuc/ir';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
-import { cacheControlOf, exportTargetOf, isOrderedGds, mayBePointSample } from '../../isa/counter-facts.js';
+import {
+  cacheControlOf,
+  exportTargetOf,
+  isOrderedGds,
+  mayBePointSample,
+} from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister } from '../../isa/registers.js';
 import type { DmaScopes } from './dma-scopes.js';
@@ -88,8 +93,7 @@ function translationKind(kinds: Kinds, info: OpcodeInfo, isStore: boolean): Even
 function loadKind({ hardware, kinds }: Setting, info: OpcodeInfo): EventKind {
   const { path } = info;
   if (path !== 'sampler') return path === 'bvh' ? kinds.bvh : kinds.load;
-  const mayBePoint =
-    hardware.chip.pointSampleAcceleration && mayBePointSample(info);
+  const mayBePoint = hardware.chip.pointSampleAcceleration && mayBePointSample(info);
   return mayBePoint ? kinds.pointSample : kinds.sample;
 }
 

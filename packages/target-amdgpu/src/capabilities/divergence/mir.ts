@@ -7,7 +7,17 @@ import {
   type MirInstruction,
   type MirOperand,
 } from '@gpuc/ir';
-import { branchesOnLaneMask, isGenericBufferLoad, isGenericLoad, isGenericOpcode, isTerminatorOpcode, laneDependenceOf, takesDataFirst, takesOnePointer, type LaneDependence } from '../../isa/divergence-facts.js';
+import {
+  branchesOnLaneMask,
+  isGenericBufferLoad,
+  isGenericLoad,
+  isGenericOpcode,
+  isTerminatorOpcode,
+  laneDependenceOf,
+  takesDataFirst,
+  takesOnePointer,
+  type LaneDependence,
+} from '../../isa/divergence-facts.js';
 import { isVectorRegister, parseMirRegister } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { IntrinsicRules } from './intrinsics.js';
