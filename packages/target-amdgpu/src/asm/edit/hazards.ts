@@ -76,7 +76,7 @@ export function endOf({ opcode, operands, modifiers, dual, problem }: CodeInstru
     writes.push(vccRange(64));
   return {
     info: isDpp ? { ...info, crossLane: true } : info,
-    known: problem === undefined,
+    known: info.known && problem === undefined,
     reads,
     writes,
     readsZeroFlag: operands.some((o) => o.kind === 'special' && o.name.endsWith('z')),
