@@ -170,3 +170,14 @@ it('removes a branch from a macro only if every expansion can lose it', async ()
   expect(await output('v_mov_b32 v2, 0')).not.toContain('s_cbranch_execz');
   expect(await output('s_barrier')).toBe(kernel('s_barrier'));
 });
+
+it('leaves the wait for xcnt that a branch implies on gfx1250', async () => {
+  const text = lines(
+    'k: / s_load_b32 s2, s[4:5], 0 / s_and_saveexec_b32 s0, vcc_lo / s_cbranch_execz .Lend / v_mov_b32 v1, 0 / .Lend: / s_mov_b32 s4, 0 / s_endpgm\n',
+  );
+  const { output } = await run('skip-branches', 'k.s', text, { cpu: 'gfx1250' });
+  expect(output).not.toContain('s_cbranch_execz');
+  expect((await run('check-waits', 'k.s', output, { cpu: 'gfx1250' })).statistics).toEqual({
+    functions: 1,
+  });
+});

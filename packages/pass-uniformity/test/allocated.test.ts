@@ -170,3 +170,12 @@ it.each([
   const lines = divergentLines(await analyseMachineCode('k.s', text, 'gfx942'));
   expect([9, 10, 12].map((line) => lines.has(line))).toEqual([true, true, false]);
 });
+
+it('trusts no register once an unknown mode may index them', async () => {
+  const text = `k:
+    s_setreg_b32 hwreg(HW_REG_MODE, 27, 1), s0
+    v_mov_b32 v1, 1
+    v_mov_b32 v2, v1
+    s_endpgm`;
+  expect(divergentLines(await analyseMachineCode('k.s', text, 'gfx900'))).toContain(4);
+});

@@ -5,7 +5,7 @@ import type { AmdgpuSubtarget } from '../subtarget.js';
 import { AssemblyDescriber } from './assembly.js';
 import type { AmdgpuInstructions, Describer, Description } from './description.js';
 import { MirDescriber } from './mir.js';
-import { DEFAULT_MODES, maySkip, ModeTracker } from './modes.js';
+import { DEFAULT_MODES, isIndexingUnknown, maySkip, ModeTracker } from './modes.js';
 
 export type { AmdgpuDescription, AmdgpuInstructions } from './description.js';
 
@@ -54,6 +54,8 @@ class CachedInstructions implements AmdgpuInstructions {
     const modes = this.modes.before(instruction);
     const description = (this.cache[id] = this.describer.describe(machine, modes));
     if (maySkip(modes) && isSkippedByVskip(description.info)) description.mayBeSkipped();
+    if (isIndexingUnknown(modes) && description.info.unit === 'valu')
+      description.unknownBecause('its registers may be indexed, by a mode that is not known');
     description.madeFrom = operands;
     return description;
   }
