@@ -1,5 +1,6 @@
 import type { InputRequest, Registry } from '@gpuc/ir';
 import { inputFileOf, readBytes } from '../files/inputs.js';
+import { protectIncluded } from '../files/write.js';
 import { tuneEngine } from '../jobs/engine.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
@@ -21,6 +22,7 @@ export async function inputRequestOf(
     ...options,
     plugins,
     input: { name: file.name, content: readBytes(file) },
+    onInclude: protectIncluded,
     onCommand: flags.verbose ? (command) => stderr.write(commandLine(command)) : undefined,
   };
 }

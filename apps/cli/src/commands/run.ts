@@ -1,3 +1,4 @@
+import { existsSync } from 'node:fs';
 import { Flags, type Interfaces } from '@oclif/core';
 import { GpucError, wholeFile, type ExitStatus } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
@@ -83,10 +84,13 @@ export class Run extends GpucCommand {
       reporter.add(stored);
       reporter.summarize(stored, files.length > 1);
     };
-    // One input may include another, so none is replaced until all have been read.
+    // One input may include another, or a file in the output folder, so nothing is replaced
+    // until all have been read.
+    const outDir = flags['out-dir'];
+    const mayReplace = flags['in-place'] || (outDir !== undefined && files.length > 1 && existsSync(outDir));
     const deferred: [FileResult, InputFile][] = [];
     await runBatch(job, files, registry, (result, file) => {
-      if (flags['in-place']) deferred.push([structuredClone(result), file]);
+      if (mayReplace) deferred.push([structuredClone(result), file]);
       else finish(result, file);
     });
     for (const [result, file] of deferred) finish(result, file);

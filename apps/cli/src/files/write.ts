@@ -16,13 +16,31 @@ import {
   type Stats,
 } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
+import { GpucError } from '@gpuc/ir';
 import { fileError, usageError } from '../failure.js';
 import { stdout } from '../output/streams.js';
+import { printable } from '../output/text.js';
 import { inChunks, type Pieces } from './edited-bytes.js';
 import { identityOf } from './inputs.js';
 
 /** Names for a descriptor that is already open, whose file must not be swapped for another. */
 const OPEN_DESCRIPTOR = /^\/(dev\/(stderr$|fd\/)|proc\/)/;
+
+/** The files that this run's inputs include, by identity. */
+const includedFiles = new Set<string>();
+
+/** Keeps every later output from replacing a file that an input includes. */
+export function protectIncluded(path: string): void {
+  includedFiles.add(identityOf(path));
+}
+
+/** Such a file may be replaced only by its own edit, when it is the `source` too. */
+export function refuseIncluded(path: string | undefined, source?: string): void {
+  if (path === undefined || isStdout(path) || includedFiles.size === 0) return;
+  const identity = identityOf(path);
+  if (!includedFiles.has(identity) || (source !== undefined && identityOf(source) === identity)) return;
+  throw new GpucError('output', `the output would overwrite '${path}', which an input includes`);
+}
 
 export function isStdout(path: string): boolean {
   return path === '-' || path === '/dev/stdout';
@@ -66,9 +84,11 @@ function existingAt(path: string): Stats | undefined {
 export function writeOutput(path: string, data: string | Pieces, source?: string): void {
   const chunks = typeof data === 'string' ? [Buffer.from(data)] : inChunks(data);
   if (isStdout(path)) {
-    for (const chunk of chunks) stdout.write(chunk);
+    if (stdout.isTerminal) stdout.write(printable(Buffer.concat([...chunks]).toString()));
+    else for (const chunk of chunks) stdout.write(chunk);
     return;
   }
+  refuseIncluded(path, source);
   try {
     const existing = existingAt(path);
     if (existing?.isFile() === false || OPEN_DESCRIPTOR.test(path)) append(path, chunks);

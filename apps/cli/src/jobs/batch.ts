@@ -4,6 +4,7 @@ import { GpucError, messageOf, wholeFile, type Registry } from '@gpuc/ir';
 import { readOptionsOf } from '../command/read-options.js';
 import { usageError } from '../failure.js';
 import type { InputFile } from '../files/inputs.js';
+import { protectIncluded, refuseIncluded } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { createProgress, type Progress } from '../output/progress.js';
 import { tuneEngine } from './engine.js';
@@ -127,6 +128,8 @@ class Batch {
     for (let result; (result = this.waiting.get(this.consumed)) !== undefined; this.consumed++) {
       this.waiting.delete(this.consumed);
       this.progress.hide();
+      result.included?.forEach(protectIncluded);
+      refuseIncluded(this.queue.job.flags.report);
       this.consume(result, this.queue.files[this.consumed]);
     }
     this.progress.show(this.consumed + this.waiting.size);

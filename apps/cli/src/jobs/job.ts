@@ -17,7 +17,7 @@ import { diagnosticOf, withStack } from '../failure.js';
 import { editedBytes, type Pieces } from '../files/edited-bytes.js';
 import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
 import { stderr } from '../output/streams.js';
-import { commandLine } from '../output/text.js';
+import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
 
@@ -43,6 +43,8 @@ export interface FileResult {
   /** Text for stderr: what passes printed, and dumps. */
   readonly log: string;
   readonly milliseconds: number;
+  /** The paths of the files that it includes, as far as it was read. */
+  readonly included?: readonly string[];
   readonly output?: Pieces;
   readonly format?: string;
   /** Whether the output is in another form than the input. */
@@ -64,11 +66,13 @@ export interface JobContext {
 export async function runJob(job: Job, file: InputFile, context: JobContext): Promise<FileResult> {
   const started = Date.now();
   let log = '';
-  const say = (text: string): void => (context.live ? stderr.write(text) : void (log += text));
+  const say = (text: string): void =>
+    context.live ? stderr.write(printable(text)) : void (log += printable(text));
+  const included = new Set<string>();
   let result: FileResult = emptyResult(file.name);
   try {
     const content = readBytes(file);
-    const run = await runPasses(job, { name: file.name, content }, context, say);
+    const run = await runPasses(job, { name: file.name, content }, context, say, included);
     if (isStrayObject(file, run)) return { ...result, skipped: true };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
@@ -79,7 +83,7 @@ export async function runJob(job: Job, file: InputFile, context: JobContext): Pr
   } catch (error) {
     result = failedResult(result, error);
   }
-  return { ...result, log, milliseconds: Date.now() - started };
+  return { ...result, log, included: [...included], milliseconds: Date.now() - started };
 }
 
 export function emptyResult(name: string): FileResult {
@@ -96,6 +100,7 @@ function runPasses(
   input: { name: string; content: Uint8Array },
   { registry, signal, onTool }: JobContext,
   say: (text: string) => void,
+  included: Set<string>,
 ): Promise<PipelineResult> {
   const reporting = flags.report !== undefined;
   const observer: PipelineObserver = {
@@ -119,6 +124,7 @@ function runPasses(
     },
     signal,
     observer,
+    onInclude: (path) => included.add(path),
     onCommand(command): void {
       onTool();
       if (flags.verbose) say(commandLine(command));

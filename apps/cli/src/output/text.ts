@@ -9,7 +9,7 @@ export function painter(colour: boolean): Paint {
 
 /** Keeps text from an input file from steering the terminal. */
 export function printable(text: string): string {
-  return text.replace(/[^\P{Cc}\t\n]/gu, '\uFFFD');
+  return text.replace(/(?!\r\n)[^\P{Cc}\t\n]/gu, '\uFFFD');
 }
 
 export function counted(count: number, noun: string): string {
@@ -24,16 +24,18 @@ export function table(rows: readonly (readonly string[])[], indent: string): str
   }
   const line = (row: readonly string[]): string =>
     row.map((cell, column) => cell.padEnd(widths[column])).join('  ');
-  return rows.map((row) => `${indent}${line(row).trimEnd()}\n`).join('');
+  return printable(rows.map((row) => `${indent}${line(row).trimEnd()}\n`).join(''));
 }
 
 /** A command as a line that a shell would accept. */
 export function commandLine(command: readonly string[]): string {
   const quote = (word: string): string =>
     /^[\w@%+=:,./-]+$/.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`;
-  return `${command.map(quote).join(' ')}\n`;
+  return printable(`${command.map(quote).join(' ')}\n`);
 }
 
 export function jsonText(value: unknown): string {
-  return `${JSON.stringify(value, undefined, 2)}\n`;
+  // JSON need not escape these control characters, but a terminal obeys them.
+  const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
+  return `${JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f]/g, escape)}\n`;
 }

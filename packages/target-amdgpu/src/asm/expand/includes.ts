@@ -10,7 +10,10 @@ export class Includes {
   private readonly files = new Map<string, SourceFile>();
   private readonly binaries = new Map<string, Uint8Array>();
 
-  constructor(private readonly directories: readonly string[]) {}
+  constructor(
+    private readonly directories: readonly string[],
+    private readonly onInclude?: (path: string) => void,
+  ) {}
 
   /** Looks beside the including file, in the given directories, then in the current one. */
   open(name: string, from: SourceFile): SourceFile {
@@ -19,6 +22,7 @@ export class Includes {
       const path = join(folder, name);
       const file = this.files.get(path) ?? read(path);
       if (file === undefined) continue;
+      this.onInclude?.(path);
       this.files.set(path, file);
       return file;
     }
@@ -31,6 +35,7 @@ export class Includes {
   bytesOf(name: string, from: SourceFile): Uint8Array | undefined {
     const paths = this.foldersFor(name, from).map((folder) => join(folder, name));
     const path = paths.find((each) => sizeOfFile(each) !== undefined);
+    if (path !== undefined) this.onInclude?.(path);
     if (path === undefined || (sizeOfFile(path) ?? 0) > MAX_INCLUDE_SIZE) return undefined;
     try {
       if (!this.binaries.has(path)) this.binaries.set(path, readFileSync(path));
