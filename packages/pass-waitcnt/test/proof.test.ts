@@ -132,6 +132,17 @@ describe('addresses must lead where they led', () => {
     expect(await refusal(text, edit)).toMatch(/would go to another place/);
   });
 
+  it('lets a jump to a label pass over what is put ahead of the label', async () => {
+    const text = `k:
+      s_barrier
+      top: s_getpc_b64 s[4:5]
+      s_add_u32 s4, s4, top@rel32@lo+4
+      s_addc_u32 s5, s5, top@rel32@hi+12
+      s_setpc_b64 s[4:5]\n`;
+    const { status } = await runEdit(text, (f, find) => f.insertAfter(find('s_barrier'), 'v_nop'));
+    expect(status).toBe(0);
+  });
+
   it("stops a change of the distance in a load's offset", async () => {
     const text = 'k:\ns_getpc_b64 s[4:5]\ns_load_dword s6, s[4:5], 12\ns_endpgm\n.long 1, 2\n';
     const edit = (f, find) => f.replace(find('s_load'), 's_load_dword s6, s[4:5], 16');

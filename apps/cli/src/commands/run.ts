@@ -87,7 +87,8 @@ export class Run extends GpucCommand {
     // One input may include another, or a file in the output folder, so nothing is replaced
     // until all have been read.
     const outDir = flags['out-dir'];
-    const mayReplace = flags['in-place'] || (outDir !== undefined && files.length > 1 && existsSync(outDir));
+    const mayReplace =
+      flags['in-place'] || (outDir !== undefined && files.length > 1 && existsSync(outDir));
     const deferred: [FileResult, InputFile][] = [];
     await runBatch(job, files, registry, (result, file) => {
       if (mayReplace) deferred.push([structuredClone(result), file]);

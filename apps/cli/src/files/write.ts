@@ -38,7 +38,8 @@ export function protectIncluded(path: string): void {
 export function refuseIncluded(path: string | undefined, source?: string): void {
   if (path === undefined || isStdout(path) || includedFiles.size === 0) return;
   const identity = identityOf(path);
-  if (!includedFiles.has(identity) || (source !== undefined && identityOf(source) === identity)) return;
+  if (!includedFiles.has(identity) || (source !== undefined && identityOf(source) === identity))
+    return;
   throw new GpucError('output', `the output would overwrite '${path}', which an input includes`);
 }
 

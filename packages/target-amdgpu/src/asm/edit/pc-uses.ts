@@ -247,7 +247,9 @@ export class PcUses {
   private indicesOf(value: Tracked | undefined): number[] {
     if (value?.kind === 'addresses') return [...value.indices];
     const index = value?.kind === 'symbol' ? this.program.labels.get(value.name)?.index : undefined;
-    return index === undefined || index < 0 ? [] : [index];
+    if (index === undefined || index < 0) return [];
+    // New code may go ahead of a label, so its address is that of the item after it.
+    return [index + 1];
   }
 
   private addUse(at: CodeInstruction, isJump: boolean, point: Point): void {

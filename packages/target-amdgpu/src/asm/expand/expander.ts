@@ -226,6 +226,10 @@ export class Expander {
         this.conditions.unwindTo(0);
         return false;
       default: {
+        // Outside the code its bytes are never read, but its file is an input all the same.
+        if (name === '.incbin' && cursor.peek() === 34) {
+          this.includes.locate(new Cursor(cursor.text, cursor.at).string(), this.origin.file);
+        }
         const isCode = this.sink.directive(name, cursor, this.place);
         if (isCode) this.countItem();
         return isCode;

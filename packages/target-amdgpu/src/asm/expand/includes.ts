@@ -33,9 +33,7 @@ export class Includes {
 
   /** For `.incbin`. Undefined if the file can't be had, which matters only if control reaches it. */
   bytesOf(name: string, from: SourceFile): Uint8Array | undefined {
-    const paths = this.foldersFor(name, from).map((folder) => join(folder, name));
-    const path = paths.find((each) => sizeOfFile(each) !== undefined);
-    if (path !== undefined) this.onInclude?.(path);
+    const path = this.locate(name, from);
     if (path === undefined || (sizeOfFile(path) ?? 0) > MAX_INCLUDE_SIZE) return undefined;
     try {
       if (!this.binaries.has(path)) this.binaries.set(path, readFileSync(path));
@@ -43,6 +41,14 @@ export class Includes {
       return undefined;
     }
     return this.binaries.get(path);
+  }
+
+  /** Finds a file without reading it, and tells the host that it is an input. */
+  locate(name: string, from: SourceFile): string | undefined {
+    const paths = this.foldersFor(name, from).map((folder) => join(folder, name));
+    const path = paths.find((each) => sizeOfFile(each) !== undefined);
+    if (path !== undefined) this.onInclude?.(path);
+    return path;
   }
 
   private foldersFor(name: string, from: SourceFile): string[] {

@@ -111,7 +111,10 @@ export class TargetComparison {
   /** What a jump to an item of the input must run first, new code included. */
   private entryAt(index: number): Item {
     const { wanted, positionOfInput } = this.streams;
+    const item = this.before.module.program.items[index];
     let position = positionOfInput[index];
+    // A jump to a label passes over what is inserted ahead of the label.
+    if (item.kind === 'label') position = wanted.indexOf(item, position);
     while (wanted[position].kind === 'label' || wanted[position].kind === 'padding') position++;
     return wanted[position];
   }
