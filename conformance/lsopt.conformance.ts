@@ -28,7 +28,10 @@ const addressCounts = (mir) =>
 const total = (counts) => [...counts.values()].reduce((sum, count) => sum + count, 0);
 
 /** Runs both passes, and has LLVM verify our output. */
-async function runBoth(text, target) {
+async function runBoth(text, given) {
+  // LLVM 22 merges typed buffer accesses whatever the mode.
+  const features = [given.features, '+relaxed-buffer-oob-mode'].filter(Boolean).join();
+  const target = { ...given, features };
   const content = mendMirForLlc(text);
   const input = { name: 'input.mir', content };
   const plugins = [amdgpu, lsopt];

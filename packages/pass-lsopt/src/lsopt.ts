@@ -27,6 +27,7 @@ import {
 } from '@gpuc/ir';
 import { AliasAnalysis } from './alias.js';
 import { StaleKills } from './kills.js';
+import { LatencyHiding } from './latency.js';
 import { planMerges } from './merge.js';
 import { Motion } from './motion.js';
 import { nearMisses } from './near-misses.js';
@@ -45,6 +46,7 @@ const options = {
   flat: on('Merge flat loads and stores'),
   image: on('Merge image loads and samples'),
   promote: on('Move constants from address arithmetic into immediate offsets'),
+  'hide-latency': on("Keep apart a loop's loads where matrix instructions run behind each"),
   window: {
     type: 'integer',
     summary: 'The most accesses that a store may cross, and the most stores that a load may',
@@ -134,7 +136,8 @@ class FunctionOptimizer {
     if (!hasNeighbours(accesses)) return;
     const writes = new RegisterWrites(memory, this.instructions);
     const timeline = buildTimeline(block, accesses, memory, writes);
-    const motion = new Motion(timeline, this.aliases, context.options.window);
+    const latency = context.options['hide-latency'] ? new LatencyHiding(block, memory) : undefined;
+    const motion = new Motion(timeline, this.aliases, context.options.window, latency);
     const isEnabled = (mergeClass: MergeClass): boolean => context.options[mergeClass];
     planMerges(timeline, motion, isEnabled);
     for (const miss of context.wants.remarks ? nearMisses(timeline, motion, isEnabled) : []) {

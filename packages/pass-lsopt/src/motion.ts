@@ -1,5 +1,6 @@
 import type { MemoryAccess } from '@gpuc/ir';
 import type { AliasAnalysis } from './alias.js';
+import type { LatencyHiding } from './latency.js';
 import type { Group, Stop, Timeline } from './timeline.js';
 
 /** Decides whether groups can be brought together: loads move up, stores move down. */
@@ -8,6 +9,7 @@ export class Motion {
     private readonly timeline: Timeline,
     private readonly aliases: AliasAnalysis,
     private readonly window: number,
+    private readonly latency: LatencyHiding | undefined,
   ) {}
 
   /** Where `members` meet. */
@@ -23,8 +25,12 @@ export class Motion {
     if (joiner.barrier !== members[0].barrier) return later.barrier;
     if (joiner.clobber !== members[0].clobber) return later.clobber;
     const isJoinerMoving = joiner.parts[0].stores === joiner.slot < slot;
-    const moving = isJoinerMoving ? joiner.parts : members.flatMap((member) => member.parts);
-    return this.crossing(moving, Math.min(slot, joiner.slot), Math.max(slot, joiner.slot));
+    const parts = members.flatMap((member) => member.parts);
+    const moving = isJoinerMoving ? joiner.parts : parts;
+    return (
+      this.crossing(moving, Math.min(slot, joiner.slot), Math.max(slot, joiner.slot)) ??
+      this.latency?.obstacle(parts, joiner.parts)
+    );
   }
 
   /** The first access between two slots that one of `moving` can't cross. */

@@ -6,5 +6,6 @@ export const plugins = [amdgpu, lsopt];
 
 export function run(content, cpu, passes = 'lsopt') {
   const input = { name: 'test.mir', content };
-  return runPipeline({ plugins, passes, input, target: { cpu }, wants: { remarks: true } });
+  const target = { cpu, features: '+relaxed-buffer-oob-mode' };
+  return runPipeline({ plugins, passes, input, target, wants: { remarks: true } });
 }

@@ -77,6 +77,8 @@ export interface MemoryAccesses {
   mayWriteState(instruction: MirInstruction): boolean;
   /** Those of a block's accesses that could share an address register with another, in order. */
   splitAddresses(accesses: readonly MirInstruction[]): SplitAddress[];
+  /** Whether it runs long enough to cover a load that is in flight, as a matrix product does. */
+  hidesLatency?(instruction: MirInstruction): boolean;
   /** What a pointer in one of LLVM's numbered address spaces may reach; undefined for anything. */
   spacesOf(addressSpace: number): readonly MemorySpace[] | undefined;
 }

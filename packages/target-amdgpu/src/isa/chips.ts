@@ -34,6 +34,8 @@ export interface Chip {
   readonly pointSampleAcceleration: boolean;
   /** DS instructions check their address against m0. */
   readonly dsReadsM0: boolean;
+  /** A DS instruction with two addresses needs each aligned to its data. */
+  readonly dsPairsNeedAlignment: boolean;
   /** `v_cmpx` writes a scalar destination as well as exec. */
   readonly cmpxWritesScalar: boolean;
   /** The least and the greatest immediate offset of a flat access, and of a global one. */
@@ -87,6 +89,7 @@ const gfx6: Traits = {
   hasScalarStores: false,
   pointSampleAcceleration: false,
   dsReadsM0: true,
+  dsPairsNeedAlignment: false,
   cmpxWritesScalar: true,
   flatOffsets: [0, 0],
   globalOffsets: [0, 0],
@@ -270,7 +273,7 @@ const ROWS: readonly (readonly [number, string, Traits])[] = [
   [0x48, 'gfx1200', { ...rdna4, freeVgprs: 96 }],
   [0x4e, 'gfx1201', { ...rdna4, freeVgprs: 96 }],
   [0x59, 'gfx12-generic', { ...rdna4, freeVgprs: 96 }],
-  [0x49, 'gfx1250', gfx125],
+  [0x49, 'gfx1250', { ...gfx125, dsPairsNeedAlignment: true }],
   [0x5a, 'gfx1251', gfx125],
 ];
 

@@ -7,7 +7,7 @@ import type {
   MirOperand,
 } from '@gpuc/ir';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
-import type { Shape, ShapedAccess } from './shape.js';
+import type { Merging, Shape, ShapedAccess } from './shape.js';
 
 const PRIVATE = 5;
 /** No encoding holds more, and far beyond it a sum would be rounded. */
@@ -91,7 +91,7 @@ class Candidate implements MergeCandidate {
   readonly form: MergeForm;
 
   constructor(
-    merging: Pick<MergeCandidate, 'class' | 'form'>,
+    private readonly merging: Merging,
     readonly settings: string,
     private readonly ownObjection: string | undefined,
     private readonly instruction: MirInstruction,
@@ -109,6 +109,10 @@ class Candidate implements MergeCandidate {
       return 'its data is not in a virtual register of its own';
     }
     if (memoryOperands.length !== 1) return 'it does not have exactly one memory operand';
+    const { alignment = 1 } = this.merging;
+    if ((memoryOperands[0].alignment ?? 1) < alignment) {
+      return `this chip pairs only accesses that are aligned to ${alignment} bytes`;
+    }
     if (this.class.endsWith('buffer') && memoryOperands[0].addressSpace === PRIVATE) {
       return 'scratch memory is swizzled';
     }

@@ -1,6 +1,7 @@
 import type { MergeForm } from '@gpuc/ir';
 import type { Chip } from '../../isa/chips.js';
 import { execRange } from '../../isa/registers.js';
+import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { bufferFormats, type BufferFormat } from './buffer-formats.js';
 import { emitWider, reuse } from './emit.js';
 import {
@@ -20,6 +21,10 @@ const MODE = '((?:_VBUFFER)?_(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(?:_exact)?)';
 const UNTYPED = new RegExp(`^BUFFER_(LOAD|STORE)_${WIDTH}(?:_D16(?:_HI)?)?(_TFE)?${MODE}$`);
 const TYPED = new RegExp(`^TBUFFER_(LOAD|STORE)_FORMAT_(X|XY|XYZ|XYZW)${MODE}$`);
 const SWIZZLED = 'its buffer is swizzled';
+const STRICT_BOUNDS =
+  'bounds are checked for a typed access as a whole (+relaxed-buffer-oob-mode allows that)';
+/** The value of LLVM's module flag for it. */
+const RELAXED = '1';
 
 function layout(
   verb: string,
@@ -72,9 +77,16 @@ function untypedForm(chip: Chip, verb: string, mode: string): MergeForm {
   };
 }
 
-export function typedBufferShapes(chip: Chip): ShapeFinder {
+/** Whether the program lets one component that is out of bounds affect its neighbours. */
+export function hasRelaxedBounds(subtarget: AmdgpuSubtarget): boolean {
+  const flag = /!"amdgpu\.tbuffer\.oob\.mode", i32 (\d+)/.exec(subtarget.module.source.text);
+  return flag ? flag[1] === RELAXED : subtarget.feature('relaxed-buffer-oob-mode') === true;
+}
+
+export function typedBufferShapes(chip: Chip, isRelaxed: () => boolean): ShapeFinder {
   const formFor = formCache();
   let formats: readonly BufferFormat[] | undefined;
+  let relaxed: boolean | undefined;
   return (opcode) => {
     const match = TYPED.exec(opcode);
     if (match === null) return undefined;
@@ -86,7 +98,11 @@ export function typedBufferShapes(chip: Chip): ShapeFinder {
       settingCount: 3,
       dwords: components,
       merging: { class: 'tbuffer', form },
-      read: (values) => readTyped(values, components, verb === 'STORE', known),
+      read(values) {
+        const reading = readTyped(values, components, verb === 'STORE', known);
+        relaxed ??= isRelaxed();
+        return relaxed ? reading : { ...reading, objection: reading.objection ?? STRICT_BOUNDS };
+      },
     };
   };
 }

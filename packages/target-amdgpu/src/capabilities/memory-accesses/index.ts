@@ -11,7 +11,7 @@ import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { shapedAccess } from './access.js';
 import { HAS_VECTOR_ADDRESS, splitAddress } from './addresses.js';
-import { bufferShapes, typedBufferShapes } from './buffer.js';
+import { bufferShapes, hasRelaxedBounds, typedBufferShapes } from './buffer.js';
 import { dsShapes } from './ds.js';
 import { flatShapes } from './flat.js';
 import { imageShapes } from './image.js';
@@ -60,7 +60,7 @@ class AmdgpuMemoryAccesses implements MemoryAccesses {
       scalarShapes(chip, mayReplay),
       flatShapes(chip),
       bufferShapes(chip),
-      typedBufferShapes(chip),
+      typedBufferShapes(chip, () => hasRelaxedBounds(subtarget)),
       imageShapes(chip),
     ];
   }
@@ -104,6 +104,10 @@ class AmdgpuMemoryAccesses implements MemoryAccesses {
     const eligible = accesses.filter((access) => this.factsOf(access).hasVectorAddress);
     if (eligible.length < 2 || !this.mayOptimize) return [];
     return eligible.flatMap((access) => splitAddress(this.subtarget, access) ?? []);
+  }
+
+  hidesLatency(instruction: MirInstruction): boolean {
+    return this.factsOf(instruction).info.class === 'matrix';
   }
 
   spacesOf(addressSpace: number): readonly MemorySpace[] | undefined {

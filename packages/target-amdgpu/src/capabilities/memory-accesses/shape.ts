@@ -20,6 +20,13 @@ export interface Reading {
   readonly isOpaque?: boolean;
 }
 
+export interface Merging {
+  readonly class: MergeClass;
+  readonly form: MergeForm;
+  /** The alignment that the address must be known to have, if the merged access needs more. */
+  readonly alignment?: number;
+}
+
 /**
  * The layout of one opcode's sources: address operands, with a store's data among them, then an
  * offset, then immediate settings.
@@ -37,7 +44,7 @@ export interface Shape {
   readonly settingCount: number;
   /** The number of registers that it loads or stores. */
   readonly dwords: number;
-  readonly merging: { readonly class: MergeClass; readonly form: MergeForm } | undefined;
+  readonly merging: Merging | undefined;
   /** `values` holds the offset and the settings. */
   read(values: readonly number[]): Reading;
 }
