@@ -24,6 +24,9 @@ import {
   outputOf,
 } from '../packages/target-amdgpu/test/lowering/support.js';
 import { runTool } from '../test/support/llvm.js';
+import { differencesBetween } from './lowering/compare.js';
+import { compiledModule, moduleNames } from './lowering/modules.js';
+import { lowerWithPause, OTHER_PLACES, placeFor } from './lowering/pauses.js';
 import { chips, corpusFiles, full, shared } from './support.js';
 
 const PASSES = 'resloop,uniformity,lsopt,waitcnt,skip-branches';
@@ -67,6 +70,27 @@ describe.each(inputs)('$title', ({ chip, read }) => {
     const checked = await run('check-waits', linked, readFileSync(linked), undefined, 'none');
     outputOf(checked);
     expect(checked.status).toBe(0);
+  });
+});
+
+describe('a pass that changes nothing', () => {
+  const modules = join(import.meta.dirname, '../packages/target-amdgpu/test/lowering/modules');
+  const pauses = full ? ['merging', 'waits', 'branches'] : ['merging'];
+
+  it.each(moduleNames(modules))("leaves llc's own code of %s", async (name) => {
+    const module = compiledModule(modules, name);
+    for (const pause of pauses) {
+      const result = await lowerWithPause(module, placeFor(pause, module));
+      // gpuc warns that this module's fence becomes a stronger one.
+      const expected = name === 'fences.ll' && pause === 'merging' ? ['other instructions'] : [];
+      expect(differencesBetween(outputOf(result), module.assembly)).toEqual(expected);
+    }
+  });
+
+  it.each(full ? OTHER_PLACES : [])('leaves a frame as it is after %s', async (place) => {
+    const module = compiledModule(modules, 'stack-layout.ll');
+    const result = await lowerWithPause(module, place);
+    expect(differencesBetween(outputOf(result), module.assembly)).toEqual([]);
   });
 });
 

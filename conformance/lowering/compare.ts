@@ -24,6 +24,18 @@ export function resourcesOf(assembly) {
   return { vgprs, stack: symbols('private_seg_size') };
 }
 
+const MEMORY = /^(?:ds|global|flat|scratch|t?buffer|image|s_load|s_buffer)_/;
+
+/** A module's totals. Its VGPRs are those of each function, added up. */
+export function measuresOf(assembly) {
+  const opcodes = opcodesOf(withoutComments(assembly));
+  return {
+    instructions: opcodes.length,
+    VGPRs: [...resourcesOf(assembly).vgprs.values()].reduce((sum, count) => sum + count, 0),
+    'memory instructions': opcodes.filter((opcode) => MEMORY.test(opcode)).length,
+  };
+}
+
 /** The kinds of difference; none if the two are the same but for comments. */
 export function differencesBetween(ours, theirs) {
   const [code, wanted] = [withoutComments(ours), withoutComments(theirs)];

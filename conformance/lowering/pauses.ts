@@ -9,7 +9,7 @@ import amdgpu from '@gpuc/target-amdgpu';
 import { drawn } from './modules.js';
 
 /** Every other pass of LLVM 22's after which a plugin may ask to run. */
-const OTHER_PLACES = `
+export const OTHER_PLACES = `
 finalize-isel early-tailduplication opt-phis stack-coloring localstackalloc dead-mi-elimination
 early-machinelicm machine-cse machine-sink peephole-opt si-fold-operands si-load-store-opt
 si-peephole-sdwa machine-cse,1 si-fold-operands,1 si-shrink-instructions amdgpu-prepare-agpr-alloc
@@ -55,4 +55,18 @@ export function lowerWithPause({ name, text, target }, place) {
     target,
     emit: 'asm',
   });
+}
+
+/** By the wait pass's model. Undefined if it can't follow the code, or finds a wait missing. */
+export async function stallsIn(assembly, { triple, cpu, features }) {
+  const { status, passes } = await runPipeline({
+    plugins: [amdgpu, waitcnt],
+    input: { name: 'lowered.s', content: assembly },
+    passes: 'waitcnt',
+    target: { triple, cpu, features },
+    wants: { statistics: true },
+    emit: 'none',
+  });
+  const isSound = status === 0 && !passes[0].changed;
+  return isSound ? (passes[0].statistics['modelled stall cycles before'] ?? 0) : undefined;
 }

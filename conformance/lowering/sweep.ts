@@ -1,12 +1,15 @@
 // Lowers each module of a folder with pauses, beside llc alone, and lists the differences by kind.
 //
-//   tsx conformance/lowering/sweep.ts FOLDER [--count=N] [--only=REGEX] [--pauses=A,B] [--keep=DIR]
+//   tsx conformance/lowering/sweep.ts FOLDER [--count=N] [--only=REGEX] [--pauses=A,B] [--keep=DIR] [--newer]
+//
+// A pause is `merging`, `waits`, `branches`, `elsewhere` or the name of one of llc's passes. With
+// `own`, gpuc's passes run, and the code's size and speed are added up as well.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { differencesBetween } from './compare.js';
+import { differencesBetween, measuresOf } from './compare.js';
 import { compiledModule, moduleNames } from './modules.js';
-import { lowerWithPause, PAUSES, placeFor } from './pauses.js';
+import { lowerWithPause, PAUSES, placeFor, stallsIn } from './pauses.js';
 
 const text = { type: 'string' } as const;
 const { values: flags, positionals } = parseArgs({
@@ -16,6 +19,7 @@ const { values: flags, positionals } = parseArgs({
 const [folder] = positionals;
 const pauses = flags.pauses?.split(/,(?!\d)/) ?? PAUSES;
 const tallies = new Map(pauses.map((pause) => [pause, new Map()]));
+const totals = new Map();
 let count = 0;
 
 for (const name of moduleNames(folder).filter((each) => new RegExp(flags.only ?? '').test(each))) {
@@ -33,6 +37,22 @@ console.log(`\n${count} modules that llc compiles`);
 for (const [pause, tally] of tallies) {
   console.log(`${pause}: ${[...tally].map(([kind, total]) => `${kind} ${total}`).join('; ')}`);
 }
+if (totals.size > 0) console.table(Object.fromEntries(totals));
+
+async function measure(output, { name, assembly, target }) {
+  const [ours, theirs] = [measuresOf(output), measuresOf(assembly)];
+  ours.stalls = await stallsIn(output, target);
+  theirs.stalls = await stallsIn(assembly, target);
+  for (const [key, value] of Object.entries(ours)) {
+    if (value === undefined || theirs[key] === undefined) continue;
+    const total = totals.get(key) ?? { gpuc: 0, llc: 0, better: 0, equal: 0, worse: 0 };
+    total.gpuc += value;
+    total.llc += theirs[key];
+    total[['better', 'equal', 'worse'][Math.sign(value - theirs[key]) + 1]]++;
+    totals.set(key, total);
+    if (value > theirs[key]) console.log(`${name}: ${key} ${value}, not ${theirs[key]}`);
+  }
+}
 
 async function compare(module, place) {
   const { output, diagnostics } = await lowerWithPause(module, place);
@@ -43,6 +63,7 @@ async function compare(module, place) {
     console.log(`${title}: refused: ${said.join(' | ').replaceAll('\n', ' ')}`);
     return [`refused (${rule})`];
   }
+  if (place === 'own') await measure(output, module);
   const kinds = differencesBetween(output, module.assembly);
   if (kinds.length === 0) return ['same'];
   console.log(`${title}: ${kinds.join('; ')}`);

@@ -5,7 +5,7 @@ import { countersProviders } from './capabilities/counters/index.js';
 import { divergenceProviders } from './capabilities/divergence/index.js';
 import { execProviders } from './capabilities/exec-effects/index.js';
 import { featureNames } from './isa/features.js';
-import { startLowering } from './lowering/index.js';
+import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
 import { resourcesProviders } from './capabilities/resources/index.js';
@@ -39,11 +39,12 @@ function recognises(module: Module): boolean {
 export const amdgpuTarget: Target = {
   name: 'amdgpu',
   summary: 'AMD GCN, CDNA and RDNA, from gfx6 to gfx12',
-  architectures: ['amdgcn'],
+  architectures: ['amdgcn', 'amdgpu'],
   chips: chips.map(({ name, family, aliases }) => ({ name, family, aliases })),
   featureNames,
   recognises,
   configure: (spec, module) => new ConfiguredSubtarget(spec, module, providers),
   fallsThrough,
+  settingsObeyedBy,
   startLowering,
 };

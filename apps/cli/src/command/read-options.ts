@@ -1,8 +1,8 @@
 import type { ReadOptions } from '@gpuc/ir';
 import { usageError } from '../failure.js';
-import type { InputFlags } from './shared-flags.js';
+import type { InputFlags, LoweringFlags } from './shared-flags.js';
 
-export function readOptionsOf(flags: InputFlags): ReadOptions {
+export function readOptionsOf(flags: InputFlags & Partial<LoweringFlags>): ReadOptions {
   return {
     target: {
       triple: flags.mtriple || undefined,
@@ -12,7 +12,17 @@ export function readOptionsOf(flags: InputFlags): ReadOptions {
     includeDirectories: flags.include,
     symbols: Object.fromEntries(flags.defsym.map(parseSymbol)),
     llvmPath: flags['llvm-path'],
+    llcFlags: llcFlagsOf(flags),
   };
+}
+
+function llcFlagsOf(flags: Partial<LoweringFlags>): string[] {
+  const { 'opt-level': level, 'code-object-version': version, Xllc = [] } = flags;
+  return [
+    ...(level === undefined ? [] : [`-O${level}`]),
+    ...(version === undefined ? [] : [`-amdhsa-code-object-version=${version}`]),
+    ...Xllc,
+  ];
 }
 
 function parseFeatures(lists: readonly string[]): string[] {

@@ -42,6 +42,26 @@ export const inputFlags = {
   ...pluginFlags,
 };
 
+/** For the commands that may lower a program with llc. */
+export const loweringFlags = {
+  'opt-level': Flags.option({
+    char: 'O',
+    options: ['0', '1', '2', '3'] as const,
+    summary: "llc's optimisation level; 2 by default.",
+    helpGroup: 'LOWERING',
+  })(),
+  'code-object-version': Flags.option({
+    options: ['4', '5', '6'] as const,
+    summary: 'The code object version, if the file names none.',
+    helpGroup: 'LOWERING',
+  })(),
+  Xllc: listFlag({
+    helpValue: 'FLAG',
+    summary: 'Give this flag to each run of llc.',
+    helpGroup: 'LOWERING',
+  }),
+};
+
 /** For the commands that run passes over many files. */
 export const batchFlags = {
   ...inputFlags,
@@ -73,6 +93,7 @@ export const batchFlags = {
 };
 
 export type InputFlags = Interfaces.InferredFlags<typeof inputFlags>;
+export type LoweringFlags = Interfaces.InferredFlags<typeof loweringFlags>;
 export type BatchFlags = Interfaces.InferredFlags<typeof batchFlags>;
 
 /** Refuses more than one of the named flags. */

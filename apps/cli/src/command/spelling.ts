@@ -10,6 +10,12 @@ type FlagTable = Interfaces.FlagInput;
  */
 const VALUE_MARK = '\0';
 
+/** What clang and llc call a flag, where that differs. */
+const OTHER_NAMES = new Map([
+  ['mcode-object-version', 'code-object-version'],
+  ['amdhsa-code-object-version', 'code-object-version'],
+]);
+
 /** The `parse` of each flag that takes any text. */
 export function unmarked(value: string): Promise<string> {
   return Promise.resolve(value.replace(VALUE_MARK, ''));
@@ -34,7 +40,9 @@ export function respell(argv: readonly string[], flags: FlagTable): string[] {
       result.push(`--${name}`);
       continue;
     }
-    const value = attached ?? (argv.at(at + 1)?.startsWith('--') ? undefined : argv.at(++at));
+    // The value of `-Xllc` is itself a flag.
+    const lacksValue = argv.at(at + 1)?.startsWith('--') === true && !name.startsWith('X');
+    const value = attached ?? (lacksValue ? undefined : argv.at(++at));
     if (value === undefined) throw usageError(`--${name} needs a value`);
     const spelled = `--${name}=${/^-./.test(value) ? VALUE_MARK : ''}${value}`;
     // Build systems repeat flags, and oclif refuses a second one even with the same value.
@@ -45,7 +53,8 @@ export function respell(argv: readonly string[], flags: FlagTable): string[] {
 }
 
 function identify(argument: string, flags: FlagTable): { name: string; attached?: string } {
-  const [, spelled, attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(argument) ?? [];
+  const [, given, attached] = /^--?([^=]*)(?:=(.*))?$/s.exec(argument) ?? [];
+  const spelled = OTHER_NAMES.get(given) ?? given;
   const names = Object.keys(flags);
   const byChar = (char: string): string | undefined => names.find((n) => flags[n].char === char);
   const name = names.includes(spelled) ? spelled : byChar(spelled);

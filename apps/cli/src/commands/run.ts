@@ -3,7 +3,7 @@ import { Flags, type Interfaces } from '@oclif/core';
 import { GpucError, wholeFile, type ExitStatus } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { operand, textFlag } from '../command/flags.js';
-import { atMostOne, batchFlags } from '../command/shared-flags.js';
+import { atMostOne, batchFlags, loweringFlags } from '../command/shared-flags.js';
 import { usageError } from '../failure.js';
 import {
   distinctFiles,
@@ -16,6 +16,7 @@ import { OutputFolder } from '../files/output-folder.js';
 import { isStdout, refuseOverwrite, requireWritable, writeOutput } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
 import { failedResult, type FileResult, type Job } from '../jobs/job.js';
+import { misnamedOutput } from '../output/misnamed.js';
 import { Reporter } from '../output/reporter.js';
 import { stdout } from '../output/streams.js';
 import { openRegistry, type PluginSearch } from '../plugins/discover.js';
@@ -49,6 +50,7 @@ const runFlags = {
     summary: 'Print the program to stderr after each pass.',
     helpGroup: 'REPORTING',
   }),
+  ...loweringFlags,
   ...batchFlags,
 };
 
@@ -150,7 +152,8 @@ function storerOf(
       if (result.converted && !folder) refuseToReplace(file, output, result.format);
       if (folder) folder.write(file, result.converted ? result.format : undefined, result.output);
       else writeOutput(flags['in-place'] ? file.name : output, result.output, file.path);
-      return result;
+      const misnamed = flags.emit ? [] : misnamedOutput(output, result.format, file.name);
+      return { ...result, diagnostics: [...result.diagnostics, ...misnamed] };
     } catch (error) {
       return failedResult(result, error);
     }

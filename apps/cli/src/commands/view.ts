@@ -4,7 +4,7 @@ import type * as Layout from '@hpcc-js/wasm-graphviz';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { operand, textFlag } from '../command/flags.js';
 import { inputRequestOf } from '../command/input-request.js';
-import { inputFlags } from '../command/shared-flags.js';
+import { inputFlags, loweringFlags } from '../command/shared-flags.js';
 import { refuseOverwrite, writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { importModule } from '../launch/loader.js';
@@ -25,6 +25,7 @@ export class View extends GpucCommand {
     }),
     output: textFlag({ char: 'o', helpValue: 'FILE', summary: 'Write the page here.' }),
     function: textFlag({ helpValue: 'NAME', summary: 'Show only this function.' }),
+    ...loweringFlags,
     ...inputFlags,
   };
 

@@ -204,10 +204,24 @@ class PipelineRun {
     throw new GpucError('level', message, wholeFile(module.source.name));
   }
 
+  /** Where a module is lowered, the target sees to these itself. */
+  private warnOfIgnoredSettings(step: PipelineStep, { module, target }: ModuleFacts): void {
+    const { placement } = step.pass;
+    if (step.print || placement === undefined || !('replaces' in placement)) return;
+    const { replaces } = placement;
+    for (const setting of target.found?.item.settingsObeyedBy?.(replaces, module, this.request) ??
+      []) {
+      const message = `pass '${step.label}' does not act on ${setting}, as LLVM's ${replaces} would`;
+      const location = wholeFile(module.source.name);
+      this.report({ severity: 'warning', rule: 'target', message, location });
+    }
+  }
+
   private runStep(index: number, facts: ModuleFacts): void {
     const { observer, verifyEach, wants } = this.request;
     const step = this.steps[index];
     const annotations: Annotation[] = [];
+    if (this.lowering === undefined) this.warnOfIgnoredSettings(step, facts);
     observer?.beforePass?.(step.label, facts.module);
     const outcome = runPass(step, {
       facts,

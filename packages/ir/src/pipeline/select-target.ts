@@ -78,8 +78,10 @@ export async function selectTarget(
   const search = (test: (target: Target) => boolean): Promise<Found<Target> | undefined> =>
     searchPlugins(registry, 'targets', ({ targets }) => targets?.find(test));
   const { triple, cpu } = { ...flags, ...module.targetSpec };
+  const stated = await targetByTriple(registry, module.targetSpec.triple);
+  if (stated !== undefined) warnOfIgnoredTriple(flags, module, report);
   const found =
-    (await targetByTriple(registry, module.targetSpec.triple)) ??
+    stated ??
     given ??
     (await search((target) => target.recognises(module))) ??
     (triple === undefined
@@ -88,6 +90,25 @@ export async function selectTarget(
   if (found !== undefined) module.bind?.(found.item);
   if (found !== undefined) warnOfUnknownFeatures(found.item, flags, module, report);
   return new TargetSelection(found, module, flags, report);
+}
+
+/** A triple that leaves out the system, such as `amdgcn`, only picks the target. */
+function warnOfIgnoredTriple(
+  { triple = '' }: TargetSpec,
+  module: Module,
+  report: (diagnostic: Diagnostic) => void,
+): void {
+  const { triple: stated = '' } = module.targetSpec;
+  const [given, own] = [triple, stated].map((each) => each.split('-'));
+  const differs = (part: number): boolean =>
+    !['', 'unknown', own[part]].includes(given.at(part) ?? '');
+  if (!differs(0) && !differs(2)) return;
+  report({
+    severity: 'warning',
+    rule: 'target',
+    message: `the file is for ${stated}, so --mtriple=${triple} is ignored`,
+    location: wholeFile(module.source.name),
+  });
 }
 
 /** As in LLVM this is no error, since a later release may know the name. */
@@ -127,7 +148,9 @@ async function targetByTriple(
   triple: string | undefined,
 ): Promise<Found<Target> | undefined> {
   if (triple === undefined) return undefined;
-  const [architecture] = triple.split('-');
+  const [whole] = triple.split('-');
+  // A version may follow the name, as in `amdgpu9.42`.
+  const architecture = registry.provider('triples', whole) ? whole : whole.replace(/\d.*/, '');
   const source = registry.provider('triples', architecture);
   if (source === undefined) return undefined;
   const { targets } = await registry.load(source);

@@ -1,4 +1,5 @@
 import type { Module } from '../model/model.js';
+import type { ReadOptions } from './format.js';
 import type { Lowering, LoweringRequest } from './lowering.js';
 
 /** A target as LLVM names it. Any part may be missing. */
@@ -41,7 +42,7 @@ export interface ChipSummary {
 export interface Target {
   readonly name: string;
   readonly summary: string;
-  /** The first components of the triples that it serves, such as `amdgcn`. */
+  /** The first components of the triples that it serves, such as `amdgcn`, less any version. */
   readonly architectures: readonly string[];
   readonly chips: readonly ChipSummary[];
   /** The names that `--mattr` may give. If present, any other draws a warning. */
@@ -52,6 +53,8 @@ export interface Target {
   configure(spec: TargetSpec, module: Module): Subtarget;
   /** False for a machine opcode after which control never reaches the next instruction. */
   fallsThrough?(opcode: string): boolean;
+  /** The settings in force that LLVM's pass of that name obeys and a stand-in does not, described. */
+  settingsObeyedBy?(llvmPass: string, module: Module, options: ReadOptions): readonly string[];
   /** Present if the target can take a module to a lower level. */
   startLowering?(request: LoweringRequest): Promise<Lowering>;
 }

@@ -1,4 +1,5 @@
 // LLVM's triples name the architecture `amdgcn`, or `amdgpu` with an optional chip: `amdgpu9.42`.
+import { GpucError } from '@gpuc/ir';
 import { findChip, type Chip } from './chips.js';
 
 const ARCHITECTURE = /^(?:amdgcn|amdgpu(?:(\d+)(?:\.([\da-f]+))?)?)(?=-|$)/;
@@ -18,4 +19,15 @@ export function chipOfTriple(triple = ''): Chip | undefined {
   if (major === undefined) return undefined;
   if (minor?.length === 2) return findChip(`gfx${major}${minor}`);
   return findChip(`gfx${major}${minor === undefined ? '' : `-${minor}`}-generic`);
+}
+
+/** The named chip, or else the triple's. Throws a `GpucError` if the triple is for another chip. */
+export function chipFor(triple: string | undefined, named: Chip | undefined): Chip | undefined {
+  const own = chipOfTriple(triple);
+  if (own === undefined || named === undefined || own === named) return named ?? own;
+  if (own.name.endsWith('-generic') && own.generation === named.generation) return named;
+  throw new GpucError(
+    'target',
+    `the triple '${triple ?? ''}' is for ${own.name}, not ${named.name}`,
+  );
 }

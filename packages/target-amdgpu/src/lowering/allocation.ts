@@ -95,7 +95,9 @@ export class Allocation {
     if (this.pipelineObstacle !== undefined) return this.pipelineObstacle;
     if (start > order.after(LOAD_STORE_PASS)) return PAUSED_NEARBY;
     if (order.hasPassBetween(stop, this.firstAfterMasks)) return PAUSED_NEARBY;
-    if (!llc.canAllocateFrom(start)) return 'over a pause it needs LLVM 22 with optimisation';
+    if (!llc.canAllocate({ text: this.code.text, point: start })) {
+      return 'over a pause that takes LLVM 22, with every function optimised';
+    }
     const isLarge = this.unbroken.survey.calls > MAX_MASKED_CALLS;
     return isLarge ? `the module has over ${MAX_MASKED_CALLS} calls` : undefined;
   }
@@ -107,7 +109,7 @@ export class Allocation {
 
   private async resume(code: Code, stop: Point, ipra: boolean): Promise<string> {
     const { llc } = this;
-    if (!llc.canAllocateFrom(code.point)) return this.plainly(code, stop);
+    if (!llc.canAllocate(code)) return this.plainly(code, stop);
     const given = ipra ? { ...code, text: blankCallMasks(code.text) } : code;
     let mir: string;
     try {

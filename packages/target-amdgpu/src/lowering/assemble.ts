@@ -1,6 +1,7 @@
 import { dirname } from 'node:path';
 import type { ReadOptions } from '@gpuc/ir';
 import { parseTargetId } from '../isa/chips.js';
+import { valueOfFlag, VERSION_FLAG } from './llc-flags.js';
 import { targetArguments, tripleFor, type ToolTarget } from './target-flags.js';
 import type { ToolRunner } from '../llvm/tool-runner.js';
 
@@ -14,13 +15,15 @@ export interface Assembly {
 export async function assemble(
   runner: ToolRunner,
   { text, file, target }: Assembly,
-  { includeDirectories = [], symbols = {} }: ReadOptions = {},
+  { includeDirectories = [], symbols = {}, llcFlags = [] }: ReadOptions = {},
 ): Promise<Uint8Array> {
+  const version = valueOfFlag(llcFlags, VERSION_FLAG);
   const features = [...target.addedFeatures, ...target.statedFeatures, ...featuresShownIn(text)];
   const args = [
     `-triple=${tripleFor(runner.find('llvm-mc'), target)}`,
     ...targetArguments(target, [...new Set(features)]),
     '-filetype=obj',
+    ...(version === undefined ? [] : [`-${VERSION_FLAG}=${version}`]),
     ...(/\.inc(?:lude|bin)\b/i.test(text) ? [dirname(file), ...includeDirectories] : []).flatMap(
       (folder) => ['-I', folder],
     ),

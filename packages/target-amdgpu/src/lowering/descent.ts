@@ -99,7 +99,7 @@ export class Descent {
       return (await llc.finish(code, { ...options, ipra: true })).output;
     }
     let code = this.leave(module);
-    const pause = this.lastPauseFrom(code.point);
+    const pause = this.lastPauseFor(code);
     if (pause > code.point) code = { text: await this.runTo(code, pause), point: pause };
     const [{ output, log }, unbroken, spills] = await Promise.all([
       this.finish(code, options),
@@ -144,10 +144,10 @@ export class Descent {
   }
 
   /** Where llc must still pause on its way to the end, though no pass runs there. */
-  private lastPauseFrom(point: Point): Point {
+  private lastPauseFor(code: Code): Point {
     const { order } = this.llc;
     if (this.placements.ownsBranches) return order.after(PEEPHOLE_PASS);
-    return this.llc.canAllocateFrom(point) ? order.after(WAIT_PASS) : point;
+    return this.llc.canAllocate(code) ? order.after(WAIT_PASS) : code.point;
   }
 
   private async runTo(code: Code, stop: Point): Promise<string> {

@@ -1,12 +1,14 @@
 import { GpucError } from '@gpuc/ir';
 
+export const VERSION_FLAG = 'amdhsa-code-object-version';
+
 /** The flags that the user may not give llc, with the reason. */
 const REFUSED: readonly (readonly [RegExp, string])[] = [
   [
     /^(?:st(?:art|op)-(?:before|after)|run-pass|passes|p|enable-new-pm|print-pipeline-passes)$/,
     'gpuc decides where llc starts and stops',
   ],
-  [/^opt-bisect(?:-limit)?$/, 'llc would count its passes anew after each pause'],
+  [/^opt-(?:bisect(?:-limit)?|disable)$/, 'after a pause, llc would leave out other passes'],
   [/^(?:simplify-mir|discard-value-names)$/, 'llc could not resume from the MIR that it prints'],
   [/^(?:o|x|filetype)$/, "gpuc chooses llc's input and output; use -o and --emit"],
   [

@@ -79,13 +79,13 @@ export class Llc {
   }
 
   /** Whether `allocate` can start there. Later on, llc attaches passes to others unseen. */
-  canAllocateFrom(point: Point): boolean {
+  canAllocate({ text, point }: Code): boolean {
     const { order } = this;
     return (
       this.runner.find('llc').version === NEW_MANAGER_VERSION &&
       point !== START &&
       point <= order.after(LOAD_STORE_PASS) &&
-      suitsNewManager(order.passesBetween(point, order.before(FRAME_PASS)))
+      suitsNewManager(order.passesBetween(point, order.before(FRAME_PASS)), text)
     );
   }
 

@@ -14,7 +14,7 @@ import {
 } from '@gpuc/ir';
 import { assemble } from './assemble.js';
 import { Descent } from './descent.js';
-import { checkLlcFlags, valueOfFlag } from './llc-flags.js';
+import { checkLlcFlags, valueOfFlag, VERSION_FLAG } from './llc-flags.js';
 import { Llc } from './llc.js';
 import { mendAssemblyForMc } from './mend-assembly.js';
 import { checkPausePoint } from './pause-points.js';
@@ -67,6 +67,9 @@ class LlvmLowering implements Lowering {
     if (request.emit === 'obj') expectOneChip(target, file);
     const llc = await Llc.start(runner, target, llcFlags, file);
     this.warnOfIgnoredVersion(module, llcFlags);
+    for (const feature of target.ignoredFeatures) {
+      runner.warn(`the file has its own setting, so the feature ${feature} is ignored`, file);
+    }
     // A missing assembler should not come to light only after a long compilation.
     if (request.emit === 'obj') runner.find('llvm-mc');
     const descent = new Descent(llc, runner, request, module, firstPass);
@@ -75,7 +78,7 @@ class LlvmLowering implements Lowering {
   }
 
   private warnOfIgnoredVersion({ source }: Module, llcFlags: readonly string[]): void {
-    const given = valueOfFlag(llcFlags, 'amdhsa-code-object-version');
+    const given = valueOfFlag(llcFlags, VERSION_FLAG);
     if (given === undefined) return;
     const stated = Number(/!"amdhsa_code_object_version", i32 (\d+)/.exec(source.text)?.[1]) / 100;
     if (Number.isNaN(stated) || stated === Number(given)) return;

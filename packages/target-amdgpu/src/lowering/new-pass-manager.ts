@@ -36,9 +36,13 @@ const NAMES: Readonly<Record<string, string | undefined>> = {
 /** The last pass ahead of the point where llc gives calls the registers of their callees. */
 const LAST_ON_SSA = 'si-shrink-instructions';
 
-/** Whether the passes have the three greedy allocators that `NAMES` takes for granted. */
-export function suitsNewManager(passes: readonly string[]): boolean {
-  return ['greedy,2', 'virtregrewriter,2', LAST_ON_SSA].every((name) => passes.includes(name));
+/**
+ * The passes must have the three greedy allocators that `NAMES` takes for granted. And no function
+ * may be `optnone`: the new manager would skip passes for it that no code can do without.
+ */
+export function suitsNewManager(passes: readonly string[], code: string): boolean {
+  const isUsual = ['greedy,2', 'virtregrewriter,2', LAST_ON_SSA].every((n) => passes.includes(n));
+  return isUsual && !code.includes('optnone');
 }
 
 /**

@@ -11,6 +11,8 @@ export interface ToolTarget {
   readonly otherChips: readonly string[];
   /** Those that the user's flags add to the file's own. */
   readonly addedFeatures: readonly string[];
+  /** Those of the flags that are left out, though not every function has them. */
+  readonly ignoredFeatures: readonly string[];
   /** Those that all of the file's functions have. */
   readonly statedFeatures: readonly string[];
 }
@@ -27,12 +29,21 @@ export function toolTargetOf(module: Module, flags: TargetSpec = {}): ToolTarget
   const triple = [module.targetSpec.triple, flags.triple].find(isAmdgpuTriple) ?? DEFAULT_TRIPLE;
   const cpu = flags.cpu ?? chipOfTriple(triple)?.name;
   const [chip, ...otherChips] = chipsOf(module, [module.targetSpec, ...specs], cpu);
+  const statedFeatures = stated.reduce((all, own) => all.filter((each) => own.includes(each)));
+  const given = featuresOf(flags);
+  const isMentioned = (feature: string): boolean => mentioned.has(subjectOf(feature));
   return {
     triple,
     chip,
     otherChips,
-    addedFeatures: featuresOf(flags).filter((feature) => !mentioned.has(subjectOf(feature))),
-    statedFeatures: stated.reduce((all, own) => all.filter((feature) => own.includes(feature))),
+    addedFeatures: given.filter((feature) => !isMentioned(feature)),
+    ignoredFeatures: given.filter(
+      (feature) =>
+        isMentioned(feature) &&
+        !statedFeatures.includes(feature) &&
+        !/^-wavefrontsize/.test(feature),
+    ),
+    statedFeatures,
   };
 }
 

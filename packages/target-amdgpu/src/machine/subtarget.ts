@@ -7,6 +7,7 @@ import {
   type TargetSpec,
 } from '@gpuc/ir';
 import { parseTargetId, type Chip } from '../isa/chips.js';
+import { chipFor } from '../isa/triples.js';
 import { createInstructions, type AmdgpuInstructions } from './describe/index.js';
 import { opcodeInfo, type OpcodeInfo } from '../isa/opcodes/index.js';
 import { waveSizeInCode } from './wave-size.js';
@@ -48,7 +49,8 @@ export class ConfiguredSubtarget implements AmdgpuSubtarget {
     readonly module: Module,
     private readonly providers: readonly Provider[],
   ) {
-    const { chip, features } = parseTargetId(spec.cpu ?? '');
+    const { chip: named, features } = parseTargetId(spec.cpu ?? '');
+    const chip = chipFor(spec.triple, named);
     const all = [...features, ...(spec.features?.split(',') ?? [])].map((text) => text.trim());
     for (const text of all) this.setFeature(text.replace(/^[+-]/, ''), !text.startsWith('-'));
     this.namedChip = chip;

@@ -45,6 +45,14 @@ describeWithLlvm('what a replaced pass would have honoured', () => {
     expect(off).not.toMatch(/s_wait_loadcnt/);
   });
 
+  it('is warned of where llc does not run', async () => {
+    const mir = llc(copy(), 'gfx90a', '-mattr=+precise-memory', '-stop-before=si-insert-waitcnts');
+    const result = await lower(mir, undefined, [noWaits], { name: 'k.mir', emit: undefined });
+    expect(messagesOf(result)).toEqual([
+      expect.stringMatching(/does not act on the feature 'precise-memory'/),
+    ]);
+  });
+
   it("is warned of for a fence's address spaces", async () => {
     const result = await sample('fences.ll').lowered([early]);
     expect(messagesOf(result)).toEqual([expect.stringMatching(/orders every address space/)]);
@@ -85,9 +93,48 @@ describeWithLlvm("llc's flags", () => {
 });
 
 describeWithLlvm('gpuc compiles', () => {
+  it("for the file's triple, and says so if the flag names another system", async () => {
+    const given = (triple) => lower(copy(), '', [], { target: { triple, cpu: 'gfx942' } });
+    expect(messagesOf(await given('amdgcn-amd-amdpal'))).toEqual([
+      'the file is for amdgcn-amd-amdhsa, so --mtriple=amdgcn-amd-amdpal is ignored',
+    ]);
+    expect(messagesOf(await given('amdgcn'))).toEqual([]);
+  });
+
+  it("with the file's features, and says so if the flag gives others", async () => {
+    const ir = copy('"target-features"="+wavefrontsize64"');
+    const given = (features) => lower(ir, '', [], { target: { cpu: 'gfx1100', features } });
+    expect(messagesOf(await given('+wavefrontsize32'))).toEqual([
+      'the file has its own setting, so the feature +wavefrontsize32 is ignored',
+    ]);
+    expect(messagesOf(await given('-wavefrontsize32,+wavefrontsize64'))).toEqual([]);
+  });
+
+  it.each([
+    ['amdgpu9.42', undefined, 'gfx942'],
+    ['amdgpu9.0a', 'gfx90a', 'gfx90a'],
+    ['amdgpu10.3', undefined, 'gfx10-3-generic'],
+    ['amdgpu11', 'gfx1101', 'gfx1101'],
+    ['amdgpu', 'gfx900', 'gfx900'],
+  ])('for the architecture %s', async (architecture, cpu, chip) => {
+    const ir = copy().replace('amdgcn', architecture);
+    expect(outputOf(await lower(ir, cpu, [late]))).toBe(llc(copy(), chip));
+  });
+
+  it('nothing where the triple and the chip disagree', async () => {
+    const result = await lower(copy().replace('amdgcn', 'amdgpu9.42'), 'gfx90a', []);
+    expect(errorOf(result).message).toMatch(/is for gfx942, not gfx90a/);
+  });
+
   it('a function without virtual registers', async () => {
     const { lowered, direct } = sample('no-virtual-registers.ll');
     expect(outputOf(await lowered([noMerging, late]))).toBe(direct());
+  });
+
+  it('a function that is not to be optimised', async () => {
+    const ir = 'define <2 x i32> @twice(i32 %x) noinline optnone { ret <2 x i32> splat (i32 1) }';
+    const triple = '-mtriple=amdgcn-amd-amdhsa';
+    expect(outputOf(await lower(ir, 'gfx950', [early]))).toBe(llc(ir, 'gfx950', triple));
   });
 
   it('functions for different chips, but not into one object', async () => {

@@ -33,7 +33,11 @@ export function dsShapes(chip: Chip): ShapeFinder {
       offsetIndex: 1 + dataCount,
       settingCount: pair === '' ? 1 : 2,
       dwords: Math.ceil(size / 4),
-      merging: form && { class: 'ds', form, alignment: chip.dsPairsNeedAlignment ? size : undefined },
+      merging: form && {
+        class: 'ds',
+        form,
+        alignment: chip.dsPairsNeedAlignment ? size : undefined,
+      },
       read: (values) => readOffsets(values, size, pair),
     };
   };
