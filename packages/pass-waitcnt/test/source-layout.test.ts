@@ -43,6 +43,12 @@ describe('a hazard is found and repaired', () => {
   });
 });
 
+it('counts both words of a 64-bit literal on the way of a numeric branch', async () => {
+  const load = 'global_load_b32 v1, v[2:3], off';
+  const lines = [load, 's_cbranch_scc0 4', 's_mov_b64 s[0:1], lit64(1)', 's_wait_loadcnt 0', USE];
+  expect(await check(textOf(lines), { cpu: 'gfx1250' })).toEqual(marked(lines));
+});
+
 describe('words that are run', () => {
   // Exit 1 where they can be decoded, else 3.
   it.each([

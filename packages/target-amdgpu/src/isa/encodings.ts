@@ -26,15 +26,9 @@ const VECTOR_SHORT_IN: readonly (readonly [number, number, RegExp])[] = [
   [6, 9, names('(?:add|sub|subrev)_co_u32 (?:add|sub|subrev|mul_lo)_u16 (?:min|max)_[iu]16')],
   [6, 9, names('(?:lshl|lshr|ashr)rev_[bi]16')],
   [10, 12, names('cvt_pk_?rtz_f16_f32')],
-  [12, 12, names('(?:add|mul)_f64 (?:min|max)_num_f64 lshlrev_b64')],
+  [12, 12, names('(?:add|mul)_f64 (?:min|max)_num_f64 lshlrev_b64 (?:add_nc|sub_nc|mul)_u64')],
 ];
 const WITH_CONSTANT = /^v_(?:dual_)?(?:mad|fma)[am]k_|^s_fma[am]k_|^s_setreg_imm32/;
-const INLINE_FLOATS = [0.5, 1, 2, 4];
-const INLINE_BITS = {
-  16: [0x3800, 0x3c00, 0x4000, 0x4400],
-  32: [0x3f000000, 0x3f800000, 0x40000000, 0x40800000],
-};
-const INVERSE_TWO_PI = { 16: 0x3118, 32: 0x3e22f983 };
 
 /** What decides the size of an instruction, besides its operands and modifiers. */
 export interface Encoding {
@@ -50,7 +44,6 @@ export interface Encoding {
   readonly hasConstant: boolean;
   /** Its one-word form has seven bits for a register, since the eighth picks a half. */
   readonly hasNarrowRegisters: boolean;
-  readonly sourceWidth: 16 | 32 | 64;
 }
 
 const encodings = new WeakMap<Chip, Map<string, Encoding>>();
@@ -78,7 +71,6 @@ function describe(opcode: string, chip: Chip): Encoding {
     hasShortForm: hasShortForm(name, family, chip),
     hasConstant: WITH_CONSTANT.test(name),
     hasNarrowRegisters: chip.generation >= 11 && /_[fiub]16/.test(name),
-    sourceWidth: widthOfSources(opcode),
   };
 }
 
@@ -120,30 +112,4 @@ function hasShortForm(name: string, family: Encoding['family'], chip: Chip): boo
       ([from, to, list]) => generation >= from && generation <= to && list.test(name),
     )
   );
-}
-
-function widthOfSources(opcode: string): 16 | 32 | 64 {
-  const bits = /(16|32|64)$/.exec(opcode.replace(/_e(?:32|64)$/, ''))?.[1];
-  if (bits === '64') return 64;
-  return bits === '16' && opcode.startsWith('v_') ? 16 : 32;
-}
-
-/** Whether a constant has a code of its own in an operand's field, and so needs no literal. */
-export function isInline(
-  { value, float }: { readonly value: number; readonly float: boolean },
-  width: 16 | 32 | 64,
-  chip: Chip,
-): boolean {
-  const hasInverse = chip.generation >= 8;
-  if (float) {
-    if (Object.is(value, 0) || INLINE_FLOATS.includes(Math.abs(value))) return true;
-    return hasInverse && Math.fround(value) === Math.fround(1 / (2 * Math.PI));
-  }
-  if (value >= -16 && value <= 64) return true;
-  if (width === 64) return false;
-  const bits = value < 0 ? value + 2 ** width : value;
-  if (bits >= 2 ** width - 16 && bits < 2 ** width) return true;
-  if (bits >= 2 ** width) return false;
-  const magnitude = bits % 2 ** (width - 1);
-  return INLINE_BITS[width].includes(magnitude) || (hasInverse && bits === INVERSE_TWO_PI[width]);
 }

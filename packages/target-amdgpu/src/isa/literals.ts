@@ -18,15 +18,22 @@ const INVERSE_TWO_PI_BITS = Number(0x3fc45f306dc9c882n);
 
 /** Opcodes with a source of another type than their name's: its place from the end, and its type. */
 const ODD_SOURCES: readonly (readonly [RegExp, number | 'all', SourceType])[] = [
-  [/^[sv]_(?:lshl|lshr|ashr|bfe|bitcmp[01]|ldexp|trig_preop|cmpx?_class)_[biuf]64$/, 1, 'b32'],
+  [
+    /^[sv]_(?:lshl|lshr|ashr|bfe|bitcmp[01]|ldexp|trig_preop|cmpx?_class|rfe_restore)_[biuf]64$/,
+    1,
+    'b32',
+  ],
   [/^v_(?:(?:lshl|lshr|ashr)rev|lshl_add)_[biu]64$/, 2, 'b32'],
   [/^s_(?:bfm|bitset[01])_b64$/, 'all', 'b32'],
+  [/^s_(?:cmp_\w+|ceil|floor|rndne|trunc|cvt_(?:hi_)?f32)_f16$/, 'all', 'b32'],
   [/^v_mad_(?:co_|nc_)?[iu]64_[iu]32$/, 1, 'i64'],
   [/^v_(?:mad_[iu]32_[iu]16|dot2_f32_b?f16)$/, 1, 'b32'],
 ];
 /** Opcodes whose names do not tell the types of their sources. */
 const IRREGULAR =
-  /qsad|_mix|scale_|scalef|_sr_|^v_dot2_b?f16|^v_(?:ldexp|cmpx?_class)_f16|^v_perm_pk|_pk_fmac/;
+  /qsad|_mix|scale_|scalef|_sr_|^v_dot2_b?f16|^v_(?:ldexp|cmpx?_class)_f16|^v_perm_pk|wmma|^v_cvt_pk_f32_/;
+/** On some chips these take a literal for an inline float. */
+const WITHOUT_INLINE_FLOATS = /^v_(?:pk_fmac|cvt_pk_[fb][fp]8)_f16$/;
 const EVERY_TYPE: readonly SourceType[] = ['i16', 'f16', 'bf16', 'pk_f16', 'b32', 'i64'];
 
 /**
@@ -37,11 +44,15 @@ export function literalSize(
   opcode: string,
   place: number,
   constant: Constant,
+  isLongForm: boolean,
   chip: Chip,
 ): number | undefined {
+  const isNumber = constant !== 'forced';
+  if (isNumber && !constant.float && constant.value >= -16 && constant.value <= 64) return 0;
   const name = opcode.replace(/_e(?:32|64)$/, '');
+  if (isNumber && WITHOUT_INLINE_FLOATS.test(name)) return undefined;
   const types = IRREGULAR.test(name) ? EVERY_TYPE : [typeOf(name, place)];
-  const [size, ...others] = types.map((type) => sizeAs(type, constant, chip));
+  const [size, ...others] = types.map((type) => sizeAs(type, constant, isLongForm, chip));
   return others.every((other) => other === size) ? size : undefined;
 }
 
@@ -61,13 +72,20 @@ function typeOf(name: string, place: number): SourceType {
   return isPacked || name.startsWith('s_') || name.includes('_pk_') ? 'b32' : 'i16';
 }
 
-function sizeAs(type: SourceType, constant: Constant, chip: Chip): number | undefined {
+function sizeAs(
+  type: SourceType,
+  constant: Constant,
+  isLongForm: boolean,
+  chip: Chip,
+): number | undefined {
   const isWide = type.endsWith('64');
-  const mayTakeTwo = isWide && chip.counters === 'gfx1250';
+  const mayTakeTwo = isWide && chip.hasWideLiterals;
   if (constant === 'forced') return mayTakeTwo ? 8 : 4;
   const { value, float } = constant;
+  // Where the assembler takes such a number at all, it drops the high half.
+  if (!isWide && !float && Math.abs(value) >= 2 ** 32) return undefined;
   if (float ? isInlineFloat(value, type, chip) : isInlineInteger(value, type, chip)) return 0;
-  if (!mayTakeTwo) return 4;
+  if (!mayTakeTwo || isLongForm) return 4;
   if (type === 'i64') return value >= 0 && value < 2 ** 31 && !float ? 4 : 8;
   // One word stands for a double's high half.
   if (float) return new Uint32Array(Float64Array.of(value).buffer).includes(0) ? 4 : 8;
@@ -91,14 +109,12 @@ function isInlineFloat(value: number, type: SourceType, { generation }: Chip): b
   };
   if (INLINE_FLOATS.includes(Math.abs(round(value)))) return true;
   if (generation < 8) return false;
-  // LLVM cuts 1/(2π) short for bf16, and knows it by its eight digits.
-  if (precision === 8)
-    return Math.floor(value * 1024) === 162 && (value < 162.5 / 1024 || value === 0.15915494);
+  // LLVM's bf16 for 1/(2π) is cut short, not rounded; it also knows the number by eight digits.
+  if (precision === 8) return round(value) === 162 / 1024 || value === 0.15915494;
   return round(value) === round(INVERSE_TWO_PI);
 }
 
 function isInlineInteger(value: number, type: SourceType, { generation }: Chip): boolean {
-  if (value >= -16 && value <= 64) return true;
   const hasInverse = generation >= 8;
   if (type.endsWith('64')) {
     const [double] = new Float64Array(BigInt64Array.of(BigInt(value)).buffer);

@@ -1,10 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { createRandom } from '@gpuc/testkit';
 import { expect, it } from 'vitest';
-import { describeWith } from '../../../../test/support/llvm.js';
+import { describeWith, tryTool } from '../../../../test/support/llvm.js';
 import { chips } from '../../src/isa/chips.js';
 import { codeByGpuc, codeByLlvm } from './agreement.js';
-import { folderWith, lines } from './support.js';
+import { assembled, folderWith, lines, read, sized } from './support.js';
 
 const CASES = readFileSync(new URL('fixtures/agreement.s', import.meta.url), 'utf8')
   .split('\n; case: ')
@@ -32,6 +32,34 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'the same code as llvm-mc', () =
     const extras = times(8, (n) => `extrasgprs(${n & 1}, ${n & 2}, ${n & 4})`);
     const values = [...versions, ...extras, 'totalnumvgprs(3, 5)', 'totalnumvgprs(0, 5)'];
     expectAgreement(lines(...values.map((value) => `show ${value}`)), cpu);
+  });
+
+  it.each(['gfx942', 'gfx1100', 'gfx1250'])('the sizes of literals on %s', (cpu) => {
+    const CONSTANTS = `100 -100 0xfff0 0x3c00 0x3f80 0x3f800000 0x80000000 0xffffffff 0x100000001
+      0x3ff0000000000000 1.0 1.1 0x1p3 0.15915494 lit(1) lit64(1) elsewhere`.split(/\s+/);
+    const FORMS = [
+      's_mov_b64 s[0:1], #',
+      's_lshl_b64 s[0:1], #, s2',
+      's_lshl_b64 s[0:1], s[0:1], #',
+      's_bfm_b64 s[0:1], #, s2',
+      's_cmp_lt_f16 s0, #',
+      'v_lshlrev_b64 v[0:1], #, v[0:1]',
+      'v_ceil_f64 v[0:1], #',
+      'v_add_f64 v[0:1], v[0:1], #',
+      'v_add_nc_u64 v[0:1], #, v[0:1]',
+      'v_mad_u64_u32 v[0:1], s0, v0, v1, #',
+      'v_add_f16 v0, #, v1',
+      'v_add_u16 v0, #, v1',
+      'v_pk_add_f16 v0, #, v1',
+      'v_fmaak_f64 v[0:1], v[0:1], v[0:1], #',
+    ];
+    const all = FORMS.flatMap((form) => CONSTANTS.map((constant) => form.replace('#', constant)));
+    const flags = ['-triple=amdgcn-amd-amdhsa', `-mcpu=${cpu}`];
+    const { stderr } = tryTool('llvm-mc-22', flags, lines(...all));
+    const text = lines(...all.filter((_, at) => !stderr.includes(`>:${at + 1}:`)));
+    const ours = sized(read(text, cpu)).map(({ instruction, size }) => [instruction.text, size]);
+    expect(ours.length).toBeGreaterThan(50);
+    expect(ours).toEqual(assembled(text, cpu).map(({ size }, at) => [ours[at][0], size]));
   });
 
   it.each(SEEDS)('random expressions, seed %i', (seed) => {

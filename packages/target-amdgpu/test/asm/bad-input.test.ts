@@ -130,6 +130,10 @@ describe('bad input', () => {
   it.each([
     's_endpgm',
     's_barrier',
+    's_icache_inv',
+    's_ttracedata',
+    's_set_gpr_idx_off',
+    's_mov_b32 s0, 2,',
     'v_nop',
     'buffer_inv sc1',
     's_set_gpr_idx_on s0, gpr_idx()',
@@ -158,6 +162,22 @@ describe('bad input', () => {
 
   it('takes a register whose index is defined later', () => {
     expect(read(lines('v_mov_b32 v[x], 0', 'x = 1')).verify()).toEqual([]);
+  });
+
+  it('counts registers over 20,000 sections', () => {
+    const kernel = ['.section .text.k\\@,"ax"', 'v_mov_b32 v1, 0', 'n = .amdgcn.next_free_vgpr'];
+    const text = lines('.macro m', ...kernel, '.endm', '.rept 20000', 'm', '.endr', 's_nop n');
+    expect(instructionsOf(read(text)).at(-1).operands).toMatchObject([{ value: 2 }]);
+  }, 60_000);
+
+  it.each([
+    ['a: v_nop', '.if b - a', '.endif', 'b:'],
+    ['a: v_nop', '.text 1', 'b: .if b - a', '.endif'],
+    ['x = y - z', '.ifdef x', '.endif'],
+  ])('does not guess at a condition after %s', (...text) => {
+    expect(failureOf(() => read(lines(...text))).message).toMatch(
+      /no value|no distance|can't tell/,
+    );
   });
 
   it('reads 100,000 blocks', () => {

@@ -1,6 +1,7 @@
 import { GpucError } from '@gpuc/ir';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { needsOperands } from '../../isa/syntax-facts.js';
+import { instructionTable } from '../../isa/table/index.js';
 import { isKnownFlag } from '../syntax/flags.js';
 import type { CodeInstruction } from './instruction.js';
 import type { Program } from './program.js';
@@ -48,10 +49,16 @@ export function refuseCutStatement(program: Program): void {
   }
 }
 
-function isWhole(instruction: CodeInstruction, { parser }: Program): boolean {
+function isWhole(instruction: CodeInstruction, { parser, chip }: Program): boolean {
   const { opcode, text, time } = instruction;
   if (text.length === opcode.length) return isKnown(instruction) && !needsOperands(opcode);
-  if (/[,&]$/.test(text)) return false;
+  if (text.endsWith('&')) return false;
+  if (text.endsWith(',')) {
+    // The assembler allows a comma after the last operand.
+    const forms = (chip && instructionTable(chip)?.forms(opcode)) ?? [];
+    const { length } = instruction.operands;
+    return length > 0 && forms.some(({ operands }) => operands.length <= length);
+  }
   if (text.endsWith(')')) return true;
   if (!isKnown(instruction) || instruction.flow !== 'next') return true;
   const { operands, modifiers } = instruction.dual ?? instruction;

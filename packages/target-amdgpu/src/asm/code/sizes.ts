@@ -1,6 +1,7 @@
 import type { Chip } from '../../isa/chips.js';
-import { encodingOf, isAlwaysOneWord, isInline, type Encoding } from '../../isa/encodings.js';
+import { encodingOf, isAlwaysOneWord, type Encoding } from '../../isa/encodings.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { builtInConstantSize, literalSize } from '../../isa/literals.js';
 import type { Decoded } from '../syntax/operands.js';
 import type { AsmOperand } from '../types.js';
 import type { CodeInstruction } from './instruction.js';
@@ -81,17 +82,29 @@ function withLiteral(
   encoding: Encoding,
   chip: Chip,
 ): number | undefined {
-  const { operands, dual, literal } = decoded;
-  if (literal || encoding.hasConstant || (dual && encodingOf(dual.opcode, chip).hasConstant)) {
-    return size + 4;
+  const { opcode, dual, literal } = decoded;
+  if (encoding.hasConstant || (dual && encodingOf(dual.opcode, chip).hasConstant)) {
+    return size + builtInConstantSize(opcode);
   }
   if (size === 8 && !chip.longFormTakesLiteral) return size;
-  const width = encoding.sourceWidth;
-  const takesWord = [...operands, ...(dual?.operands ?? [])].some(
-    (operand) =>
-      operand.kind === 'symbol' ||
-      (operand.kind === 'immediate' && !isInline(operand, width, chip)),
-  );
-  if (!takesWord) return size;
-  return chip.hasWideLiterals && width === 64 ? undefined : size + 4;
+  // An instruction has one literal, which its sources share.
+  let bytes = 0;
+  for (const operation of dual === undefined ? [decoded] : [decoded, dual]) {
+    const { operands } = operation;
+    for (let at = 0; at < operands.length; at++) {
+      const operand = operands[at];
+      if (operand.kind !== 'immediate' && operand.kind !== 'symbol') continue;
+      const constant = literal || operand.kind === 'symbol' ? 'forced' : operand;
+      const needed = literalSize(
+        operation.opcode,
+        operands.length - at,
+        constant,
+        size === 8,
+        chip,
+      );
+      if (needed === undefined || (needed > 0 && bytes > 0 && needed !== bytes)) return undefined;
+      bytes ||= needed;
+    }
+  }
+  return size + bytes;
 }
