@@ -1,6 +1,9 @@
+import { join } from 'node:path';
 import js from '@eslint/js';
 import { defineConfig } from 'eslint/config';
 import tseslint from 'typescript-eslint';
+import { layers } from './scripts/lint/layers.js';
+import { noMnemonicPatterns } from './scripts/lint/mnemonics.js';
 
 const source = ['{packages,apps,examples}/*/src/**/*.ts', '{bench,scripts}/**/*.ts'];
 
@@ -15,6 +18,14 @@ function onlyImports(files, allowed) {
   ];
   return { files, rules: { 'no-restricted-imports': ['error', { patterns }] } };
 }
+
+/** Each of the folders under `root` imports only from those before it. */
+function layered(root, order) {
+  const options = { root: join(import.meta.dirname, root), order };
+  return { files: [`${root}/**`], rules: { 'gpuc/layers': ['error', options] } };
+}
+
+const amdgpu = 'packages/target-amdgpu/src';
 
 export default defineConfig(
   { ignores: ['**/dist/', '**/.turbo/', '.cache/', 'standalone/'] },
@@ -49,4 +60,20 @@ export default defineConfig(
   { files: ['packages/*/src/**'], rules: { 'no-console': 'error' } },
   onlyImports(['{packages,apps}/*/src/**'], ['ir']),
   onlyImports(['packages/pass-resloop/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
+  { plugins: { gpuc: { rules: { layers, 'no-mnemonic-patterns': noMnemonicPatterns } } } },
+  layered(amdgpu, ['isa', 'llvm', 'objects', 'asm', 'machine', 'capabilities/*', 'lowering']),
+  layered('packages/pass-waitcnt/src', ['analysis', 'paths', 'repair', 'report']),
+  {
+    files: [`${amdgpu}/**`, 'packages/pass-*/src/**'],
+    ignores: [
+      `${amdgpu}/isa/**`,
+      // These recognise a file as AMDGPU code, or its wave size, before any chip is known.
+      `${amdgpu}/{target,asm/read,machine/wave-size}.ts`,
+      // This edits what LLVM's programs print, as text.
+      `${amdgpu}/lowering/**`,
+      // The merge shapes take an opcode's name apart to spell the wider one.
+      `${amdgpu}/capabilities/memory-accesses/**`,
+    ],
+    rules: { 'gpuc/no-mnemonic-patterns': 'error' },
+  },
 );
