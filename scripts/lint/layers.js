@@ -20,18 +20,29 @@ export const layers = {
       const [folder, part] = relative(root, path).split(sep);
       if (part === undefined) return { name: 'the top level', rank: order.length };
       const split = order.indexOf(`${folder}/*`);
-      return split < 0 ? { name: folder, rank: order.indexOf(folder) } : { name: `${folder}/${part}`, rank: split };
+      return split < 0
+        ? { name: folder, rank: order.indexOf(folder) }
+        : { name: `${folder}/${part}`, rank: split };
     };
     const from = placeOf(context.filename);
     if (from.rank < 0) {
-      return { Program: (node) => context.report({ node, messageId: 'unlisted', data: { from: from.name } }) };
+      return {
+        Program: (node) =>
+          context.report({ node, messageId: 'unlisted', data: { from: from.name } }),
+      };
     }
     return {
-      'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'({ source }) {
+      'ImportDeclaration, ImportExpression, ExportAllDeclaration, ExportNamedDeclaration'({
+        source,
+      }) {
         if (typeof source?.value !== 'string' || !source.value.startsWith('.')) return;
         const to = placeOf(resolve(dirname(context.filename), source.value));
         if (to.rank < from.rank || to.name === from.name) return;
-        context.report({ node: source, messageId: 'order', data: { from: from.name, to: to.name } });
+        context.report({
+          node: source,
+          messageId: 'order',
+          data: { from: from.name, to: to.name },
+        });
       },
     };
   },

@@ -1,6 +1,6 @@
 const FAMILY = String.raw`(?:[sv]|\[sv\]|si|g|l?ds|t?buffer|flat|global|scratch|image|tensor|cluster)`;
 /** The first word of a mnemonic, alone or among a pattern's alternatives: `v_`, `(ds|flat)_`. */
-const PREFIX = new RegExp(String.raw`(?:^|\\b|[^\w\\.])${FAMILY}(?:\|[\w?|]+)?\)?_`, 'i');
+const PREFIX = new RegExp(String.raw`(?:^|\\b|[\^(|:\s])${FAMILY}(?:\|[\w?|]+)?\)?_`, 'i');
 /** Registers whose names start as a mnemonic does. */
 const REGISTERS = /flat_scr\w*|lds_direct/gi;
 const TEXT_TESTS = ['startsWith', 'endsWith', 'includes', 'indexOf', 'match', 'search'];

@@ -23,6 +23,22 @@ export interface Chip {
   readonly barrierBacksOff: boolean;
   /** Issue stalls at a full counter, so enough younger operations prove an older one done. */
   readonly stallsAtFullCounter: boolean;
+  /** `s_waitcnt` for all counters, an opcode for each counter, or both. */
+  readonly waitOpcodes: 'combined' | 'both' | 'single';
+  /** `v_interp_*` has a field that waits on expcnt. */
+  readonly interpolationWaits: boolean;
+  /** The route that a flat access does not take may count it off early. */
+  readonly flatCountsEarly: boolean;
+  /** Vector loads of one kind write their registers in order, so one may overwrite another's. */
+  readonly loadsWriteInOrder: boolean;
+  /** A kernel's descriptor says whether samples and loads return in order. */
+  readonly hasMemOrderedBit: boolean;
+  /** The message that ends a geometry shader must follow its memory operations. */
+  readonly gsDoneNeedsWait: boolean;
+  /** A wait may be there to protect a write of an SGPR that a memory access reads. */
+  readonly waitsGuardScalarWrites: boolean;
+  /** A wait that is already met may still end a hazard between instructions. */
+  readonly waitsMayCureHazards: boolean;
   /** Vector stores and atomics hold their data registers under expcnt. */
   readonly storesHoldData: boolean;
   /** A scalar load that completes can corrupt vccz. */
@@ -83,6 +99,14 @@ const gfx6: Traits = {
   supportsXnack: false,
   barrierBacksOff: false,
   stallsAtFullCounter: false,
+  waitOpcodes: 'combined',
+  interpolationWaits: false,
+  flatCountsEarly: true,
+  loadsWriteInOrder: true,
+  hasMemOrderedBit: false,
+  gsDoneNeedsWait: true,
+  waitsGuardScalarWrites: false,
+  waitsMayCureHazards: false,
   storesHoldData: true,
   scalarLoadCorruptsVccz: true,
   partialVccWriteLeavesVccz: true,
@@ -160,6 +184,11 @@ const rdna1: Traits = {
   generation: 10,
   waveSizes: [32, 64],
   counters: 'gfx10',
+  waitOpcodes: 'both',
+  flatCountsEarly: false,
+  hasMemOrderedBit: true,
+  waitsGuardScalarWrites: true,
+  waitsMayCureHazards: true,
   barrierBacksOff: true,
   partialVccWriteLeavesVccz: false,
   cmpxWritesScalar: false,
@@ -189,6 +218,9 @@ const rdna3: Traits = {
   bufferFormats: 'gfx11',
   hasLongDpp: true,
   counters: 'gfx11',
+  interpolationWaits: true,
+  gsDoneNeedsWait: false,
+  waitsGuardScalarWrites: false,
   maxClauseLength: 32,
   hasDelayAlu: true,
   freeVgprs: 64,
@@ -202,6 +234,10 @@ const rdna4: Traits = {
   globalOffsets: [-(2 ** 23), 2 ** 23 - 1],
   hasScalarDwordx3: true,
   counters: 'gfx12',
+  waitOpcodes: 'single',
+  loadsWriteInOrder: false,
+  hasMemOrderedBit: false,
+  waitsMayCureHazards: false,
 };
 const gfx125: Traits = {
   ...rdna4,

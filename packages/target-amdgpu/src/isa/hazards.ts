@@ -243,3 +243,8 @@ export function distanceNeeded(
 export function waitStatesOfNop(operand: number): number {
   return (operand & (LONGEST_NOP - 1)) + 1;
 }
+
+/** On gfx10.1, a wait may be what separates a memory access from a later write of its SGPRs. */
+export function mayGuardScalarWrite(opcode: string, chip: Chip | undefined): boolean {
+  return chip?.family === 'RDNA 1' && opcode.startsWith('s_waitcnt');
+}

@@ -35,7 +35,7 @@ function delayOver(text: string, passed: number): string {
       if (!skipReaches(skip, passed)) return whole;
       return skipFits(skip + 1) ? whole.replace(name, SKIP_NAMES[skip + 1]) : '';
     })
-    .replace(/(?<=S_DELAY_ALU\s+)\d+/, (digits) => {
+    .replace(/(?<=^[^;,]*[A-Z]\s+)\d+/, (digits) => {
       const skip = skipOfDelay(Number(digits));
       return skipReaches(skip, passed) ? String(delayWithSkip(Number(digits), skip + 1)) : digits;
     });

@@ -1,6 +1,6 @@
 import type { ControlFlow, SourceFile, TargetSpec } from '@gpuc/ir';
 import { parseTargetId, type Chip } from '../../isa/chips.js';
-import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { flowOf } from '../../isa/opcodes/index.js';
 import type { Frame, Place } from '../expand/origin.js';
 import type { Lookup } from '../syntax/expression.js';
 import { OperandParser } from '../syntax/operands.js';
@@ -120,7 +120,7 @@ export class Program {
     if (id === undefined) {
       id = this.opcodes.push(opcode) - 1;
       this.opcodeIds.set(opcode, id);
-      this.flows.push(opcode.startsWith('s_') ? opcodeInfo(opcode).flow : 'next');
+      this.flows.push(flowOf(opcode));
     }
     return id;
   }

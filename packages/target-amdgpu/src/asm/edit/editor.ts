@@ -1,4 +1,5 @@
 import { GpucError, type EditKind, type InsertionSite, type SourceEdits } from '@gpuc/ir';
+import { mayGuardScalarWrite } from '../../isa/hazards.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { sizeOf } from '../code/sizes.js';
 import type { Origin } from '../expand/origin.js';
@@ -73,11 +74,7 @@ export class Editor implements SourceEdits, Requests {
       return 'control would run on into other code';
     }
     if (this.added.has(instruction)) return undefined;
-    // On these chips a wait also separates a memory access from a later write of its SGPRs.
-    if (
-      instruction.opcode.startsWith('s_waitcnt') &&
-      this.module.program.chip?.family === 'RDNA 1'
-    ) {
+    if (mayGuardScalarWrite(instruction.opcode, this.module.program.chip)) {
       return 'on this chip a wait may be there to avoid a fault of the hardware';
     }
     return this.sites.own(instruction).obstacle;

@@ -1,3 +1,4 @@
+import { takesShortTarget } from '../../isa/spellings.js';
 import { CodeInstruction } from '../code/instruction.js';
 import type { Layout } from '../code/layout.js';
 import type { Origin } from '../expand/origin.js';
@@ -39,7 +40,7 @@ export class Islands {
       bounds[item.index + 1] = bounds[item.index] + (size ?? 0);
     }
     for (const [branch, targets] of module.walk.targets) {
-      if (branch.erased || !/^s_c?branch|^s_call/.test(branch.opcode)) continue;
+      if (branch.erased || !takesShortTarget(branch.opcode)) continue;
       for (const { index } of targets) {
         const most = Math.abs(bounds[index] - bounds[branch.index]) + added * LARGEST_INSTRUCTION;
         if (!isInBranchReach(most)) this.far.push([branch, index]);

@@ -1,3 +1,4 @@
+import { takesOneCount } from '../../isa/spellings.js';
 import type { Decoded } from '../syntax/operands.js';
 import type { AsmModifier } from '../types.js';
 
@@ -14,7 +15,6 @@ interface Expansion {
 
 const NUMBER = /^(-?)(0x[\da-f]+|[1-9]\d*|0)$/i;
 const SYMBOL_PLUS_NUMBER = /^([\w.$]+@[\w@]+\s*)([-+]\s*\d+)$/;
-const ONE_COUNT = /^s_wait(?:cnt)?_[a-z]+cnt$/;
 const NAMES_SYMBOL = /(?<![\w.$])[A-Za-z_.$]/;
 const NAME = /\\[\w@+]+|(?<![\w.$])[A-Za-z_.$][\w.$]*/g;
 /** What binds more loosely than a sum, here or in C, and a macro's argument, which may. */
@@ -149,7 +149,7 @@ function respellOperands(
     if (olds.every((old) => JSON.stringify(old.operands[at]) === value)) return result;
     const valueIn = ({ operands }: Decoded): number | undefined =>
       operands[at].kind === 'immediate' ? operands[at].value : undefined;
-    const count = ONE_COUNT.test(wanted.opcode) ? written.slice(range.start, range.end) : '';
+    const count = takesOneCount(wanted.opcode) ? written.slice(range.start, range.end) : '';
     const counts = expansions.map(({ text, decoded }) => {
       const part = operandRanges(text).at(at);
       return { argument: text.slice(part?.start, part?.end), value: valueIn(decoded) };

@@ -1,4 +1,5 @@
 import { fileRange } from '../../isa/registers.js';
+import { takesAddressList, takesOff } from '../../isa/spellings.js';
 import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
 import type { AsmRegisterFile } from '../types.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
@@ -19,7 +20,6 @@ export interface Decoded extends AsmOperation {
 const SPECIAL =
   /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:scc|vccz|execz|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id|flat_scratch_base_(?:lo|hi)))$/;
 const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
-const TAKES_OFF = /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/;
 /** Most immediates are one number, which needs no expression. */
 const PLAIN_INTEGER = /(?:-?[1-9]\d{0,11}|0x[\da-f]{1,12}|0)(?=,|$| [a-z])/y;
 /** A register or a number that is spelled out, and so means the same wherever it stands. */
@@ -217,7 +217,7 @@ export class OperandParser extends Cursor {
       operand = SPECIAL.test(word) || word === 'off' ? { kind: 'special', name } : null;
       this.words.set(word, operand);
     }
-    if (word === 'off' && !TAKES_OFF.test(this.opcode) && this.isDefined(word)) return undefined;
+    if (word === 'off' && !takesOff(this.opcode) && this.isDefined(word)) return undefined;
     return operand ?? undefined;
   }
 
@@ -293,9 +293,7 @@ export class OperandParser extends Cursor {
     const run = registers.every(
       (r, i) => r.file === file && r.count === 1 && r.first === first + i,
     );
-    // An image address in brackets has an encoding of its own, even if it is consecutive.
-    if (!run || (file === 'v' && this.opcode.startsWith('image')))
-      return { kind: 'list', registers };
+    if (!run || (file === 'v' && takesAddressList(this.opcode))) return { kind: 'list', registers };
     return this.sharedRegister(FILES.indexOf(file), first, first + registers.length - 1, 0);
   }
 

@@ -1,11 +1,9 @@
+import { mayBeLinked } from '../../isa/spellings.js';
 import { Cursor } from './cursor.js';
 import { evaluate, noValue, type Lookup } from './expression.js';
 import { FLAG, KEYWORD } from './flags.js';
 import type { Symbols } from './symbols.js';
 
-/** The linker can finish only a literal or a branch, so these need their values now. */
-const TAKES_NO_LITERAL =
-  /^(?:(?:ds|t?buffer|flat|global|scratch|image)_|s_(?:buffer_|scratch_)?(?:load|store|atomic)|s_(?:wait|nop|sleep(?!_var)|setprio|clause|(?:mov|add|mul|cmp|cmov)k))/;
 const NUMERIC_KEY =
   /^(?:offset[01]?|dmask|(?:row|wave|wait)_\w+|bank_mask|cbsz|abid|blgp|mul|div)$/;
 
@@ -31,8 +29,7 @@ export class UndefinedSymbols {
   checkOperand(opcode: string, text: string, isFirst: boolean, time: number): void {
     // A flag with no operand ahead of it, as in `buffer_inv sc1`, reads as a symbol.
     if (isFirst && FLAG.test(text)) return;
-    const isResult = isFirst && /^v_(?!cmp)/.test(opcode);
-    if (isResult || TAKES_NO_LITERAL.test(opcode)) this.requireDefined(text, time);
+    if (!mayBeLinked(opcode, isFirst)) this.requireDefined(text, time);
   }
 
   checkModifier(name: string, text: string, time: number): void {

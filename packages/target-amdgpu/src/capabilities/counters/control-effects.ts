@@ -23,7 +23,7 @@ import { effectsWith, event, NONE } from './effects.js';
 import { endFixups, flushFixups } from './fixups.js';
 import type { Use } from '../../isa/counters.js';
 import { DRAINED, type Setting } from './memory-effects.js';
-import { asMir, firstName, lastImmediate } from './operands.js';
+import { asMir, firstName, lastImmediate } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 /** The counters that the calling convention has at zero when a function starts and returns. */
@@ -166,7 +166,7 @@ export function messageEffects(
       ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE
       : /^\s*(MSG_GS_DONE|3\b)/.test(named);
   return effectsWith({
-    needs: isGsDone && hardware.chip.generation < 11 ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
+    needs: isGsDone && hardware.chip.gsDoneNeedsWait ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
     events: [
       info.returns
         ? event(kinds.messageWithResult, DRAINED, writes)

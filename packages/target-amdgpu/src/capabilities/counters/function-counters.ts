@@ -44,8 +44,8 @@ import {
   type Setting,
 } from './memory-effects.js';
 import { mayMention, mirMayMention } from './mentions.js';
-import { insertInMir } from './mir-edits.js';
-import { asMir } from './operands.js';
+import { insertInMir } from '../../machine/mir-edits.js';
+import { asMir } from '../../machine/operands.js';
 import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
 import { skippingIn, withSkipping, type Skipping } from './skip-mode.js';
 
@@ -68,7 +68,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const { subtarget, chip } = hardware;
     const mir = isMirFunction(func) ? func : undefined;
     const descriptor = isAsmFunction(func) ? func.descriptor : undefined;
-    const hasOrderBit = chip.generation === 10 || chip.generation === 11;
+    const hasOrderBit = chip.hasMemOrderedBit;
     const isOrdered =
       (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
     const kinds: Kinds = hardware.kindsFor(!hasOrderBit || isOrdered);
@@ -148,15 +148,17 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     if (late.size > 0 && registersOf(writes).some((register) => late.has(register))) return true;
     // A wait may be what makes a write of vcc mend vccz, or, on gfx10, what lets an access read its
     // SGPRs before they are overwritten.
-    const { generation, scalarLoadCorruptsVccz } = this.hardware.chip;
+    const { waitsGuardScalarWrites, scalarLoadCorruptsVccz } = this.hardware.chip;
     if (scalarLoadCorruptsVccz) return writes.some((range) => rangesOverlap(range, vccRange(64)));
-    return generation === 10 && writes.some((range) => !isVectorRegister(firstRegister(range)));
+    return (
+      waitsGuardScalarWrites && writes.some((range) => !isVectorRegister(firstRegister(range)))
+    );
   }
 
   /** On gfx10 and gfx11, a wait for stores or for everything also works round hardware faults. */
   hasSideEffect(counts: WaitCounts): boolean {
     const { chip, counters } = this.hardware;
-    if (chip.generation !== 10 && chip.generation !== 11) return false;
+    if (!chip.waitsMayCureHazards) return false;
     const isPacked = (counter: number): boolean => counters[counter].bits.length > 0;
     return (
       counts.some((count, i) => !isPacked(i) && count !== NO_WAIT) ||

@@ -1,11 +1,10 @@
 import type { EventKind, WaitRule } from '@gpuc/ir';
 import type { Chip } from '../../isa/chips.js';
 import { counterFor, type AmdgpuCounter, type Use } from '../../isa/counters.js';
+import { COMPLETION_CYCLES } from '../../isa/timing.js';
 import { Rules } from './rules.js';
 
-const VECTOR_MEMORY = 300;
-const SCALAR_MEMORY = 48;
-const LDS = 32;
+const { vectorMemory: VECTOR_MEMORY, scalarMemory: SCALAR_MEMORY, lds: LDS } = COMPLETION_CYCLES;
 
 /** Name, counter, latency, and the queue in which it finishes in order, if there is one. */
 type Row = readonly [string, Use | undefined, number, string?];
@@ -116,7 +115,7 @@ export function kindsOf(
     const queue = DISPUTED.includes(key) ? queueFor(key) : likelyQueue;
     const twin = TWINS[key];
     // Through gfx9, the route that a flat access does not take may count it off early.
-    const forcesZero = twin !== undefined && chip.generation <= 9;
+    const forcesZero = twin !== undefined && chip.flatCountsEarly;
     const implier = IMPLIED_BY[key];
     return {
       id,

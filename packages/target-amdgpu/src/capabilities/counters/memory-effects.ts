@@ -69,7 +69,7 @@ export function vectorMemoryEffects(
   else if (info.returns) {
     const kind = loadKind(setting, info);
     events.push(event(kind, ON_VMCNT, writes));
-    if (hardware.chip.generation < 12 && kind !== kinds.pointSample) follows = [kind];
+    if (hardware.chip.loadsWriteInOrder && kind !== kinds.pointSample) follows = [kind];
   } else if (info.path === 'sampler') events.push(event(kinds.unseen[kinds.sample.counter], NONE));
 
   const writesMemory = info.operation === 'store' || info.operation === 'atomic';

@@ -28,14 +28,14 @@ export class WaitSyntax {
     private readonly subtarget: AmdgpuSubtarget,
     private readonly counters: readonly AmdgpuCounter[],
   ) {
-    const { generation } = subtarget.chip;
+    const { waitOpcodes, interpolationWaits } = subtarget.chip;
     const index = (name: string): number => counters.findIndex((counter) => counter.name === name);
     const add = (
       name: string,
       syntax: Form['syntax'],
       fields: [number, readonly BitField[]][],
     ): void => void this.forms.set(name, { name, syntax, fields: new Map(fields) });
-    if (generation < 12) {
+    if (waitOpcodes !== 'single') {
       add(
         's_waitcnt',
         'packed',
@@ -50,12 +50,12 @@ export class WaitSyntax {
       }
     }
     counters.forEach(({ name }, i) => {
-      if (generation >= 12) add(`s_wait_${name}`, 'plain', [[i, WHOLE]]);
-      else if (generation >= 10) add(`s_waitcnt_${name}`, 'register', [[i, WHOLE]]);
+      if (waitOpcodes === 'single') add(`s_wait_${name}`, 'plain', [[i, WHOLE]]);
+      else if (waitOpcodes === 'both') add(`s_waitcnt_${name}`, 'register', [[i, WHOLE]]);
     });
     this.preferred = [...this.forms.values()];
     const exp = index('expcnt');
-    if (generation >= 11 && exp >= 0) {
+    if (interpolationWaits && exp >= 0) {
       this.interp = { name: 'v_interp', syntax: 'interp', fields: new Map([[exp, WHOLE]]) };
     }
     this.isMir = subtarget.module.format === 'mir';

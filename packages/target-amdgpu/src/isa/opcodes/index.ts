@@ -79,3 +79,8 @@ export function fallsThrough(opcode: string): boolean {
   const { flow } = opcodeInfo(opcode);
   return flow === 'next' || flow === 'branch' || flow === 'call';
 }
+
+/** For assembly's mnemonics. It classifies only the few that may branch, which keeps reading quick. */
+export function flowOf(opcode: string): OpcodeInfo['flow'] {
+  return opcode.startsWith('s_') ? opcodeInfo(opcode).flow : 'next';
+}

@@ -1,1 +1,0 @@
-export * from '../../machine/mir-edits.js';
