@@ -11,6 +11,12 @@ function summary(address, opcode, numbers) {
   return [`${address}:`, opcode.replace(/_(e32|e64|dpp|sdwa)/g, ''), ...shown].join(' ');
 }
 
+/** The disassembler shows the bits of an inline float as that float. */
+function listedNumber(text) {
+  const value = Number(text.replace(/^s(?=\d)|^lit\(|\)$/g, ''));
+  return text.includes('.') ? new Int32Array(Float32Array.of(value).buffer)[0] : value | 0;
+}
+
 const withoutPadding = (sections) =>
   sections
     .map((code) => code.filter((line) => !/: (s_nop 0|s_code_end)$/.test(line)))
@@ -25,7 +31,7 @@ export function codeByLlvm(text, cpu, folder, triple = 'amdgcn-amd-amdhsa') {
   const listing = runTool('llvm-objdump-22', ['-dz', `--mcpu=${cpu}`, object]).stdout;
   const summarise = ({ address, text, size, word }) => {
     const [opcode, ...operands] = text.split(/,? /);
-    const numbers = operands.map((each) => Number(each.replace(/^s(?=\d)|^lit\(|\)$/g, '')) | 0);
+    const numbers = operands.map(listedNumber);
     const target = address + size + ((word << 16) >> 14);
     return summary(address, opcode, () => (opcode.includes('branch') ? [target] : numbers));
   };
