@@ -17,7 +17,7 @@ const HISTORY = 64;
 export interface Change {
   readonly register: number;
   readonly writer: Instruction;
-  /** The program had said that its value at the start does not matter. */
+  /** The register was marked undefined at the start, so its old value does not matter. */
   readonly wasUndefined: boolean;
 }
 
@@ -27,7 +27,7 @@ export interface Change {
  */
 export class IdleWave {
   private readonly values = new Map<number, number>();
-  /** Symbols for values that the program has said do not matter. */
+  /** Symbols for values that are marked undefined. */
   private readonly undefinedSymbols = new Set<number>();
   /** Each register written since the start: its value then, and its latest writer. */
   private readonly written = new Map<number, { before: number; writer: Instruction }>();
@@ -125,7 +125,7 @@ function combine(table: number | 'select', left: number, right: number): number 
   const symbol = Math.max(left, right);
   if (symbol < FIRST_SYMBOL) return apply(left, right);
   if (left !== right && Math.min(left, right) >= FIRST_SYMBOL) return undefined;
-  // Each bit of the result depends on one bit of the symbol, so its two extremes tell all.
+  // Each bit of the result depends on one bit of the symbol, so trying all zeros and all ones is enough.
   const [low, high] = [0, -1].map((bits) =>
     apply(left === symbol ? bits : left, right === symbol ? bits : right),
   );

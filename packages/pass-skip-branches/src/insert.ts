@@ -76,7 +76,7 @@ export class InsertionPlanner {
     return recent.some((made) => register !== undefined && made?.results.includes(register));
   }
 
-  /** The arithmetic that saves the other lanes comes ahead of the branch. */
+  /** The branch goes after the arithmetic that saves the mask of the other lanes. */
   private endOfMaskCode(write: Instruction): Instruction | undefined {
     const { effects, instructions } = this.machine;
     const usesExec = (at: Instruction): boolean =>

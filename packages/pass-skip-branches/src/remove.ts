@@ -12,7 +12,7 @@ import { Cost, type CostOptions } from './cost.js';
 import { firstLiveChange, IdleWave, type Change } from './idle-wave.js';
 import { mention, type Refusal } from './refusal.js';
 
-/** Keeps the work for each branch bounded where the odds would let any amount of code run. */
+/** Bounds the code that is examined for one branch, since with `weights` its cost sets no limit. */
 const MOST_STEPS = 2000;
 
 export interface Decision {

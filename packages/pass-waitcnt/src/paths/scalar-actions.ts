@@ -8,7 +8,7 @@ import {
   type AnyStep,
 } from './subjects.js';
 
-/** Each has a bit in a mask. */
+/** The tracked registers must fit the bits of one small integer. */
 const TRACKED_REGISTERS = 30;
 /** How many copies back a tested value is followed. */
 const COPY_DEPTH = 2;
@@ -69,7 +69,7 @@ export function scalarActionsOf(
   return { actions, live: liveRegisters(program, actions, suspects), amounts };
 }
 
-/** Those that jumps go through, those that are tested most often, and what they are copied from. */
+/** The registers to track: jump targets, the most often tested, and those they are copied from. */
 function chooseRegisters(
   scalar: readonly (PlainStep | undefined)[],
   isSuspect: (index: number) => boolean,

@@ -10,7 +10,7 @@ import type { Program } from '../analysis/program.js';
 import { scalarActionsOf, type Action } from './scalar-actions.js';
 import { ANY_VALUE, complement, intersect, shift } from './value-set.js';
 
-/** Until a block has so many nodes, a path keeps so many of its newest values and addresses. */
+/** While a block has fewer than `nodes`, a path keeps its newest `values` and `addresses` facts. */
 const TIERS = [
   { nodes: 12, values: Infinity, addresses: Infinity },
   { nodes: 24, values: 2, addresses: Infinity },
@@ -26,9 +26,9 @@ const INTERVALS_PER_SET = 8;
 interface Fact {
   readonly register: number;
   readonly values: ValueSet;
-  /** Then it has one value, which counts from an unknown start, and so can't be compared. */
+  /** A code address: one offset from an unknown base, so it can't be compared with a constant. */
   readonly isAddress: boolean;
-  /** What tests have shown since the register last counted a trip: all of `values`, perhaps more. */
+  /** What tests have shown since the register last stepped as a loop counter. Includes `values`. */
   readonly tested?: ValueSet;
 }
 
@@ -155,7 +155,8 @@ function factAfter(action: Action, facts: Facts): Fact | undefined {
       const { register, addend } = action;
       const { isAddress } = source;
       const tested = source.tested && shift(source.tested, addend);
-      // Only this trip's tests outlast a count, or every trip would have facts of its own.
+      // When a loop counter steps, keep only what was tested since its last step. Following its
+      // exact value would give every iteration a node of its own.
       if (action.counts && !isAddress) return tested && { register, values: tested, isAddress };
       return { register, values: shift(source.values, addend), isAddress, tested };
     }

@@ -78,7 +78,7 @@ export class Sites {
   }
 }
 
-/** Such a wait is the macro's user's to choose, so a need is better met at the use. */
+/** A count that is a macro's parameter is chosen at each use, so the need is better met there. */
 function namesParameter({ location }: Instruction): boolean {
   return location.macroStack?.at(-1)?.position.sourceLine?.includes('\\') ?? false;
 }

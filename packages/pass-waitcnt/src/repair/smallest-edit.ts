@@ -16,7 +16,7 @@ type Chooser = (step: Step, hazard: Hazard) => Step | undefined;
 /** A wait further up would stall far too soon, and looking for one would take quadratic time. */
 const MOST_BLOCKS_UP = 16;
 
-/** Tightens waits that stand for themselves alone. */
+/** Tightens waits whose line is expanded only once. */
 export function preferTightening(problem: Problem, solution: Solution, sites: Sites): Solution {
   const { program } = problem;
   return moveNeeds(problem, solution, (step, hazard) =>

@@ -21,7 +21,10 @@ export interface Encoded {
 /** The instructions of a local subroutine as one call runs them, by item index. */
 export type SubroutineCopy = Map<number, CodeInstruction>;
 
-/** What a line of compiler output does without. Those are most, and copying them is much of a run. */
+/**
+ * Fields that a plain line of the main file does not need. Most lines are plain, and leaving these
+ * out keeps their objects small, which saves much of the time in garbage collection.
+ */
 interface Details {
   readonly origin: Origin;
   readonly frame: Frame | undefined;

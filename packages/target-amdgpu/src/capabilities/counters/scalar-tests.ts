@@ -78,7 +78,7 @@ function bitsOf([a, b]: readonly AsmOperand[], isIndex: boolean): number | undef
   return index === undefined ? undefined : (1 << (index & 31)) >>> 0;
 }
 
-/** Undefined for an operand whose value may change unseen, or that has been rounded. */
+/** A key for an operand; undefined for an untracked register, a float, or an integer beyond 53 bits. */
 function nameOf(operand: AsmOperand): string | undefined {
   if (operand.kind === 'immediate')
     return !operand.float && Number.isSafeInteger(operand.value) ? `#${operand.value}` : undefined;

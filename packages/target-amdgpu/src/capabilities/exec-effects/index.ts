@@ -53,7 +53,7 @@ const XNACK_MASK = registerRange(XNACK_MASK_LO, 2);
 const EXEC_AND_MODES = registerRange(EXEC_LO, VGPR_BASE - EXEC_LO);
 /** Assembly does not say which registers hold results, so only scc is surely dead. */
 const LIVE_IN_ASSEMBLY = [registerRange(0, SCC), EXEC_AND_MODES];
-/** The scratch descriptor, and all that any convention has a callee preserve. */
+/** The scratch descriptor, and every register that is callee-saved in some calling convention. */
 const LIVE_IN_MIR = [
   registerRange(SGPR_BASE, 4),
   registerRange(SGPR_BASE + 30, SGPR_COUNT - 30),
@@ -93,7 +93,7 @@ class AmdgpuExecEffects implements ExecEffects {
       return { reads: NONE, writes, partialWrites: NONE };
     }
     if (info.operation === 'inline-asm' && mentionsExec(instruction.text)) {
-      // Its constraints often leave out that it changes exec.
+      // Inline assembly often changes exec without listing it in its constraints.
       return { ...description, writes: [...description.writes, this.instructions.exec] };
     }
     const use = description.unmarked ?? description;
