@@ -73,7 +73,7 @@ export function learnFields(subject: Subject, base: Line): LearnedField[] {
       if (before === after) continue;
       const field = fieldAt(place);
       const wrapper = typeof place === 'number' ? wrapperOf(before, after) : undefined;
-      const resizes = widthsMayVary && typeof place === 'number' && !registerBits.has(bit);
+      const resizes = widthsMayVary && /^\[?[va][[\d]/.test(before) && !registerBits.has(bit);
       if (wrapper !== undefined) field.wrappers[wrapper] = bit;
       else if (resizes && widthOf(before) !== widthOf(after)) field.widthVaries = true;
       else field.bits.push(bit);
@@ -112,7 +112,11 @@ function linkOperands(
   for (const field of fields) {
     if (field.operand === undefined || field.place === 'fi') continue;
     const isAlone = fields.every((other) => other === field || other.operand !== field.operand);
-    const isWhole = hasFlag(opcode, 'sopp') || registerClassOf(opcode, field.operand) !== undefined;
+    // Some single bits of these leave the text as it was.
+    const isWhole =
+      hasFlag(opcode, 'sopp') ||
+      roleOf(opcode.operands[field.operand]).startsWith('dpp') ||
+      registerClassOf(opcode, field.operand) !== undefined;
     const isTaken = (bit: number): boolean =>
       field.bits.includes(bit) || (isAlone && (unread.has(bit) || isWhole));
     const ordered = owned[field.operand].filter(isTaken);

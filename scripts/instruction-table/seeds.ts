@@ -23,11 +23,14 @@ export function isDual(opcode: McOpcode): boolean {
   return opcode.name.startsWith('V_DUAL');
 }
 
-/** LLVM has an opcode for each width of an image's or `f8f6f4` matrix's operands; we have a form. */
+/**
+ * LLVM has an opcode for each width of an image's or an `f8f6f4` matrix's operands, and two for a
+ * gfx12 buffer instruction, whose format field is ignored. The table has one form.
+ */
 export function formKey({ name }: McOpcode): string {
   return name.startsWith('IMAGE')
     ? name.replace(/_(V\d+_V\d+|nsa|sa|gfx).*/, '')
-    : name.replace(/_f\d_f\d/, '');
+    : name.replace(/_f\d_f\d|_format$/, '');
 }
 
 const firstMembers = new Map<string, number>();

@@ -76,7 +76,7 @@ export function parseLine(text: string, opcode: McOpcode): Line {
   const rest = text.slice(mnemonic.length).trim();
   const modifiers = new Map<string, string>();
   // The one operand of these may be many words, or none: `vmcnt(0) lgkmcnt(0)`.
-  if (hasFlag(opcode, 'sopp')) {
+  if (hasFlag(opcode, 'sopp') || mnemonic === 's_version') {
     return { mnemonic, operands: opcode.operands.length > 0 ? [rest] : [], modifiers };
   }
   const tokens = rest.match(TOKEN) ?? [];

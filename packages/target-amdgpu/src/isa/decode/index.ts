@@ -4,7 +4,7 @@ import { instructionTable, type Form, type Operand } from '../table/index.js';
 import type { UnpackedTable } from '../table/unpack.js';
 import { fieldValue, isSet, type Words } from './bits.js';
 import { FormIndex } from './form-index.js';
-import { literalText } from './literals.js';
+import { literalText, wideLiteralText } from './literals.js';
 import { modifierNumberText, operandNumberText } from './numbers.js';
 import { imageAddressWords, varyingOperandText } from './widths.js';
 
@@ -101,12 +101,13 @@ export class Decoder {
     return text?.charCodeAt(0) === 35 ? this.literal(operand, text.length) : text;
   }
 
-  private literal({ literalType }: Operand, length: number): string | undefined {
+  private literal({ literalType, constants }: Operand, length: number): string | undefined {
+    const { words } = this;
     const first = this.at + this.literalAt;
-    if (first + length > this.end) return undefined;
+    if (first + length > this.end || constants !== 'literal' || !literalType) return undefined;
     this.length = Math.max(this.length, this.literalAt + length);
-    const high = length === 2 ? this.words[first + 1] : undefined;
-    return literalText(literalType ?? 'i32', this.words[first], high);
+    if (length === 1) return literalText(literalType, words[first]);
+    return wideLiteralText(literalType, words[first], words[first + 1]);
   }
 
   private wrapped({ negBit, absBit, sextBit }: Operand, text: string): string {
@@ -133,6 +134,11 @@ function constantWord(form: Form | undefined): number {
   return constant === undefined ? Infinity : constant.bits[0] >> 5;
 }
 
+/** It stands alone, or is the first two words of a scaled matrix instruction. */
+export function isPrefix({ mnemonic }: Form): boolean {
+  return mnemonic.includes('_ld_scale');
+}
+
 const decoders = new Map<string, Decoder>();
 
 /** Undefined for a chip that has no table. */
@@ -149,7 +155,7 @@ function operationText({ form, operands, modifiers }: MachineOperation): string 
     form.encoding === 'export'
       ? `${operands[0]} ${operands.slice(1).join(', ')}`
       : operands.join(', ');
-  return [form.mnemonic + form.suffix, list, ...modifiers].filter(Boolean).join(' ');
+  return [form.opcode, list, ...modifiers].filter(Boolean).join(' ');
 }
 
 export function instructionText(instruction: MachineInstruction): string {

@@ -12,8 +12,10 @@ function likeSamples(samples: Samples, value: number, width: number): string | u
   if (value === 0) return samples[0] ?? undefined;
   const [, one, hundred, full] = samples;
   const prefix = one?.slice(0, one.indexOf(':') + 1) ?? '';
-  const isNegative = value >= 2 ** (width - 1) && full?.includes('-') === true;
-  const number = isNegative ? value - 2 ** width : value;
+  const hasTopBit = value >= 2 ** (width - 1);
+  // The field is signed, but this instruction takes no negative value.
+  if (hasTopBit && full === null) return undefined;
+  const number = hasTopBit && full?.includes('-') ? value - 2 ** width : value;
   // Some are decimal only where an inline constant could hold them.
   const isHex = hundred?.includes('0x') && (one?.includes('0x') || number > 64);
   return prefix + (isHex ? hex(number) : number);
@@ -40,7 +42,7 @@ export function operandNumberText(
   chip: Chip,
   table: UnpackedTable,
 ): string | undefined {
-  if (role === 'imm') return inlineText('f32', value) ?? hex(value);
+  if (role === 'imm') return inlineText(value) ?? hex(value);
   const symbolic = role === 'simm16' ? symbolicText(form, samples, value, chip, table) : undefined;
   return symbolic ?? likeSamples(samples, value, bits.length);
 }

@@ -18,7 +18,7 @@ export function symbolicText(
   if (mnemonic === 's_delay_alu') return delayText(value);
   if (samples[0]?.startsWith('depctr')) return dependencyText(value, samples[0]);
   if (samples[0]?.startsWith('hwreg')) return hardwareRegisterText(value, table);
-  if (mnemonic.startsWith('s_sendmsg')) return table.symbols('messages')[value] ?? `${value}`;
+  if (mnemonic.startsWith('s_sendmsg')) return messageText(value, table);
   if (mnemonic === 's_version') return versionText(value, table);
   if (mnemonic === 's_set_gpr_idx_mode') return table.symbols('indexModes')[value] ?? hex(value);
   return undefined;
@@ -82,12 +82,19 @@ function hardwareRegisterText(value: number, table: UnpackedTable): string {
   return offset === 0 && width === 32 ? whole : `${whole.slice(0, -1)}, ${offset}, ${width})`;
 }
 
+function messageText(value: number, table: UnpackedTable): string {
+  const messages = table.symbols('messages');
+  const low = messages[value % messages.length];
+  return low?.includes('MSG') ? low : (messages[value] ?? `${value}`);
+}
+
 const VERSION_FLAGS = ['UC_VERSION_W64_BIT', 'UC_VERSION_W32_BIT', 'UC_VERSION_MDP_BIT'];
 
 function versionText(value: number, table: UnpackedTable): string {
   if ((value & 0x1f00) !== 0) return hex(value);
   const flags = VERSION_FLAGS.filter((_, place) => ((value >> (13 + place)) & 1) === 1);
-  return [table.symbols('versions')[value & 255], ...flags].join('|');
+  const version = table.symbols('versions')[value & 255] ?? '';
+  return flags.reduce((left, flag, at) => `${at > 0 ? `(${left})` : left}|${flag}`, version);
 }
 
 /** The offset of `ds_swizzle_b32`. */

@@ -111,6 +111,8 @@ export interface Form {
   readonly mnemonic: string;
   /** As LLVM prints it: `_e32`, `_e64`, `_sdwa`, `_dpp`, `_e64_dpp` or nothing. */
   readonly suffix: string;
+  /** The two together. */
+  readonly opcode: string;
   readonly encoding: Encoding;
   /** In bytes, without any literal that a source operand adds. */
   readonly size: number;

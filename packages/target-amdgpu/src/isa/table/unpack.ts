@@ -75,6 +75,7 @@ export class UnpackedTable implements InstructionTable {
       ...shape,
       waveSize: shape.waveSize,
       mnemonic,
+      opcode: mnemonic + shape.suffix,
       match,
       operands: shape.operands.map((id) => (this.operands[id] ??= this.operand(id))),
       modifiers: shape.modifiers.map((id) => (this.modifiers[id] ??= this.modifier(id))),
