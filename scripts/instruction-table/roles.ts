@@ -57,7 +57,8 @@ export function roleOf(operand: McOperand): string {
 
 const FIRST_SOURCE_TYPE = 13;
 /** The types of source operands that may be a literal, in LLVM's order. */
-const LITERAL_TYPES = 'i32 i64 i16 f32 f64 bf16 f16 v2bf16 v2f16 twin-f16 v2i16 never-inline v2i32 v2f32';
+const LITERAL_TYPES =
+  'i32 i64 i16 f32 f64 bf16 f16 v2bf16 v2f16 twin-f16 v2i16 never-inline v2i32 v2f32';
 const FIRST_CONSTANT_TYPE = 38;
 /** The constant of `v_fmaak` and its like. */
 const CONSTANT_TYPES = 'k32 k16 k64';

@@ -39,7 +39,7 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
   }
   refuseCutStatement(program);
   checkOperands(program);
-  decodeWords(program, options);
+  decodeWords(program);
   return program;
 }
 

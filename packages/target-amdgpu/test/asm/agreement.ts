@@ -1,6 +1,6 @@
 import { join } from 'node:path';
 import { runTool, tryTool } from '../../../../test/support/llvm.js';
-import { parseListedInstruction } from '../../src/llvm/objdump.js';
+import { parseListedInstruction } from '../../src/asm/binary/listing.js';
 import { read } from './support.js';
 
 const SECTION_ALIGNMENT = 2 ** 16;

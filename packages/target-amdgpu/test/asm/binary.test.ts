@@ -10,12 +10,12 @@ const LOAD = '.long 0xdc508000, 0x027f0000';
 const problemsOf = (module) => instructionsOf(module).flatMap(({ problem }) => problem ?? []);
 const readListing = (text) => formatNamed('objdump').read(createSourceFile('k.s', text), {});
 
-describe('words without LLVM', () => {
-  const withoutLlvm = (text) => read(text, 'gfx942', { llvmPath: folderWith({}) });
+describe('words of a chip that has no decoder', () => {
+  const undecoded = (text) => read(text, 'gfx700');
 
   it('become one unknown instruction that says why', () => {
-    const module = withoutLlvm(lines('v_nop', LOAD, LOAD, 's_endpgm'));
-    expect(problemsOf(module)).toEqual([expect.stringMatching(/needs llvm-objdump/)]);
+    const module = undecoded(lines('v_nop', LOAD, LOAD, 's_endpgm'));
+    expect(problemsOf(module)).toEqual([expect.stringMatching(/no decoder for gfx700/)]);
     expect(find(module, '.long').location.line).toBe(2);
   });
 
@@ -28,12 +28,12 @@ describe('words without LLVM', () => {
       ...padding,
       'table: .long 1, 2',
     );
-    expect(textsOf(withoutLlvm(text))).toEqual(['v_nop', 's_endpgm']);
+    expect(textsOf(undecoded(text))).toEqual(['v_nop', 's_endpgm']);
   });
 
   it('are reported if control runs into what is declared an object', () => {
     const text = lines('.type t,@object', 'v_nop', 't: .long 1');
-    expect(problemsOf(withoutLlvm(text))).toEqual(['control runs on into data']);
+    expect(problemsOf(undecoded(text))).toEqual(['control runs on into data']);
   });
 
   it.each([
@@ -42,7 +42,7 @@ describe('words without LLVM', () => {
     ['a declaration', ['s_endpgm', '.globl x', 'x:', LOAD]],
     ['their own s_endpgm', ['s_endpgm', 'x:', LOAD, '.long 0xbf810000']],
   ])('are taken for code on the word of %s', (_, text) => {
-    expect(problemsOf(withoutLlvm(lines(...text)))).toHaveLength(1);
+    expect(problemsOf(undecoded(lines(...text)))).toHaveLength(1);
   });
 });
 
@@ -79,7 +79,7 @@ describe('listings', () => {
   });
 });
 
-describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
+describeWith(['llvm-mc-22'], 'machine words', () => {
   const objectOf = (text, cpu, ...flags) => {
     const path = join(folderWith({}), 'k.o');
     llvmMc(text, cpu, '-filetype=obj', '-o', path, ...flags);
@@ -88,7 +88,7 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
   const readObject = (bytes, options = {}) =>
     formatNamed('code-object').read('k.o', bytes, options);
 
-  it('decodes all the words of a file in one call, however they are spelled', () => {
+  it('decodes words with no other program, however they are spelled', () => {
     const commands = [];
     const text = lines(
       '.macro load',
@@ -108,7 +108,7 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
       line: 4,
       macroStack: [{ name: 'macro load' }],
     });
-    expect(commands).toHaveLength(1);
+    expect(commands).toEqual([]);
   });
 
   it.each([
@@ -185,7 +185,7 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'with a disassembler', () => {
   it("refuses a truncated object and another architecture's", () => {
     const bytes = objectOf('k: s_endpgm', 'gfx906');
     expect(failureOf(() => readObject(bytes.subarray(0, 30))).rule).toBe('input');
-    expect(failureOf(() => readObject(bytes.subarray(0, 100))).rule).toBe('llvm');
+    expect(failureOf(() => readObject(bytes.subarray(0, 100))).rule).toBe('input');
     expect(failureOf(() => readObject(bytes.with(18, 62))).rule).toBe('architecture');
   });
 });

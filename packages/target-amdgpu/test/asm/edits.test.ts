@@ -368,7 +368,7 @@ describe('branches', () => {
   });
 });
 
-describeWith(['llvm-objdump-22'], 'words', () => {
+describe('words', () => {
   it('splits a list of words, and patches a branch among them', () => {
     const text = lines('.long 0xBF850003, 0xdc508000, 0x027f0000, 0x02060502, 0xbf810000');
     expect(waitBefore(text, 'v_add')).toBe(

@@ -1,20 +1,29 @@
-import { createSourceFile, GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
-import type { Program } from '../code/program.js';
+import { GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
+import { findChip } from '../../isa/chips.js';
 import { chipOfElf, isAmdgpuElf, isElf, isTruncatedElf } from '../../objects/elf.js';
-import { readListing } from './listing.js';
-import { disassemble } from '../../llvm/objdump.js';
+import type { MachineCode } from '../../objects/machine-code.js';
+import { codeSectionsOf, MalformedElf } from '../../objects/read-elf.js';
+import type { Program } from '../code/program.js';
+import { readMachineCode } from './machine-program.js';
 
 const BUNDLE = '__CLANG_OFFLOAD_BUNDLE__';
 const COMPRESSED_BUNDLE = 'CCOB';
-/** A key and its value as a code object's metadata has them, in MessagePack. */
-const WAVE64 = '.wavefront_size\x40';
 
 export function isCodeObject(bytes: Uint8Array): boolean {
   return isElf(bytes) || startsWith(bytes, BUNDLE) || startsWith(bytes, COMPRESSED_BUNDLE);
 }
 
-/** Reads a code object through its listing, whose lines are the places that findings name. */
 export function readCodeObject(name: string, content: Uint8Array, options: ReadOptions): Program {
+  const program = readMachineCode(name, machineCodeOf(name, content, options), options);
+  if (program.opcodes.length > 0) return program;
+  throw new GpucError('input', 'this code object holds no code', wholeFile(name));
+}
+
+export function machineCodeOf(
+  name: string,
+  content: Uint8Array,
+  options: ReadOptions,
+): MachineCode {
   const refuse = (message: string, rule = 'input'): GpucError =>
     new GpucError(rule, message, wholeFile(name));
   const given = options.target?.cpu?.split(':')[0];
@@ -23,21 +32,15 @@ export function readCodeObject(name: string, content: Uint8Array, options: ReadO
   if (!isAmdgpuElf(object)) {
     throw refuse('this is an object file, but not one for AMDGPU', 'architecture');
   }
-  const stated = chipOfElf(object);
-  const chip = stated ?? given;
+  const chip = findChip(chipOfElf(object) ?? given ?? '');
   if (chip === undefined) throw refuse('this code object names no known chip; give --mcpu');
-  if (/^gfx[67]\d\d$/.test(chip)) throw refuse(`LLVM has no disassembler for ${chip}`);
-  const wave64 =
-    object.includes(WAVE64, 0, 'latin1') ||
-    options.target?.features?.includes('+wavefrontsize64') === true;
-  const purpose = 'reading a code object';
-  const request = { object, file: name, chip, wave64, purpose, flags: ['-r', '-t'] };
-  const text = disassemble(request, options).replace('<stdin>', () => name);
-  const whyEmpty = 'this code object holds no code';
-  const program = readListing(createSourceFile(name, text), options, whyEmpty);
-  program.readOnly = 'a code object';
-  program.stated = { cpu: chip, ...(wave64 && { features: '+wavefrontsize64' }) };
-  return program;
+  const waveSize = /.*(\+wavefrontsize(?:32|64))/.exec(options.target?.features ?? '')?.[1];
+  try {
+    return { chip, features: waveSize ?? '', sections: codeSectionsOf(object) };
+  } catch (error) {
+    if (!(error instanceof MalformedElf)) throw error;
+    throw refuse(`can't read this object file: ${error.message}`);
+  }
 }
 
 /** Takes one chip's object out of what `hipcc --genco` writes. */

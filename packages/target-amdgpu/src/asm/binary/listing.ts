@@ -3,16 +3,44 @@ import type { ReadOptions, SourceFile } from '@gpuc/ir';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { Program, type Item, type Label } from '../code/program.js';
 import { Origin } from '../expand/origin.js';
-import { isUndecoded, parseListedInstruction } from '../../llvm/objdump.js';
-import type { ListedInstruction } from '../../llvm/objdump.js';
 
 const SECTION = /^Disassembly of section (.*):$/;
 const SYMBOL = /^(?:[\da-f]+ )?<(.+)>:$/;
 const TABLE_ROW =
   /^[\da-f]{16} (.{7}) \S+\s+[\da-f]{16} (?:\.(?:hidden|protected|internal) )?(.+)$/;
 const RELOCATION = /^\s+[\da-f]+:\s+R_AMDGPU_\w+\s+([^\s+]+)/;
+/** After `s_set_vgpr_msb`, the register that an operand really names. */
+const BANK_REMARK = / ?\/\*v[[\d:\]]+\*\//g;
 /** With `-l` or `-S`, source lines are comments; `...` stands for zeroes. */
 const REMARK = /^\s*(?:;|\/\/|\.\.\.$|$)/;
+
+/** One line of a listing that holds an instruction, or words that are none. */
+export interface ListedInstruction {
+  readonly text: string;
+  /** Where `text` starts in its line. */
+  readonly column: number;
+  readonly address: number;
+  readonly size: number;
+  /** Its first word. */
+  readonly word: number;
+}
+
+const ENCODING = /\/\/ ([\dA-F]{8,16}):((?: [\dA-F]{2,8}\b)*)/i;
+
+export function parseListedInstruction(line: string): ListedInstruction | undefined {
+  const match = ENCODING.exec(line);
+  if (match === null) return undefined;
+  const code = line.slice(0, match.index);
+  const text = code.trim();
+  const size = match[2].replaceAll(' ', '').length / 2;
+  const [address, word] = [parseInt(match[1], 16), parseInt(match[2], 16)];
+  return { text, column: code.indexOf(text), address, size, word };
+}
+
+/** Whether the disassembler gave up on these words or an operand. A register's bank is no complaint. */
+function isUndecoded(text: string): boolean {
+  return text === '' || text.startsWith('.') || text.startsWith('<') || /\/\*(?!v[[\d])/.test(text);
+}
 
 export function isListing(text: string): boolean {
   const start = text.slice(0, 4000);
@@ -23,11 +51,7 @@ export function isListing(text: string): boolean {
 }
 
 /** Reads the output of `llvm-objdump -d`, with or without `-r`, `-t` and `--symbolize-operands`. */
-export function readListing(
-  source: SourceFile,
-  options: ReadOptions,
-  whyEmpty = "this listing has no instructions; make it with 'llvm-objdump -d'",
-): Program {
+export function readListing(source: SourceFile, options: ReadOptions): Program {
   const reader = new ListingReader(new Program(source, options.target ?? {}, () => undefined));
   const { text } = source;
   for (let start = 0; start < text.length;) {
@@ -37,7 +61,8 @@ export function readListing(
   }
   reader.program.readOnly = 'a listing';
   if (reader.program.opcodes.length === 0) {
-    throw new GpucError('input', whyEmpty, wholeFile(source.name));
+    const message = "this listing has no instructions; make it with 'llvm-objdump -d'";
+    throw new GpucError('input', message, wholeFile(source.name));
   }
   return reader.program;
 }
@@ -114,7 +139,8 @@ class ListingReader {
     this.labels = [];
     const good = !isUndecoded(text) && size > 0;
     const opcode = good ? opcodeOf(text) : '.long';
-    const instruction = CodeInstruction.from(program, opcode, text, origin, undefined, this.time++);
+    const bare = text.includes('/*') ? text.replace(BANK_REMARK, '') : text;
+    const instruction = CodeInstruction.from(program, opcode, bare, origin, undefined, this.time++);
     if (!good) instruction.problem = "can't decode these words: the disassembler did not know them";
     instruction.encoded = { size, word, bytesBefore: 0, bytesAfter: 0 };
     items.push(instruction);

@@ -1,39 +1,43 @@
-import { isGpucError, type ReadOptions } from '@gpuc/ir';
+import type { Chip } from '../../isa/chips.js';
+import { decoderFor, instructionText } from '../../isa/decode/index.js';
 import { isCodeEnd } from '../code/data.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import type { Data, Item, Program } from '../code/program.js';
-import { wrapInElf } from '../../objects/elf.js';
-import { disassemble, isUndecoded, parseListedInstruction } from '../../llvm/objdump.js';
-import type { ListedInstruction } from '../../llvm/objdump.js';
+import { wordsOf } from './word-cache.js';
 
-/** Consecutive data statements in code, and where their bytes stand in the disassembler's input. */
+/** Consecutive data statements in code. */
 interface Run {
   readonly statements: Data[];
   size: number;
-  offset: number;
+  /** The descriptor of the kernel that it stands in. */
+  readonly descriptor: Descriptor;
   /** Why it can't be decoded, if that is plain beforehand. */
   fault: string | undefined;
 }
 
+type Descriptor = ReadonlyMap<string, number> | undefined;
+
 const MAX_DECODED_BYTES = 8 * 2 ** 20;
-/** `s_nop`s between runs, so that one that ends inside an instruction can't spoil the next. */
-const SPACER = Buffer.from('000080bf'.repeat(4), 'hex');
 const END_OF_PROGRAM = ['000081bf', '0000b0bf'].map((hex) => Buffer.from(hex, 'hex'));
 
 /**
- * Replaces data that control may reach with the instructions that it spells, through one call of
- * LLVM's disassembler. What can't be decoded becomes an instruction that has a `problem`.
+ * Replaces data that control may reach with the instructions that it spells. What can't be decoded
+ * becomes an instruction that has a `problem`.
  */
-export function decodeWords(program: Program, options: ReadOptions): void {
+export function decodeWords(program: Program): void {
   if (!program.hasData) return;
   const sections = program.sections.filter(
     ({ isCode, items }) => isCode && items.some((item) => item.kind === 'data'),
   );
   const runs = sections.flatMap(({ items }) => runsOfCode(program, items));
   if (runs.length === 0) return;
-  const listing = disassembleRuns(program, runs, options);
   const decoded = new Map<Item, CodeInstruction[]>();
-  for (const run of runs) decodeRun(program, run, listing, decoded);
+  let total = 0;
+  for (const run of runs) {
+    if (total + run.size > MAX_DECODED_BYTES) run.fault ??= 'there are too many';
+    if (run.fault === undefined) total += run.size;
+    decodeRun(program, run, decoded);
+  }
   for (const section of sections) {
     section.items = section.items.flatMap((item) => decoded.get(item) ?? item);
   }
@@ -44,6 +48,7 @@ function runsOfCode(program: Program, items: readonly Item[]): Run[] {
   let targets: ReturnType<typeof branchTargets> | undefined;
   let reached = true;
   let named = false;
+  let descriptor: Descriptor;
   for (let at = 0; at < items.length; at++) {
     const item = items[at];
     if (item.kind === 'instruction') {
@@ -56,8 +61,9 @@ function runsOfCode(program: Program, items: readonly Item[]): Run[] {
       if (item.afterSize || isObject) reached = false;
       reached ||= program.isExported(item.name) || targets.names.has(item.name);
       named = !isObject;
+      descriptor = program.declarations.get(item.name)?.descriptor ?? descriptor;
     } else if (item.kind === 'data') {
-      const run = runFrom(items, at);
+      const run = runFrom(items, at, descriptor);
       at += run.statements.length - 1;
       if (isCodeEnd(item) && run.statements.length === 1) continue;
       targets ??= branchTargets(program);
@@ -81,8 +87,8 @@ function branchTargets(program: Program): { names: Set<string>; numeric: boolean
   return { names, numeric };
 }
 
-function runFrom(items: readonly Item[], start: number): Run {
-  const run: Run = { statements: [], size: 0, offset: 0, fault: undefined };
+function runFrom(items: readonly Item[], start: number, descriptor: Descriptor): Run {
+  const run: Run = { statements: [], size: 0, descriptor, fault: undefined };
   for (let at = start; at < items.length; at++) {
     const item = items[at];
     if (item.kind !== 'data') break;
@@ -114,60 +120,24 @@ function endsProgram(run: Run): boolean {
   return END_OF_PROGRAM.some((word) => bytes.includes(word));
 }
 
-function disassembleRuns(
-  program: Program,
-  runs: readonly Run[],
-  options: ReadOptions,
-): Map<number, ListedInstruction> {
-  const listing = new Map<number, ListedInstruction>();
-  const parts: Buffer[] = [];
-  let offset = 0;
-  for (const run of runs) {
-    if (offset + run.size > MAX_DECODED_BYTES) run.fault ??= 'there are too many';
-    if (run.fault !== undefined) continue;
-    run.offset = offset;
-    parts.push(bytesOf(run), SPACER);
-    offset += run.size + SPACER.length;
-  }
-  if (parts.length === 0) return listing;
-  const outcome = tryToDisassemble(program, Buffer.concat(parts), options);
-  if ('fault' in outcome) {
-    for (const run of runs) run.fault ??= outcome.fault;
-    return listing;
-  }
-  for (const line of outcome.text.split('\n')) {
-    const listed = parseListedInstruction(line);
-    if (listed !== undefined) listing.set(listed.address, listed);
-  }
-  return listing;
-}
-
-function tryToDisassemble(
-  program: Program,
-  code: Buffer,
-  options: ReadOptions,
-): { text: string } | { fault: string } {
-  const { chip, features, declarations, source } = program;
-  if (chip === undefined) return { fault: 'no chip is named (give --mcpu)' };
-  if (!chip.hasDisassembler) return { fault: `LLVM has no disassembler for ${chip.name}` };
+function waveSizeOf({ features, declarations }: Program, chip: Chip, run: Run): number {
+  const isWave64 = (descriptor: Descriptor): boolean | undefined => {
+    const field = descriptor?.get('wavefront_size32') ?? descriptor?.get('enable_wavefront_size32');
+    return field === undefined ? undefined : field === 0;
+  };
   const wave64 =
-    features.includes('+wavefrontsize64') ||
-    [...declarations.values()].some(({ descriptor }) => descriptor?.get('wavefront_size32') === 0);
-  const request = { object: wrapInElf(code), file: source.name, chip: chip.name, wave64 };
-  try {
-    return { text: disassemble({ ...request, purpose: 'that', flags: ['-z'] }, options) };
-  } catch (error) {
-    if (!isGpucError(error)) throw error;
-    return { fault: error.message };
-  }
+    isWave64(run.descriptor) ??
+    (features.includes('+wavefrontsize64') ||
+      [...declarations.values()].some(({ descriptor }) => isWave64(descriptor)));
+  return wave64 && chip.waveSizes.includes(64) ? 64 : chip.waveSizes[0];
 }
 
-function decodeRun(
-  program: Program,
-  run: Run,
-  listing: ReadonlyMap<number, ListedInstruction>,
-  decoded: Map<Item, CodeInstruction[]>,
-): void {
+function decodeRun(program: Program, run: Run, decoded: Map<Item, CodeInstruction[]>): void {
+  const { chip } = program;
+  const decoder = chip && decoderFor(chip, waveSizeOf(program, chip, run));
+  if (chip === undefined) run.fault ??= 'no chip is named (give --mcpu)';
+  else if (decoder === undefined) run.fault ??= `gpuc has no decoder for ${chip.name}`;
+  const words = run.fault === undefined ? wordsOf(bytesOf(run)) : undefined;
   let at = 0;
   let start = 0;
   for (const statement of run.statements) {
@@ -176,15 +146,13 @@ function decodeRun(
     const end = start + (statement.size ?? 1);
     // One finding is enough for a run that can't be decoded at all.
     while (at < end) {
-      const listed = run.fault === undefined ? listing.get(run.offset + at) : undefined;
-      const whole = listed !== undefined && listed.size > 0 && at + listed.size <= run.size;
-      const size = run.fault !== undefined ? run.size : whole ? listed.size : 4;
-      const good = whole && !isUndecoded(listed.text);
-      const text = good ? listed.text : statement.text;
+      const found = words && decoder?.decode(words, at / 4, words.length);
+      const size = run.fault !== undefined ? run.size : (found?.size ?? 4);
+      const text = found === undefined ? statement.text : instructionText(found);
       const { origin, frame, time } = statement;
       const instruction = CodeInstruction.from(program, opcodeOf(text), text, origin, frame, time);
-      const fault = run.fault ?? `they are no instruction of ${program.chip?.name}`;
-      if (!good) instruction.problem = `can't decode these words: ${fault}`;
+      const fault = run.fault ?? `they are no instruction of ${chip?.name}`;
+      if (found === undefined) instruction.problem = `can't decode these words: ${fault}`;
       if (statement.size !== undefined) {
         instruction.encoded = { size, bytesBefore: at - start, bytesAfter: end - at - size };
       }

@@ -33,6 +33,19 @@ const CORRECTIONS: readonly Correction[] = [
       implicitReads: implicitReads.filter((name) => name !== 'm0'),
     }),
   },
+  // LLVM types their sources as inline constants, yet its assembler and the hardware take a literal.
+  {
+    applies: ({ mnemonic, encoding }, generation) =>
+      generation >= 10 && encoding === 'vop3p' && mnemonic.startsWith('v_fma_mix'),
+    correct: ({ mnemonic, operands }) => {
+      const literalType = mnemonic.endsWith('bf16') ? 'bf16' : 'f16';
+      const widened = (operand: Operand): Operand =>
+        operand.constants === 'inline'
+          ? { ...operand, constants: 'literal', literalType }
+          : operand;
+      return { operands: operands.map(widened) };
+    },
+  },
 ];
 
 export function corrected(form: Form, generation: number): Form {

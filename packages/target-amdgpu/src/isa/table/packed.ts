@@ -17,7 +17,10 @@ export type Operand = Partial<Omit<Unpacked.Operand, 'spelling' | 'registers'>> 
 export type Modifier = Omit<Unpacked.Modifier, 'spelling'> & { readonly spelling: number };
 
 /** All that forms of different mnemonics may share. */
-export type Shape = Omit<Unpacked.Form, 'mnemonic' | 'opcode' | 'match' | 'operands' | 'modifiers'> & {
+export type Shape = Omit<
+  Unpacked.Form,
+  'mnemonic' | 'opcode' | 'match' | 'operands' | 'modifiers'
+> & {
   readonly operands: readonly number[];
   readonly modifiers: readonly number[];
 };
