@@ -23,6 +23,8 @@ describe('a hazard is found and repaired', () => {
       'past a unique section',
       [LOAD, '.section .text,"ax",@progbits,unique,1', WAIT, 's_endpgm', '.text', USE],
     ],
+    ['ahead of a fill up to an address', [LOAD, USE, '.fill (64 - (. - k)) / 4, 4, 0xbf800000']],
+    ['ahead of a table of distances', [LOAD, USE, 'end: s_endpgm', '.long end - k', '.section .b']],
     ['at a label by assignment', [LOAD, 's_branch there', WAIT, 'there = .', USE]],
     [
       'where an alias of an undefined symbol is tested',

@@ -85,15 +85,22 @@ export class Contents {
   private read(data: Data, here: () => Offset): Item {
     const { text, time, origin } = data;
     const lookup: Lookup = (name) => this.program.symbols.valueAt(name, time);
+    let isElastic = false;
     const value = (cursor: Cursor): Value => {
       const start = cursor.at;
       const plain = evaluate(cursor, lookup);
       if (plain !== undefined) return plain;
       cursor.at = start;
+      isElastic = true;
       return this.offsets.evaluate(cursor, time, here, this.measure);
     };
-    const address = (): number | undefined => (here().isAddress ? here().bytes : undefined);
+    const address = (): number | undefined => {
+      isElastic = true;
+      const { isAddress, bytes } = here();
+      return isAddress ? bytes : undefined;
+    };
     const scope: DataScope = {
+      number: (cursor) => evaluate(cursor, lookup),
       value,
       address,
       distanceTo(cursor: Cursor): Value {
@@ -107,13 +114,13 @@ export class Contents {
     const end = skipName(text, 0);
     const found = readData(text.slice(0, end), new Cursor(text, end), scope);
     if ('alignment' in found) {
-      if (found.size !== undefined) return { kind: 'padding', ...found, time, index: -1 };
+      if (found.size !== undefined) return { kind: 'padding', ...found, isElastic, time, index: -1 };
       this.program.hasData = true;
       return data;
     }
-    if (found.size === 0) return { kind: 'padding', size: 0, alignment: 1, time, index: -1 };
+    if (found.size === 0) return { kind: 'padding', size: 0, alignment: 1, isElastic, time, index: -1 };
     this.program.hasData ||= !isCodeEnd(found);
-    return { ...data, ...found };
+    return { ...data, ...found, isElastic };
   }
 }
 

@@ -8,7 +8,9 @@ export type Spacing = Pick<Padding, 'size' | 'alignment'>;
 
 /** What a directive may ask about the place where it stands. */
 export interface DataScope {
-  /** Reads an expression. */
+  /** Reads an expression without measuring: a table of distances is not taken for code. */
+  number(cursor: Cursor): Value;
+  /** Reads an expression, which may be a distance between labels. */
   value(cursor: Cursor): Value;
   /** Reads an expression for a place in the section, and gives the bytes from here to it. */
   distanceTo(cursor: Cursor): Value;
@@ -62,7 +64,7 @@ function isPattern(pattern: Bytes['pattern'], word: readonly number[]): boolean 
 function readBytes(directive: string, cursor: Cursor, scope: DataScope): Bytes {
   const width = WIDTHS.get(directive);
   const readValue = (size: number): Value =>
-    FLOATS.test(directive) ? readFloat(cursor, size) : scope.value(cursor);
+    FLOATS.test(directive) ? readFloat(cursor, size) : scope.number(cursor);
   if (width !== undefined) {
     const values = readList(cursor, () => (width > 8 ? readWide(cursor, scope) : readValue(width)));
     return { size: values.length * width, pattern: bytesOf(values, width) };
@@ -166,7 +168,7 @@ function readFloat(cursor: Cursor, width: number): Value {
 /** Expressions have only 64 bits. */
 function readWide(cursor: Cursor, scope: DataScope): Value {
   const written = /^(?:0x[\da-f]{1,32}|0b[01]{1,128}|[1-9]\d{0,38})\b/i.exec(cursor.rest())?.[0];
-  if (written === undefined) return scope.value(cursor);
+  if (written === undefined) return scope.number(cursor);
   cursor.at += written.length;
   return BigInt(written);
 }

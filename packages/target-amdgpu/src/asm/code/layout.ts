@@ -118,7 +118,7 @@ export class Layout {
         address += paddingAt(address, item);
         if (item.alignment > 4 && doubts > doubtsBeforeSection) doubts++;
       } else if (item.kind !== 'label') {
-        advance(item.size);
+        advance(changes !== undefined && item.isElastic ? undefined : item.size);
       }
     }
   }

@@ -1,6 +1,8 @@
+import { isGpucError } from '@gpuc/ir';
 import { faultyBranchOffset } from '../../isa/syntax-facts.js';
 import type { Cursor } from '../syntax/cursor.js';
 import { evaluate, type Value } from '../syntax/expression.js';
+import type { CodeInstruction } from './instruction.js';
 import { isBranchToLabel, paddingAt } from './layout.js';
 import type { Item, Label, Program, Section } from './program.js';
 import { sizeOf } from './sizes.js';
@@ -88,12 +90,20 @@ export class Offsets {
 
   private sizeOf(item: Item, { bytes, isAddress }: Offset): number | undefined {
     if (item.kind === 'label' || item.kind === 'end') return 0;
-    if (item.kind === 'instruction') {
-      const [copy, { chip }] = [item.provisionalCopy(), this.program];
-      const mayBePadded = chip !== undefined && faultyBranchOffset(chip) !== undefined;
-      return mayBePadded && isBranchToLabel(copy) ? undefined : sizeOf(copy, chip);
-    }
+    if (item.kind === 'instruction') return this.sizeOfInstruction(item.provisionalCopy());
     if (item.kind === 'data' || item.alignment === 1) return item.size;
     return isAddress ? paddingAt(bytes, item) : undefined;
+  }
+
+  private sizeOfInstruction(instruction: CodeInstruction): number | undefined {
+    const { chip } = this.program;
+    try {
+      const mayBePadded = chip !== undefined && faultyBranchOffset(chip) !== undefined;
+      return mayBePadded && isBranchToLabel(instruction) ? undefined : sizeOf(instruction, chip);
+    } catch (error) {
+      // It may name a symbol that is set later. A real fault is reported once all is read.
+      if (!isGpucError(error)) throw error;
+      return undefined;
+    }
   }
 }

@@ -32,6 +32,8 @@ export interface Padding extends ItemBase {
   readonly size: number | undefined;
   /** If above 1, the size is what this alignment needs, and `size` is its limit. */
   readonly alignment: number;
+  /** Its size was worked out from addresses, so edits may change it. */
+  readonly isElastic?: boolean;
 }
 
 export interface Data extends ItemBase, Place {
@@ -40,6 +42,8 @@ export interface Data extends ItemBase, Place {
   readonly size: number | undefined;
   /** Repeated up to the size; undefined if only the linker knows. */
   readonly pattern: readonly number[] | Uint8Array | undefined;
+  /** As for padding. */
+  readonly isElastic?: boolean;
 }
 
 export interface SectionEnd extends ItemBase {

@@ -20,6 +20,11 @@ export type DistanceOperands = ReadonlyMap<CodeInstruction, ReadonlySet<number>>
 /** With these, a new instruction can change the registers that an untouched line names. */
 const REGISTER_COUNT = /\.amdgcn\.next_free_|\.kernel\.[vsa]gpr_count/;
 
+/** A fill up to some address, which is meant to take up what edits add. */
+function isElastic(item: Item): boolean {
+  return (item.kind === 'padding' || item.kind === 'data') && item.isElastic === true;
+}
+
 /** The edited program and a reading of its text, item beside item. Throws if they differ. */
 export class PairedStreams {
   readonly wanted: Item[] = [];
@@ -101,6 +106,7 @@ export class PairedStreams {
   }
 
   private isSame(wanted: Item, found: Item): boolean {
+    if (isElastic(wanted)) return isElastic(found);
     switch (wanted.kind) {
       case 'instruction':
         return found.kind === 'instruction' && this.isSameInstruction(wanted, found);
