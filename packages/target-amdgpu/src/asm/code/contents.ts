@@ -114,11 +114,13 @@ export class Contents {
     const end = skipName(text, 0);
     const found = readData(text.slice(0, end), new Cursor(text, end), scope);
     if ('alignment' in found) {
-      if (found.size !== undefined) return { kind: 'padding', ...found, isElastic, time, index: -1 };
+      if (found.size !== undefined)
+        return { kind: 'padding', ...found, isElastic, time, index: -1 };
       this.program.hasData = true;
       return data;
     }
-    if (found.size === 0) return { kind: 'padding', size: 0, alignment: 1, isElastic, time, index: -1 };
+    if (found.size === 0)
+      return { kind: 'padding', size: 0, alignment: 1, isElastic, time, index: -1 };
     this.program.hasData ||= !isCodeEnd(found);
     return { ...data, ...found, isElastic };
   }
