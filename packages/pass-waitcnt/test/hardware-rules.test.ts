@@ -149,6 +149,7 @@ describe('a write to MODE', () => {
     's_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 1',
     's_setreg_imm32_b32 hwreg(HW_REG_MODE), 1 << 28',
     's_setreg_imm32_b32 hwreg(1, 26, 4), 4',
+    's_setreg_imm32_b32 hwreg(HW_REG_MODE, max(2, 28), (1)), 1',
     's_setreg_imm32_b32 0x701, 1',
     'BIT = 28\ns_setreg_b32 hwreg(HW_REG_MODE, BIT, 1), s4',
     's_getreg_b32 s4, hwreg(HW_REG_MODE)\ns_or_b32 s4, s4, 1 << 28\ns_setreg_b32 hwreg(HW_REG_MODE), s4',

@@ -357,14 +357,19 @@ export class OperandParser extends Cursor {
     const argument = this.text.slice(start, this.at - 1).trim();
     if (!this.take('&') && this.opcode === 's_delay_alu') this.take('|');
     if (name !== 'hwreg') return { name, value, argument };
-    const values = argument.split(',').map((part) => this.valueOfArgument(part.trim()));
-    return { name, value, argument, values };
+    return { name, value, argument, values: this.valuesOf(argument) };
   }
 
-  private valueOfArgument(text: string): number | undefined {
-    if (text.startsWith('HW_REG_')) return undefined;
-    const value = evaluate(new Cursor(text), this.lookup);
-    return value === undefined ? undefined : Number(value);
+  /** A name such as `HW_REG_MODE` is no symbol, and has no value here. */
+  private valuesOf(list: string): (number | undefined)[] {
+    const cursor = new Cursor(list);
+    const lookup: Lookup = (name) => (name.startsWith('HW_REG_') ? undefined : this.lookup(name));
+    const values: (number | undefined)[] = [];
+    do {
+      const value = evaluate(cursor, lookup);
+      values.push(value === undefined ? undefined : Number(value));
+    } while (cursor.take(','));
+    return values;
   }
 
   private skipGroup(open: string, close: string): void {
