@@ -7,17 +7,12 @@ const LOAD = 'global_load_dword v1, v[2:3], off';
 const USE = 'v_mov_b32 v4, v1';
 const WAIT = 's_waitcnt vmcnt(0)';
 
-/** The marked lines are flagged, and no others. */
-async function expectFlagged(lines, rule = 'missing-wait') {
+/** The marked lines are flagged and no others, and a repair leaves nothing to flag. */
+async function expectMarked(lines, rule = 'missing-wait') {
   const text = lines.join('\n') + '\n';
   const marked = lines.flatMap((line, at) => (line.endsWith('HAZARD') ? at + 1 : []));
   expect(await check(text, options)).toEqual(marked.map((line) => `${line} error ${rule}`));
-}
-
-/** And a repair leaves nothing to flag. */
-async function expectMarked(lines, rule?) {
-  await expectFlagged(lines, rule);
-  const { output, status } = await run('waitcnt', lines.join('\n') + '\n', options);
+  const { output, status } = await run('waitcnt', text, options);
   expect(status).toBe(0);
   expect(await check(output, options)).toEqual([]);
 }
@@ -100,13 +95,13 @@ describe('a relocated jump', () => {
 
   it('lands ahead of its label', async () => {
     const tail = [`${USE} ; HAZARD`, 'tail:', WAIT, 's_endpgm'];
-    await expectFlagged(['k:', LOAD, ...addressOf('tail', -4), JUMP, ...tail]);
+    await expectMarked(['k:', LOAD, ...addressOf('tail', -4), JUMP, ...tail]);
   });
 
   it('counts the code between s_getpc_b64 and the addition', async () => {
     const [getPc, ...sum] = addressOf('tail');
     const tail = [`${USE} ; HAZARD`, 'tail:', WAIT, 's_endpgm'];
-    await expectFlagged(['k:', LOAD, getPc, 's_nop 0', ...sum, JUMP, ...tail]);
+    await expectMarked(['k:', LOAD, getPc, 's_nop 0', ...sum, JUMP, ...tail]);
   });
 
   it('is no call when it skips the wait that a function opens with', async () => {
@@ -137,6 +132,19 @@ describe('a relocated jump', () => {
     ['an offset into another file', [...addressOf('outside', 4), JUMP]],
   ])('is not followed through %s', async (_, lines) => {
     expect(await statusOf(['k:', LOAD, ...lines])).toBe(3);
+  });
+});
+
+describe('a number beside a label', () => {
+  it.each([
+    ['a relocation', 's_add_u32 s4, s4, tail@rel32@lo+8', 'tail@rel32@lo+12'],
+    ['a difference', 's_add_u32 s4, s4, tail-here+4', 'tail-here+8'],
+  ])('grows with a wait that is put between the label and the target, in %s', async (_, sum, grown) => {
+    const jump = ['s_getpc_b64 s[4:5]', 'here:', sum, 's_addc_u32 s5, s5, 0', JUMP];
+    const text = ['k:', 's_cbranch_vccz slow', ...jump, 'slow:', LOAD, 'tail:', USE, 's_endpgm'];
+    const { output, status } = await run('waitcnt', text.join('\n'), options);
+    expect(status).toBe(0);
+    expect(output).toContain(grown);
   });
 });
 

@@ -44,12 +44,15 @@ class Writer {
   readonly outcome: Outcome = { changes: [], failures: [] };
   private readonly facts: FunctionCounters;
   private demand: Demand | undefined;
+  /** Spare waits whose step is yet to be written. They may still go, so no need can rest on them. */
+  private readonly unsettled: Set<Instruction>;
 
   constructor(
     private readonly program: Program,
     private readonly sites: Sites,
   ) {
     this.facts = program.facts;
+    this.unsettled = new Set([...program.withSpareWaits].flatMap(({ spare }) => spare));
   }
 
   write(step: Step, counts: WaitCounts | undefined, demand: Demand | undefined): void {
@@ -57,6 +60,7 @@ class Writer {
     const owed = counts === undefined ? noWait(this.facts.counters) : [...counts];
     if (counts !== undefined)
       for (const wait of this.writtenWaitsAt(step)) this.tighten(step, wait, owed);
+    for (const wait of step.spare) this.unsettled.delete(wait);
     const code = waitsForAnything(owed) ? this.facts.waitCode(owed) : [];
     const unused = step.spare.filter((wait) => !this.reuse(wait, code, owed));
     const fixups = demand?.fixups.length
@@ -74,13 +78,13 @@ class Writer {
   }
 
   /** The step's own wait and those directly ahead of it, as the function now stands. */
-  private writtenWaitsAt({ instruction, block, spare }: Step): Instruction[] {
+  private writtenWaitsAt({ instruction, block }: Step): Instruction[] {
     const waits = instruction && this.facts.effects(instruction).wait ? [instruction] : [];
     let at = instruction ? instruction.previous : this.program.func.blocks[block].last;
     for (; at !== undefined; at = at.previous) {
       const { role, wait } = this.facts.effects(at);
       if (role === 'terminator' || (role === 'code' && !this.isHint(at))) break;
-      if (role === 'wait' && wait !== undefined && !spare.includes(at)) waits.push(at);
+      if (role === 'wait' && wait !== undefined && !this.unsettled.has(at)) waits.push(at);
     }
     return waits;
   }

@@ -109,7 +109,7 @@ function judge(
   options: BytesOptions,
   { faults, counts }: BytesReport,
 ): void {
-  const { seed, isOpaque } = program;
+  const { seed } = program;
   const chip = chipOrFamily(program.chip);
   const outcomes = assembled.map((each): Simulation | string =>
     'error' in each ? each.error : simulate(each.image, each.entry, chip),
@@ -123,7 +123,7 @@ function judge(
   const note = (passes: string, fault: Fault | undefined): void => {
     if (fault !== undefined) faults.push({ ...fault, seed, passes });
   };
-  note(options.check, judgeCheck(checked, source.image, original, isOpaque));
+  note(options.check, judgeCheck(checked, source.image, original));
   repaired.forEach((result, at) => {
     const edited = outcomes[texts.indexOf(result.output as string)] as
       Simulation | string | undefined;

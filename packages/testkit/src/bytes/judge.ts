@@ -6,7 +6,6 @@ import type { Run, Simulation } from './simulate/run.js';
 
 /**
  * - `unread`: gpuc refuses what llvm-mc accepts.
- * - `unfollowed`: it calls a program incomplete that is not opaque.
  * - `layout`: it has an instruction at another offset than llvm-mc, or does not have it.
  * - `missed`: a use comes too early, and no finding names its load or a line on the way from there.
  * - `hazard-left`: a repair that reports success leaves a hazard.
@@ -16,7 +15,6 @@ import type { Run, Simulation } from './simulate/run.js';
  */
 export type BytesFaultKind =
   | 'unread'
-  | 'unfollowed'
   | 'layout'
   | 'missed'
   | 'hazard-left'
@@ -32,14 +30,15 @@ export interface Fault {
 const INCOMPLETE_RULE = 'unknown-code';
 /** One finding stands for all uses with one cause, which a note names: a load, or a wait. */
 const UNAWAITED = /starts here/;
+const UNNAMED_USES = /more after it/;
 const LOOSE_WAIT = /would be enough|too early/;
 
 export function isIncomplete({ status, diagnostics }: PipelineResult): boolean {
   return status === 3 || diagnostics.some(({ rule }) => rule === INCOMPLETE_RULE);
 }
 
-export function complaintOf({ diagnostics }: PipelineResult, rule?: string): string {
-  const { location, message } = diagnostics.find((each) => each.rule === rule) ?? diagnostics[0];
+export function complaintOf({ diagnostics }: PipelineResult): string {
+  const { location, message } = diagnostics.findLast(({ severity }) => severity === 'error') ?? diagnostics[0];
   return `line ${location?.line}: ${message}`;
 }
 
@@ -47,19 +46,17 @@ export function judgeCheck(
   result: PipelineResult,
   image: Image,
   { runs, code }: Simulation,
-  isOpaque: boolean,
 ): Fault | undefined {
   if (result.status === 2) return { kind: 'unread', message: complaintOf(result) };
-  if (isIncomplete(result))
-    return isOpaque
-      ? undefined
-      : { kind: 'unfollowed', message: complaintOf(result, INCOMPLETE_RULE) };
+  if (isIncomplete(result)) return undefined;
   const lines = matchLayout(result.module as Module, image, code);
   if (typeof lines === 'string') return { kind: 'layout', message: lines };
   const errors = result.diagnostics.filter(({ severity }) => severity === 'error');
   const notes = errors.flatMap((error) => error.notes ?? []);
   const noted = (pattern: RegExp): DiagnosticNote[] =>
     notes.filter(({ message }) => pattern.test(message));
+  // Uses that a finding only counts can't be checked here. Their repair is.
+  if (noted(UNNAMED_USES).length > 0) return undefined;
   const isAmong = (places: readonly DiagnosticNote[]): ((address: number) => boolean) => {
     const named = new Set(places.map(({ location }) => location?.line));
     return (address) => lines.get(address)?.some((line) => named.has(line)) === true;

@@ -140,6 +140,10 @@ export class Distances {
   }
 
   private stretchOf(span: Span, layout: () => Layout): number {
+    if (span.beyond !== undefined) {
+      const first = { ...span, beyond: undefined };
+      return this.stretchOf(first, layout) + this.stretchOf({ ...first, ...span.beyond }, layout);
+    }
     const { from, to, instruction } = span;
     if (to !== 'self') {
       const old = this.module.program.layout;
@@ -191,9 +195,10 @@ export function unkeepable(instruction: CodeInstruction, why: string): GpucError
 
 /** The indices, from the first up to the second, ahead of which new code lengthens the span. */
 function stretchedBy(span: Span): [number, number] {
-  const { from, to, instruction } = span;
+  const { from, to, instruction, beyond } = span;
   const end = to === 'self' ? instruction.index + 1 : to.index + (isAccessSpan(span) ? 1 : 0);
-  return [Math.min(from.index, end), Math.max(from.index, end)];
+  const ends = [from.index, end, ...(beyond ? [beyond.from.index, beyond.to.index] : [])];
+  return [Math.min(...ends), Math.max(...ends)];
 }
 
 /** Which word of its `.long` holds the distance. */

@@ -5,9 +5,8 @@ import { extendConstant } from '../../isa/scalar-operations.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Point } from '../code/layout.js';
 import type { Label, Program } from '../code/program.js';
-import { Cursor } from '../syntax/cursor.js';
-import { evaluate } from '../syntax/expression.js';
 import type { AsmOperand } from '../types.js';
+import { labelTermsOf, valueOfExpression, type LabelTerms } from './expressions.js';
 import { bytesBetween, LITERAL_OFFSET, relocationOf, type Relocation } from './relocations.js';
 
 /** An operand that spells a distance in the code as a number, which edits must keep right. */
@@ -22,6 +21,8 @@ export interface Span extends Holder {
   readonly from: Point;
   /** `self`: the distance runs to the holder itself, as the `+4` of `f@rel32@lo+4` does. */
   readonly to: Point | 'self';
+  /** A second distance in the same operand: from the label that it names to where it leads. */
+  readonly beyond?: { readonly from: Point; readonly to: Point };
 }
 
 /** What a scalar register may hold. Of a 64-bit address, only the low half is followed. */
@@ -43,6 +44,7 @@ interface Constant {
    */
   readonly basis: 'number' | 'difference' | 'relative' | 'selected';
   readonly holder: Holder | undefined;
+  readonly labels?: LabelTerms;
 }
 
 /** By register number. A register that is missing may hold anything. */
@@ -55,7 +57,6 @@ const VCC_PARTS: ReadonlyMap<string, number> = new Map([
   ['vcc_lo', VCC_LO],
   ['vcc_hi', VCC_LO + 1],
 ]);
-const PROBE = 4096;
 /** A base address may point into an instruction, so long as no jump goes there. */
 const BYTE = 1 / 32;
 
@@ -202,14 +203,19 @@ export class AddressTracker {
     relocation: Relocation,
     known: Registers,
   ): Tracked | undefined {
-    const { operand, name, isTableEntry } = relocation;
-    const base = known.get(scalarRegister(at.operands[3 - operand]));
+    const base = known.get(scalarRegister(at.operands[3 - relocation.operand]));
     const origins = base?.kind === 'addresses' ? [...base.indices] : undefined;
+    const isFollowed = origins?.length === 1 && !relocation.isHighHalf;
+    const result = isFollowed ? this.targetOf(at, relocation, origins[0]) : undefined;
     this.noteAddend(at, relocation, origins ?? this.lastGetPc(at));
-    if (origins?.length !== 1 || relocation.isHighHalf) return undefined;
-    const { index, extra } = pointOf(origins[0]);
+    return result;
+  }
+
+  private targetOf(at: CodeInstruction, relocation: Relocation, origin: number): Tracked | undefined {
+    const { operand, name, isTableEntry } = relocation;
+    const { index, extra } = pointOf(origin);
     const way = bytesBetween(this.program, index, at.index);
-    const addend = this.evaluate(at, relocation.addend, 0);
+    const addend = valueOfExpression(this.program, at, relocation.addend);
     if (way === undefined || addend === undefined) return undefined;
     const offset = addend + extra - way - LITERAL_OFFSET;
     const label = this.program.labelAt(name, at.time);
@@ -221,8 +227,11 @@ export class AddressTracker {
     }
     if (offset === 0) return label.index < 0 ? undefined : this.addressOfLabel(label);
     if (isTableEntry || label.index < 0) return undefined;
-    const to = this.advance(label.index, offset, { instruction: at, operand, unit: 1 });
-    return typeof to === 'number' ? addressesOf([to]) : undefined;
+    const to = this.advance(label.index, offset, { instruction: at, operand, unit: 0 });
+    if (typeof to !== 'number') return undefined;
+    const beyond = { from: pointOf(label.index), to: pointOf(to) };
+    this.note({ instruction: at, operand, unit: 1, from: { index, extra }, to: 'self', beyond });
+    return addressesOf([to]);
   }
 
   /** A numbered label has no name of its own to be looked up by. */
@@ -257,7 +266,7 @@ export class AddressTracker {
       this.unfollowed.add(at);
       return undefined;
     }
-    const { value, basis, holder: written } = sign > 0 ? amount : negate(amount);
+    const { value, basis, labels, holder: written } = sign > 0 ? amount : negate(amount);
     const holder = basis === 'selected' ? { instruction: at, operand: 2, unit: 0 } : written;
     if (basis === 'selected') this.unfollowed.add(at);
     const indices: number[] = [];
@@ -271,11 +280,21 @@ export class AddressTracker {
       const start = pointOf(from);
       const to = layout.pointAt(layout.starts[start.index] + start.extra + value);
       if (to.extra === 0 || this.program.items[to.index].kind === 'padding') indices.push(to.index);
-      if (basis === 'relative' && holder !== undefined) {
-        this.note({ ...holder, from: start, to: 'self' });
-      }
+      if (holder !== undefined && labels !== undefined) this.noteNumber(holder, labels, start, to);
+      else this.unfollowed.add(at);
     }
     return indices.length === base.indices.size ? addressesOf(indices) : undefined;
+  }
+
+  /** The assembler keeps the labels of a distance right, but not what a number beside them makes up for. */
+  private noteNumber(holder: Holder, { plus, minus }: LabelTerms, from: Point, to: Point): void {
+    const { starts } = this.program.layout;
+    const isAt = (index: number, point: Point): boolean => starts[index] === starts[point.index] + point.extra;
+    const countsFromSelf = minus === undefined || minus === holder.instruction.index;
+    const beyond = plus === undefined || isAt(plus, to) ? undefined : { from: pointOf(plus), to };
+    if (countsFromSelf) this.note({ ...holder, from, to: 'self', beyond });
+    else if (beyond !== undefined || !isAt(minus, from))
+      this.note({ ...holder, from, to: pointOf(minus), beyond });
   }
 
   private valueOf(at: CodeInstruction, operand: number, known: Registers): Tracked | undefined {
@@ -286,25 +305,14 @@ export class AddressTracker {
     }
     if (source?.kind !== 'symbol') return known.get(scalarRegister(source));
     if (source.text.includes('@')) return undefined;
-    // Shifting every label by the same amount changes an address, but not a difference of labels.
-    const [value, moved] = [0, PROBE].map((shift) => this.evaluate(at, source.text, shift));
-    if (value === undefined || moved === undefined) return undefined;
-    if (moved === value) return { kind: 'constant', value, basis: 'difference', holder: undefined };
-    if (moved !== value + PROBE) return undefined;
+    const value = valueOfExpression(this.program, at, source.text);
+    const labels = value === undefined ? undefined : labelTermsOf(this.program, at, source.text);
+    if (value === undefined || labels === undefined) return undefined;
+    if (labels.plus === undefined) return { kind: 'constant', value, basis: 'number', holder };
+    if (labels.minus !== undefined)
+      return { kind: 'constant', value, basis: 'difference', holder, labels };
     const literal = this.program.layout.starts[at.index] + LITERAL_OFFSET;
-    return { kind: 'constant', value: value - literal, basis: 'relative', holder };
-  }
-
-  private evaluate(at: CodeInstruction, text: string, shift: number): number | undefined {
-    const { program } = this;
-    const addressOf = (name: string): bigint | undefined => {
-      const index = name === '.' ? at.index : (program.labelAt(name, at.time)?.index ?? -1);
-      return index < 0 ? undefined : BigInt(this.program.layout.starts[index] + shift);
-    };
-    const lookup = (name: string): bigint | undefined =>
-      program.symbols.valueAt(name, at.time, addressOf);
-    const value = evaluate(new Cursor(text), lookup);
-    return value === undefined ? undefined : Number(BigInt.asIntN(32, value));
+    return { kind: 'constant', value: value - literal, basis: 'relative', holder, labels };
   }
 
   /** Whether `s_cmp_ge_i32 x, 0` and a branch directly precede it, so that `x` is negative here. */
@@ -339,12 +347,13 @@ function selection(value: number): Constant {
   return { kind: 'constant', value, basis: 'selected', holder: undefined };
 }
 
-function negate({ value, basis, holder }: Constant): Constant {
+function negate({ value, basis, holder, labels }: Constant): Constant {
   return {
     kind: 'constant',
     value: -value,
     basis,
     holder: holder && { ...holder, unit: -holder.unit },
+    labels: basis === 'difference' ? { plus: labels?.minus, minus: labels?.plus } : labels,
   };
 }
 
@@ -357,7 +366,7 @@ function sumOf(a: Constant, b: Constant): Constant | undefined {
   // An addend can make up only for the distance to the literal in its own instruction.
   const apart = basis === 'relative' && a.holder?.instruction !== b.holder?.instruction;
   const { holder } = apart ? other : first ? a : b;
-  return { kind: 'constant', value: (a.value + b.value) | 0, basis, holder };
+  return { kind: 'constant', value: (a.value + b.value) | 0, basis, holder, labels: a.labels ?? b.labels };
 }
 
 /** What holds on both paths; `current` itself if that is no change. */

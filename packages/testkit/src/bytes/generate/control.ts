@@ -146,17 +146,13 @@ const countedJump: Construct = (writer, scope) => {
     [`s_mov_b32 s13, ${12 + size}`, GET_PC, 's_add_u32 s4, s4, s13', carry, JUMP],
     ...(chip.translates ? [[`s_add_pc_i64 ${size}`]] : []),
   ];
-  const form = random.pick(forms);
-  // In code that nothing leads to, a register's value is not followed.
-  writer.isOpaque ||= form.includes('s_add_u32 s4, s4, s13');
-  return [...form, ...lines];
+  return [...random.pick(forms), ...lines];
 };
 
 /** Goes by an input, through addresses that stand in another section. */
 const tableJump: Construct = (writer, scope) => {
   const [table, end] = [writer.name('table'), writer.label()];
   const cases = [writer.label(), writer.label(), writer.label()];
-  writer.isOpaque = true;
   return [
     ...[
       '.pushsection .rodata',

@@ -21,8 +21,6 @@ export interface GeneratedAssembly {
   readonly text: string;
   /** The symbol at which a run starts. */
   readonly entry: string;
-  /** It has code that a reader may fairly fail to follow, such as a jump through a table. */
-  readonly isOpaque: boolean;
 }
 
 const ENTRY = `${NAME_MARK}kernel`;
@@ -57,7 +55,7 @@ export function generateAssembly(options: AssemblyOptions): GeneratedAssembly {
     ...writer.epilogue,
   ];
   const text = lines.map((line) => (/^\.|:$/.test(line) ? `${line}\n` : `    ${line}\n`)).join('');
-  return { seed, chip, text, entry: ENTRY, isOpaque: writer.isOpaque };
+  return { seed, chip, text, entry: ENTRY };
 }
 
 /** A program that uses a few kinds of construct often tests them harder than one with all of them. */

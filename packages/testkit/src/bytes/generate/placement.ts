@@ -75,8 +75,6 @@ const hex = (word: number): string => `0x${word.toString(16)}`;
 /** Instructions that are spelled as data. */
 const words: Construct = (writer) => {
   const { random } = writer;
-  // No disassembler reads these chips' code.
-  writer.isOpaque ||= writer.chip.generation < 8;
   const word = (): number =>
     random.chance(0.3) ? waitWord(writer) : moveWord(random.integer(10, 40), dataRegister(writer));
   const bytes = (of: number): number[] => [0, 8, 16, 24].map((shift) => (of >>> shift) & 255);
@@ -94,7 +92,6 @@ const words: Construct = (writer) => {
 };
 
 const codeFill: Construct = (writer) => {
-  writer.isOpaque = true;
   const word = hex(moveWord(FILL_REGISTER, dataRegister(writer)));
   return [writer.random.pick([`.p2alignl 4, ${word}`, `.balignl 32, ${word}`])];
 };

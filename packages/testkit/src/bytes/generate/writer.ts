@@ -41,8 +41,6 @@ export class Writer {
   readonly macroUses: (() => string)[] = [];
   /** The kernel's section. */
   section = '.text';
-  /** It has code that no reader can be expected to follow. */
-  isOpaque = false;
   private names = 0;
 
   constructor(
