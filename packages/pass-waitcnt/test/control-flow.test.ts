@@ -148,6 +148,15 @@ describe('a number beside a label', () => {
   });
 });
 
+it('is relaxed without a need resting on a wait that moves away', async () => {
+  const repeated = ['.set i, 0', '.rept 2', 's_waitcnt vmcnt(2-i)', 'v_mov_b32 v15, v[1+i]', 'i = i + 1', '.endr'];
+  const rest = ['global_load_dword v4, v[2:3], off', 's_waitcnt vmcnt(0)', 'v_mov_b32 v11, v5', 's_endpgm'];
+  const text = ['k:', LOAD, WAIT, ...repeated, ...rest].join('\n');
+  const { output, status } = await run('waitcnt<relax>', text, options);
+  expect(status).toBe(0);
+  expect(await check(output, options)).toEqual([]);
+});
+
 describe('the end of a function', () => {
   const declared = ['.type first,@function', '.type second,@function', 'first:', LOAD];
   const second = (mark) => ['.size first, .-first', 'second:', USE + mark, 's_endpgm'];

@@ -4,6 +4,7 @@ import type { GeneratedAssembly } from './generate/index.js';
 import {
   complaintOf,
   isIncomplete,
+  isRefusal,
   judgeCheck,
   judgeEdit,
   type BytesFaultKind,
@@ -44,6 +45,8 @@ export interface BytesReport {
     edited: number;
     /** were left with a hazard by a repair that said so. */
     unrepaired: number;
+    /** made a repair stop with an error, because its edits would have changed the program. */
+    refused: number;
   };
 }
 
@@ -70,6 +73,7 @@ export async function compareWithBytes(
     unconfirmed: 0,
     edited: 0,
     unrepaired: 0,
+    refused: 0,
   };
   const report: BytesReport = { faults: [], counts };
   for (const chip of new Set(programs.map((program) => program.chip))) {
@@ -128,6 +132,7 @@ function judge(
     const edited = outcomes[texts.indexOf(result.output as string)] as
       Simulation | string | undefined;
     const passes = options.repairs[at];
+    if (isRefusal(result)) return;
     if (edited === undefined) note(passes, { kind: 'edit-failed', message: complaintOf(result) });
     else if (typeof edited === 'string') note(passes, { kind: 'behaviour', message: edited });
     else note(passes, judgeEdit(result.status, original.runs, edited.runs));
@@ -138,6 +143,7 @@ function judge(
   counts.hazardous += Number(isHazardous);
   counts.incomplete += Number(isIncomplete(checked));
   counts.unconfirmed += Number(!isHazardous && checked.status === 1);
+  counts.refused += Number(repaired.some(isRefusal));
   counts.edited += Number(texts.length > 1);
   counts.unrepaired += Number(repaired.some(({ status }) => status === 1));
 }

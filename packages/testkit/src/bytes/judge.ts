@@ -11,7 +11,7 @@ import type { Run, Simulation } from './simulate/run.js';
  * - `hazard-left`: a repair that reports success leaves a hazard.
  * - `hazard-made`: an edited program has a hazard that its input did not have.
  * - `behaviour`: an edited program does something else, or does not assemble.
- * - `edit-failed`: a pass stops with an error on a program that could be read.
+ * - `edit-failed`: a pass fails on a program that could be read, other than by refusing an edit.
  */
 export type BytesFaultKind =
   | 'unread'
@@ -28,6 +28,7 @@ export interface Fault {
 }
 
 const INCOMPLETE_RULE = 'unknown-code';
+const REFUSAL_RULES = ['edit', 'unsafe-edit'];
 /** One finding stands for all uses with one cause, which a note names: a load, or a wait. */
 const UNAWAITED = /starts here/;
 const UNNAMED_USES = /more after it/;
@@ -35,6 +36,10 @@ const LOOSE_WAIT = /would be enough|too early/;
 
 export function isIncomplete({ status, diagnostics }: PipelineResult): boolean {
   return status === 3 || diagnostics.some(({ rule }) => rule === INCOMPLETE_RULE);
+}
+
+export function isRefusal({ status, diagnostics }: PipelineResult): boolean {
+  return status === 2 && diagnostics.some(({ rule }) => REFUSAL_RULES.includes(rule));
 }
 
 export function complaintOf({ diagnostics }: PipelineResult): string {

@@ -10,8 +10,7 @@ import { pointOf, scalarRegister } from '../flow/addresses.js';
 import type { Registers, Span, Tracked } from '../flow/addresses.js';
 import type { CodeBlock, CodeFunction } from '../function.js';
 import type { CodeModule } from '../module.js';
-import { Cursor } from '../syntax/cursor.js';
-import { evaluate } from '../syntax/expression.js';
+import { valueOfExpression } from '../flow/expressions.js';
 import type { AsmOperand } from '../types.js';
 
 /** A distance in the offset of a memory access. Its `operand` is -1 for the `offset:` modifier. */
@@ -221,13 +220,13 @@ export class PcUses {
         at.modifiers.some(({ name }) => name === 'offen' || name === 'idxen' || name === 'addr64');
     const constant =
       last?.kind === 'symbol'
-        ? valueWithLabels(this.program, at, last.text)
+        ? valueOfExpression(this.program, at, last.text)
         : last?.kind === 'immediate'
           ? last.value
           : 0;
     const modifier = at.modifier('offset');
     const modified = modifier
-      ? (modifier.value ?? valueWithLabels(this.program, at, modifier.argument))
+      ? (modifier.value ?? valueOfExpression(this.program, at, modifier.argument))
       : 0;
     return {
       operand: modifier === undefined && isScalar && last?.kind === 'immediate' ? base + 1 : -1,
@@ -268,21 +267,6 @@ export function isAccessSpan(span: Span): span is AccessSpan {
   return 'field' in span;
 }
 
-/** An expression's value, with each label at its address. */
-export function valueWithLabels(
-  program: Program,
-  { index, time }: CodeInstruction,
-  text: string,
-): number | undefined {
-  const addressOf = (name: string): bigint | undefined => {
-    const place = name === '.' ? index : (program.labelAt(name, time)?.index ?? -1);
-    return place < 0 ? undefined : BigInt(program.layout.starts[place]);
-  };
-  const value = evaluate(new Cursor(text), (name) =>
-    program.symbols.valueAt(name, time, addressOf),
-  );
-  return value === undefined ? undefined : Number(BigInt.asIntN(32, value));
-}
 
 /** The operand that holds a memory access's base address or descriptor in SGPRs; else -1. */
 function addressOperand({ opcode, operands }: CodeInstruction): number {

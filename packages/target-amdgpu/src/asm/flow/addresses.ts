@@ -229,7 +229,7 @@ export class AddressTracker {
     if (isTableEntry || label.index < 0) return undefined;
     const to = this.advance(label.index, offset, { instruction: at, operand, unit: 0 });
     if (typeof to !== 'number') return undefined;
-    const beyond = { from: pointOf(label.index), to: pointOf(to) };
+    const beyond = { from: this.pointOfLabel(label.index), to: pointOf(to) };
     this.note({ instruction: at, operand, unit: 1, from: { index, extra }, to: 'self', beyond });
     return addressesOf([to]);
   }
@@ -291,10 +291,15 @@ export class AddressTracker {
     const { starts } = this.program.layout;
     const isAt = (index: number, point: Point): boolean => starts[index] === starts[point.index] + point.extra;
     const countsFromSelf = minus === undefined || minus === holder.instruction.index;
-    const beyond = plus === undefined || isAt(plus, to) ? undefined : { from: pointOf(plus), to };
+    const beyond = plus === undefined || isAt(plus, to) ? undefined : { from: this.pointOfLabel(plus), to };
     if (countsFromSelf) this.note({ ...holder, from, to: 'self', beyond });
     else if (beyond !== undefined || !isAt(minus, from))
-      this.note({ ...holder, from, to: pointOf(minus), beyond });
+      this.note({ ...holder, from, to: this.pointOfLabel(minus), beyond });
+  }
+
+  /** Code may be inserted ahead of a label, so its place is the start of the item after it. */
+  private pointOfLabel(index: number): Point {
+    return pointOf(this.program.items[index].kind === 'label' ? index + 1 : index);
   }
 
   private valueOf(at: CodeInstruction, operand: number, known: Registers): Tracked | undefined {

@@ -6,7 +6,8 @@ import { locate } from '../../expand/origin.js';
 import { bytesBetween, relocationOf } from '../../flow/relocations.js';
 import type { CodeBlock } from '../../function.js';
 import type { CodeModule } from '../../module.js';
-import { PcUses, valueWithLabels } from '../pc-uses.js';
+import { valueOfExpression } from '../../flow/expressions.js';
+import { PcUses } from '../pc-uses.js';
 import type { PairedStreams } from './stream.js';
 
 /** Where a module's computed addresses lead. It must be taken before any edit. */
@@ -18,10 +19,12 @@ export class Reach {
   constructor(readonly module: CodeModule) {
     const { program, walk } = module;
     this.pc = new PcUses(module);
-    for (const { instruction, from, to } of walk.tracker.spans) {
+    for (const { instruction, from, to, beyond } of walk.tracker.spans) {
+      // Such an addend grows with the code, and what goes through the address is compared instead.
+      if (beyond !== undefined) continue;
       const relocation = to === 'self' ? relocationOf(instruction) : undefined;
       if (relocation === undefined) continue;
-      const addend = valueWithLabels(program, instruction, relocation.addend) ?? NaN;
+      const addend = valueOfExpression(program, instruction, relocation.addend) ?? NaN;
       const way = bytesBetween(program, from.index, instruction.index) ?? NaN;
       const others = this.relocations.get(instruction) ?? '';
       this.relocations.set(
