@@ -138,24 +138,53 @@ describe('a relocated jump', () => {
 describe('a number beside a label', () => {
   it.each([
     ['a relocation', 's_add_u32 s4, s4, tail@rel32@lo+8', 'tail@rel32@lo+12'],
-    ['a difference', 's_add_u32 s4, s4, tail-here+4', 'tail-here+8'],
-  ])('grows with a wait that is put between the label and the target, in %s', async (_, sum, grown) => {
-    const jump = ['s_getpc_b64 s[4:5]', 'here:', sum, 's_addc_u32 s5, s5, 0', JUMP];
-    const text = ['k:', 's_cbranch_vccz slow', ...jump, 'slow:', LOAD, 'tail:', USE, 's_endpgm'];
-    const { output, status } = await run('waitcnt', text.join('\n'), options);
-    expect(status).toBe(0);
-    expect(output).toContain(grown);
-  });
+    ['a difference', 's_add_u32 s4, s4, tail-here+4', 'tail-here+4+4'],
+  ])(
+    'grows with a wait that is put between the label and the target, in %s',
+    async (_, sum, grown) => {
+      const jump = ['s_getpc_b64 s[4:5]', 'here:', sum, 's_addc_u32 s5, s5, 0', JUMP];
+      const text = ['k:', 's_cbranch_vccz slow', ...jump, 'slow:', LOAD, 'tail:', USE, 's_endpgm'];
+      const { output, status } = await run('waitcnt', text.join('\n'), options);
+      expect(status).toBe(0);
+      expect(output).toContain(grown);
+    },
+  );
 });
 
 it('is relaxed without a need resting on a wait that moves away', async () => {
-  const repeated = ['.set i, 0', '.rept 2', 's_waitcnt vmcnt(2-i)', 'v_mov_b32 v15, v[1+i]', 'i = i + 1', '.endr'];
-  const rest = ['global_load_dword v4, v[2:3], off', 's_waitcnt vmcnt(0)', 'v_mov_b32 v11, v5', 's_endpgm'];
+  const repeated = [
+    '.set i, 0',
+    '.rept 2',
+    's_waitcnt vmcnt(2-i)',
+    'v_mov_b32 v15, v[1+i]',
+    'i = i + 1',
+    '.endr',
+  ];
+  const rest = [
+    'global_load_dword v4, v[2:3], off',
+    's_waitcnt vmcnt(0)',
+    'v_mov_b32 v11, v5',
+    's_endpgm',
+  ];
   const text = ['k:', LOAD, WAIT, ...repeated, ...rest].join('\n');
   const { output, status } = await run('waitcnt<relax>', text, options);
   expect(status).toBe(0);
   expect(await check(output, options)).toEqual([]);
 });
+
+it('does not trust a symbol that is set later, which llvm-mc makes relative to the instruction', () =>
+  expectMarked([
+    'k:',
+    LOAD,
+    's_mov_b32 s9, later',
+    's_cmp_eq_u32 s9, 1',
+    's_cbranch_scc0 on',
+    WAIT,
+    'on:',
+    `${USE} ; HAZARD`,
+    's_endpgm',
+    '.set later, 1',
+  ]));
 
 describe('the end of a function', () => {
   const declared = ['.type first,@function', '.type second,@function', 'first:', LOAD];

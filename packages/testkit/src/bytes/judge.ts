@@ -14,13 +14,7 @@ import type { Run, Simulation } from './simulate/run.js';
  * - `edit-failed`: a pass fails on a program that could be read, other than by refusing an edit.
  */
 export type BytesFaultKind =
-  | 'unread'
-  | 'layout'
-  | 'missed'
-  | 'hazard-left'
-  | 'hazard-made'
-  | 'behaviour'
-  | 'edit-failed';
+  'unread' | 'layout' | 'missed' | 'hazard-left' | 'hazard-made' | 'behaviour' | 'edit-failed';
 
 export interface Fault {
   readonly kind: BytesFaultKind;
@@ -43,7 +37,8 @@ export function isRefusal({ status, diagnostics }: PipelineResult): boolean {
 }
 
 export function complaintOf({ diagnostics }: PipelineResult): string {
-  const { location, message } = diagnostics.findLast(({ severity }) => severity === 'error') ?? diagnostics[0];
+  const { location, message } =
+    diagnostics.findLast(({ severity }) => severity === 'error') ?? diagnostics[0];
   return `line ${location?.line}: ${message}`;
 }
 

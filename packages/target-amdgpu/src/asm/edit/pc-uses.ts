@@ -267,7 +267,6 @@ export function isAccessSpan(span: Span): span is AccessSpan {
   return 'field' in span;
 }
 
-
 /** The operand that holds a memory access's base address or descriptor in SGPRs; else -1. */
 function addressOperand({ opcode, operands }: CodeInstruction): number {
   const info = opcodeInfo(opcode);

@@ -211,7 +211,11 @@ export class AddressTracker {
     return result;
   }
 
-  private targetOf(at: CodeInstruction, relocation: Relocation, origin: number): Tracked | undefined {
+  private targetOf(
+    at: CodeInstruction,
+    relocation: Relocation,
+    origin: number,
+  ): Tracked | undefined {
     const { operand, name, isTableEntry } = relocation;
     const { index, extra } = pointOf(origin);
     const way = bytesBetween(this.program, index, at.index);
@@ -289,9 +293,11 @@ export class AddressTracker {
   /** The assembler keeps the labels of a distance right, but not what a number beside them makes up for. */
   private noteNumber(holder: Holder, { plus, minus }: LabelTerms, from: Point, to: Point): void {
     const { starts } = this.program.layout;
-    const isAt = (index: number, point: Point): boolean => starts[index] === starts[point.index] + point.extra;
+    const isAt = (index: number, point: Point): boolean =>
+      starts[index] === starts[point.index] + point.extra;
     const countsFromSelf = minus === undefined || minus === holder.instruction.index;
-    const beyond = plus === undefined || isAt(plus, to) ? undefined : { from: this.pointOfLabel(plus), to };
+    const beyond =
+      plus === undefined || isAt(plus, to) ? undefined : { from: this.pointOfLabel(plus), to };
     if (countsFromSelf) this.note({ ...holder, from, to: 'self', beyond });
     else if (beyond !== undefined || !isAt(minus, from))
       this.note({ ...holder, from, to: this.pointOfLabel(minus), beyond });
@@ -371,7 +377,13 @@ function sumOf(a: Constant, b: Constant): Constant | undefined {
   // An addend can make up only for the distance to the literal in its own instruction.
   const apart = basis === 'relative' && a.holder?.instruction !== b.holder?.instruction;
   const { holder } = apart ? other : first ? a : b;
-  return { kind: 'constant', value: (a.value + b.value) | 0, basis, holder, labels: a.labels ?? b.labels };
+  return {
+    kind: 'constant',
+    value: (a.value + b.value) | 0,
+    basis,
+    holder,
+    labels: a.labels ?? b.labels,
+  };
 }
 
 /** What holds on both paths; `current` itself if that is no change. */

@@ -29,7 +29,11 @@ export function valueOfExpression(
 }
 
 /** Undefined unless the expression is a number, plus at most one label, less at most one other. */
-export function labelTermsOf(program: Program, at: CodeInstruction, text: string): LabelTerms | undefined {
+export function labelTermsOf(
+  program: Program,
+  at: CodeInstruction,
+  text: string,
+): LabelTerms | undefined {
   const named = new Set<number>();
   const value = valueOfExpression(program, at, text, (index) => {
     named.add(index);

@@ -1,4 +1,5 @@
 import type { ScalarDetail, ScalarStep, ValueSet } from '@gpuc/ir';
+import type { CodeInstruction } from '../../asm/code/instruction.js';
 import { clearsScc } from '../../asm/flow/jumps.js';
 import type { AsmInstruction, AsmOperand } from '../../asm/types.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
@@ -26,7 +27,7 @@ export function scalarStepOf(
   const { name, scalar } = info;
   if (name === 's_cbranch_scc0') return { kind: 'branch', register: SCC, value: 0 };
   if (name === 's_cbranch_scc1') return { kind: 'branch', register: SCC, value: 1 };
-  if (scalar === undefined) return undefined;
+  if (scalar === undefined || mayBeRelocated(instruction)) return undefined;
   const { verb } = scalar;
   const { operands } = instruction;
   if (verb === 'compare') return operands.length === 2 ? comparison(scalar, operands) : undefined;
@@ -45,7 +46,7 @@ export function scalarDetailOf(
   instruction: AsmInstruction,
   { known, info: { scalar } }: AmdgpuDescription,
 ): ScalarDetail | undefined {
-  if (!known || scalar === undefined) return undefined;
+  if (!known || scalar === undefined || mayBeRelocated(instruction)) return undefined;
   const { operands } = instruction;
   if (scalar.verb === 'compare' || scalar.verb === 'test-bit') {
     return operands.length === 2 ? testOf(scalar, operands) : undefined;
@@ -58,6 +59,11 @@ export function scalarDetailOf(
     (scalar.table === TruthTable.and && inputs.length === 2 ? testOf(scalar, inputs) : undefined) ??
     displacement(instruction, scalar, register)
   );
+}
+
+/** llvm-mc leaves a symbol that is set further down to the linker, which subtracts the operand's address. */
+function mayBeRelocated(instruction: AsmInstruction): boolean {
+  return (instruction as CodeInstruction).decoded.literal && instruction.flow === 'next';
 }
 
 function jump(instruction: AsmInstruction, register: number): ScalarStep | undefined {
