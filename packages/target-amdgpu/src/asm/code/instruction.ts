@@ -152,7 +152,8 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
   }
 
   get nextAddress(): number | undefined {
-    return this.addressOf(this.index + 1);
+    const next = this.addressOf(this.index + 1);
+    return next === undefined ? next : next - this.program.layout.paddingAfter(this.index);
   }
 
   get decoded(): Decoded {

@@ -123,6 +123,11 @@ export class Layout {
     }
   }
 
+  /** The bytes of the `s_nop` that the assembler puts after a branch, if it does. */
+  paddingAfter(index: number): number {
+    return this.padded.get(this.program.items[index]) === PADDED_BRANCH_SIZE ? 4 : 0;
+  }
+
   /** Whether the distance between two items rests on no guess. */
   isExact(a: number, b: number): boolean {
     return this.doubts[a] === this.doubts[b];
