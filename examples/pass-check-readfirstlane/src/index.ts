@@ -20,6 +20,14 @@ const checkReadFirstLane = definePass({
   name: 'check-readfirstlane',
   summary: 'Warns of readfirstlane of a divergent value outside a waterfall loop',
   levels: ['llvm'],
+  rules: [
+    {
+      name: 'divergent-readfirstlane',
+      level: 'warning',
+      summary: 'A value that differs between lanes is read from the first lane alone',
+      help: 'Make the value uniform, or read it in a waterfall loop.',
+    },
+  ],
   analyses: [uniformityAnalysis],
   check: true,
 

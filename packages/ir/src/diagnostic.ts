@@ -19,6 +19,10 @@ export interface Diagnostic {
   readonly path?: readonly DiagnosticNote[];
   /** Facts for programs, such as the wait found and the wait needed. */
   readonly data?: Readonly<Record<string, JsonValue>>;
+  /** The function that it is in. The host fills this in for a pass's `run`. */
+  readonly function?: string;
+  /** The other places where the same cause shows, which get no diagnostics of their own. */
+  readonly repeats?: readonly Location[];
   /** Set where the diagnostic says that some code could not be analysed. */
   readonly incomplete?: true;
 }

@@ -14,10 +14,14 @@ export * from './model/model.js';
 export * from './pipeline/explain.js';
 export { planPipeline, type PipelineStep } from './pipeline/plan.js';
 export * from './pipeline/read.js';
+export { repairOf, type TextEdit } from './pipeline/repair.js';
+export { ruleCatalog, type DeclaredRule, type RuleCatalog } from './pipeline/rule-catalog.js';
+export type { RuleRequest } from './pipeline/rule-filter.js';
 export type { PassOutcome } from './pipeline/run-pass.js';
 export {
   ExitStatus,
   runPipeline,
+  statusOf,
   type InputRequest,
   type PipelineObserver,
   type PipelineRequest,
@@ -30,6 +34,7 @@ export type * from './plugin/options.js';
 export * from './plugin/pass.js';
 export * from './plugin/plugin.js';
 export * from './plugin/registry.js';
+export type * from './plugin/rule.js';
 export * from './plugin/target.js';
 export { decodeText, encodeText, type Encoding } from './source/encoding.js';
 export * from './source/source-file.js';

@@ -65,6 +65,20 @@ export const lsopt: Pass = definePass({
   name: 'lsopt',
   summary: 'Merges neighbouring loads and stores',
   levels: ['machine-ssa'],
+  rules: [
+    {
+      name: 'lsopt-missed',
+      level: 'note',
+      summary: 'Two accesses were not merged',
+      help: 'The message says what stands in the way.',
+    },
+    {
+      name: 'lsopt-skipped',
+      level: 'note',
+      summary: 'A function was left alone',
+      help: 'It is marked `optnone`.',
+    },
+  ],
   options,
   capabilities: [memoryAccessesCapability, instructionsCapability],
   placement: { replaces: 'si-load-store-opt' },

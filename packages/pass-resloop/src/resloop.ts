@@ -32,6 +32,21 @@ export const resloop = definePass({
   name: 'resloop',
   summary: 'Build waterfall loops around accesses whose resource differs between lanes',
   levels: ['llvm'],
+  rules: [
+    {
+      name: 'resloop-built',
+      level: 'note',
+      summary: 'A waterfall loop was built',
+      help: 'The message names the operands that differ between lanes.',
+    },
+    {
+      name: 'resloop-convergence-tokens',
+      level: 'warning',
+      incomplete: true,
+      summary: 'A function needs waterfall loops, but uses convergence tokens',
+      help: 'A new loop would change what the tokens mean, so none is built. Compile the function without them.',
+    },
+  ],
   options: {
     unroll: {
       type: 'integer',

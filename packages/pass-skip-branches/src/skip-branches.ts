@@ -22,6 +22,7 @@ import {
 } from '@gpuc/ir';
 import { scalarLiveness, type MachineFacts, type ScalarLiveness } from '@gpuc/ir/machine';
 import type { CostOptions } from './cost.js';
+import { rules } from './declared-rules.js';
 import { InsertionPlanner, isShortcut } from './insert.js';
 import { RemovalPlanner, type Decision } from './remove.js';
 
@@ -33,6 +34,7 @@ export const skipBranches = definePass({
   name: 'skip-branches',
   summary: 'Removes branches over masked code that is cheaper to run with no lanes',
   levels: ['machine'],
+  rules,
   options: {
     threshold: {
       type: 'integer',

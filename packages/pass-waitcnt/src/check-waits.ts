@@ -7,8 +7,9 @@
  * It runs the analysis of `waitcnt`, so its errors are what that pass would mend. It can't know
  * addresses, so the rules about memory are warnings.
  */
-import { definePass, isSuppressed } from '@gpuc/ir';
+import { definePass } from '@gpuc/ir';
 import { guardWaits } from './guard.js';
+import { rules } from './declared-rules.js';
 import { explainWaits } from './report/explain.js';
 import { findingsOf } from './report/findings.js';
 import { sourcePolicy } from './analysis/rules.js';
@@ -27,6 +28,7 @@ export const checkWaits = definePass({
   levels: ['machine'],
   check: true,
   options: { 'scalar-loads': scalarLoadsOption },
+  rules,
   capabilities,
   placement: { follows: 'si-insert-waitcnts' },
   guard: guardWaits,
@@ -34,12 +36,12 @@ export const checkWaits = definePass({
   run(func, context) {
     const program = readProgram(func, context);
     reportUnknownCode(program, context);
-    const { problem, solution } = analyse(program, sourcePolicy(false));
+    const { problem, solution } = analyse(program, sourcePolicy(context, false));
     context.count('functions');
     const findings = findingsOf(problem, solution.demands);
     for (const finding of findings) {
       context.report(finding);
-      if (!isSuppressed(finding))
+      if (!context.isSilenced(finding.rule, finding.location))
         context.count(finding.severity === 'error' ? 'errors' : 'warnings');
     }
     if (context.wants.annotations) explainWaits(problem, context);

@@ -16,7 +16,13 @@ type Context = PassContext<{ readonly 'scalar-loads': boolean }>;
 export function readProgram(func: Func, context: Context): Program {
   const facts = context.capability(countersCapability).of(func);
   const optionalRules = context.options['scalar-loads'] || !facts.isSource;
-  return new Program(func, facts, context.capability(instructionsCapability), optionalRules);
+  return new Program(
+    func,
+    facts,
+    context.capability(instructionsCapability),
+    optionalRules,
+    context,
+  );
 }
 
 /** Says where code could not be analysed, once for each unbroken run of it. */

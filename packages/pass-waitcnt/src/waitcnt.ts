@@ -20,6 +20,7 @@ import {
   type PassContext,
   type Statistics,
 } from '@gpuc/ir';
+import { rules, unrepairedRule } from './declared-rules.js';
 import { emit, type Outcome } from './repair/emit.js';
 import { explainWaits } from './report/explain.js';
 import { everyHazard } from './analysis/every-hazard.js';
@@ -58,13 +59,25 @@ export const waitcnt = definePass({
     relax: { type: 'flag', default: false, summary: 'Loosen, split and sink over-strict waits' },
     'scalar-loads': scalarLoadsOption,
   },
+  rules: [
+    ...rules,
+    unrepairedRule,
+    {
+      name: 'waitcnt',
+      level: 'note',
+      summary: 'A wait was added, changed or removed',
+      help: 'The message says what needs it.',
+    },
+  ],
   capabilities,
   placement: { replaces: 'si-insert-waitcnts' },
 
   run(func, context) {
     const edits = context.optionalCapability(sourceEditsCapability);
     const program = readProgram(func, context);
-    const policy = program.facts.isSource ? sourcePolicy(context.options.strict) : mendEverything;
+    const policy = program.facts.isSource
+      ? sourcePolicy(context, context.options.strict)
+      : mendEverything;
     const measures = context.wants.statistics || context.wants.results;
     const before = measures ? new StallModel(program).cost().stalls : 0;
     reportUnknownCode(program, context);
@@ -109,7 +122,7 @@ function repair(
   solution = loosen(problem, solution);
   const left = solution.demands.filter(({ step, hazards, fixups }) =>
     [...hazards.map(({ rule }) => rule), ...fixups.flatMap(({ fixup }) => fixup.rule ?? [])].some(
-      (rule) => isSource && !policy(rule, step) && sourcePolicy(true)(rule, step),
+      (rule) => isSource && !policy(rule, step) && sourcePolicy(context, true)(rule, step),
     ),
   );
   if (left.length > 0) context.count(WARNINGS_LEFT, left.length);

@@ -2,6 +2,7 @@ import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
 import { sourceEditsProvider } from './asm/index.js';
 import { chips } from './isa/chips.js';
 import { countersProviders } from './capabilities/counters/index.js';
+import { rules } from './declared-rules.js';
 import { divergenceProviders } from './capabilities/divergence/index.js';
 import { execProviders } from './capabilities/exec-effects/index.js';
 import { featureNames } from './isa/features.js';
@@ -42,6 +43,7 @@ export const amdgpuTarget: Target = {
   architectures: ['amdgcn', 'amdgpu'],
   chips: chips.map(({ name, family, aliases }) => ({ name, family, aliases })),
   featureNames,
+  rules,
   recognises,
   configure: (spec, module) => new ConfiguredSubtarget(spec, module, providers),
   fallsThrough,

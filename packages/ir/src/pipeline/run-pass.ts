@@ -5,8 +5,8 @@ import type { Annotation, ModuleContext, Statistics, Wants } from '../plugin/pas
 import { wholeFile, type Location } from '../source/source-file.js';
 import type { ModuleFacts } from './analyses.js';
 import type { PipelineStep } from './plan.js';
+import type { RuleFilter } from './rule-filter.js';
 import { blame } from './search.js';
-import { isSuppressed } from './suppression.js';
 import { requireDiagnostic, requireJson } from './well-formed.js';
 
 /** What one pass did to one module. Plain data. */
@@ -28,6 +28,7 @@ export interface PassOutcome {
 export interface PassEnvironment {
   readonly facts: ModuleFacts;
   readonly wants: Wants;
+  readonly rules: RuleFilter;
   /** Whether a later pass may ask for the analyses that this one computes. */
   readonly keepAnalyses: boolean;
   readonly report: (diagnostic: Diagnostic) => void;
@@ -40,7 +41,7 @@ export function describeStep({ label, source }: PipelineStep): string {
 
 export function runPass(step: PipelineStep, environment: PassEnvironment): PassOutcome {
   const { pass, source } = step;
-  const { facts, wants, annotate } = environment;
+  const { facts, wants, rules, annotate } = environment;
   const { module } = facts;
   // Not `performance.now`, whose first use loads a dozen of Node's modules.
   const started = process.hrtime.bigint();
@@ -49,24 +50,28 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   const remarks: Diagnostic[] = [];
   const results: { function: string; result: JsonValue }[] = [];
   let printed = '';
+  let current: string | undefined;
 
   const count = (statistic: string, amount = 1): void => {
     statistics[statistic] = (statistics[statistic] ?? 0) + amount;
   };
   const report = (diagnostic: Diagnostic): void => {
     if (source.verify) requireDiagnostic(diagnostic);
-    if (isSuppressed(diagnostic)) count('findings suppressed');
-    else environment.report(diagnostic);
+    if (rules.isUnwanted(diagnostic.rule, diagnostic.location, pass)) count('findings suppressed');
+    else
+      environment.report(current === undefined ? diagnostic : { function: current, ...diagnostic });
   };
   const shared: ModuleContext<OptionValues<OptionSchema>> = {
     options: step.options,
     wants,
     report,
     count,
+    ruleLevel: (rule) => rules.levelOf(rule, pass),
+    isSilenced: (rule, location) => rules.isSilenced(rule, location, pass),
     incomplete: (rule, message, location) =>
       report({ severity: 'warning', rule, message, location, incomplete: true }),
     remark: (rule, message, location) => {
-      if (!wants.remarks) return;
+      if (!wants.remarks || rules.levelOf(rule) === 'off') return;
       const remark: Diagnostic = { severity: 'note', rule, message, location };
       if (source.verify) requireDiagnostic(remark);
       remarks.push(remark);
@@ -80,6 +85,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   try {
     for (const func of module.functions) {
       place = func;
+      current = func.name;
       const context = Object.assign(facts.contextFor(func, pass, asker), shared, {
         annotate,
         result: (result: JsonValue): void => {
@@ -94,6 +100,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
       if (!environment.keepAnalyses) facts.release(func);
     }
     place = file;
+    current = undefined;
     if (!step.print) rejectPromise(pass.finish?.(module, shared));
     summary = step.print ? '' : (pass.summarize?.(statistics) ?? listStatistics(statistics));
   } catch (error) {

@@ -9,9 +9,11 @@ import type { Encoding } from '../source/encoding.js';
 import { wholeFile } from '../source/source-file.js';
 import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
+import { auditSuppressions } from './audit-suppressions.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
+import { RuleFilter, type RuleRequest } from './rule-filter.js';
 import { describeStep, runPass, type PassOutcome } from './run-pass.js';
 import { noTarget, selectTarget } from './select-target.js';
 
@@ -20,7 +22,7 @@ export interface InputRequest extends ReadOptions {
   readonly input: Input;
 }
 
-export interface PipelineRequest extends InputRequest {
+export interface PipelineRequest extends InputRequest, RuleRequest {
   /** As for `--passes`. */
   readonly passes: string;
   /** By default the output is at the level where the last pass ran; `none` skips printing. */
@@ -29,6 +31,8 @@ export interface PipelineRequest extends InputRequest {
   readonly verifyEach?: boolean;
   /** Leaves out the passes that don't run at the input's level, rather than lowering or refusing. */
   readonly skipOtherLevels?: boolean;
+  /** Reports `gpuc-ignore` comments that are misspelt or unused. For a pipeline of every check. */
+  readonly auditSuppressions?: boolean;
   readonly wants?: Partial<Wants>;
   /** Stops any external tool that is running. */
   readonly signal?: AbortSignal;
@@ -86,11 +90,13 @@ class PipelineRun {
   readonly diagnostics: Diagnostic[] = [];
   readonly outcomes: PassOutcome[] = [];
   private readonly registry: Registry;
+  private readonly rules: RuleFilter;
   private steps: readonly PipelineStep[] = [];
   private lowering: Lowering | undefined;
 
   constructor(private readonly request: PipelineRequest) {
     this.registry = registryOf(request);
+    this.rules = new RuleFilter(request);
   }
 
   async execute(): Promise<PipelineResult> {
@@ -105,6 +111,16 @@ class PipelineRun {
     for (let index = 0; index < this.steps.length; index++) {
       facts = await this.reachLevelOf(index, facts);
       this.runStep(index, facts);
+    }
+
+    if (request.auditSuppressions && this.steps.length > 0) {
+      const idle = await auditSuppressions(
+        input.source,
+        this.diagnostics,
+        this.rules,
+        this.registry,
+      );
+      idle.forEach(this.report);
     }
 
     const { module } = facts;
@@ -136,7 +152,9 @@ class PipelineRun {
     this.lowering?.dispose();
   }
 
-  private readonly report = (diagnostic: Diagnostic): void => {
+  private readonly report = (reported: Diagnostic): void => {
+    const diagnostic = this.rules.atLevel(reported);
+    if (diagnostic === undefined) return;
     this.diagnostics.push(diagnostic);
     this.request.observer?.reported?.(diagnostic);
   };
@@ -226,6 +244,7 @@ class PipelineRun {
     const outcome = runPass(step, {
       facts,
       wants: { remarks: false, statistics: false, results: false, annotations: false, ...wants },
+      rules: this.rules,
       keepAnalyses: this.steps.slice(index + 1).some(({ pass }) => pass.analyses?.length),
       report: this.report,
       annotate: (annotation) => annotations.push(annotation),
@@ -257,7 +276,8 @@ function verify(module: Module, culprit?: PipelineStep): void {
   throw new GpucError('plugin', blamed, location, notes);
 }
 
-function statusOf(diagnostics: readonly Diagnostic[]): ExitStatus {
+/** The status of a run that gave these diagnostics and did not fail. */
+export function statusOf(diagnostics: readonly Diagnostic[]): ExitStatus {
   if (diagnostics.some((d) => d.severity === 'error' && !d.incomplete)) return ExitStatus.findings;
   return diagnostics.some((d) => d.incomplete) ? ExitStatus.incomplete : ExitStatus.clean;
 }

@@ -57,6 +57,7 @@ export class TargetSelection {
       severity: 'warning',
       rule: 'target',
       message: `the file is for ${spec.cpu}, so --mcpu=${cpu} is ignored`,
+      data: { ignoredChip: cpu },
       location: wholeFile(this.module.source.name),
     });
   }

@@ -3,6 +3,7 @@ import type { Block, Func, Instruction, Level, Module } from '../model/model.js'
 import type { Location } from '../source/source-file.js';
 import type { LlvmPlacement } from './lowering.js';
 import type { OptionSchema, OptionValues } from './options.js';
+import type { Rule, RuleLevel } from './rule.js';
 import type { Capability, TargetSpec } from './target.js';
 
 export interface AnalysisContext {
@@ -46,6 +47,10 @@ export interface ModuleContext<Options> {
   readonly wants: Wants;
   /** An error here is a finding (exit status 1). For bad input, throw a `GpucError`. */
   report(diagnostic: Diagnostic): void;
+  /** The level that the user has set for a rule, else the one that this pass declares. */
+  ruleLevel(rule: string): RuleLevel | undefined;
+  /** Whether the rule is off, or suppressed at that place. `report` drops such a finding; don't mend it. */
+  isSilenced(rule: string, location: Location | undefined): boolean;
   /** Says that some code could not be analysed, so that the run does not count as clean. */
   incomplete(rule: string, message: string, location: Location): void;
   /** Says why something was or was not done. */
@@ -100,6 +105,8 @@ export interface Pass<Schema extends OptionSchema = OptionSchema> {
   readonly analyses?: readonly Analysis<unknown>[];
   /** A check changes nothing, and `gpuc check` runs it. */
   readonly check?: boolean;
+  /** The rules that it reports or mends, but for those that the target declares. */
+  readonly rules?: readonly Rule[];
   /** Where it runs when the target lowers a module for it. */
   readonly placement?: LlvmPlacement;
 

@@ -1,6 +1,7 @@
 import type { Module } from '../model/model.js';
 import type { ReadOptions } from './format.js';
 import type { Lowering, LoweringRequest } from './lowering.js';
+import type { Rule } from './rule.js';
 
 /** A target as LLVM names it. Any part may be missing. */
 export interface TargetSpec {
@@ -47,6 +48,8 @@ export interface Target {
   readonly chips: readonly ChipSummary[];
   /** The names that `--mattr` may give. If present, any other draws a warning. */
   featureNames?(): readonly string[];
+  /** The rules that its readers report, and those that its capabilities add to the passes'. */
+  readonly rules?: readonly Rule[];
   /** Whether a module that names no known triple is plainly written for this target. */
   recognises(module: Module): boolean;
   /** Throws a `GpucError` for an unknown chip. Called once for each distinct spec in a module. */

@@ -11,6 +11,7 @@ const REQUIRED = {
 } as const;
 
 const OPTION_TYPES = ['flag', 'integer', 'string'];
+const RULE_LEVELS: readonly unknown[] = ['off', 'note', 'warning', 'error'];
 const PIPELINE_WORD = /^[\w.-]+$/;
 
 export function versionProblem(apiVersion: unknown): string | undefined {
@@ -46,6 +47,10 @@ function listProblem(plugin: Fields, key: keyof typeof REQUIRED): string | undef
     if (method !== undefined) return `gives '${item.name}' no '${method}' function`;
     const list = REQUIRED[key].lists.find((name) => !Array.isArray(item[name]));
     if (list !== undefined) return `gives '${item.name}' no '${list}' array`;
+    const { rules = [] } = item;
+    if (!Array.isArray(rules) || !rules.every(isRule)) {
+      return `must give each rule of '${item.name}' a name, a summary, help, and a level of ${RULE_LEVELS.join(', ')}`;
+    }
   }
   return undefined;
 }
@@ -65,6 +70,11 @@ function passProblem({ name, levels: own, options = {} }: Pass): string | undefi
     untyped &&
     `must give option '${untyped[0]}' of '${name}' one of the types ${OPTION_TYPES.join(', ')}`
   );
+}
+
+function isRule(rule: unknown): boolean {
+  if (!isObject(rule) || !RULE_LEVELS.includes(rule.level)) return false;
+  return [rule.name, rule.summary, rule.help].every((text) => typeof text === 'string');
 }
 
 function isObject(value: unknown): value is Fields {

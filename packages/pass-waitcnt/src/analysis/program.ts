@@ -16,6 +16,7 @@ import {
   type WaitCounts,
 } from '@gpuc/ir';
 import { stricter } from './counts.js';
+import { NO_SETTINGS, type RuleSettings } from './rules.js';
 
 const NONE: readonly never[] = [];
 const NO_ACCESSES: RegisterAccesses = { reads: NONE, writes: NONE };
@@ -90,6 +91,7 @@ export class Program {
     readonly facts: FunctionCounters,
     readonly instructions: Instructions,
     private readonly optionalRules: boolean,
+    readonly settings: RuleSettings = NO_SETTINGS,
   ) {
     const most = func.instructionIdLimit + func.blocks.length;
     this.code = new Array<undefined>(most).fill(undefined);
@@ -233,7 +235,12 @@ export class Program {
   }
 
   private addNeeds(step: Step, needs: readonly Need[]): void {
-    const wanted = needs.filter(({ rule }) => this.optionalRules || rule.severity !== 'optional');
+    const wanted = needs.filter(
+      ({ rule: { name, severity } }) =>
+        this.optionalRules ||
+        severity !== 'optional' ||
+        (this.settings.ruleLevel(name) ?? 'off') !== 'off',
+    );
     step.isPlain = false;
     step.needs = step.needs.concat(wanted);
     for (const { marks } of wanted) for (const mark of marks) this.usedMarks.add(mark);

@@ -1,4 +1,4 @@
-import { isSuppressed, type WaitRule } from '@gpuc/ir';
+import type { ModuleContext, WaitRule } from '@gpuc/ir';
 import type { Step } from './program.js';
 
 /** The rules that follow from registers alone; a target brings the others. */
@@ -19,17 +19,25 @@ export type Policy = (rule: WaitRule, step: Step) => boolean;
 
 export const mendEverything: Policy = () => true;
 
-/** In source that people write, warnings and suppressed findings are taken as meant. */
-export function sourcePolicy(strict: boolean): Policy {
+/** The user's levels and suppressions. */
+export type RuleSettings = Pick<ModuleContext<unknown>, 'ruleLevel' | 'isSilenced'>;
+
+export const NO_SETTINGS: RuleSettings = { ruleLevel: () => undefined, isSilenced: () => false };
+
+/** In source that people write, warnings and silenced findings are taken as meant. */
+export function sourcePolicy(settings: RuleSettings, strict: boolean): Policy {
   return (rule, step) => {
     if (step.exposed) return true;
-    if (rule.severity === 'warning' && !strict) return false;
-    return !isSilenced(rule, step);
+    if (rule.severity === 'warning' && !strict && !isPromoted(settings, rule)) return false;
+    return !isSilenced(settings, rule, step);
   };
 }
 
-/** Whether a comment suppresses the rule at this step. */
-export function isSilenced(rule: WaitRule, { instruction }: Step): boolean {
-  const location = instruction?.location;
-  return isSuppressed({ severity: 'error', rule: rule.name, message: '', location });
+function isPromoted(settings: RuleSettings, { name }: WaitRule): boolean {
+  return settings.ruleLevel(name) === 'error';
+}
+
+/** Whether the rule is off, or a comment suppresses it at this step. */
+export function isSilenced(settings: RuleSettings, rule: WaitRule, { instruction }: Step): boolean {
+  return settings.isSilenced(rule.name, instruction?.location);
 }

@@ -203,7 +203,8 @@ export class Walker {
    */
   private forgetWarnings(step: Step, hazards: readonly Hazard[]): void {
     for (const { mended, rule, key } of hazards)
-      if (!mended && !isSilenced(rule, step)) this.pending.forget(this.pending.find(key));
+      if (!mended && !isSilenced(this.program.settings, rule, step))
+        this.pending.forget(this.pending.find(key));
   }
 
   private dueFixups(step: Step): DueFixup[] {
@@ -213,7 +214,8 @@ export class Walker {
       if (entry < 0) continue;
       const mended = fixup.rule === undefined || this.policy(fixup.rule, step);
       due.push({ fixup, producer: this.pending.producerAt(entry), mended });
-      const isUnsaid = !mended && fixup.rule !== undefined && isSilenced(fixup.rule, step);
+      const isUnsaid =
+        !mended && fixup.rule !== undefined && isSilenced(this.program.settings, fixup.rule, step);
       if (!isUnsaid) this.pending.clearMark(fixup.mark);
     }
     return due;

@@ -1,48 +1,29 @@
-import { NO_WAIT, type Diagnostic, type DiagnosticNote, type WaitRule } from '@gpuc/ir';
+import type { Diagnostic, DiagnosticNote, WaitRule } from '@gpuc/ir';
 import { noWait, showCounts } from '../analysis/counts.js';
 import type { Program, Step } from '../analysis/program.js';
-import { sourcePolicy } from '../analysis/rules.js';
-
+import { isSilenced } from '../analysis/rules.js';
 import type { Problem } from '../analysis/solve.js';
-import type { Demand, DueFixup, Hazard } from '../analysis/walker.js';
-import { Witnesses, type Witness } from './witness.js';
-import { describeHazard, leadingHazard, locationOf, producerOf, registersOf } from './wording.js';
+import type { Demand, DueFixup } from '../analysis/walker.js';
+import { Causes, findingAt, type Finding } from './causes.js';
+import type { Witness } from './witness.js';
+import { describeHazard, locationOf, producerOf, registersOf } from './wording.js';
 
-/** A longer path shows its two ends. */
-const PATH_LENGTH = 12;
+/** A path through more blocks shows only the branches that it takes, and at most so many of those. */
+const PATH_LENGTH = 8;
 
-/** The hazards of one rule at one step, and the later ones that have the same cause. */
-interface Finding {
-  readonly step: Step;
-  readonly hazard: Hazard;
-  readonly hazards: readonly Hazard[];
-  readonly witness: Witness | undefined;
-  /** What the last wait on the path should ask for, to serve the later ones too. */
-  tightenTo: number;
-  readonly later: Step[];
-}
-
-/** One diagnostic for each cause: an operation that is not waited for, or a wait that is too loose. */
+/** One diagnostic for each cause: a wait that is missing, or one that is too loose. */
 export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagnostic[] {
   if (demands.length === 0) return [];
   const { program } = problem;
-  const witnesses = new Witnesses(problem);
-  const isHeard = sourcePolicy(true);
-  const byCause = new Map<string, Finding>();
+  const causes = new Causes(problem);
   const reports: (() => Diagnostic)[] = [];
   for (const { step, hazards: all, fixups } of demands) {
     for (const rule of new Set(all.map((hazard) => hazard.rule))) {
       const hazards = all.filter((hazard) => hazard.rule === rule);
-      const hazard = leadingHazard(hazards);
-      const witness = witnesses.find(hazard.producer, hazard.kind, step, hazard.age);
-      const tightenTo = Math.min(witness?.lastWait?.age ?? NO_WAIT, hazard.count);
-      const finding: Finding = { step, hazard, hazards, witness, tightenTo, later: [] };
-      // A suppressed finding must not stand for others.
-      const causes = isHeard(rule, step) ? causesOf(program, finding) : [];
-      const same = causes.map((cause) => byCause.get(cause)).find(Boolean);
-      for (const cause of causes) if (!byCause.has(cause)) byCause.set(cause, same ?? finding);
-      if (same === undefined) reports.push(() => hazardDiagnostic(program, finding));
-      else absorb(same, finding);
+      // A silenced finding is only counted, and must not stand for others.
+      const isHeard = !isSilenced(program.settings, rule, step);
+      const finding = isHeard ? causes.add(step, hazards) : findingAt(step, hazards);
+      if (finding !== undefined) reports.push(() => hazardDiagnostic(program, finding));
     }
     for (const due of fixups) {
       const { rule } = due.fixup;
@@ -53,35 +34,8 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
   return reports.map((report) => report());
 }
 
-function causesOf(program: Program, { step, hazard, witness }: Finding): string[] {
-  const { rule, producer, kind, collision } = hazard;
-  const wait = witness?.lastWait?.step;
-  const causes = [`operation ${producer}`];
-  if (wait !== undefined) causes.push(`wait ${wait.index} ${kind.counter}`);
-  // Each round of a repetition has steps of its own, but its author has one thing to mend.
-  const lines = [step, wait ?? producerOf(program, producer)].map((at) => at && linesOf(at));
-  if (program.facts.isSource) causes.push(`lines ${lines.join(' ')} ${kind.counter}`);
-  // So has each call of a subroutine, where one wait would serve all of its callers.
-  if (program.facts.isSource && collision === 'rule') causes.push(`at ${lines[0]} ${kind.counter}`);
-  return causes.map((cause) => `${rule.name} ${cause}`);
-}
-
-/** The same for all rounds of a repetition, but not for two uses of a macro. */
-function linesOf({ instruction, index }: Step): string {
-  if (instruction === undefined) return String(index);
-  const { location } = instruction;
-  const positions = [location, ...(location.macroStack ?? []).map(({ position }) => position)];
-  return positions.map(({ file, line }) => `${file}:${line}`).join();
-}
-
-function absorb(first: Finding, next: Finding): void {
-  first.later.push(next.step);
-  const isSameWait = first.witness?.lastWait?.step === next.witness?.lastWait?.step;
-  if (isSameWait) first.tightenTo = Math.min(first.tightenTo, next.tightenTo);
-}
-
 function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
-  const { step, hazard, hazards, witness, tightenTo, later } = finding;
+  const { step, hazard, hazards, witness, tightenTo, countForAll, later } = finding;
   const { counters } = program.facts;
   const { counter } = hazard.kind;
   const counts = noWait(counters);
@@ -92,6 +46,7 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   const wait = witness?.lastWait?.step;
   const show = (count: number | undefined): string => `${counters[counter].name}(${count})`;
   const found = wait && show(wait.effects.wait?.[counter]);
+  const neededForAll = later.length > 0 && countForAll !== undefined && show(countForAll);
 
   const notes: DiagnosticNote[] = [];
   if (spelling(step) !== '') notes.push({ message: `the instruction is${spelling(step)}` });
@@ -106,13 +61,14 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   }
   if (later.length > 0) {
     const others = later.length === 1 ? '' : `, and ${later.length - 1} more after it`;
-    const message = `the same cause makes this instruction come too early${others}`;
+    const cure = neededForAll ? `; one ${neededForAll} ahead of the first serves them all` : '';
+    const message = `the same cause makes this instruction come too early${others}${cure}`;
     notes.push({ message, location: locationOf(program, later[0]) });
   }
   const isFurtherUp = witness?.lastWait !== undefined && witness.lastWait.age < hazard.age;
   const summary = isFurtherUp
     ? `needs ${needed} here, or ${show(tightenTo)} where ${found} is`
-    : `needs ${needed}, found ${found ?? 'no wait'}`;
+    : `needs ${needed}${witness ? `, found ${found ?? 'no wait'}` : ''}`;
   return {
     severity: hazard.rule.severity === 'error' ? 'error' : 'warning',
     rule: hazard.rule.name,
@@ -120,12 +76,14 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
     location: locationOf(program, step),
     notes,
     path: witness && pathOf(program, producer, witness, step),
+    repeats: later.length > 0 ? later.map((each) => locationOf(program, each)) : undefined,
     data: {
       function: program.func.name,
       registers: registersOf(program, hazard, hazards) ?? null,
       operation: producer?.instruction?.text ?? null,
       found: found ?? null,
       needed,
+      ...(neededForAll && { neededForAll }),
     },
   };
 }
@@ -148,23 +106,36 @@ function pathOf(
     message: at.instruction?.text ?? 'the end of the block',
     location: locationOf(program, at),
   });
-  const entering = (index: number): DiagnosticNote => {
-    const { name, location } = program.func.blocks[index];
-    return { message: `enters ${name}`, location };
-  };
-  const { blocks } = witness;
-  const middle =
-    blocks.length <= PATH_LENGTH
-      ? blocks.map(entering)
-      : [
-          ...blocks.slice(0, PATH_LENGTH / 2).map(entering),
-          { message: `passes ${blocks.length - PATH_LENGTH} more blocks` },
-          ...blocks.slice(-PATH_LENGTH / 2).map(entering),
-        ];
   const start = producer
     ? noteOf(producer)
     : { message: 'the caller', location: program.func.location };
-  return [start, ...middle, noteOf(step)];
+  return [start, ...routeOf(program, producer?.block, witness.blocks), noteOf(step)];
+}
+
+function routeOf(
+  { func }: Program,
+  from: number | undefined,
+  blocks: readonly number[],
+): DiagnosticNote[] {
+  const entering = (index: number): DiagnosticNote => {
+    const { name, location } = func.blocks[index];
+    return { message: `enters ${name}`, location };
+  };
+  if (blocks.length <= PATH_LENGTH) return blocks.map(entering);
+  // Falling into the next block, or taking the only way out of one, is no choice to point out.
+  const branches = blocks.filter((block, i) => {
+    const before = i > 0 ? blocks[i - 1] : from;
+    return before !== undefined && block !== before + 1 && func.graph.successors[before].length > 1;
+  });
+  const first = branches.slice(0, PATH_LENGTH / 2);
+  const last = branches.slice(Math.max(first.length, branches.length - PATH_LENGTH / 2));
+  const hidden = branches.length - first.length - last.length;
+  return [
+    ...first.map(entering),
+    ...(hidden > 0 ? [{ message: `takes ${hidden} more branch${hidden === 1 ? '' : 'es'}` }] : []),
+    ...last.map(entering),
+    { message: `passes ${blocks.length} blocks in all` },
+  ];
 }
 
 function fixupDiagnostic(program: Program, step: Step, rule: WaitRule, due: DueFixup): Diagnostic {

@@ -19,16 +19,24 @@ interface Visit {
   readonly previous: Visit | undefined;
 }
 
-/** Finds paths for findings. */
+/** The steps that all of a function's searches may follow: a multiple of its size, and a floor. */
+const STEPS_PER_STEP = 32;
+const FREE_STEPS = 200_000;
+/** What each search is given once those are spent, so that a short path is always found. */
+const STEPS_PER_SEARCH = 500;
+
+/** Finds paths for findings, in time that is linear in the function and their number. */
 export class Witnesses {
   private readonly nodesOf: number[][];
+  private budget: number;
 
   constructor(private readonly problem: Problem) {
+    this.budget = FREE_STEPS + STEPS_PER_STEP * problem.program.code.length;
     this.nodesOf = problem.program.func.blocks.map(() => []);
     problem.flow.blockOf.forEach((block, node) => this.nodesOf[block].push(node));
   }
 
-  /** Follows one operation, breadth first, until it reaches `goal` with at most this age. */
+  /** Follows one operation, breadth first, until it reaches `goal` with at most this age, or the budget ends. */
   find(producer: number, kind: EventKind, goal: Step, age: number): Witness | undefined {
     const { program, flow } = this.problem;
     const start = (node: number, from: number): Visit => ({
@@ -43,8 +51,10 @@ export class Witnesses {
         ? flow.entries.map((node) => start(node, program.starts[flow.blockOf[node]]))
         : this.nodesOf[program.steps[producer].block].map((node) => start(node, producer + 1));
     const youngest = new Map<number, number>();
+    this.budget = Math.max(this.budget, STEPS_PER_SEARCH);
     for (const visit of queue) {
       const end = this.follow(visit, kind, goal, age);
+      if (this.budget < 0) break;
       if (end === undefined) continue;
       if (end.arrived) return { blocks: this.blocksTo(visit), lastWait: end.lastWait };
       for (const node of flow.graph.successors[visit.node]) {
@@ -68,6 +78,7 @@ export class Witnesses {
     const capacity = kind.counter < 0 ? 0 : program.facts.counters[kind.counter].capacity;
     let { age, lastWait } = visit;
     for (let index = visit.from; index < program.starts[flow.blockOf[visit.node] + 1]; index++) {
+      if (--this.budget < 0) return undefined;
       const step = program.steps[index];
       const count = step.effects.wait?.[kind.counter] ?? NO_WAIT;
       if (count <= age) return undefined;

@@ -5,6 +5,14 @@ const pass = definePass({
   name: '__NAME__',
   summary: 'Warns of long blocks',
   levels: ['llvm', 'machine-ssa', 'machine'],
+  rules: [
+    {
+      name: 'long-block',
+      level: 'warning',
+      summary: 'A block has more instructions than the limit',
+      help: 'Split the block, or raise the limit.',
+    },
+  ],
   options: {
     limit: { type: 'integer', summary: 'The most instructions in a block', default: 1000 },
   },
