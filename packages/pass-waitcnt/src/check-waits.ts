@@ -20,7 +20,7 @@ import {
   reportUnknownCode,
   scalarLoadsOption,
 } from './setup.js';
-import { analyse } from './analysis/solve.js';
+import { analyse } from './paths/analyse.js';
 
 export const checkWaits = definePass({
   name: 'check-waits',
@@ -34,9 +34,9 @@ export const checkWaits = definePass({
   guard: guardWaits,
 
   run(func, context) {
-    const program = readProgram(func, context);
-    reportUnknownCode(program, context);
-    const { problem, solution } = analyse(program, sourcePolicy(context, false));
+    const table = readProgram(func, context);
+    reportUnknownCode(table, context);
+    const { problem, solution } = analyse(table, sourcePolicy(context, false));
     context.count('functions');
     const findings = findingsOf(problem, solution.demands);
     for (const finding of findings) {

@@ -1,14 +1,14 @@
 import { countersCapability, instructionsCapability } from '@gpuc/ir';
 import type { AnalysisContext, Func, PossibleHazard, WaitRule } from '@gpuc/ir';
 import { everyHazard } from './analysis/every-hazard.js';
-import { Program } from './analysis/program.js';
+import { StepTable } from './analysis/step-table.js';
 import { describeHazard, producerOf } from './report/wording.js';
 
 /** The hazards by which the host judges edits. A mistake in path splitting can't reach them. */
 export function guardWaits(func: Func, context: AnalysisContext): PossibleHazard[] {
   const facts = context.capability(countersCapability).of(func);
-  const program = new Program(func, facts, context.capability(instructionsCapability), false);
-  return everyHazard(program).flatMap(({ step, hazards, fixups }) => {
+  const table = new StepTable(func, facts, context.capability(instructionsCapability), false);
+  return everyHazard(table).flatMap(({ step, hazards, fixups }) => {
     const at = step.instruction ?? func.blocks[step.block].last;
     if (at === undefined) return [];
     const hazardOf = (
@@ -21,13 +21,13 @@ export function guardWaits(func: Func, context: AnalysisContext): PossibleHazard
       cause,
       rule: name,
       severity: severity === 'error' ? 'error' : 'warning',
-      earlier: producerOf(program, producer)?.instruction,
+      earlier: producerOf(table, producer)?.instruction,
       describe,
     });
     return [
       ...hazards.map((hazard) =>
         hazardOf(hazard.rule, `${hazard.collision} ${hazard.key}`, hazard.producer, () =>
-          describeHazard(program, hazard, hazards),
+          describeHazard(table, hazard, hazards),
         ),
       ),
       ...fixups.flatMap(({ fixup: { rule }, producer }) =>

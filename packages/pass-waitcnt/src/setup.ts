@@ -1,5 +1,5 @@
 import { countersCapability, instructionsCapability, type Func, type PassContext } from '@gpuc/ir';
-import { Program } from './analysis/program.js';
+import { StepTable } from './analysis/step-table.js';
 import { locationOf } from './report/wording.js';
 
 export const capabilities = [countersCapability, instructionsCapability];
@@ -13,10 +13,10 @@ export const scalarLoadsOption = {
 type Context = PassContext<{ readonly 'scalar-loads': boolean }>;
 
 /** The function as it now stands. */
-export function readProgram(func: Func, context: Context): Program {
+export function readProgram(func: Func, context: Context): StepTable {
   const facts = context.capability(countersCapability).of(func);
   const optionalRules = context.options['scalar-loads'] || !facts.isSource;
-  return new Program(
+  return new StepTable(
     func,
     facts,
     context.capability(instructionsCapability),
@@ -26,15 +26,15 @@ export function readProgram(func: Func, context: Context): Program {
 }
 
 /** Says where code could not be analysed, once for each unbroken run of it. */
-export function reportUnknownCode(program: Program, context: Context): void {
-  program.unknown.forEach((step, i) => {
-    const previous = i > 0 ? program.unknown[i - 1] : undefined;
+export function reportUnknownCode(table: StepTable, context: Context): void {
+  table.unknown.forEach((step, i) => {
+    const previous = i > 0 ? table.unknown[i - 1] : undefined;
     const { problem = '' } = step.effects;
     if (previous?.index === step.index - 1 && previous.effects.problem === problem) return;
     context.incomplete(
       'unknown-code',
       `waits can't be checked here: ${problem}`,
-      locationOf(program, step),
+      locationOf(table, step),
     );
   });
 }

@@ -26,7 +26,7 @@ import { explainWaits } from './report/explain.js';
 import { everyHazard } from './analysis/every-hazard.js';
 import { plainFlow } from './analysis/flow.js';
 import { hoist } from './repair/hoist.js';
-import type { Program } from './analysis/program.js';
+import type { StepTable } from './analysis/step-table.js';
 import { recordOutcome, STATISTICS } from './report/record.js';
 import { sinkWaits } from './repair/relax.js';
 import { mendEverything, sourcePolicy, type Policy } from './analysis/rules.js';
@@ -37,9 +37,10 @@ import {
   reportUnknownCode,
   scalarLoadsOption,
 } from './setup.js';
-import { Sites } from './repair/sites.js';
+import { WaitSites } from './repair/sites.js';
 import { leaveMacros, preferTightening } from './repair/smallest-edit.js';
-import { analyse, loosen, solve } from './analysis/solve.js';
+import { loosen, solve } from './analysis/solve.js';
+import { analyse } from './paths/analyse.js';
 import { StallModel } from './repair/stalls.js';
 
 const STALLS_BEFORE = 'modelled stall cycles before';
@@ -74,21 +75,21 @@ export const waitcnt = definePass({
 
   run(func, context) {
     const edits = context.optionalCapability(sourceEditsCapability);
-    const program = readProgram(func, context);
-    const policy = program.facts.isSource
+    const table = readProgram(func, context);
+    const policy = table.facts.isSource
       ? sourcePolicy(context, context.options.strict)
       : mendEverything;
     const measures = context.wants.statistics || context.wants.results;
-    const before = measures ? new StallModel(program).cost().stalls : 0;
-    reportUnknownCode(program, context);
+    const before = measures ? new StallModel(table).cost().stalls : 0;
+    reportUnknownCode(table, context);
     context.count('functions');
 
-    const repaired = repair(program, policy, new Sites(program, edits), context);
-    let changes: JsonValue[] = recordOutcome(program, repaired, context);
+    const repaired = repair(table, policy, new WaitSites(table, edits), context);
+    let changes: JsonValue[] = recordOutcome(table, repaired, context);
     let edited = repaired.changes;
     if (context.options.relax && repaired.failures.length === 0) {
       const mended = readProgram(func, context);
-      const relaxed = relax(mended, policy, new Sites(mended, edits));
+      const relaxed = relax(mended, policy, new WaitSites(mended, edits));
       if (relaxed) {
         changes = changes.concat(recordOutcome(mended, relaxed, context));
         edited = edited.concat(relaxed.changes);
@@ -109,13 +110,13 @@ export const waitcnt = definePass({
 });
 
 function repair(
-  program: Program,
+  table: StepTable,
   policy: Policy,
-  sites: Sites,
+  sites: WaitSites,
   context: PassContext<unknown>,
 ): Outcome {
-  const { problem, solution: first } = analyse(program, policy);
-  const { isSource } = program.facts;
+  const { problem, solution: first } = analyse(table, policy);
+  const { isSource } = table.facts;
   let solution = isSource ? preferTightening(problem, first, sites) : first;
   solution = hoist(problem, solution, sites);
   if (isSource) solution = leaveMacros(problem, solution, sites, true);
@@ -126,27 +127,27 @@ function repair(
     ),
   );
   if (left.length > 0) context.count(WARNINGS_LEFT, left.length);
-  return emit(program, solution, sites);
+  return emit(table, solution, sites);
 }
 
 /** Undefined if the model sees no gain, or the new waits could not all be written. */
-function relax(program: Program, policy: Policy, sites: Sites): Outcome | undefined {
-  const { problem: checked, solution: current } = analyse(program, policy);
+function relax(table: StepTable, policy: Policy, sites: WaitSites): Outcome | undefined {
+  const { problem: checked, solution: current } = analyse(table, policy);
   // Only code that is right as it stands is relaxed.
   if (current.plan.size > 0) return undefined;
   // Facts about paths may excuse a wait that is missing, but never one that is taken away.
-  const flow = plainFlow(program);
+  const flow = plainFlow(table);
   const isSplit = checked.flow.graph !== flow.graph;
-  const excused = new Set(isSplit ? everyHazard(program).map(({ step }) => step) : []);
+  const excused = new Set(isSplit ? everyHazard(table).map(({ step }) => step) : []);
   const mends: Policy = (rule, step) => (step.exposed || !excused.has(step)) && policy(rule, step);
-  const problem = { program, flow, policy: mends, forgetsNothing: true };
-  const model = new StallModel(program);
+  const problem = { table, flow, policy: mends, forgetsNothing: true };
+  const model = new StallModel(table);
   const before = model.cost();
-  if (!sinkWaits(program, flow, sites)) return undefined;
+  if (!sinkWaits(table, flow, sites)) return undefined;
   const solution = loosen(problem, leaveMacros(problem, solve(problem), sites, false));
   const isWritable = [...solution.plan.keys()].every((step) => sites.isOwnPlace(step));
   if (!isWritable || model.cost(solution.plan).stalls >= before.stalls) return undefined;
-  return emit(program, solution, sites);
+  return emit(table, solution, sites);
 }
 
 function summarize(statistics: Statistics): string {

@@ -1,5 +1,5 @@
 import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
-import { sourceEditsProvider } from './asm/index.js';
+import { sourceEditsProvider } from './capabilities/source-edits.js';
 import { chips } from './isa/chips.js';
 import { countersProviders } from './capabilities/counters/index.js';
 import { rules } from './declared-rules.js';

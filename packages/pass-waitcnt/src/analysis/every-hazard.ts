@@ -1,5 +1,5 @@
 import { plainFlow } from './flow.js';
-import type { Program } from './program.js';
+import type { StepTable } from './step-table.js';
 import { solve } from './solve.js';
 import type { Demand } from './walker.js';
 
@@ -7,7 +7,7 @@ import type { Demand } from './walker.js';
  * What each step lacks on any path through the graph, with no facts about branches. No wait is
  * assumed and no hazard is forgotten, so one hazard never hides another.
  */
-export function everyHazard(program: Program): readonly Demand[] {
+export function everyHazard(table: StepTable): readonly Demand[] {
   const policy = (): boolean => false;
-  return solve({ program, flow: plainFlow(program), policy, forgetsNothing: true }).demands;
+  return solve({ table, flow: plainFlow(table), policy, forgetsNothing: true }).demands;
 }

@@ -1,5 +1,5 @@
 import { reversePostorder, type Graph } from '@gpuc/ir';
-import type { Program } from './program.js';
+import type { StepTable } from './step-table.js';
 
 /** The paths that the analysis follows. A block has a node for each state that is kept apart. */
 export interface Flow {
@@ -12,7 +12,7 @@ export interface Flow {
 }
 
 /** One node for each block. */
-export function plainFlow({ func, facts }: Program): Flow {
+export function plainFlow({ func, facts }: StepTable): Flow {
   const { graph } = func;
   const blockOf = func.blocks.map((block) => block.index);
   const entries = facts.entries.map(({ block }) => block.index);

@@ -9,7 +9,7 @@ import {
   type RegisterRange,
   type WaitCounts,
 } from '@gpuc/ir';
-import type { Program } from './program.js';
+import type { StepTable } from './step-table.js';
 
 /**
  * What may be unfinished at one place, over all paths to it. An entry says that an operation of some
@@ -21,7 +21,7 @@ import type { Program } from './program.js';
 export interface State {
   /** `ENTRY` numbers each, sorted by key. */
   readonly entries: readonly number[];
-  /** For each counter, the most operations that may be on it, up to the program's `depthLimit`. */
+  /** For each counter, the most operations that may be on it, up to the table's `depthLimit`. */
   readonly depths: readonly number[];
 }
 
@@ -102,11 +102,11 @@ export class Pending {
   /** The state that shares those two lists; a change must `own` them first. */
   private saved: State | undefined = undefined;
 
-  constructor(private readonly program: Program) {
-    this.heldBase = program.instructions.registerLimit;
+  constructor(private readonly table: StepTable) {
+    this.heldBase = table.instructions.registerLimit;
     this.markBase = 2 * this.heldBase;
-    this.counters = program.facts.counters;
-    this.kinds = program.facts.kinds;
+    this.counters = table.facts.counters;
+    this.kinds = table.facts.kinds;
     this.impliedInOrder = this.kinds.find((kind) => kind.isImpliedInOrder === true);
     this.depths = this.counters.map(() => 0);
   }
@@ -267,7 +267,7 @@ export class Pending {
   issue({ kind, writes, holds, marks }: CounterEvent, producer: number): void {
     this.own();
     if (kind.counter >= 0) {
-      const { depthLimit } = this.program;
+      const { depthLimit } = this.table;
       // An unordered operation may take several counts.
       const depth = kind.queue < 0 ? depthLimit : this.depths[kind.counter] + 1;
       this.depths[kind.counter] = Math.min(depth, depthLimit);
@@ -277,7 +277,7 @@ export class Pending {
     for (let i = 0; i < holds.length; i++) this.addRange(this.heldBase, holds[i], kind, producer);
     for (let i = 0; i < marks.length; i++) {
       const mark = marks[i];
-      if (kind.forcesZero || this.program.usedMarks.has(mark)) {
+      if (kind.forcesZero || this.table.usedMarks.has(mark)) {
         this.add(this.markBase + mark, kind, producer);
       }
     }

@@ -1,5 +1,5 @@
 import type { ModuleContext, WaitRule } from '@gpuc/ir';
-import type { Step } from './program.js';
+import type { Step } from './step-table.js';
 
 /** The rules that follow from registers alone; a target brings the others. */
 export const REGISTER_RULE: WaitRule = {

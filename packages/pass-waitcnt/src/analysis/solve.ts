@@ -1,16 +1,14 @@
 import { solveDataflow, type WaitCounts } from '@gpuc/ir';
 import { sameCounts, stricter } from './counts.js';
-import { plainFlow, type Flow } from './flow.js';
+import type { Flow } from './flow.js';
 import { CALLER, joinStates, sameStates, type Pending, type State } from './pending.js';
-import type { Program, Step } from './program.js';
+import type { StepTable, Step } from './step-table.js';
 import type { Policy } from './rules.js';
-import { splitFlow } from '../paths/split-flow.js';
-import { Suspects } from '../paths/suspects.js';
 import { Walker, type Demand, type Plan } from './walker.js';
 
 /** A function, the paths through it, and what is to be mended. */
 export interface Problem {
-  readonly program: Program;
+  readonly table: StepTable;
   readonly flow: Flow;
   readonly policy: Policy;
   /** Goes on tracking an operation after a hazard on it has been left unmended. */
@@ -43,54 +41,21 @@ export interface Earlier {
   readonly changed: ReadonlySet<number>;
 }
 
-interface Analysed {
-  readonly problem: Problem;
-  readonly solution: Solution;
-}
-
-/** A hazard that is cleared may uncover others, which depend on further branches. */
-const SPLITTING_ROUNDS = 3;
-/** With more branches to heed than this, a block would get too few states to be worth the memory. */
-const MOST_SUSPECTS = 20_000;
-
-/** Analyses a function. Paths are told apart only where that may clear a hazard, since it costs. */
-export function analyse(program: Program, policy: Policy): Analysed {
-  const problem = { program, flow: plainFlow(program), policy };
-  const plain = { problem, solution: solve(problem) };
-  if (!program.facts.isSource || plain.solution.demands.length === 0) return plain;
-  const suspects = new Suspects(program);
-  const splitAt = (blocks: ReadonlySet<number>): Analysed => {
-    const flow = blocks.size <= MOST_SUSPECTS && splitFlow(program, blocks);
-    return flow ? { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) } : plain;
-  };
-  let best: Analysed = plain;
-  for (let round = 0; round < SPLITTING_ROUNDS && suspects.add(best.solution.demands); round++) {
-    best = splitAt(suspects.blocks);
-  }
-  if (best.solution.demands.length > 0 && suspects.blocks.size < program.func.blocks.length) {
-    // Heeding every branch may run out of states, but does not depend on where the waits are.
-    const whole = splitAt(new Set(problem.flow.blockOf));
-    const lead = best.solution.plan.size - whole.solution.plan.size;
-    if ((lead || best.solution.demands.length - whole.solution.demands.length) >= 0) best = whole;
-  }
-  return sameDemands(best.solution.demands, plain.solution.demands) ? plain : best;
-}
-
 /**
  * Finds the fixed point, on the assumption that each step gets the wait that it lacks. A node's last
  * visit starts from its final state, so only what that visit found is kept.
  */
 export function solve(problem: Problem, assumed?: Plan, earlier?: Earlier): Solution {
-  const { program, flow, policy, forgetsNothing = false, onEnded } = problem;
-  const walker = new Walker(program, policy, forgetsNothing, assumed, onEnded);
-  const isSplit = flow.graph !== program.func.graph;
+  const { table, flow, policy, forgetsNothing = false, onEnded } = problem;
+  const walker = new Walker(table, policy, forgetsNothing, assumed, onEnded);
+  const isSplit = flow.graph !== table.func.graph;
   const known = earlier?.solution.visits;
   const visits = new Array<Visit | undefined>(flow.graph.size).fill(undefined);
   let changedMind = false;
   solveDataflow<State>(flow.graph, {
     direction: 'forward',
-    seeds: seedsOf(program, flow, walker.pending),
-    cycles: isSplit ? undefined : program.cycles,
+    seeds: seedsOf(table, flow, walker.pending),
+    cycles: isSplit ? undefined : table.cycles,
     join: joinStates,
     transfer(node, input) {
       const block = flow.blockOf[node];
@@ -143,7 +108,7 @@ export function loosen(problem: Problem, first: Solution): Solution {
   return best;
 }
 
-function seedsOf({ facts }: Program, flow: Flow, pending: Pending): Map<number, State> {
+function seedsOf({ facts }: StepTable, flow: Flow, pending: Pending): Map<number, State> {
   const clean = pending.save();
   const seeds = new Map(flow.orphans.map((node) => [node, clean]));
   facts.entries.forEach(({ events }, index) => {
@@ -155,17 +120,11 @@ function seedsOf({ facts }: Program, flow: Flow, pending: Pending): Map<number, 
   return seeds;
 }
 
-function sameWaits(a: readonly Demand[], b: readonly Demand[]): boolean {
+export function sameWaits(a: readonly Demand[], b: readonly Demand[]): boolean {
   return (
     a.length === b.length &&
     a.every(({ step, counts }, i) => step === b[i].step && sameCounts(counts, b[i].counts))
   );
-}
-
-function sameDemands(a: readonly Demand[], b: readonly Demand[]): boolean {
-  const rules = ({ hazards, fixups }: Demand): string =>
-    `${[...new Set(hazards.map(({ rule }) => rule.name))].sort().join()} ${fixups.length}`;
-  return sameWaits(a, b) && a.every((demand, i) => rules(demand) === rules(b[i]));
 }
 
 function mergeByStep(demands: Demand[]): Demand[] {

@@ -11,7 +11,7 @@ import {
 } from '@gpuc/ir';
 import { noWait } from './counts.js';
 import { ENTRY, Pending, type State } from './pending.js';
-import type { Program, Step } from './program.js';
+import type { StepTable, Step } from './step-table.js';
 import { FLAT_RULE, isSilenced, REGISTER_RULE, type Policy } from './rules.js';
 
 /** How a step collides with an unfinished operation. `early` is on behalf of a later step. */
@@ -58,25 +58,25 @@ export class Walker {
   private demands: Demand[] = [];
 
   constructor(
-    private readonly program: Program,
+    private readonly table: StepTable,
     private readonly policy: Policy,
     private readonly forgetsNothing: boolean,
     private readonly assumed: Plan | undefined,
     private readonly onEnded?: (wait: Step, producer: number) => void,
   ) {
-    this.pending = new Pending(program);
+    this.pending = new Pending(table);
   }
 
   /** Adds what the block lacks to `demands`, and returns the state at its end. */
   walk(block: number, state: State, demands: Demand[]): State {
-    const { program, pending, assumed } = this;
-    const { madeSteps, code, facts } = program;
-    const end = program.starts[block + 1];
+    const { table, pending, assumed } = this;
+    const { madeSteps, code, facts } = table;
+    const end = table.starts[block + 1];
     pending.load(state);
     this.demands = demands;
     /** The registers that are owned; undefined after a step that may have changed them. */
     let owned: readonly number[] | undefined;
-    for (let index = program.starts[block]; index < end; index++) {
+    for (let index = table.starts[block]; index < end; index++) {
       const step = madeSteps[index];
       if (step !== undefined && (!step.isPlain || step.early.length > 0 || assumed?.has(step))) {
         this.run(step);
@@ -90,7 +90,7 @@ export class Walker {
       if (instruction === undefined) continue;
       if (step?.accesses === undefined && !facts.mayAccess(instruction, owned)) continue;
       const before = demands.length;
-      this.run(step ?? program.stepAt(index));
+      this.run(step ?? table.stepAt(index));
       if (demands.length > before) owned = undefined;
     }
     return pending.save();
@@ -117,7 +117,7 @@ export class Walker {
   }
 
   private findRegisterHazards(step: Step): void {
-    const { reads, writes } = this.program.accessesOf(step);
+    const { reads, writes } = this.table.accessesOf(step);
     for (let i = 0; i < reads.length; i++) this.findIn(step, 0, reads[i], 'reads');
     for (let i = 0; i < writes.length; i++) {
       this.findIn(step, 0, writes[i], 'overwrites-result');
@@ -174,7 +174,7 @@ export class Walker {
   private mend(step: Step): void {
     const { hazards, pending } = this;
     if (hazards.length > 0) this.hazards = [];
-    const counts = noWait(this.program.facts.counters);
+    const counts = noWait(this.table.facts.counters);
     let waits = false;
     // One counter at a time, since a wait on one may imply another.
     for (let counter = 0; counter < counts.length; counter++) {
@@ -203,7 +203,7 @@ export class Walker {
    */
   private forgetWarnings(step: Step, hazards: readonly Hazard[]): void {
     for (const { mended, rule, key } of hazards)
-      if (!mended && !isSilenced(this.program.settings, rule, step))
+      if (!mended && !isSilenced(this.table.settings, rule, step))
         this.pending.forget(this.pending.find(key));
   }
 
@@ -215,7 +215,7 @@ export class Walker {
       const mended = fixup.rule === undefined || this.policy(fixup.rule, step);
       due.push({ fixup, producer: this.pending.producerAt(entry), mended });
       const isUnsaid =
-        !mended && fixup.rule !== undefined && isSilenced(this.program.settings, fixup.rule, step);
+        !mended && fixup.rule !== undefined && isSilenced(this.table.settings, fixup.rule, step);
       if (!isUnsaid) this.pending.clearMark(fixup.mark);
     }
     return due;

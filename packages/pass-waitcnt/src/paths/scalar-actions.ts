@@ -1,5 +1,5 @@
 import { firstRegister, registerCount, solveDataflow } from '@gpuc/ir';
-import type { Program } from '../analysis/program.js';
+import type { StepTable } from '../analysis/step-table.js';
 import {
   Subjects,
   valueAfter,
@@ -43,10 +43,10 @@ interface Tracking {
 
 /** Only the branches of `suspects` count. Undefined if none of them depends on a scalar register. */
 export function scalarActionsOf(
-  program: Program,
+  table: StepTable,
   suspects: ReadonlySet<number>,
 ): ScalarActions | undefined {
-  const { func, facts, steps } = program;
+  const { func, facts, steps } = table;
   const scalar = steps.map(
     ({ instruction }) =>
       instruction && (facts.scalarStep(instruction) ?? facts.scalarDetail?.(instruction)),
@@ -55,7 +55,7 @@ export function scalarActionsOf(
   const plain = scalar.map((step) => subjects.plain(step));
   const bits = chooseRegisters(plain, (index) => suspects.has(steps[index].block));
   if (bits.size === 0) return undefined;
-  const { cycles } = program;
+  const { cycles } = table;
   const tracking = { scalar, plain, bits, subjects: subjects.among(bits) };
   let amounts = 0;
   for (const step of plain) {
@@ -63,10 +63,10 @@ export function scalarActionsOf(
     if (bit !== undefined) amounts |= 1 << bit;
   }
   const actions = func.blocks.map(({ index }) => {
-    const all = actionsOf(program, index, tracking);
+    const all = actionsOf(table, index, tracking);
     return cycles.innermost(index) === undefined ? all : markCounting(all, amounts);
   });
-  return { actions, live: liveRegisters(program, actions, suspects), amounts };
+  return { actions, live: liveRegisters(table, actions, suspects), amounts };
 }
 
 /** The registers to track: jump targets, the most often tested, and those they are copied from. */
@@ -94,17 +94,17 @@ function chooseRegisters(
 }
 
 function actionsOf(
-  program: Program,
+  table: StepTable,
   block: number,
   { scalar, plain, bits, subjects }: Tracking,
 ): Action[] {
   const actions: Action[] = [];
-  for (let index = program.starts[block]; index < program.starts[block + 1]; index++) {
+  for (let index = table.starts[block]; index < table.starts[block + 1]; index++) {
     const step = scalar[index];
     const settled: Action[] = [];
     let mask = step?.kind === 'clobber' ? -1 : 0;
-    for (const range of program.accessesOf(program.steps[index]).writes) {
-      if (program.instructions.isVectorRegister(firstRegister(range))) continue;
+    for (const range of table.accessesOf(table.steps[index]).writes) {
+      if (table.instructions.isVectorRegister(firstRegister(range))) continue;
       for (let i = 0; i < registerCount(range); i++) {
         const register = firstRegister(range) + i;
         const bit = bits.get(register);
@@ -167,7 +167,7 @@ function markCounting(actions: readonly Action[], amounts: number): Action[] {
 }
 
 function liveRegisters(
-  { func, cycles }: Program,
+  { func, cycles }: StepTable,
   actions: readonly (readonly Action[])[],
   suspects: ReadonlySet<number>,
 ): number[] {

@@ -6,7 +6,7 @@
  */
 import { createGraph, type ValueSet } from '@gpuc/ir';
 import type { Flow } from '../analysis/flow.js';
-import type { Program } from '../analysis/program.js';
+import type { StepTable } from '../analysis/step-table.js';
 import { scalarActionsOf, type Action } from './scalar-actions.js';
 import { ANY_VALUE, complement, intersect, shift } from './value-set.js';
 
@@ -39,11 +39,11 @@ type Facts = readonly Fact[];
 type Exits = (target: number) => Facts | undefined;
 
 /** Undefined if no branch of `suspects` depends on a scalar register. */
-export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow | undefined {
-  const scalar = scalarActionsOf(program, suspects);
+export function splitFlow(table: StepTable, suspects: ReadonlySet<number>): Flow | undefined {
+  const scalar = scalarActionsOf(table, suspects);
   if (scalar === undefined) return undefined;
   const { actions, live, amounts } = scalar;
-  const { successors } = program.func.graph;
+  const { successors } = table.func.graph;
   const share = Math.min(1, MANY_BLOCKS / live.filter((mask) => mask !== 0).length);
   const nodesOf = actions.map(() => new Map<string, number>());
   const blockOf: number[] = [];
@@ -81,9 +81,9 @@ export function splitFlow(program: Program, suspects: ReadonlySet<number>): Flow
     }
   }
 
-  for (const { block, isDead } of program.facts.entries) if (!isDead) nodeFor(block.index, []);
+  for (const { block, isDead } of table.facts.entries) if (!isDead) nodeFor(block.index, []);
   explore(false);
-  const entries = program.facts.entries.map(({ block }) => nodeFor(block.index, []));
+  const entries = table.facts.entries.map(({ block }) => nodeFor(block.index, []));
   explore(true);
   return { graph: createGraph(edges), blockOf, entries, orphans: [] };
 }

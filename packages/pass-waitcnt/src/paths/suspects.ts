@@ -1,4 +1,4 @@
-import type { Program } from '../analysis/program.js';
+import type { StepTable } from '../analysis/step-table.js';
 import type { Demand } from '../analysis/walker.js';
 
 /**
@@ -10,7 +10,7 @@ export class Suspects {
   /** By counter, the blocks whose predecessors have been added. */
   private readonly searched = new Map<number, Set<number>>();
 
-  constructor(private readonly program: Program) {}
+  constructor(private readonly table: StepTable) {}
 
   /** Returns whether that added any block. */
   add(demands: readonly Demand[]): boolean {
@@ -29,7 +29,7 @@ export class Suspects {
     searched.add(start);
     const queue = [start];
     for (const block of queue) {
-      for (const earlier of this.program.func.graph.predecessors[block]) {
+      for (const earlier of this.table.func.graph.predecessors[block]) {
         this.blocks.add(earlier);
         if (searched.has(earlier) || this.drains(earlier, counter)) continue;
         searched.add(earlier);
@@ -39,7 +39,7 @@ export class Suspects {
   }
 
   private drains(block: number, counter: number): boolean {
-    const { steps, starts } = this.program;
+    const { steps, starts } = this.table;
     return steps
       .slice(starts[block], starts[block + 1])
       .some(({ effects }) => effects.wait?.[counter] === 0);

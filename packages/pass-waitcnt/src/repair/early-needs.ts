@@ -1,4 +1,4 @@
-import type { Step } from '../analysis/program.js';
+import type { Step } from '../analysis/step-table.js';
 import { solve, type Problem, type Solution } from '../analysis/solve.js';
 import type { Hazard } from '../analysis/walker.js';
 

@@ -1,7 +1,7 @@
 import { NO_WAIT, type FunctionCounters, type Instruction, type WaitCounts } from '@gpuc/ir';
 import { noWait, sameCounts, stricter, waitsForAnything } from '../analysis/counts.js';
-import type { Program, Step } from '../analysis/program.js';
-import type { Sites } from './sites.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
+import type { WaitSites } from './sites.js';
 import type { Solution } from '../analysis/solve.js';
 import type { Demand } from '../analysis/walker.js';
 
@@ -29,11 +29,11 @@ export interface Outcome {
 }
 
 /** Writes a solution into the function. */
-export function emit(program: Program, solution: Solution, sites: Sites): Outcome {
-  const writer = new Writer(program, sites);
+export function emit(table: StepTable, solution: Solution, sites: WaitSites): Outcome {
+  const writer = new Writer(table, sites);
   const demands = new Map(solution.demands.map((demand) => [demand.step, demand]));
   const steps = new Set([...solution.plan.keys(), ...demands.keys()]);
-  for (const step of program.withSpareWaits) steps.add(step);
+  for (const step of table.withSpareWaits) steps.add(step);
   for (const step of [...steps].sort((a, b) => a.index - b.index)) {
     writer.write(step, solution.plan.get(step), demands.get(step));
   }
@@ -48,11 +48,11 @@ class Writer {
   private readonly unsettled: Set<Instruction>;
 
   constructor(
-    private readonly program: Program,
-    private readonly sites: Sites,
+    private readonly table: StepTable,
+    private readonly sites: WaitSites,
   ) {
-    this.facts = program.facts;
-    this.unsettled = new Set([...program.withSpareWaits].flatMap(({ spare }) => spare));
+    this.facts = table.facts;
+    this.unsettled = new Set([...table.withSpareWaits].flatMap(({ spare }) => spare));
   }
 
   write(step: Step, counts: WaitCounts | undefined, demand: Demand | undefined): void {
@@ -80,7 +80,7 @@ class Writer {
   /** The step's own wait and those directly ahead of it, as the function now stands. */
   private writtenWaitsAt({ instruction, block }: Step): Instruction[] {
     const waits = instruction && this.facts.effects(instruction).wait ? [instruction] : [];
-    let at = instruction ? instruction.previous : this.program.func.blocks[block].last;
+    let at = instruction ? instruction.previous : this.table.func.blocks[block].last;
     for (; at !== undefined; at = at.previous) {
       const { role, wait } = this.facts.effects(at);
       if (role === 'terminator' || (role === 'code' && !this.isHint(at))) break;
@@ -107,7 +107,7 @@ class Writer {
     if (!sites.isOwnWait(wait) && !(mayShare && sites.isUniformWait(wait))) return;
     const text = facts.withCounts(wait, stricter(written, taken));
     if (!sites.canRespell(wait, text)) return;
-    this.program.func.replace(wait, text);
+    this.table.func.replace(wait, text);
     for (let i = 0; i < owed.length; i++) if (taken[i] !== NO_WAIT) owed[i] = NO_WAIT;
     this.note('tightened', wait);
   }
@@ -118,7 +118,7 @@ class Writer {
     const { role, wait: written } = facts.effects(wait);
     if (code.length === 0) return false;
     if (role === 'soft-wait') {
-      this.program.func.replace(wait, code.splice(0, 1)[0]);
+      this.table.func.replace(wait, code.splice(0, 1)[0]);
       this.note('kept', wait);
       return true;
     }
@@ -127,7 +127,7 @@ class Writer {
     for (let i = 0; i < owed.length; i++) if (taken[i] !== NO_WAIT) owed[i] = NO_WAIT;
     code.splice(0, code.length, ...facts.waitCode(owed));
     if (sameCounts(written, taken)) return true;
-    this.program.func.replace(wait, facts.withCounts(wait, taken));
+    this.table.func.replace(wait, facts.withCounts(wait, taken));
     this.note('relaxed', wait);
     return true;
   }
@@ -139,12 +139,12 @@ class Writer {
       instruction: wait,
       demand: undefined,
     });
-    if (isSoft) this.program.func.erase(wait);
+    if (isSoft) this.table.func.erase(wait);
     else this.facts.removeWait(wait);
   }
 
   private insert({ instruction, block }: Step, text: string): Instruction {
-    const { func } = this.program;
+    const { func } = this.table;
     return instruction
       ? this.facts.insertBefore(instruction, text)
       : func.append(func.blocks[block], text);

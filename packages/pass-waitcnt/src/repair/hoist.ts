@@ -6,8 +6,8 @@
 import { NO_WAIT, type Cycle } from '@gpuc/ir';
 import { tryMoves, type Move } from './early-needs.js';
 import { CALLER } from '../analysis/pending.js';
-import type { Program, Step } from '../analysis/program.js';
-import type { Sites } from './sites.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
+import type { WaitSites } from './sites.js';
 import type { Problem, Solution } from '../analysis/solve.js';
 import { isCheaper, StallModel, type Cost } from './stalls.js';
 import type { Hazard } from '../analysis/walker.js';
@@ -24,14 +24,14 @@ interface Candidate {
   readonly home: number;
 }
 
-export function hoist(problem: Problem, first: Solution, sites: Sites): Solution {
-  const { program } = problem;
-  const candidates = candidatesIn(program, first);
+export function hoist(problem: Problem, first: Solution, sites: WaitSites): Solution {
+  const { table } = problem;
+  const candidates = candidatesIn(table, first);
   if (candidates.length === 0) return first;
-  const model = new StallModel(program);
+  const model = new StallModel(table);
   const groups = [
-    ...movesOutOfLoops(program, model, candidates),
-    ...movesOutOfGuards(program, model, candidates),
+    ...movesOutOfLoops(table, model, candidates),
+    ...movesOutOfGuards(table, model, candidates),
   ].filter(([{ to }]) => to.length > 0 && to.every((exit) => sites.isOwnPlace(exit)));
   if (groups.length === 0) return first;
 
@@ -53,12 +53,12 @@ function loosensWait({ plan }: Solution): (move: Move) => boolean {
   return ({ from, hazard }) => (plan.get(from)?.[hazard.kind.counter] ?? NO_WAIT) > hazard.count;
 }
 
-function candidatesIn(program: Program, { demands }: Solution): Candidate[] {
+function candidatesIn(table: StepTable, { demands }: Solution): Candidate[] {
   const candidates: Candidate[] = [];
   for (const { step, hazards } of demands) {
     for (const hazard of hazards) {
       if (!hazard.mended || hazard.collision === 'early' || hazard.producer === CALLER) continue;
-      const home = program.stepAt(hazard.producer).block;
+      const home = table.stepAt(hazard.producer).block;
       if (home !== step.block) candidates.push({ hazard, from: step, home });
     }
   }
@@ -67,15 +67,15 @@ function candidatesIn(program: Program, { demands }: Solution): Candidate[] {
 
 /** For each loop, the moves to the ends of the blocks that lead into it. */
 function movesOutOfLoops(
-  program: Program,
+  table: StepTable,
   { cycles }: StallModel,
   candidates: readonly Candidate[],
 ): Move[][] {
-  const { predecessors } = program.func.graph;
+  const { predecessors } = table.func.graph;
   const exitsInto = (loop: Cycle): Step[] =>
     loop.entries
       .flatMap((entry) => predecessors[entry].filter((block) => !cycles.contains(loop, block)))
-      .map((block) => program.exitOf(block));
+      .map((block) => table.exitOf(block));
   const groups = new Map<Cycle, Move[]>();
   for (const { hazard, from, home } of candidates) {
     let loop = cycles.innermost(from.block);
@@ -90,7 +90,7 @@ function movesOutOfLoops(
 
 /** For each block above a row of guards, the moves to its end. */
 function movesOutOfGuards(
-  program: Program,
+  table: StepTable,
   model: StallModel,
   candidates: readonly Candidate[],
 ): Move[][] {
@@ -106,12 +106,12 @@ function movesOutOfGuards(
     const { latest } = seen;
     seen.latest = block;
     if (latest === block || !runsAfter(model, block, latest)) continue;
-    const tree = program.dominators;
+    const tree = table.dominators;
     while (seen.top >= 0 && !tree.dominates(seen.top, block)) seen.top = tree.parent(seen.top);
     if (seen.top < 0 || position[seen.top] < position[home]) continue;
     const group = groups.get(seen.top) ?? [];
     groups.set(seen.top, group);
-    group.push({ hazard, from, to: [program.exitOf(seen.top)] });
+    group.push({ hazard, from, to: [table.exitOf(seen.top)] });
   }
   return [...groups.values()];
 }

@@ -1,6 +1,6 @@
 import type { Flow } from '../analysis/flow.js';
-import { NO_EFFECTS, type Program, type Step } from '../analysis/program.js';
-import type { Sites } from './sites.js';
+import { NO_EFFECTS, type StepTable, type Step } from '../analysis/step-table.js';
+import type { WaitSites } from './sites.js';
 
 /**
  * Sinks each written wait to the next instruction that it may be there to order, or to the end of its
@@ -8,21 +8,21 @@ import type { Sites } from './sites.js';
  * instructions in between the waits that they need, and drops what is left of the old one if those
  * have met it. Returns whether any wait moved.
  */
-export function sinkWaits(program: Program, flow: Flow, sites: Sites): boolean {
+export function sinkWaits(table: StepTable, flow: Flow, sites: WaitSites): boolean {
   // A wait may be there for a result that can't be seen.
-  if (program.steps.some(({ effects }) => effects.hidesResults)) return false;
+  if (table.steps.some(({ effects }) => effects.hidesResults)) return false;
   let moved = false;
   for (const block of new Set(flow.blockOf)) {
-    let start = program.starts[block];
-    const exit = program.exitOf(block).index;
+    let start = table.starts[block];
+    const exit = table.exitOf(block).index;
     for (let index = start; index <= exit; index++) {
-      const { instruction, effects } = program.steps[index];
+      const { instruction, effects } = table.steps[index];
       if (
         index < exit &&
-        (effects.role === 'wait' || !instruction || !program.facts.isOrdered(instruction))
+        (effects.role === 'wait' || !instruction || !table.facts.isOrdered(instruction))
       )
         continue;
-      moved = sinkWithin(program, sites, start, index) || moved;
+      moved = sinkWithin(table, sites, start, index) || moved;
       start = index + 1;
     }
   }
@@ -30,8 +30,8 @@ export function sinkWaits(program: Program, flow: Flow, sites: Sites): boolean {
 }
 
 /** Sinks the waits from `start` on to the last step up to `limit` that can take one. */
-function sinkWithin(program: Program, sites: Sites, start: number, limit: number): boolean {
-  const { steps } = program;
+function sinkWithin(table: StepTable, sites: WaitSites, start: number, limit: number): boolean {
+  const { steps } = table;
   let first = start;
   while (first < limit && steps[first].effects.role !== 'wait') first++;
   let end = limit;
@@ -49,24 +49,24 @@ function sinkWithin(program: Program, sites: Sites, start: number, limit: number
       moved = true;
       continue;
     }
-    for (const wait of spare) sink(program, wait, step, steps[end]);
+    for (const wait of spare) sink(table, wait, step, steps[end]);
     spare = [];
     step.exposed = moved;
   }
   return moved;
 }
 
-function canSink({ instruction, effects }: Step, sites: Sites): boolean {
+function canSink({ instruction, effects }: Step, sites: WaitSites): boolean {
   if (instruction === undefined || effects.wait === undefined) return false;
   return sites.isOwnWait(instruction) && sites.canErase(instruction);
 }
 
-function sink(program: Program, wait: Step, next: Step, end: Step): void {
+function sink(table: StepTable, wait: Step, next: Step, end: Step): void {
   const counts = wait.effects.wait;
   if (counts === undefined || wait.instruction === undefined) return;
   wait.effects = { ...NO_EFFECTS, role: 'wait' };
-  program.addSpareWaits(next, [wait.instruction]);
-  const endsWave = end.instruction && program.instructions.describe(end.instruction).flow === 'end';
-  if (program.facts.hasSideEffect(counts)) program.keepWait(end, counts);
-  else if (!endsWave) program.addSoftWait(end, counts);
+  table.addSpareWaits(next, [wait.instruction]);
+  const endsWave = end.instruction && table.instructions.describe(end.instruction).flow === 'end';
+  if (table.facts.hasSideEffect(counts)) table.keepWait(end, counts);
+  else if (!endsWave) table.addSoftWait(end, counts);
 }

@@ -1,11 +1,11 @@
 import type { InsertionSite, Instruction, SourceEdits } from '@gpuc/ir';
 import { sameCounts } from '../analysis/counts.js';
-import type { Program, Step } from '../analysis/program.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
 
 /** Where waits can be written. Without macros and included files, that is anywhere. */
-export class Sites {
+export class WaitSites {
   constructor(
-    private readonly program: Program,
+    private readonly table: StepTable,
     private readonly edits: SourceEdits | undefined,
   ) {}
 
@@ -14,7 +14,7 @@ export class Sites {
     const { edits } = this;
     if (edits === undefined) return true;
     if (step.instruction !== undefined) return this.directSite(step.instruction)?.copies === 1;
-    const { last } = this.program.func.blocks[step.block];
+    const { last } = this.table.func.blocks[step.block];
     return last !== undefined && !edits.obstacle('insert-after', last) && this.isSingle(last);
   }
 
@@ -22,7 +22,7 @@ export class Sites {
   usesAround({ instruction }: Step): Step[] {
     if (this.edits === undefined || instruction === undefined) return [];
     return this.edits.sitesBefore(instruction).flatMap(({ before, copies }) => {
-      const step = before && before !== instruction && copies === 1 && this.program.stepOf(before);
+      const step = before && before !== instruction && copies === 1 && this.table.stepOf(before);
       return step ? [step] : [];
     });
   }
@@ -30,7 +30,7 @@ export class Sites {
   /** Why no wait at all can be put ahead of the step, if none can. */
   obstacleBefore({ instruction, block }: Step): string | undefined {
     if (instruction !== undefined) return this.edits?.obstacle('insert-before', instruction);
-    const { last } = this.program.func.blocks[block];
+    const { last } = this.table.func.blocks[block];
     return last && this.edits?.obstacle('insert-after', last);
   }
 
@@ -43,7 +43,7 @@ export class Sites {
   /** Whether the wait can be rewritten without weakening another expansion of its line. */
   isUniformWait(wait: Instruction): boolean {
     if (this.edits === undefined) return true;
-    const { facts } = this.program;
+    const { facts } = this.table;
     const counts = facts.effects(wait).wait;
     return (
       !this.edits.obstacle('replace', wait) &&
@@ -60,7 +60,7 @@ export class Sites {
 
   /** Whether that holds for the strictest count on this counter. */
   canTighten(wait: Instruction, counter: number): boolean {
-    const { facts } = this.program;
+    const { facts } = this.table;
     const counts = facts.effects(wait).wait?.with(counter, 0);
     return counts === undefined || this.canRespell(wait, facts.withCounts(wait, counts));
   }

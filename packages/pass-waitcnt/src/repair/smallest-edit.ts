@@ -5,8 +5,8 @@
  */
 import { NO_WAIT, type Instruction } from '@gpuc/ir';
 import { tryMoves, type Move } from './early-needs.js';
-import type { Program, Step } from '../analysis/program.js';
-import type { Sites } from './sites.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
+import type { WaitSites } from './sites.js';
 import type { Problem, Solution } from '../analysis/solve.js';
 import type { Hazard } from '../analysis/walker.js';
 
@@ -17,11 +17,11 @@ type Chooser = (step: Step, hazard: Hazard) => Step | undefined;
 const MOST_BLOCKS_UP = 16;
 
 /** Tightens waits whose line is expanded only once. */
-export function preferTightening(problem: Problem, solution: Solution, sites: Sites): Solution {
-  const { program } = problem;
+export function preferTightening(problem: Problem, solution: Solution, sites: WaitSites): Solution {
+  const { table } = problem;
   return moveNeeds(problem, solution, (step, hazard) =>
     waitToTighten(
-      program,
+      table,
       step,
       hazard,
       (wait) => sites.isOwnWait(wait) && sites.canTighten(wait, hazard.kind.counter),
@@ -36,7 +36,7 @@ export function preferTightening(problem: Problem, solution: Solution, sites: Si
 export function leaveMacros(
   problem: Problem,
   first: Solution,
-  sites: Sites,
+  sites: WaitSites,
   repairs: boolean,
 ): Solution {
   let solution = first;
@@ -56,7 +56,7 @@ export function leaveMacros(
   if (!repairs) return solution;
   const inBody: Chooser = (step, hazard) =>
     waitToTighten(
-      problem.program,
+      problem.table,
       step,
       hazard,
       (wait) => sites.isUniformWait(wait) && sites.canTighten(wait, hazard.kind.counter),
@@ -87,18 +87,18 @@ function endsHazard({ demands }: Solution): (move: Move) => boolean {
  * counter already is best; one that could name it will do if it is in the step's own block.
  */
 function waitToTighten(
-  program: Program,
+  table: StepTable,
   step: Step,
   { producer, kind }: Hazard,
   canRewrite: (wait: Instruction) => boolean,
 ): Step | undefined {
-  const { steps, starts, func, facts } = program;
+  const { steps, starts, func, facts } = table;
   let second: Step | undefined;
   let blocksUp = 0;
   for (let { block, index } = step; ;) {
     if (index === starts[block]) {
       const isLoopHead = func.graph.predecessors[block].some((from) => from >= block);
-      const above = isLoopHead ? -1 : program.dominators.parent(block);
+      const above = isLoopHead ? -1 : table.dominators.parent(block);
       if (above < 0 || above >= block || ++blocksUp > MOST_BLOCKS_UP) return second;
       block = above;
       index = starts[block + 1];

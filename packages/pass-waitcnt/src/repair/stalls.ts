@@ -10,7 +10,7 @@ import {
   type EventKind,
   type WaitCounts,
 } from '@gpuc/ir';
-import type { Program } from '../analysis/program.js';
+import type { StepTable } from '../analysis/step-table.js';
 import type { Plan } from '../analysis/walker.js';
 
 const TRIPS = 4;
@@ -45,9 +45,9 @@ export class StallModel {
   /** The same on later trips. */
   private readonly beforeAgain: Int32Array;
 
-  constructor(private readonly program: Program) {
-    const { graph } = program.func;
-    this.cycles = program.cycles;
+  constructor(private readonly table: StepTable) {
+    const { graph } = table.func;
+    this.cycles = table.cycles;
     const { position } = this.cycles;
     this.before = new Int32Array(graph.size).fill(-1);
     this.beforeAgain = new Int32Array(graph.size).fill(-1);
@@ -84,7 +84,7 @@ export class StallModel {
     weight: number,
     total: Cost,
   ): Moment {
-    const { madeSteps, code, starts } = this.program;
+    const { madeSteps, code, starts } = this.table;
     let clock = start?.clock ?? 0;
     let flights = start?.flights ?? NO_FLIGHTS;
     for (let index = starts[block], end = starts[block + 1]; index < end; index++) {

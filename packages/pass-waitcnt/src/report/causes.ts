@@ -1,6 +1,6 @@
 import { NO_WAIT, type EventKind } from '@gpuc/ir';
 import { CALLER } from '../analysis/pending.js';
-import type { Program, Step } from '../analysis/program.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
 import type { Problem } from '../analysis/solve.js';
 import type { Hazard } from '../analysis/walker.js';
 import { Witnesses, type Witness } from './witness.js';
@@ -24,7 +24,7 @@ export interface Finding {
 
 /** Sorts a function's hazards by cause: those that one repair would cure make one finding. */
 export class Causes {
-  private readonly program: Program;
+  private readonly table: StepTable;
   private readonly witnesses: Witnesses;
   private readonly byCause = new Map<string, Finding>();
   /** By rule and counter. */
@@ -33,7 +33,7 @@ export class Causes {
   private readonly started = new Map<number, Int32Array>();
 
   constructor(problem: Problem) {
-    this.program = problem.program;
+    this.table = problem.table;
     this.witnesses = new Witnesses(problem);
   }
 
@@ -61,15 +61,15 @@ export class Causes {
   }
 
   private causesOf({ step, hazard, witness }: Finding): string[] {
-    const { program } = this;
+    const { table } = this;
     const { rule, producer, kind, collision } = hazard;
     const wait = witness?.lastWait?.step;
     const causes = wait === undefined ? [] : [`wait ${wait.index}`];
     // Each round of a repetition has steps of its own, but its author has one thing to mend.
-    const lines = [step, wait ?? producerOf(program, producer)].map((at) => at && linesOf(at));
-    if (program.facts.isSource) causes.push(`lines ${lines.join(' ')}`);
+    const lines = [step, wait ?? producerOf(table, producer)].map((at) => at && linesOf(at));
+    if (table.facts.isSource) causes.push(`lines ${lines.join(' ')}`);
     // So has each call of a subroutine, where one wait would serve all of its callers.
-    if (program.facts.isSource && collision === 'rule') causes.push(`at ${lines[0]}`);
+    if (table.facts.isSource && collision === 'rule') causes.push(`at ${lines[0]}`);
     return causes.map((cause) => `${rule.name} ${kind.counter} ${cause}`);
   }
 
@@ -103,7 +103,7 @@ export class Causes {
     const isLocal = place.block === step.block;
     let least = NO_WAIT;
     for (const { producer, kind, count } of hazards) {
-      const start = producer === CALLER ? undefined : this.program.stepAt(producer);
+      const start = producer === CALLER ? undefined : this.table.stepAt(producer);
       const startsLater =
         start !== undefined &&
         (isLocal
@@ -117,13 +117,13 @@ export class Causes {
 
   private dominates(first: Step, second: Step): boolean {
     if (first.block === second.block) return first.index <= second.index;
-    return this.program.dominators.dominates(first.block, second.block);
+    return this.table.dominators.dominates(first.block, second.block);
   }
 
   private startedBetween(from: Step, to: Step, { queue }: EventKind): number {
     let sums = this.started.get(queue);
     if (sums === undefined) {
-      const { madeSteps } = this.program;
+      const { madeSteps } = this.table;
       this.started.set(queue, (sums = new Int32Array(madeSteps.length + 1)));
       for (let index = 0; index < madeSteps.length; index++) {
         const events = madeSteps[index]?.effects.events ?? [];

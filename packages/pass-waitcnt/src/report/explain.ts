@@ -1,5 +1,5 @@
 import type { Instruction, PassContext } from '@gpuc/ir';
-import type { Step } from '../analysis/program.js';
+import type { Step } from '../analysis/step-table.js';
 import { solve, type Problem } from '../analysis/solve.js';
 import { producerOf } from './wording.js';
 
@@ -12,12 +12,12 @@ export function explainWaits(
   context: PassContext<unknown>,
   explained: ReadonlySet<Instruction> = new Set(),
 ): void {
-  const { program } = problem;
-  const waits = program.steps.filter(({ effects }) => effects.role === 'wait');
+  const { table } = problem;
+  const waits = table.steps.filter(({ effects }) => effects.role === 'wait');
   if (waits.length === 0) return;
   // An operation without a result is tracked only by its marks, which no rule here may ask about.
-  for (const { effects } of program.steps)
-    for (const { marks } of effects.events) for (const mark of marks) program.usedMarks.add(mark);
+  for (const { effects } of table.steps)
+    for (const { marks } of effects.events) for (const mark of marks) table.usedMarks.add(mark);
   const ended = new Map<Step, Set<number>>(waits.map((step) => [step, new Set()]));
   solve({ ...problem, onEnded: (step, producer) => ended.get(step)?.add(producer) });
 
@@ -25,7 +25,7 @@ export function explainWaits(
     if (instruction === undefined || explained.has(instruction)) continue;
     const causes = [...producers]
       .sort((a, b) => a - b)
-      .flatMap((producer) => producerOf(program, producer)?.instruction ?? []);
+      .flatMap((producer) => producerOf(table, producer)?.instruction ?? []);
     context.annotate({ at: instruction, tag: 'wait', text: textFor(producers, causes), causes });
   }
 }

@@ -1,6 +1,6 @@
 import type { Diagnostic, DiagnosticNote, WaitRule } from '@gpuc/ir';
 import { noWait, showCounts } from '../analysis/counts.js';
-import type { Program, Step } from '../analysis/program.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
 import { isSilenced } from '../analysis/rules.js';
 import type { Problem } from '../analysis/solve.js';
 import type { Demand, DueFixup } from '../analysis/walker.js';
@@ -14,35 +14,35 @@ const PATH_LENGTH = 8;
 /** One diagnostic for each cause: a wait that is missing, or one that is too loose. */
 export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagnostic[] {
   if (demands.length === 0) return [];
-  const { program } = problem;
+  const { table } = problem;
   const causes = new Causes(problem);
   const reports: (() => Diagnostic)[] = [];
   for (const { step, hazards: all, fixups } of demands) {
     for (const rule of new Set(all.map((hazard) => hazard.rule))) {
       const hazards = all.filter((hazard) => hazard.rule === rule);
       // A silenced finding is only counted, and must not stand for others.
-      const isHeard = !isSilenced(program.settings, rule, step);
+      const isHeard = !isSilenced(table.settings, rule, step);
       const finding = isHeard ? causes.add(step, hazards) : findingAt(step, hazards);
-      if (finding !== undefined) reports.push(() => hazardDiagnostic(program, finding));
+      if (finding !== undefined) reports.push(() => hazardDiagnostic(table, finding));
     }
     for (const due of fixups) {
       const { rule } = due.fixup;
       const isSaid = all.some((hazard) => hazard.rule === rule);
-      if (rule && !isSaid) reports.push(() => fixupDiagnostic(program, step, rule, due));
+      if (rule && !isSaid) reports.push(() => fixupDiagnostic(table, step, rule, due));
     }
   }
   return reports.map((report) => report());
 }
 
-function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
+function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
   const { step, hazard, hazards, witness, tightenTo, countForAll, later } = finding;
-  const { counters } = program.facts;
+  const { counters } = table.facts;
   const { counter } = hazard.kind;
   const counts = noWait(counters);
   for (const { kind, count } of hazards)
     counts[kind.counter] = Math.min(counts[kind.counter], count);
   const needed = showCounts(counters, counts);
-  const producer = producerOf(program, hazard.producer);
+  const producer = producerOf(table, hazard.producer);
   const wait = witness?.lastWait?.step;
   const show = (count: number | undefined): string => `${counters[counter].name}(${count})`;
   const found = wait && show(wait.effects.wait?.[counter]);
@@ -53,17 +53,17 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   if (producer)
     notes.push({
       message: `the ${hazard.kind.name} starts here${spelling(producer)}`,
-      location: locationOf(program, producer),
+      location: locationOf(table, producer),
     });
   if (wait) {
     const message = `this waits for ${found}; ${show(tightenTo)} here would be enough`;
-    notes.push({ message, location: locationOf(program, wait) });
+    notes.push({ message, location: locationOf(table, wait) });
   }
   if (later.length > 0) {
     const others = later.length === 1 ? '' : `, and ${later.length - 1} more after it`;
     const cure = neededForAll ? `; one ${neededForAll} ahead of the first serves them all` : '';
     const message = `the same cause makes this instruction come too early${others}${cure}`;
-    notes.push({ message, location: locationOf(program, later[0]) });
+    notes.push({ message, location: locationOf(table, later[0]) });
   }
   const isFurtherUp = witness?.lastWait !== undefined && witness.lastWait.age < hazard.age;
   const summary = isFurtherUp
@@ -72,14 +72,14 @@ function hazardDiagnostic(program: Program, finding: Finding): Diagnostic {
   return {
     severity: hazard.rule.severity === 'error' ? 'error' : 'warning',
     rule: hazard.rule.name,
-    message: `${describeHazard(program, hazard, hazards)} (${summary})`,
-    location: locationOf(program, step),
+    message: `${describeHazard(table, hazard, hazards)} (${summary})`,
+    location: locationOf(table, step),
     notes,
-    path: witness && pathOf(program, producer, witness, step),
-    repeats: later.length > 0 ? later.map((each) => locationOf(program, each)) : undefined,
+    path: witness && pathOf(table, producer, witness, step),
+    repeats: later.length > 0 ? later.map((each) => locationOf(table, each)) : undefined,
     data: {
-      function: program.func.name,
-      registers: registersOf(program, hazard, hazards) ?? null,
+      function: table.func.name,
+      registers: registersOf(table, hazard, hazards) ?? null,
       operation: producer?.instruction?.text ?? null,
       found: found ?? null,
       needed,
@@ -97,23 +97,23 @@ function spelling({ instruction }: Step): string {
 }
 
 function pathOf(
-  program: Program,
+  table: StepTable,
   producer: Step | undefined,
   witness: Witness,
   step: Step,
 ): DiagnosticNote[] {
   const noteOf = (at: Step): DiagnosticNote => ({
     message: at.instruction?.text ?? 'the end of the block',
-    location: locationOf(program, at),
+    location: locationOf(table, at),
   });
   const start = producer
     ? noteOf(producer)
-    : { message: 'the caller', location: program.func.location };
-  return [start, ...routeOf(program, producer?.block, witness.blocks), noteOf(step)];
+    : { message: 'the caller', location: table.func.location };
+  return [start, ...routeOf(table, producer?.block, witness.blocks), noteOf(step)];
 }
 
 function routeOf(
-  { func }: Program,
+  { func }: StepTable,
   from: number | undefined,
   blocks: readonly number[],
 ): DiagnosticNote[] {
@@ -138,17 +138,17 @@ function routeOf(
   ];
 }
 
-function fixupDiagnostic(program: Program, step: Step, rule: WaitRule, due: DueFixup): Diagnostic {
-  const producer = producerOf(program, due.producer);
+function fixupDiagnostic(table: StepTable, step: Step, rule: WaitRule, due: DueFixup): Diagnostic {
+  const producer = producerOf(table, due.producer);
   const needed = due.fixup.code().join('; ');
   return {
     severity: rule.severity === 'error' ? 'error' : 'warning',
     rule: rule.name,
     message: `${rule.message} (needs '${needed}')`,
-    location: locationOf(program, step),
-    notes: producer && [{ message: 'because of this', location: locationOf(program, producer) }],
+    location: locationOf(table, step),
+    notes: producer && [{ message: 'because of this', location: locationOf(table, producer) }],
     data: {
-      function: program.func.name,
+      function: table.func.name,
       operation: producer?.instruction?.text ?? null,
       found: null,
       needed,

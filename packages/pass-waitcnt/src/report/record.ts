@@ -1,6 +1,6 @@
 import type { Instruction, JsonValue, PassContext } from '@gpuc/ir';
 import type { Change, ChangeKind, Outcome } from '../repair/emit.js';
-import type { Program } from '../analysis/program.js';
+import type { StepTable } from '../analysis/step-table.js';
 import { describeHazard, leadingHazard, locationOf, producerOf } from './wording.js';
 
 export const STATISTICS = {
@@ -14,7 +14,7 @@ export const STATISTICS = {
 
 /** Tells the host of a function's edits. Returns their entries for the report, if one is wanted. */
 export function recordOutcome(
-  program: Program,
+  table: StepTable,
   outcome: Outcome,
   context: PassContext<unknown>,
 ): JsonValue[] {
@@ -22,8 +22,8 @@ export function recordOutcome(
     context.report({
       severity: 'error',
       rule: 'unrepaired',
-      message: `a wait is needed here (${reasonFor(program, demand)}), but none can be written: ${obstacle}`,
-      location: locationOf(program, demand.step),
+      message: `a wait is needed here (${reasonFor(table, demand)}), but none can be written: ${obstacle}`,
+      location: locationOf(table, demand.step),
     });
   }
   for (const { kind } of outcome.changes) context.count(STATISTICS[kind]);
@@ -31,8 +31,8 @@ export function recordOutcome(
   if (!annotations && !remarks && !results) return [];
   return outcome.changes.map(({ kind, instruction, demand }) => {
     const { text, location, erased } = instruction;
-    const reason = erased ? 'nothing here needs it' : reasonFor(program, demand);
-    const causes = causesOf(program, demand);
+    const reason = erased ? 'nothing here needs it' : reasonFor(table, demand);
+    const causes = causesOf(table, demand);
     context.remark('waitcnt', `${erased ? 'removed' : kind} '${text}': ${reason}`, location);
     if (annotations && !erased)
       context.annotate({ at: instruction, tag: 'wait', text: reason, causes });
@@ -41,11 +41,11 @@ export function recordOutcome(
   });
 }
 
-function reasonFor(program: Program, demand: Change['demand']): string {
+function reasonFor(table: StepTable, demand: Change['demand']): string {
   const hazards = demand?.hazards.filter(({ mended }) => mended) ?? [];
   if (hazards.length > 0) {
     const hazard = leadingHazard(hazards);
-    const text = describeHazard(program, hazard, hazards);
+    const text = describeHazard(table, hazard, hazards);
     return hazard.collision === 'early' ? text : `without it, ${text}`;
   }
   const fixup = demand?.fixups.find(({ mended }) => mended)?.fixup;
@@ -53,10 +53,10 @@ function reasonFor(program: Program, demand: Change['demand']): string {
   return fixup ? 'the target gains by it' : 'it may order memory accesses';
 }
 
-function causesOf(program: Program, demand: Change['demand']): Instruction[] {
+function causesOf(table: StepTable, demand: Change['demand']): Instruction[] {
   const mended = [...(demand?.hazards ?? []), ...(demand?.fixups ?? [])].filter(
     (item) => item.mended,
   );
   const producers = new Set(mended.map(({ producer }) => producer));
-  return [...producers].flatMap((producer) => producerOf(program, producer)?.instruction ?? []);
+  return [...producers].flatMap((producer) => producerOf(table, producer)?.instruction ?? []);
 }

@@ -1,6 +1,6 @@
 import { NO_WAIT, type EventKind } from '@gpuc/ir';
 import { CALLER } from '../analysis/pending.js';
-import type { Step } from '../analysis/program.js';
+import type { Step } from '../analysis/step-table.js';
 import type { Problem } from '../analysis/solve.js';
 
 /** One path on which an operation is still unfinished at a step. */
@@ -31,14 +31,14 @@ export class Witnesses {
   private budget: number;
 
   constructor(private readonly problem: Problem) {
-    this.budget = FREE_STEPS + STEPS_PER_STEP * problem.program.code.length;
-    this.nodesOf = problem.program.func.blocks.map(() => []);
+    this.budget = FREE_STEPS + STEPS_PER_STEP * problem.table.code.length;
+    this.nodesOf = problem.table.func.blocks.map(() => []);
     problem.flow.blockOf.forEach((block, node) => this.nodesOf[block].push(node));
   }
 
   /** Follows one operation, breadth first, until it reaches `goal` with at most this age, or the budget ends. */
   find(producer: number, kind: EventKind, goal: Step, age: number): Witness | undefined {
-    const { program, flow } = this.problem;
+    const { table, flow } = this.problem;
     const start = (node: number, from: number): Visit => ({
       node,
       from,
@@ -48,8 +48,8 @@ export class Witnesses {
     });
     const queue =
       producer === CALLER
-        ? flow.entries.map((node) => start(node, program.starts[flow.blockOf[node]]))
-        : this.nodesOf[program.steps[producer].block].map((node) => start(node, producer + 1));
+        ? flow.entries.map((node) => start(node, table.starts[flow.blockOf[node]]))
+        : this.nodesOf[table.steps[producer].block].map((node) => start(node, producer + 1));
     const youngest = new Map<number, number>();
     this.budget = Math.max(this.budget, STEPS_PER_SEARCH);
     for (const visit of queue) {
@@ -60,7 +60,7 @@ export class Witnesses {
       for (const node of flow.graph.successors[visit.node]) {
         if ((youngest.get(node) ?? Infinity) <= end.age) continue;
         youngest.set(node, end.age);
-        const from = program.starts[flow.blockOf[node]];
+        const from = table.starts[flow.blockOf[node]];
         queue.push({ node, from, age: end.age, lastWait: end.lastWait, previous: visit });
       }
     }
@@ -74,12 +74,12 @@ export class Witnesses {
     goal: Step,
     oldest: number,
   ): { arrived: boolean; age: number; lastWait: Witness['lastWait'] } | undefined {
-    const { program, flow } = this.problem;
-    const capacity = kind.counter < 0 ? 0 : program.facts.counters[kind.counter].capacity;
+    const { table, flow } = this.problem;
+    const capacity = kind.counter < 0 ? 0 : table.facts.counters[kind.counter].capacity;
     let { age, lastWait } = visit;
-    for (let index = visit.from; index < program.starts[flow.blockOf[visit.node] + 1]; index++) {
+    for (let index = visit.from; index < table.starts[flow.blockOf[visit.node] + 1]; index++) {
       if (--this.budget < 0) return undefined;
-      const step = program.steps[index];
+      const step = table.steps[index];
       const count = step.effects.wait?.[kind.counter] ?? NO_WAIT;
       if (count <= age) return undefined;
       if (count !== NO_WAIT) lastWait = { step, age };

@@ -1,15 +1,15 @@
 import { registerRange, type Location } from '@gpuc/ir';
 import { CALLER, resourceOf } from '../analysis/pending.js';
-import type { Program, Step } from '../analysis/program.js';
+import type { StepTable, Step } from '../analysis/step-table.js';
 import { REGISTER_RULE } from '../analysis/rules.js';
 import type { Hazard } from '../analysis/walker.js';
 
-export function locationOf({ func }: Program, { instruction, block }: Step): Location {
+export function locationOf({ func }: StepTable, { instruction, block }: Step): Location {
   return (instruction ?? func.blocks[block].last ?? func.blocks[block]).location;
 }
 
-export function producerOf(program: Program, producer: number): Step | undefined {
-  return producer === CALLER ? undefined : program.stepAt(producer);
+export function producerOf(table: StepTable, producer: number): Step | undefined {
+  return producer === CALLER ? undefined : table.stepAt(producer);
 }
 
 /** The hazard that decides the wait: a register's before a rule's, and then the strictest. */
@@ -21,11 +21,11 @@ export function leadingHazard(hazards: readonly Hazard[]): Hazard {
 
 /** The registers of the hazard's operation that are in the way, as in `v[4:5]`; else undefined. */
 export function registersOf(
-  program: Program,
+  table: StepTable,
   hazard: Hazard,
   all: readonly Hazard[],
 ): string | undefined {
-  const { instructions } = program;
+  const { instructions } = table;
   const limit = instructions.registerLimit;
   const own = resourceOf(hazard.key);
   if (own >= 2 * limit) return undefined;
@@ -40,9 +40,9 @@ export function registersOf(
 }
 
 /** What is wrong, in one clause. */
-export function describeHazard(program: Program, hazard: Hazard, all: readonly Hazard[]): string {
+export function describeHazard(table: StepTable, hazard: Hazard, all: readonly Hazard[]): string {
   const { collision, kind, rule } = hazard;
-  const registers = registersOf(program, hazard, all);
+  const registers = registersOf(table, hazard, all);
   if (collision === 'early') return `later code needs ${registers ?? `the ${kind.name}`}`;
   if (registers === undefined) return rule.message;
   const text =

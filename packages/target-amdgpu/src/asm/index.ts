@@ -1,11 +1,9 @@
-import { createSourceFile, sourceEditsCapability } from '@gpuc/ir';
+import { createSourceFile } from '@gpuc/ir';
 import type { Format, ReadOptions, SourceFile } from '@gpuc/ir';
-import type { Provider } from '../machine/subtarget.js';
 import { isCodeObject, readCodeObject } from './binary/code-object.js';
 import { isListing, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';
 import { looksLikeAssembly, readSource } from './read.js';
-import { isAsmModule } from './types.js';
 
 function readAssembly(source: SourceFile, options: ReadOptions): CodeModule {
   const readAgain = (text: string): CodeModule =>
@@ -35,8 +33,3 @@ export const assemblyFormats: readonly Format[] = [
     read: (name, bytes, options) => new CodeModule(readCodeObject(name, bytes, options)),
   },
 ];
-
-export const sourceEditsProvider: Provider = {
-  capability: sourceEditsCapability,
-  create: ({ module }) => (isAsmModule(module) ? (module as CodeModule).editor : undefined),
-};

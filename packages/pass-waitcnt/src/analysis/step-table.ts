@@ -66,8 +66,8 @@ export class Step {
   }
 }
 
-/** A function as the analysis sees it. */
-export class Program {
+/** A function as the analysis sees it: its steps, numbered block by block. */
+export class StepTable {
   /** By step: the instruction, or undefined for the end of a block. */
   readonly code: (Instruction | undefined)[];
   /** By step; undefined for a plain instruction, as most are, until `stepAt` is asked for it. */
