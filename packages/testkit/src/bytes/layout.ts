@@ -12,6 +12,8 @@ interface Placed extends Instruction {
 /** gpuc starts each section at a multiple of this. */
 const SECTION_SPACING = 2 ** 16;
 
+const NOP = 0xbf800000;
+
 const OPCODES: Readonly<Record<Decoded['unit'], RegExp>> = {
   scalar: /^s_(?!wait|load)/,
   wait: /^s_wait/,
@@ -38,10 +40,15 @@ export function matchLayout(
   const lines = new Map<number, number[]>();
   for (const [start, ran] of bySection(image, code)) {
     const differs = (base: number): [number, Decoded] | undefined =>
-      ran.find(([address, { unit, size }]) => {
+      ran.find(([address, { unit, name, size }]) => {
         const at = base + address - start;
         const found = read.get(at);
-        return found?.nextAddress !== at + size || !OPCODES[unit].test(found.opcode);
+        if (found === undefined || !OPCODES[unit].test(found.opcode)) return true;
+        // On gfx10.1 llvm-mc puts an `s_nop` after some branches, which gpuc counts as part of them.
+        const hasNop =
+          /^(?:branch|call)/.test(name) && image.memory.readUInt32LE(address + size) === NOP;
+        const extra = (found.nextAddress ?? at) - at - size;
+        return extra !== 0 && !(extra === 4 && hasNop);
       });
     // Short sections may look alike, so each that fits counts.
     const fitting = [...bases].filter((base) => differs(base) === undefined);

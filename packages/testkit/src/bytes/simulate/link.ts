@@ -41,7 +41,7 @@ export function link(object: Buffer): Image {
     const [offset, size] = [number(at + 24), number(at + 32)];
     const address = number(at + 8) & ALLOCATED ? end : 0;
     // The gap keeps code that runs off its section from finding other code.
-    if (address > 0) end += size + ALIGNMENT - (size % ALIGNMENT);
+    if (address > 0) end += size + 2 * ALIGNMENT - (size % ALIGNMENT);
     return {
       type: object.readUInt32LE(at + 4),
       content: object.subarray(offset, offset + size),
