@@ -1,11 +1,13 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { Command } from '@oclif/core';
-import { ExitStatus } from '@gpuc/ir';
+import { ExitStatus, type Registry } from '@gpuc/ir';
+import { Project } from '../config/project.js';
+import type { SettingFlags } from '../config/settings.js';
 import { diagnosticOf, usageError } from '../failure.js';
 import { cliRoot } from '../installation.js';
 import { showDiagnostics } from '../output/diagnostics.js';
-import { pluginSearchOf, type PluginSearch } from '../plugins/discover.js';
+import { pluginSearchOf } from '../plugins/discover.js';
 import { respell } from './spelling.js';
 
 /** The help's examples name real passes and chips, so they are data and not source. */
@@ -45,8 +47,16 @@ export abstract class GpucCommand extends Command {
     }
   };
 
-  protected pluginSearch(paths: readonly string[] = []): PluginSearch {
-    return pluginSearchOf(this.config, paths);
+  /** The configurations and plugins that go with the flags. */
+  protected project(flags: SettingFlags): Project {
+    return new Project(flags, pluginSearchOf(this.config, flags.plugin ?? []));
+  }
+
+  /** The plugins of the current folder, for a command that reads no file. */
+  protected async registryHere(flags: SettingFlags): Promise<Registry> {
+    const project = this.project(flags);
+    await project.settingsFor('.');
+    return project.registry();
   }
 
   private fail(error: unknown): ExitStatus {

@@ -1,25 +1,25 @@
-import type { InputRequest, Registry } from '@gpuc/ir';
+import type { InputRequest, Registry, RuleRequest } from '@gpuc/ir';
+import type { Project } from '../config/project.js';
 import { inputFileOf, readBytes } from '../files/inputs.js';
 import { protectIncluded } from '../files/write.js';
 import { tuneEngine } from '../jobs/engine.js';
+import { soleVariant } from '../jobs/variants.js';
 import { stderr } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
-import { openRegistry, type PluginSearch } from '../plugins/discover.js';
-import { readOptionsOf } from './read-options.js';
 import type { InputFlags } from './shared-flags.js';
 
 /** What the library needs to read the one file of a command. `-` is the standard input. */
 export async function inputRequestOf(
   flags: InputFlags,
   path: string,
-  search: PluginSearch,
-): Promise<InputRequest & { readonly plugins: Registry }> {
-  const options = readOptionsOf(flags);
-  const plugins = await openRegistry(search);
-  const file = inputFileOf(path);
+  project: Project,
+): Promise<InputRequest & RuleRequest & { readonly plugins: Registry }> {
+  const [file] = await project.withSettings([inputFileOf(path)]);
+  const plugins = await project.confirmNames();
   tuneEngine([file]);
   return {
-    ...options,
+    ...soleVariant(file.settings, file.name),
+    rules: file.settings.rules,
     plugins,
     input: { name: file.name, content: readBytes(file) },
     onInclude: protectIncluded,

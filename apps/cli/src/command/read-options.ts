@@ -2,15 +2,15 @@ import type { ReadOptions } from '@gpuc/ir';
 import { usageError } from '../failure.js';
 import type { InputFlags, LoweringFlags } from './shared-flags.js';
 
-export function readOptionsOf(flags: InputFlags & Partial<LoweringFlags>): ReadOptions {
+export function readOptionsOf(flags: Partial<InputFlags & LoweringFlags>): ReadOptions {
   return {
     target: {
       triple: flags.mtriple || undefined,
       cpu: flags.mcpu || undefined,
-      features: parseFeatures(flags.mattr).join(',') || undefined,
+      features: parseFeatures(flags.mattr ?? []).join(',') || undefined,
     },
     includeDirectories: flags.include,
-    symbols: Object.fromEntries(flags.defsym.map(parseSymbol)),
+    symbols: Object.fromEntries((flags.defsym ?? []).map(parseSymbol)),
     llvmPath: flags['llvm-path'],
     llcFlags: llcFlagsOf(flags),
   };

@@ -9,6 +9,14 @@ export const pluginFlags = {
   }),
 };
 
+export const configFlags = {
+  config: textFlag({
+    helpValue: 'FILE',
+    summary: 'Use this configuration, in place of the nearest gpuc.config.json.',
+  }),
+  'no-config': Flags.boolean({ summary: 'Use no configuration.' }),
+};
+
 /** For every command that reads a program. */
 export const inputFlags = {
   mtriple: textFlag({
@@ -38,8 +46,14 @@ export const inputFlags = {
     summary: "The folder of LLVM's programs, for the jobs that need them.",
     helpGroup: 'INPUT',
   }),
+  'stdin-filename': textFlag({
+    helpValue: 'PATH',
+    summary: 'Take the standard input for the content of this file.',
+    helpGroup: 'INPUT',
+  }),
   verbose: Flags.boolean({ summary: 'Print each external command before it runs.' }),
   ...pluginFlags,
+  ...configFlags,
 };
 
 /** For the commands that may lower a program with llc. */
@@ -73,9 +87,14 @@ export const batchFlags = {
   'verify-each': Flags.boolean({
     summary: 'Verify the input, and the program after each pass that changes it.',
   }),
+  rule: listFlag({
+    helpValue: 'NAME=LEVEL',
+    summary: "Set a rule to off, warning or error. 'gpuc rules' lists them.",
+    helpGroup: 'REPORTING',
+  }),
   format: Flags.option({
-    options: ['text', 'json', 'sarif'] as const,
-    summary: 'Put diagnostics on stdout as JSON or SARIF, in place of text on stderr.',
+    options: ['text', 'json', 'sarif', 'github'] as const,
+    summary: "Put diagnostics on stdout as JSON, SARIF or GitHub's annotations, in place of text on stderr.",
     helpGroup: 'REPORTING',
   })(),
   report: textFlag({

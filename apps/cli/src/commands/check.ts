@@ -9,19 +9,21 @@ import {
   type PipelineStep,
   type Registry,
 } from '@gpuc/ir';
+import { Baselines } from '../baseline/baselines.js';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { listFlag, operand, textFlag } from '../command/flags.js';
 import { batchFlags } from '../command/shared-flags.js';
+import type { Project } from '../config/project.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import { usageError } from '../failure.js';
-import { findFiles, type InputFile } from '../files/inputs.js';
+import { findFiles, inputFileOf, STDIN_NAME } from '../files/inputs.js';
 import { refuseOverwrite, requireWritable } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
-import type { FileResult } from '../jobs/job.js';
+import type { FileResult, Job } from '../jobs/job.js';
 import { showDiagnostics } from '../output/diagnostics.js';
 import { Reporter, worstOf } from '../output/reporter.js';
 import { stderr } from '../output/streams.js';
-import { counted } from '../output/text.js';
-import { openRegistry } from '../plugins/discover.js';
+import { isWarningAboutCode, Tally } from '../output/tally.js';
 import { checkPipeline } from '../plugins/plan.js';
 
 export class Check extends GpucCommand {
@@ -47,6 +49,11 @@ export class Check extends GpucCommand {
       helpValue: 'PIPELINE',
       summary: 'Run only these checks, with their options: a,b<option>.',
     }),
+    baseline: textFlag({
+      helpValue: 'FILE',
+      summary: 'Leave out the findings that this file records.',
+    }),
+    'update-baseline': Flags.boolean({ summary: "Record the run's findings in the baseline." }),
     ...batchFlags,
   };
 
@@ -55,8 +62,13 @@ export class Check extends GpucCommand {
     if (flags.checks !== undefined && flags.enable.length > 0) {
       throw usageError("with --checks, give options in the pipeline, as in 'CHECK<OPTION>'");
     }
-    const plugins = this.pluginSearch(flags.plugin);
-    const registry = await openRegistry(plugins);
+    const updating = Boolean(flags['update-baseline']);
+    if (updating && flags.checks !== undefined) {
+      throw usageError("a baseline records every check, so --update-baseline can't take --checks");
+    }
+    const project = this.project(flags);
+    const { files: found, ignored } = await filesToCheck(args.PATH, project);
+    const registry = await project.confirmNames();
     const passes = flags.checks ?? (await everyCheck(registry, flags.enable));
     const steps = await checkPipeline(registry, passes, flags.quiet);
     if (steps.length === 0) throw new GpucError('plugin', 'there is no check to run');
@@ -64,24 +76,46 @@ export class Check extends GpucCommand {
     if (editor !== undefined) throw usageError(`pass '${editor.label}' is not a check`);
     showDiagnostics(idlePlugins(registry, steps));
 
-    const files = findFiles(args.PATH, readableExtensions(registry));
-    refuseOverwrite(
-      '--report',
-      flags.report,
-      files.map((file) => file.path),
-    );
+    const paths = found.map((file) => file.path);
+    refuseOverwrite('--report', flags.report, paths);
     requireWritable(flags.report);
-    const reporter = new Reporter(flags, passes);
-    const tally = new Tally();
-    const job = { flags, plugins, passes, product: 'nothing', onlyWhereFit: true } as const;
+    const baselines = new Baselines(found, updating);
+    const files = found.map((file) => ({ ...file, knownFingerprints: baselines.known(file) }));
+    const reporter = new Reporter(flags, passes, registry);
+    const tally = new Tally(ignored);
+    const job: Job = {
+      flags,
+      plugins: project.plugins,
+      passes,
+      product: 'nothing',
+      onlyWhereFit: true,
+      auditSuppressions: flags.checks === undefined,
+    };
     await runBatch(job, files, registry, (result, file) => {
-      const judged = judge(result, file, flags.strict);
-      reporter.add(judged);
+      const judged = strictly(baselines.sift(withSkipTold(result, file), file), flags.strict);
+      reporter.add(judged, file);
       tally.add(judged);
     });
-    if (!flags.quiet) stderr.write(tally.text());
-    return reporter.finish(tally.checked === 0 ? ExitStatus.incomplete : ExitStatus.clean);
+    baselines.save();
+    if (!flags.quiet) stderr.write(tally.text() + baselines.text() + tally.rulesText());
+    const isEmpty = tally.checked === 0 && files.length > 0;
+    return reporter.finish(isEmpty ? ExitStatus.incomplete : ExitStatus.clean, baselines.counts());
   }
+}
+
+async function filesToCheck(
+  operands: readonly string[],
+  project: Project,
+): Promise<{ files: ConfiguredFile[]; ignored: number }> {
+  // A configuration's plugins may read more kinds of file.
+  await project.withSettings(operands.map(inputFileOf));
+  const found = findFiles(operands, readableExtensions(await project.registry()));
+  const files: ConfiguredFile[] = [];
+  for (const file of await project.withSettings(found)) {
+    const isIgnored = file.name !== STDIN_NAME && (await project.isIgnored(file.name));
+    if (!isIgnored) files.push(file);
+  }
+  return { files, ignored: found.length - files.length };
 }
 
 /** The pipeline of all installed checks, each with those of the options that it has. */
@@ -119,56 +153,22 @@ function idlePlugins(registry: Registry, steps: readonly PipelineStep[]): Diagno
   });
 }
 
-function judge(result: FileResult, file: InputFile, strict: boolean): FileResult {
-  if (result.skipped && !file.found) {
-    const diagnostic: Diagnostic = {
-      severity: 'warning',
-      rule: 'level',
-      message: 'no check runs on code at this stage; check what it compiles to',
-      location: wholeFile(file.name),
-      incomplete: true,
-    };
-    const diagnostics = [...result.diagnostics, diagnostic];
-    return { ...result, status: ExitStatus.incomplete, diagnostics };
-  }
+/** A file that the user named, and that no check fits, is not known to be clean. */
+function withSkipTold(result: FileResult, { found, name, settings }: ConfiguredFile): FileResult {
+  const { level: severity = 'warning' } = settings.rules;
+  if (!result.skipped || found || severity === 'off') return result;
+  const diagnostic: Diagnostic = {
+    severity,
+    rule: 'level',
+    message: 'no check runs on code at this stage; check what it compiles to',
+    location: wholeFile(name),
+    incomplete: true,
+  };
+  const diagnostics = [...result.diagnostics, diagnostic];
+  return { ...result, status: ExitStatus.incomplete, diagnostics };
+}
+
+function strictly(result: FileResult, strict: boolean): FileResult {
   if (!strict || !result.diagnostics.some(isWarningAboutCode)) return result;
   return { ...result, status: worstOf([result.status, ExitStatus.findings]) };
-}
-
-/** The rule `target` is about the flags, and an incomplete analysis has a status of its own. */
-function isWarningAboutCode({ severity, rule, incomplete }: Diagnostic): boolean {
-  return severity === 'warning' && !incomplete && rule !== 'target';
-}
-
-/** Counts for the closing line. */
-class Tally {
-  checked = 0;
-  private errors = 0;
-  private warnings = 0;
-  private incomplete = 0;
-  private failed = 0;
-  private skipped = 0;
-
-  add({ status, diagnostics, skipped }: FileResult): void {
-    if (status === ExitStatus.failed) this.failed++;
-    else if (skipped) this.skipped++;
-    else {
-      this.checked++;
-      this.errors += diagnostics.filter((d) => d.severity === 'error' && !d.incomplete).length;
-      this.warnings += diagnostics.filter(isWarningAboutCode).length;
-      if (diagnostics.some((d) => d.incomplete)) this.incomplete++;
-    }
-  }
-
-  text(): string {
-    const { checked, errors, warnings, incomplete, failed, skipped } = this;
-    if (checked + skipped === 0) return '';
-    const parts = [
-      `checked ${counted(checked, 'file')}: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}`,
-      incomplete > 0 && `${incomplete} analysed only in part`,
-      failed > 0 && `${failed} more could not be checked`,
-      skipped > 0 && `skipped ${counted(skipped, 'file')} that no check fits`,
-    ];
-    return `${parts.filter(Boolean).join('; ')}\n`;
-  }
 }

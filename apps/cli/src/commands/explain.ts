@@ -33,7 +33,7 @@ export class Explain extends GpucCommand {
 
   protected async execute(): Promise<ExitStatus> {
     const { args, flags } = await this.parse(Explain);
-    const request = await inputRequestOf(flags, args.FILE, this.pluginSearch(flags.plugin));
+    const request = await inputRequestOf(flags, args.FILE, this.project(flags));
     const value = args.VALUE;
     const result = await explainValue({ ...request, value, function: flags.function });
     const { explanations, diagnostics } = result;

@@ -2,6 +2,7 @@ import { Check } from './check.js';
 import { Explain } from './explain.js';
 import { NewPass } from './new-pass.js';
 import { Passes } from './passes.js';
+import { Rules } from './rules.js';
 import { Run } from './run.js';
 import { Targets } from './targets.js';
 import { View } from './view.js';
@@ -12,6 +13,7 @@ export const commands = {
   check: Check,
   explain: Explain,
   view: View,
+  rules: Rules,
   passes: Passes,
   targets: Targets,
   'new:pass': NewPass,

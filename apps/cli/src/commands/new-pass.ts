@@ -8,7 +8,6 @@ import { writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { stdout } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
-import { openRegistry } from '../plugins/discover.js';
 import { fieldsOf, installedPackage, readPackage } from '../plugins/packages.js';
 
 const PASS_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)*$/;
@@ -35,7 +34,7 @@ export class NewPass extends GpucCommand {
     }
     const { package: packageName = `gpuc-pass-${name}`, dir = basename(packageName) } = flags;
     if (!PACKAGE_NAME.test(packageName)) throw usageError(`'${packageName}' can't name a package`);
-    const taken = (await openRegistry(this.pluginSearch())).provider('passes', name);
+    const taken = (await this.project({}).registry()).provider('passes', name);
     if (taken?.origin === 'built in') {
       throw usageError(`'${taken.name}' already has a pass named '${name}'`);
     }

@@ -1,7 +1,6 @@
 import { ExitStatus, type Option, type Pass } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { table } from '../output/text.js';
-import { openRegistry } from '../plugins/discover.js';
 import { listingFlags, listOffers, showListings } from '../plugins/listing.js';
 
 export class Passes extends GpucCommand {
@@ -12,7 +11,7 @@ export class Passes extends GpucCommand {
 
   protected async execute(): Promise<ExitStatus> {
     const { flags } = await this.parse(Passes);
-    const registry = await openRegistry(this.pluginSearch(flags.plugin));
+    const registry = await this.registryHere(flags);
     const listings = await listOffers(registry, 'passes', async (name) =>
       describe((await registry.pass(name)).pass, registry.names('checks').includes(name)),
     );

@@ -4,6 +4,7 @@ import { GpucError, wholeFile, type ExitStatus } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { operand, textFlag } from '../command/flags.js';
 import { atMostOne, batchFlags, loweringFlags } from '../command/shared-flags.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import { usageError } from '../failure.js';
 import {
   distinctFiles,
@@ -19,7 +20,7 @@ import { failedResult, type FileResult, type Job } from '../jobs/job.js';
 import { misnamedOutput } from '../output/misnamed.js';
 import { Reporter } from '../output/reporter.js';
 import { stdout } from '../output/streams.js';
-import { openRegistry, type PluginSearch } from '../plugins/discover.js';
+import type { PluginSearch } from '../plugins/discover.js';
 import { checkPipeline } from '../plugins/plan.js';
 
 const runFlags = {
@@ -73,17 +74,18 @@ export class Run extends GpucCommand {
 
   protected async execute(): Promise<ExitStatus> {
     const { args, flags } = await this.parse(Run);
-    const files = distinctFiles(args.FILE.map(inputFileOf));
+    const project = this.project(flags);
+    const files = await project.withSettings(distinctFiles(args.FILE.map(inputFileOf)));
     checkUsage(flags, files);
-    const job = jobOf(flags, this.pluginSearch(flags.plugin));
-    const registry = await openRegistry(job.plugins);
+    const registry = await project.confirmNames();
+    const job = jobOf(flags, project.plugins);
     await checkPipeline(registry, job.passes, flags.quiet);
 
-    const reporter = new Reporter(flags, job.passes);
+    const reporter = new Reporter(flags, job.passes, registry);
     const store = storerOf(flags, files);
-    const finish = (result: FileResult, file: InputFile): void => {
+    const finish = (result: FileResult, file: ConfiguredFile): void => {
       const stored = store(result, file);
-      reporter.add(stored);
+      reporter.add(stored, file);
       reporter.summarize(stored, files.length > 1);
     };
     // One input may include another, or a file in the output folder, so nothing is replaced
@@ -91,7 +93,7 @@ export class Run extends GpucCommand {
     const outDir = flags['out-dir'];
     const mayReplace =
       flags['in-place'] || (outDir !== undefined && files.length > 1 && existsSync(outDir));
-    const deferred: [FileResult, InputFile][] = [];
+    const deferred: [FileResult, ConfiguredFile][] = [];
     await runBatch(job, files, registry, (result, file) => {
       if (mayReplace) deferred.push([structuredClone(result), file]);
       else finish(result, file);

@@ -1,7 +1,6 @@
 import { ExitStatus, GpucError, type Registry, type Target } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { table } from '../output/text.js';
-import { openRegistry } from '../plugins/discover.js';
 import { listingFlags, listOffers, showListings } from '../plugins/listing.js';
 
 export class Targets extends GpucCommand {
@@ -12,7 +11,7 @@ export class Targets extends GpucCommand {
 
   protected async execute(): Promise<ExitStatus> {
     const { flags } = await this.parse(Targets);
-    const registry = await openRegistry(this.pluginSearch(flags.plugin));
+    const registry = await this.registryHere(flags);
     const listings = await listOffers(registry, 'targets', (name) => describe(registry, name));
     showListings('targets', listings, flags.format, details);
     return ExitStatus.clean;

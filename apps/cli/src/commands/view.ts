@@ -35,7 +35,7 @@ export class View extends GpucCommand {
       throw new GpucError('usage', 'name the page to write with -o OUT.html');
     }
     refuseOverwrite('-o', flags.output, [args.FILE]);
-    const request = await inputRequestOf(flags, args.FILE, this.pluginSearch(flags.plugin));
+    const request = await inputRequestOf(flags, args.FILE, this.project(flags));
     const { Recorder } = await import('../view/recorder.js');
     const { renderHtml } = await import('../view/html.js');
     const recorder = new Recorder(flags.function?.replace(/^@/, ''));

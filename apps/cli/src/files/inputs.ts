@@ -25,12 +25,14 @@ export interface InputFile {
   readonly found?: true;
 }
 
+export const STDIN_NAME = '<stdin>';
+
 /** A fragment is checked as part of each file that includes it; alone it means nothing. */
 const FRAGMENT_EXTENSION = '.inc';
 const CHUNK_SIZE = 2 ** 16;
 
 export function inputFileOf(operand: string): InputFile {
-  if (operand === '-') return { path: undefined, name: '<stdin>', size: 0 };
+  if (operand === '-') return { path: undefined, name: STDIN_NAME, size: 0 };
   return { path: operand, name: operand, size: statsOf(operand)?.size ?? 0 };
 }
 

@@ -1,9 +1,8 @@
 import { join } from 'node:path';
 import type { Worker } from 'node:worker_threads';
 import { GpucError, messageOf, wholeFile, type Registry } from '@gpuc/ir';
-import { readOptionsOf } from '../command/read-options.js';
 import { usageError } from '../failure.js';
-import type { InputFile } from '../files/inputs.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import { protectIncluded, refuseIncluded } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { createProgress, type Progress } from '../output/progress.js';
@@ -19,24 +18,22 @@ const BYTES_PER_CROWDED_THREAD = 12 * 2 ** 20;
 /** What a file costs however small it is, as bytes of input. */
 const BYTES_PER_FILE = 8 * 2 ** 10;
 
-type Consumer = (result: FileResult, file: InputFile) => void;
+type Consumer = (result: FileResult, file: ConfiguredFile) => void;
 
 /** Runs a job on each file. `consume` gets the results in the files' order, for any `-j`. */
 export async function runBatch(
   job: Job,
-  files: readonly InputFile[],
+  files: readonly ConfiguredFile[],
   registry: Registry,
   consume: Consumer,
 ): Promise<void> {
-  // Bad flags are refused once, not for each file.
-  readOptionsOf(job.flags);
   const threads = threadCount(job.flags.jobs, files);
   // Otherwise a worker does it: one that starts after the change can't use Node's cached code.
   if (threads === 1) tuneEngine(files);
   await new Batch(createQueue(job, files, threads), consume).run(registry, threads);
 }
 
-function threadCount(requested: string | undefined, files: readonly InputFile[]): number {
+function threadCount(requested: string | undefined, files: readonly ConfiguredFile[]): number {
   if (requested !== undefined) {
     if (/^[1-9]\d*$/.test(requested)) return Math.min(Number(requested), files.length);
     throw usageError(`-j takes a whole number from 1, not '${requested}'`);

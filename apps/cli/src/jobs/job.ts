@@ -8,18 +8,21 @@ import {
   type OutputForm,
   type PassOutcome,
   type PipelineObserver,
+  type PipelineRequest,
   type PipelineResult,
   type Registry,
 } from '@gpuc/ir';
-import { readOptionsOf } from '../command/read-options.js';
 import type { BatchFlags } from '../command/shared-flags.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import { diagnosticOf, withStack } from '../failure.js';
 import { editedBytes, type Pieces } from '../files/edited-bytes.js';
-import { identityOf, readBytes, type InputFile } from '../files/inputs.js';
+import { identityOf, readBytes, STDIN_NAME, type InputFile } from '../files/inputs.js';
 import { stderr } from '../output/streams.js';
 import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
+import { withFixes, type Finding } from './fixes.js';
+import { runEachVariant, soleVariant, withoutChipWarning, type Combined } from './variants.js';
 
 /** What to do with each file. Plain data, so that it can cross threads. */
 export interface Job {
@@ -32,13 +35,15 @@ export interface Job {
   readonly printAfterAll?: boolean;
   /** Passes over whatever does not fit the file, as `gpuc check` does. */
   readonly onlyWhereFit?: boolean;
+  /** Set if every check runs, so that a comment that silences nothing is of no use. */
+  readonly auditSuppressions?: boolean;
 }
 
 export interface FileResult {
   readonly name: string;
   readonly status: ExitStatus;
   /** If the file failed, the last one says why. */
-  readonly diagnostics: readonly Diagnostic[];
+  readonly diagnostics: readonly Finding[];
   readonly passes: readonly PassOutcome[];
   /** Text for stderr: what passes printed, and dumps. */
   readonly log: string;
@@ -63,7 +68,7 @@ export interface JobContext {
 }
 
 /** Runs a job on one file. Never throws, and writes no file. */
-export async function runJob(job: Job, file: InputFile, context: JobContext): Promise<FileResult> {
+export async function runJob(job: Job, file: ConfiguredFile, context: JobContext): Promise<FileResult> {
   const started = Date.now();
   let log = '';
   const say = (text: string): void =>
@@ -72,7 +77,7 @@ export async function runJob(job: Job, file: InputFile, context: JobContext): Pr
   let result: FileResult = emptyResult(file.name);
   try {
     const content = readBytes(file);
-    const run = await runPasses(job, { name: file.name, content }, context, say, included);
+    const run = await runPasses(job, file, requestOf(job, file, content, context, say, included));
     if (isStrayObject(file, run)) return { ...result, skipped: true };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
@@ -95,13 +100,26 @@ export function failedResult(result: FileResult, error: unknown): FileResult {
   return { ...result, status: ExitStatus.failed, diagnostics, output: undefined };
 }
 
-function runPasses(
-  { flags, passes, product, emit, printAfterAll, onlyWhereFit }: Job,
-  input: { name: string; content: Uint8Array },
+async function runPasses(job: Job, file: ConfiguredFile, request: PipelineRequest): Promise<Combined> {
+  const { settings, name } = file;
+  if (!job.onlyWhereFit) {
+    const run = await runPipeline({ ...soleVariant(settings, name), ...request });
+    return withoutChipWarning(run, settings);
+  }
+  const run = await runEachVariant(settings, (options) => runPipeline({ ...options, ...request }));
+  // An edit that suits one chip or set of symbols may break another.
+  if (job.flags.format !== 'sarif' || run.options === undefined) return run;
+  return { ...run, diagnostics: await withFixes(run, { ...run.options, ...request }, file) };
+}
+
+function requestOf(
+  { flags, passes, product, emit, printAfterAll, onlyWhereFit, auditSuppressions }: Job,
+  { name, settings }: ConfiguredFile,
+  content: Uint8Array,
   { registry, signal, onTool }: JobContext,
   say: (text: string) => void,
   included: Set<string>,
-): Promise<PipelineResult> {
+): PipelineRequest {
   const reporting = flags.report !== undefined;
   const observer: PipelineObserver = {
     afterPass({ name, printed = '' }, module): void {
@@ -109,11 +127,12 @@ function runPasses(
       if (printAfterAll) say(`; *** IR Dump After ${name} ***\n${module.print().trimEnd()}\n`);
     },
   };
-  return runPipeline({
-    ...readOptionsOf(flags),
+  return {
+    rules: settings.rules,
+    auditSuppressions,
     skipOtherLevels: onlyWhereFit,
     plugins: registry,
-    input,
+    input: { name, content },
     passes,
     emit: emit === 'dot' ? 'none' : (emit ?? (product === 'nothing' ? 'none' : undefined)),
     verifyEach: flags['verify-each'],
@@ -129,7 +148,7 @@ function runPasses(
       onTool();
       if (flags.verbose) say(commandLine(command));
     },
-  });
+  };
 }
 
 /** Among many files, a failure that names no place must still name its file. */
@@ -172,9 +191,9 @@ async function productOf(
 }
 
 /** From the current folder, or from the root for a file outside it: a patch may not hold `..`. */
-function pathInPatch({ path }: InputFile): string {
-  if (path === undefined) return 'stdin';
-  const target = identityOf(path);
+function pathInPatch({ path, name }: InputFile): string {
+  if (path === undefined && name === STDIN_NAME) return 'stdin';
+  const target = identityOf(name);
   const inside = relative('', target);
   const outside = isAbsolute(inside) || inside.split(sep)[0] === '..';
   return (outside ? target.split(sep).slice(1) : inside.split(sep)).join('/');

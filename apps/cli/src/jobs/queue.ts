@@ -1,10 +1,10 @@
-import type { InputFile } from '../files/inputs.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import type { FileResult, Job } from './job.js';
 
 /** Shared by every thread. Each takes its own next file, so none waits on a busy main thread. */
 export interface Queue {
   readonly job: Job;
-  readonly files: readonly InputFile[];
+  readonly files: readonly ConfiguredFile[];
   /** Indices into `files`, in the order that they are started. */
   readonly order: readonly number[];
   /** One shared counter: how many have been taken. */
@@ -16,7 +16,7 @@ export type WorkerMessage =
   | { readonly kind: 'tool' };
 
 /** In the given order, so results can be shown as they come, but a huge file must not come last. */
-export function createQueue(job: Job, files: readonly InputFile[], threads: number): Queue {
+export function createQueue(job: Job, files: readonly ConfiguredFile[], threads: number): Queue {
   const total = files.reduce((sum, file) => sum + file.size, 0);
   const weight = (index: number): number => {
     const { size } = files[index];

@@ -1,10 +1,12 @@
-import { ExitStatus, type Diagnostic } from '@gpuc/ir';
+import { ExitStatus, ruleCatalog, type Diagnostic, type Registry } from '@gpuc/ir';
+import type { BaselineCounts } from '../baseline/baselines.js';
 import type { BatchFlags } from '../command/shared-flags.js';
+import type { ConfiguredFile } from '../config/settings.js';
 import { writeOutput } from '../files/write.js';
 import type { FileResult } from '../jobs/job.js';
 import { showDiagnostics } from './diagnostics.js';
+import { githubAnnotation } from './github.js';
 import { diagnosticsDocument, reportDocument } from './json.js';
-import { sarifLog } from './sarif.js';
 import { stderr, stdout } from './streams.js';
 import { jsonText, printable } from './text.js';
 import { Totals } from './totals.js';
@@ -18,23 +20,29 @@ export function worstOf(statuses: readonly ExitStatus[]): ExitStatus {
 /** Tells of each file's result in the forms that the flags ask for. */
 export class Reporter {
   private readonly kept: FileResult[] = [];
+  /** The file of each result that is kept. */
+  private readonly files: ConfiguredFile[] = [];
   private readonly totals = new Totals();
   private status: ExitStatus = ExitStatus.clean;
-  private readonly asText: boolean;
+  private readonly isDocument: boolean;
 
   constructor(
     private readonly flags: BatchFlags,
     private readonly pipeline: string,
+    private readonly registry: Registry,
   ) {
-    this.asText = (flags.format ?? 'text') === 'text';
+    this.isDocument = flags.format === 'json' || flags.format === 'sarif';
   }
 
-  add(result: FileResult): void {
+  add(result: FileResult, file: ConfiguredFile): void {
     this.status = worstOf([this.status, result.status]);
     this.totals.add(result);
     stderr.write(result.log);
-    if (this.asText) showDiagnostics(this.diagnosticsOf(result));
-    if (this.asText && this.flags.report === undefined) return;
+    const diagnostics = this.diagnosticsOf(result);
+    if (this.flags.format === 'github') stdout.write(diagnostics.map(githubAnnotation).join(''));
+    else if (!this.isDocument) showDiagnostics(diagnostics);
+    if (!this.isDocument && this.flags.report === undefined) return;
+    this.files.push(file);
     // A copy, since a source line is a slice that keeps its whole file in memory.
     this.kept.push(structuredClone({ ...result, log: '', output: undefined }));
   }
@@ -50,12 +58,12 @@ export class Reporter {
   }
 
   /** Writes what covers the whole run, whose status is at least as bad as `floor`. */
-  finish(floor: ExitStatus = ExitStatus.clean): ExitStatus {
+  async finish(floor: ExitStatus = ExitStatus.clean, baselines?: readonly BaselineCounts[]): Promise<ExitStatus> {
     const { flags, kept } = this;
     const status = worstOf([this.status, floor]);
     if (flags.stats) stderr.write(this.totals.statisticsText());
     if (flags['time-passes']) stderr.write(this.totals.timesText());
-    if (!this.asText) stdout.write(jsonText(this.document(status)));
+    if (this.isDocument) stdout.write(jsonText(await this.document(status, baselines)));
     if (flags.report !== undefined) {
       const report = reportDocument(kept, this.pipeline, status, flags['time-passes']);
       writeOutput(flags.report, jsonText(report));
@@ -63,14 +71,17 @@ export class Reporter {
     return status;
   }
 
-  private document(status: ExitStatus): object {
-    const all = this.kept.flatMap((result) => this.diagnosticsOf(result));
-    if (this.flags.format === 'json') return diagnosticsDocument(this.kept, all, status);
-    // What stopped a file is its last diagnostic.
-    const failed = this.kept.filter((result) => result.status === ExitStatus.failed);
-    const failures = new Set(failed.flatMap((result) => result.diagnostics.slice(-1)));
-    const findings = all.filter((diagnostic) => !failures.has(diagnostic));
-    return sarifLog(findings, [...failures], status);
+  private async document(status: ExitStatus, baselines?: readonly BaselineCounts[]): Promise<object> {
+    const files = this.kept.map((result, index) => ({
+      file: this.files[index],
+      diagnostics: this.diagnosticsOf(result),
+      failed: result.status === ExitStatus.failed,
+    }));
+    const all = files.flatMap(({ diagnostics }) => diagnostics);
+    if (this.flags.format === 'json') return { ...diagnosticsDocument(this.kept, all, status), baselines };
+    const { sarifLog } = await import('./sarif.js');
+    const { rules } = await ruleCatalog(this.registry, [...new Set(all.map(({ rule }) => rule))]);
+    return sarifLog(files, rules, status);
   }
 
   private diagnosticsOf({ diagnostics, passes }: FileResult): readonly Diagnostic[] {

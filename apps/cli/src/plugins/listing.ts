@@ -1,6 +1,6 @@
 import { Flags } from '@oclif/core';
 import { isGpucError, type Offer, type PluginSource, type Registry } from '@gpuc/ir';
-import { pluginFlags } from '../command/shared-flags.js';
+import { configFlags, pluginFlags } from '../command/shared-flags.js';
 import { versioned } from '../output/json.js';
 import { stdout } from '../output/streams.js';
 import { jsonText, painter, type Paint } from '../output/text.js';
@@ -8,6 +8,7 @@ import { jsonText, painter, type Paint } from '../output/text.js';
 export const listingFlags = {
   format: Flags.option({ options: ['text', 'json'] as const, summary: 'The form of the list.' })(),
   ...pluginFlags,
+  ...configFlags,
 };
 
 export interface Provenance {
