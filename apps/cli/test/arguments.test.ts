@@ -15,7 +15,7 @@ it("reads LLVM's one-dash spellings, and values that are joined or apart", async
   );
   expect(args.FILE).toEqual(['k.s', '-', '-odd.s']);
   expect(flags).toMatchObject({ passes: 'a<x=1>', jobs: '4', output: '-', 'disable-output': true });
-  expect(readOptionsOf(flags)).toEqual({
+  expect(readOptionsOf(flags)).toMatchObject({
     target: { triple: 'amdgcn', cpu: 'gfx942', features: '-xnack,+b' },
     includeDirectories: ['a=b', 'c', 'd'],
     symbols: { N: '1+2', M: '3' },

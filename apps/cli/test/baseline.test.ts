@@ -18,11 +18,20 @@ it('records findings without their lines, and knows them once they have moved', 
   expect(JSON.parse(text)).toMatchObject({
     version: 1,
     findings: [
-      { file: 'src/a.s', rule: 'missing-wait', function: 'k', code: 'v_add_f32 v3, v2, v2', count: 1 },
+      {
+        file: 'src/a.s',
+        rule: 'missing-wait',
+        function: 'k',
+        code: 'v_add_f32 v3, v2, v2',
+        count: 1,
+      },
       { file: 'src/b.s', rule: 'barrier-lds' },
     ],
   });
-  box.write('src/a.s', `; Moved\n\n${FAULTY.replace('  v_add_f32 v3, v2, v2', '  s_nop 0\n\tv_add_f32  v3,v2,v2 // sum')}`);
+  box.write(
+    'src/a.s',
+    `; Moved\n\n${FAULTY.replace('  v_add_f32 v3, v2, v2', '  s_nop 0\n\tv_add_f32  v3,v2,v2 // sum')}`,
+  );
   expect(check(box, ['--strict', '.'], { cwd: box.path('src') })).toMatchObject({
     status: 0,
     baselines: [{ file: '../known.json', known: 2, stale: 0 }],
@@ -44,13 +53,21 @@ it('fails on a copy of a known fault, and on a new one that is folded into a kno
 });
 
 it('counts stale entries, and drops only those of files that it checked or that are gone', () => {
-  const box = recorded({ 'fixed.s': FAULTY, 'gone.s': FAULTY, 'other.s': FAULTY, 'broken.s': FAULTY });
+  const box = recorded({
+    'fixed.s': FAULTY,
+    'gone.s': FAULTY,
+    'other.s': FAULTY,
+    'broken.s': FAULTY,
+  });
   box.write('fixed.s', MENDED);
   box.write('broken.s', '.macro m\n');
   rmSync(box.path('gone.s'));
   expect(check(box, ['fixed.s']).stderr).toContain('known.json: 0 known findings, 2 stale entries');
   expect(check(box, ['--update-baseline', 'fixed.s', 'broken.s']).status).toBe(2);
-  expect(JSON.parse(box.read('known.json')).findings.map(({ file }) => file)).toEqual(['broken.s', 'other.s']);
+  expect(JSON.parse(box.read('known.json')).findings.map(({ file }) => file)).toEqual([
+    'broken.s',
+    'other.s',
+  ]);
 });
 
 it.each([
@@ -60,7 +77,10 @@ it.each([
   [FAULTY, ['--update-baseline'], 'this baseline is not JSON'],
 ])('refuses the baseline %j, and leaves it as it is', (text, flags, message) => {
   const box = sandbox({ ...CONFIG, 'k.s': FAULTY, ...(text && { 'known.json': text }) });
-  expect(check(box, [...flags, 'k.s'])).toMatchObject({ status: 2, stderr: expect.stringContaining(message) });
+  expect(check(box, [...flags, 'k.s'])).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining(message),
+  });
   if (text) expect(box.read('known.json')).toBe(text);
 });
 
@@ -70,7 +90,9 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'on a code object', () => {
     const build = (padding, count) => {
       const code = `.globl k\n.type k, @function\nk:\n${padding}ds_read_b32 v9, v8\ns_waitcnt lgkmcnt(${count})\nv_mov_b32 v8, v9\n`;
       const flags = ['-triple=amdgcn-amd-amdhsa', '-mcpu=gfx942', '-filetype=obj', '-o', 'k.o'];
-      expect(box.spawn('llvm-mc-22', flags, { input: FAULTY.replace('k:\n', code) }).status).toBe(0);
+      expect(box.spawn('llvm-mc-22', flags, { input: FAULTY.replace('k:\n', code) }).status).toBe(
+        0,
+      );
     };
     build('', 0);
     expect(check(box, ['--update-baseline', 'k.o']).baselines[0].known).toBe(1);

@@ -34,8 +34,13 @@ it('merges overrides in order, and flags over them', async () => {
   const box = sandbox({ [NAME]: json(EVERY_KEY) });
   const settingsFor = (name, flags) =>
     new Project(flags, { installed: [], linked: [], paths: [] }).settingsFor(box.path(name));
-  expect((await settingsFor('k.s', {})).variants.map(({ label }) => label)).toEqual(['gfx90a', 'gfx942']);
-  expect(await settingsFor('gemm/deep/k.hsaco', { defsym: ['A=5'], rule: ['lds-dma=off'] })).toMatchObject({
+  expect((await settingsFor('k.s', {})).variants.map(({ label }) => label)).toEqual([
+    'gfx90a',
+    'gfx942',
+  ]);
+  expect(
+    await settingsFor('gemm/deep/k.hsaco', { defsym: ['A=5'], rule: ['lds-dma=off'] }),
+  ).toMatchObject({
     rules: { vccz: 'error', 'lds-dma': 'off' },
     baseline: box.path('known.json'),
     variants: ['2', '3'].map((B) => ({
@@ -47,9 +52,9 @@ it('merges overrides in order, and flags over them', async () => {
       },
     })),
   });
-  expect((await settingsFor('gemm/k.s', { defsym: ['B=9'], mcpu: 'gfx908' })).variants).toMatchObject([
-    { options: { target: { cpu: 'gfx908' }, symbols: { A: '1', B: '9' } } },
-  ]);
+  expect(
+    (await settingsFor('gemm/k.s', { defsym: ['B=9'], mcpu: 'gfx908' })).variants,
+  ).toMatchObject([{ options: { target: { cpu: 'gfx908' }, symbols: { A: '1', B: '9' } } }]);
 });
 
 it.each([
@@ -103,7 +108,10 @@ it.each([
 });
 
 it.each([
-  [{ rules: { 'barier-lds': 'off' } }, `${NAME}:3:5: error: there is no rule 'barier-lds'; did you mean`],
+  [
+    { rules: { 'barier-lds': 'off' } },
+    `${NAME}:3:5: error: there is no rule 'barier-lds'; did you mean`,
+  ],
   [{ mcpu: ['gfx942', 'gfx9420'] }, `${NAME}:4:5: error: unknown chip 'gfx9420'; did you mean`],
   [{ plugins: ['absent'] }, `${NAME}:3:5: error: plugin 'absent' is neither`],
 ])('gives the place of a name that nothing has: %j', (config, message) => {
@@ -119,7 +127,10 @@ it('gives each file the nearest configuration, on any thread, and leaves out wha
     'old/k.s': AT_BARRIER,
     'vendor/k.s': FAULTY,
   });
-  expect(check(box, ['-j2', '.']).found).toEqual(['k.s:3 warning barrier-lds', 'old/k.s:3 warning barrier-drain']);
+  expect(check(box, ['-j2', '.']).found).toEqual([
+    'k.s:3 warning barrier-lds',
+    'old/k.s:3 warning barrier-drain',
+  ]);
   expect(check(box, ['vendor/k.s'])).toMatchObject({
     status: 0,
     stderr: expect.stringContaining('the configuration ignores 1 file'),
@@ -140,7 +151,9 @@ it('checks a file under each chip and set of symbols, and says which have the fi
   });
   const { status, diagnostics } = check(box, ['.']);
   expect(status).toBe(1);
-  expect(diagnostics.map(({ location, rule, data }) => [location.file, rule, data.variants]).sort()).toEqual([
+  expect(
+    diagnostics.map(({ location, rule, data }) => [location.file, rule, data.variants]).sort(),
+  ).toEqual([
     ['a.s', 'barrier-drain', ['gfx906, SAFE=1', 'gfx906, SAFE=0']],
     ['a.s', 'barrier-lds', undefined],
     ['b.s', 'missing-wait', ['gfx906, SAFE=0', 'gfx942, SAFE=0']],
@@ -150,20 +163,34 @@ it('checks a file under each chip and set of symbols, and says which have the fi
 
 it('calls a suppression unused only if no set of symbols needs it', () => {
   const box = sandbox({
-    [NAME]: json({ mcpu: 'gfx942', defsym: [{ SAFE: 1 }, { SAFE: 0 }], rules: { 'unused-suppression': 'error' } }),
+    [NAME]: json({
+      mcpu: 'gfx942',
+      defsym: [{ SAFE: 1 }, { SAFE: 0 }],
+      rules: { 'unused-suppression': 'error' },
+    }),
     'k.s': BY_SYMBOL.replace('v2, v2', '$& ; gpuc-ignore: missing-wait'),
   });
   expect(check(box, ['k.s'])).toMatchObject({ status: 0, found: [] });
 });
 
 it("serves 'gpuc run', which edits for one set of symbols at a time", () => {
-  const box = sandbox({ [NAME]: json({ mcpu: 'gfx942', defsym: [{ N: 1 }, { N: 2 }] }), 'k.s': FAULTY });
+  const box = sandbox({
+    [NAME]: json({ mcpu: 'gfx942', defsym: [{ N: 1 }, { N: 2 }] }),
+    'k.s': FAULTY,
+  });
   const run = (...flags) => box.gpuc(['run', '--passes=waitcnt', ...flags, 'k.s']);
   expect(run('--defsym=N=1')).toMatchObject({ status: 0, stdout: MENDED });
-  expect(run()).toMatchObject({ status: 2, stdout: '', stderr: expect.stringContaining('several sets') });
+  expect(run()).toMatchObject({
+    status: 2,
+    stdout: '',
+    stderr: expect.stringContaining('several sets'),
+  });
 });
 
 it('loads the plugins that it names', () => {
-  const box = sandbox({ [NAME]: json({ plugins: [TOYS[1]] }), 'k.ll': PROGRAM.replace('add', 'udiv') });
+  const box = sandbox({
+    [NAME]: json({ plugins: [TOYS[1]] }),
+    'k.ll': PROGRAM.replace('add', 'udiv'),
+  });
   expect(check(box, ['k.ll']).diagnostics[0].message).toBe('found udiv');
 });

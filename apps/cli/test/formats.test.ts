@@ -5,7 +5,9 @@ import { expect, it } from 'vitest';
 import { AT_BARRIER, check, FAULTY, MENDED } from './kernels.js';
 import { PROGRAM, sandbox, TOYS } from './support.js';
 
-const schema = createRequire(import.meta.url)('@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json');
+const schema = createRequire(import.meta.url)(
+  '@microsoft/jest-sarif/lib/schemas/sarif-2.1.0-rtm.5.json',
+);
 const ajv = new Ajv({ strict: false, validateSchema: false, unicodeRegExp: false });
 const fitsSchema = addFormats(ajv).compile({ ...schema, id: undefined });
 const CHIP = '--mcpu=gfx942';
@@ -35,7 +37,9 @@ it('writes SARIF that fits its schema, and describes every rule, declared or not
   });
   const { tool, results, invocations } = sarif(box, [...TOYS, '.']);
   expect(fitsSchema({ version: '2.1.0', runs: [{ tool, results: [{}] }] })).toBe(false);
-  expect(results.map(({ ruleIndex }) => tool.driver.rules[ruleIndex].id)).toEqual(results.map(({ ruleId }) => ruleId));
+  expect(results.map(({ ruleIndex }) => tool.driver.rules[ruleIndex].id)).toEqual(
+    results.map(({ ruleId }) => ruleId),
+  );
   expect(tool.driver.rules.length).toBeGreaterThanOrEqual(3);
   const text = { text: expect.stringMatching(/\w \w/) };
   for (const rule of tool.driver.rules) {
@@ -50,7 +54,9 @@ it("gives each finding a fix that mends it alone, and the baseline's fingerprint
   const { results } = sarif(box, ['k.s']);
   check(box, [CHIP, '--baseline=known.json', '--update-baseline', 'k.s']);
   expect(results.map(({ partialFingerprints }) => partialFingerprints['gpuc/v1']).sort()).toEqual(
-    JSON.parse(box.read('known.json')).findings.map(({ fingerprint }) => fingerprint).sort(),
+    JSON.parse(box.read('known.json'))
+      .findings.map(({ fingerprint }) => fingerprint)
+      .sort(),
   );
   expect(results.map(({ fixes }) => applyFix(both, fixes[0]))).toEqual([
     both.replace('  v_add', '  s_waitcnt vmcnt(0)\r\n$&'),

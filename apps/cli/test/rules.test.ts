@@ -6,7 +6,9 @@ const CHIP = '--mcpu=gfx942';
 
 it('sets the level of a rule, and the status with it', () => {
   const box = sandbox({ 'a.s': FAULTY, 'b.s': AT_BARRIER });
-  expect(check(box, [CHIP, '--rule', 'missing-wait=warning', '--rule=barrier-lds=off', '.'])).toMatchObject({
+  expect(
+    check(box, [CHIP, '--rule', 'missing-wait=warning', '--rule=barrier-lds=off', '.']),
+  ).toMatchObject({
     status: 0,
     found: ['a.s:3 warning missing-wait'],
   });
@@ -35,7 +37,10 @@ it.each([
 it('sets the level of a rule that its plugin does not declare', () => {
   const box = sandbox({ 'k.ll': PROGRAM.replace('add', 'udiv') });
   const [{ rule }] = check(box, [...TOYS, 'k.ll']).diagnostics;
-  expect(check(box, [...TOYS, `--rule=${rule}=off`, 'k.ll'])).toMatchObject({ status: 0, found: [] });
+  expect(check(box, [...TOYS, `--rule=${rule}=off`, 'k.ll'])).toMatchObject({
+    status: 0,
+    found: [],
+  });
 });
 
 it('reports a misspelt suppression, and an unused one on request', () => {
@@ -59,7 +64,9 @@ it('reports a misspelt suppression, and an unused one on request', () => {
 it('lists the rules, and explains one', () => {
   const box = sandbox();
   expect(box.gpuc(['rules']).stdout).toMatch(/^ {2}barrier-lds +warning +An LDS store/m);
-  expect(box.gpuc(['rules', 'missing-wait']).stdout).toMatch(/Faulty, on gfx942:[^]*Mended:[^]*vmcnt\(0\)/);
+  expect(box.gpuc(['rules', 'missing-wait']).stdout).toMatch(
+    /Faulty, on gfx942:[^]*Mended:[^]*vmcnt\(0\)/,
+  );
   expect(box.gpuc(['rules', 'vcz'])).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("did you mean 'vccz'?"),

@@ -11,22 +11,33 @@ const findings = async (text, options = {}) =>
 it.each([
   ['in one block', [read(1), read(2), read(3), read(4), '', use(1), use(2), use(3), use(4)], 0, 3],
   ['with a load that nothing needs yet', [read(1), read(2), read(3), '', use(1), use(2)], 1, 1],
-  ['with loads in between', [read(1), read(2), read(3), '', use(1), read(4), read(5), use(2)], 1, 1],
+  [
+    'with loads in between',
+    [read(1), read(2), read(3), '', use(1), read(4), read(5), use(2)],
+    1,
+    1,
+  ],
   ['across a branch', [read(1), read(2), '', use(1), 's_cbranch_vccz 1f', use(2), '1:'], 0, 1],
   ['round a loop', ['1:', '', use(1), use(2), read(1), read(2), 's_cbranch_vccz 1b'], 0, 1],
-])('gives one finding for a forgotten wait %s, and the wait that cures it', async (_, lines, count, repeats) => {
-  const found = await findings(program(...lines));
-  expect(found).toHaveLength(1);
-  expect(found[0].data.neededForAll).toBe(`lgkmcnt(${count})`);
-  expect(found[0].repeats).toHaveLength(repeats);
-  const waiting = (n) => program(...lines.map((line) => line || `s_waitcnt lgkmcnt(${n})`));
-  expect(await check(waiting(count), chip)).toEqual([]);
-  expect(await check(waiting(count + 1), chip)).toHaveLength(1);
-});
+])(
+  'gives one finding for a forgotten wait %s, and the wait that cures it',
+  async (_, lines, count, repeats) => {
+    const found = await findings(program(...lines));
+    expect(found).toHaveLength(1);
+    expect(found[0].data.neededForAll).toBe(`lgkmcnt(${count})`);
+    expect(found[0].repeats).toHaveLength(repeats);
+    const waiting = (n) => program(...lines.map((line) => line || `s_waitcnt lgkmcnt(${n})`));
+    expect(await check(waiting(count), chip)).toEqual([]);
+    expect(await check(waiting(count + 1), chip)).toHaveLength(1);
+  },
+);
 
 it.each([
   ['the second load comes later', [read(1), use(1), read(2), use(2)]],
-  ['a path goes round the first use', [read(1), read(2), 's_cbranch_vccz 1f', use(1), '1:', use(2)]],
+  [
+    'a path goes round the first use',
+    [read(1), read(2), 's_cbranch_vccz 1f', use(1), '1:', use(2)],
+  ],
   ['the counters differ', [read(1), 'global_load_dword v2, v[4:5], off', use(1), use(2)]],
 ])('gives two findings where %s', async (_, lines) => {
   expect(await findings(program(...lines))).toHaveLength(2);
@@ -42,7 +53,12 @@ it('shows a long path by the branches that it takes, with its true length', asyn
   const [{ path }] = await findings(
     program(read(1), ...straight, 's_cbranch_scc0 far', 's_endpgm', 'far:', use(1), 'out:'),
   );
-  expect(path.map(({ message }) => message)).toEqual([read(1), 'enters far', 'passes 11 blocks in all', use(1)]);
+  expect(path.map(({ message }) => message)).toEqual([
+    read(1),
+    'enters far',
+    'passes 11 blocks in all',
+    use(1),
+  ]);
 });
 
 it('keeps every finding when their paths are too long to search', async () => {
@@ -56,5 +72,8 @@ it('keeps every finding when their paths are too long to search', async () => {
   );
   expect(found).toHaveLength(200);
   expect(found[0].message).toContain('(needs vmcnt(0), found no wait)');
-  expect(found[199]).toMatchObject({ path: undefined, message: expect.stringMatching(/\(needs vmcnt\(0\)\)$/) });
+  expect(found[199]).toMatchObject({
+    path: undefined,
+    message: expect.stringMatching(/\(needs vmcnt\(0\)\)$/),
+  });
 });

@@ -73,7 +73,9 @@ export class Baseline {
     const keyOf = (entry: Entry): string =>
       [entry.file, entry.function, entry.rule, entry.code, entry.cause].join('\0');
     const findings = kept
-      .flatMap(([, entries]) => [...entries.values()].map((entry) => ({ entry, key: keyOf(entry) })))
+      .flatMap(([, entries]) =>
+        [...entries.values()].map((entry) => ({ entry, key: keyOf(entry) })),
+      )
       .sort((a, b) => (a.key < b.key ? -1 : 1))
       .map(({ entry }) => entry);
     writeOutput(this.path, jsonText({ version: VERSION, findings }));

@@ -23,7 +23,9 @@ export class Baselines {
     for (const { name, settings } of files) {
       const { baseline: path } = settings;
       if (path === undefined && updating) {
-        throw usageError(`'${name}' has no baseline to update; give --baseline FILE, or 'baseline' in the configuration`);
+        throw usageError(
+          `'${name}' has no baseline to update; give --baseline FILE, or 'baseline' in the configuration`,
+        );
       }
       if (path === undefined || this.byPath.has(path)) continue;
       this.byPath.set(path, new Baseline(relative('', path) || '.', updating));
@@ -48,7 +50,11 @@ export class Baselines {
 
   counts(): BaselineCounts[] | undefined {
     if (this.byPath.size === 0) return undefined;
-    return [...this.byPath.values()].map(({ path, known, stale }) => ({ file: path, known, stale }));
+    return [...this.byPath.values()].map(({ path, known, stale }) => ({
+      file: path,
+      known,
+      stale,
+    }));
   }
 
   text(): string {

@@ -94,7 +94,8 @@ export const batchFlags = {
   }),
   format: Flags.option({
     options: ['text', 'json', 'sarif', 'github'] as const,
-    summary: "Put diagnostics on stdout as JSON, SARIF or GitHub's annotations, in place of text on stderr.",
+    summary:
+      "Put diagnostics on stdout as JSON, SARIF or GitHub's annotations, in place of text on stderr.",
     helpGroup: 'REPORTING',
   })(),
   report: textFlag({

@@ -38,7 +38,8 @@ async function confirmRules(mentions: readonly Mention[], registry: Registry): P
     const message = `there is no rule '${name}'${hint}`;
     if (isComplete) throw new GpucError(kind, message, location, [{ message: "see 'gpuc rules'" }]);
     // It may be a rule of a check that declares none.
-    if (hint !== '') showDiagnostics([{ severity: 'warning', rule: 'unknown-rule', message, location }]);
+    if (hint !== '')
+      showDiagnostics([{ severity: 'warning', rule: 'unknown-rule', message, location }]);
   }
 }
 

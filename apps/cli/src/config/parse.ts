@@ -55,7 +55,8 @@ class ConfigReader {
     baseline: (node) => resolve(this.folder, this.string(node, 'a path')),
     plugins: (node) => this.mentioned(node, 'plugin', "a path or a package's name"),
     mcpu: (node) => this.mentioned(node, 'chip', 'a chip', /^[\w.:+-]+$/),
-    mattr: (node) => this.strings(node, '+NAME or -NAME', /^\s*[+-]\w[\w.-]*(\s*,\s*[+-]\w[\w.-]*)*\s*$/),
+    mattr: (node) =>
+      this.strings(node, '+NAME or -NAME', /^\s*[+-]\w[\w.-]*(\s*,\s*[+-]\w[\w.-]*)*\s*$/),
     include: (node) => this.strings(node, 'a folder').map((path) => resolve(this.folder, path)),
     defsym: (node) => this.symbolSets(node, 'NAME=VALUE', /^[^=\s]+\s*=\s*\S/),
     define: (node) => this.symbolSets(node, 'NAME or NAME=VALUE', /^[A-Za-z_]/),
@@ -91,7 +92,8 @@ class ConfigReader {
     if (items.every((item) => item.type === 'string')) return [this.strings(node, form, pattern)];
     return items.map((item) => {
       if (item.type === 'array') return this.strings(item, form, pattern);
-      if (item.type !== 'object') throw this.wrong(item, 'an object of symbols, or a list of those');
+      if (item.type !== 'object')
+        throw this.wrong(item, 'an object of symbols, or a list of those');
       return this.entries(item, 'a set of symbols').map(([key, value]) => {
         const text = this.valueText(value);
         const definition = `${String(key.value)}=${text}`;
@@ -119,7 +121,9 @@ class ConfigReader {
   private mentioned(node: Node, kind: 'chip' | 'plugin', what: string, pattern?: RegExp): string[] {
     const names = this.strings(node, what, pattern);
     const items = node.children ?? [node];
-    names.forEach((name, i) => this.mentions.push({ kind, name, location: this.placeOf(items[i]) }));
+    names.forEach((name, i) =>
+      this.mentions.push({ kind, name, location: this.placeOf(items[i]) }),
+    );
     return names;
   }
 

@@ -7,7 +7,13 @@ import { openRegistry, type PluginSearch } from '../plugins/discover.js';
 import { installedPackage } from '../plugins/packages.js';
 import { CONFIG_NAME, mergeSections, type Config, type Mention, type Section } from './config.js';
 import { confirmMentions } from './mentions.js';
-import { sectionOf, settingsOf, type ConfiguredFile, type FileSettings, type SettingFlags } from './settings.js';
+import {
+  sectionOf,
+  settingsOf,
+  type ConfiguredFile,
+  type FileSettings,
+  type SettingFlags,
+} from './settings.js';
 
 /**
  * The flags, the configurations and the plugins of one run. Each configuration is read once, so
@@ -42,7 +48,8 @@ export class Project {
   /** The plugins for the files whose settings have been asked for. */
   async registry(): Promise<Registry> {
     const { size } = this.pluginFolders;
-    if (this.opened?.size !== size) this.opened = { size, registry: await openRegistry(this.plugins) };
+    if (this.opened?.size !== size)
+      this.opened = { size, registry: await openRegistry(this.plugins) };
     return this.opened.registry;
   }
 

@@ -39,7 +39,10 @@ export type SettingFlags = Partial<InputFlags> & {
 };
 
 export function sectionOf(flags: SettingFlags): Section {
-  const chips = flags.mcpu?.split(',').map((chip) => chip.trim()).filter(Boolean);
+  const chips = flags.mcpu
+    ?.split(',')
+    .map((chip) => chip.trim())
+    .filter(Boolean);
   const levels = flags.rule?.flatMap((list) => list.split(',')).map(parseLevel);
   return {
     rules: Object.fromEntries(levels ?? []),

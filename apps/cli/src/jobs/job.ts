@@ -68,7 +68,11 @@ export interface JobContext {
 }
 
 /** Runs a job on one file. Never throws, and writes no file. */
-export async function runJob(job: Job, file: ConfiguredFile, context: JobContext): Promise<FileResult> {
+export async function runJob(
+  job: Job,
+  file: ConfiguredFile,
+  context: JobContext,
+): Promise<FileResult> {
   const started = Date.now();
   let log = '';
   const say = (text: string): void =>
@@ -100,7 +104,11 @@ export function failedResult(result: FileResult, error: unknown): FileResult {
   return { ...result, status: ExitStatus.failed, diagnostics, output: undefined };
 }
 
-async function runPasses(job: Job, file: ConfiguredFile, request: PipelineRequest): Promise<Combined> {
+async function runPasses(
+  job: Job,
+  file: ConfiguredFile,
+  request: PipelineRequest,
+): Promise<Combined> {
   const { settings, name } = file;
   if (!job.onlyWhereFit) {
     const run = await runPipeline({ ...soleVariant(settings, name), ...request });

@@ -6,7 +6,13 @@ import { printable } from './text.js';
 const COMMANDS = { error: 'error', warning: 'warning', note: 'notice' };
 
 /** A workflow command, which GitHub Actions shows as an annotation on the line. */
-export function githubAnnotation({ severity, rule, message, location, notes = [] }: Diagnostic): string {
+export function githubAnnotation({
+  severity,
+  rule,
+  message,
+  location,
+  notes = [],
+}: Diagnostic): string {
   const { file, line = 0, column = 0 } = location ?? {};
   const properties = {
     // GitHub finds a file by its path from the repository's root.
@@ -18,7 +24,9 @@ export function githubAnnotation({ severity, rule, message, location, notes = []
   const given = Object.entries(properties).flatMap(([name, value]) =>
     value ? `${name}=${escape(String(value), /[%\n:,]/g)}` : [],
   );
-  const related = notes.map((note) => (note.location ? `${placeOf(note.location)}: ` : '') + note.message);
+  const related = notes.map(
+    (note) => (note.location ? `${placeOf(note.location)}: ` : '') + note.message,
+  );
   // The log shows only the message, so that holds the place too.
   const text = [`${placeOf(location)}: ${message} [${rule}]`, ...related].join('\n');
   return `::${COMMANDS[severity]} ${given.join(',')}::${escape(text, /[%\n]/g)}\n`;

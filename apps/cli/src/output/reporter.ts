@@ -58,7 +58,10 @@ export class Reporter {
   }
 
   /** Writes what covers the whole run, whose status is at least as bad as `floor`. */
-  async finish(floor: ExitStatus = ExitStatus.clean, baselines?: readonly BaselineCounts[]): Promise<ExitStatus> {
+  async finish(
+    floor: ExitStatus = ExitStatus.clean,
+    baselines?: readonly BaselineCounts[],
+  ): Promise<ExitStatus> {
     const { flags, kept } = this;
     const status = worstOf([this.status, floor]);
     if (flags.stats) stderr.write(this.totals.statisticsText());
@@ -71,14 +74,18 @@ export class Reporter {
     return status;
   }
 
-  private async document(status: ExitStatus, baselines?: readonly BaselineCounts[]): Promise<object> {
+  private async document(
+    status: ExitStatus,
+    baselines?: readonly BaselineCounts[],
+  ): Promise<object> {
     const files = this.kept.map((result, index) => ({
       file: this.files[index],
       diagnostics: this.diagnosticsOf(result),
       failed: result.status === ExitStatus.failed,
     }));
     const all = files.flatMap(({ diagnostics }) => diagnostics);
-    if (this.flags.format === 'json') return { ...diagnosticsDocument(this.kept, all, status), baselines };
+    if (this.flags.format === 'json')
+      return { ...diagnosticsDocument(this.kept, all, status), baselines };
     const { sarifLog } = await import('./sarif.js');
     const { rules } = await ruleCatalog(this.registry, [...new Set(all.map(({ rule }) => rule))]);
     return sarifLog(files, rules, status);

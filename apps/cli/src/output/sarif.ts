@@ -1,6 +1,13 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { ExitStatus, type Diagnostic, type DiagnosticNote, type Location, type Rule, type TextEdit } from '@gpuc/ir';
+import {
+  ExitStatus,
+  type Diagnostic,
+  type DiagnosticNote,
+  type Location,
+  type Rule,
+  type TextEdit,
+} from '@gpuc/ir';
 import { identityOfFinding } from '../baseline/identity.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { cliVersion } from '../installation.js';
@@ -23,7 +30,9 @@ export function sarifLog(
   declared: ReadonlyMap<string, Rule>,
   status: ExitStatus,
 ): object {
-  const failures = files.flatMap(({ diagnostics, failed }) => (failed ? diagnostics.slice(-1) : []));
+  const failures = files.flatMap(({ diagnostics, failed }) =>
+    failed ? diagnostics.slice(-1) : [],
+  );
   const findings = files.flatMap(({ file, diagnostics, failed }) =>
     withFingerprints(failed ? diagnostics.slice(0, -1) : diagnostics, file),
   );
@@ -47,7 +56,9 @@ export function sarifLog(
     invocations: [invocation],
     originalUriBaseIds: { [BASE]: { uri: pathToFileURL(`.${sep}`).href } },
     columnKind: 'utf16CodeUnits',
-    results: findings.map(({ finding, fingerprint }) => resultOf(finding, rules.indexOf(finding.rule), fingerprint)),
+    results: findings.map(({ finding, fingerprint }) =>
+      resultOf(finding, rules.indexOf(finding.rule), fingerprint),
+    ),
   };
   return {
     $schema: 'https://json.schemastore.org/sarif-2.1.0.json',

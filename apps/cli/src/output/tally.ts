@@ -15,7 +15,10 @@ export class Tally {
   private incomplete = 0;
   private failed = 0;
   private skipped = 0;
-  private readonly byRule = new Map<string, { rule: string; kind: string; count: number; files: number }>();
+  private readonly byRule = new Map<
+    string,
+    { rule: string; kind: string; count: number; files: number }
+  >();
 
   constructor(private readonly ignored: number) {}
 
@@ -47,7 +50,9 @@ export class Tally {
   /** The commonest first. One file's findings are few enough to see without it. */
   rulesText(): string {
     if (this.checked < 2) return '';
-    const sums = [...this.byRule.values()].sort((a, b) => b.count - a.count || (a.rule < b.rule ? -1 : 1));
+    const sums = [...this.byRule.values()].sort(
+      (a, b) => b.count - a.count || (a.rule < b.rule ? -1 : 1),
+    );
     const rows = sums.map(({ rule, kind, count, files }) => [
       String(count).padStart(6),
       printable(rule),
