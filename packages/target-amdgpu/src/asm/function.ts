@@ -1,5 +1,6 @@
 import type { Location, TargetSpec } from '@gpuc/ir';
 import { BaseBlock, BaseFunction } from '@gpuc/ir/format';
+import type { KernelMetadata } from '../objects/metadata.js';
 import { featuresOf } from './code/declarations.js';
 import type { CodeInstruction } from './code/instruction.js';
 import type { Label } from './code/program.js';
@@ -115,6 +116,10 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
   get blocks(): CodeBlock[] {
     this.listSplits();
     return this.listed;
+  }
+
+  get metadata(): KernelMetadata | undefined {
+    return this.module.program.metadataOf(this.name);
   }
 
   get kind(): AsmFunctionKind {

@@ -1,4 +1,7 @@
 import type { Block, ControlFlow, Func, Instruction, Module } from '@gpuc/ir';
+import type { KernelMetadata } from '../objects/metadata.js';
+
+export type { KernelMetadata };
 
 /** `acc0` and `a0` both have the file `a`. */
 export type AsmRegisterFile = 'v' | 's' | 'a' | 'ttmp';
@@ -122,8 +125,13 @@ export interface AsmFunction extends Func<AsmInstruction, AsmBlock> {
   readonly kind: AsmFunctionKind;
   /** The first block comes first. Every block can be reached from one of them. */
   readonly entries: readonly AsmEntry[];
-  /** Its `.amdhsa_kernel` or `.amd_kernel_code_t` fields, without prefix: `tg_split`. */
+  /**
+   * Its `.amdhsa_kernel` or `.amd_kernel_code_t` fields, without prefix: `tg_split`. Source has those
+   * that it states. A code object has all, with register counts rounded up to what is allocated.
+   */
   readonly descriptor: ReadonlyMap<string, number>;
+  /** Its entry in the file's metadata, which is parsed when it is first asked for. */
+  readonly metadata?: KernelMetadata;
 
   /**
    * A label that stands directly at the instruction, made if there is none, for a branch that is

@@ -1,4 +1,5 @@
 import type { Chip } from '../isa/chips.js';
+import type { MetadataLookup } from './metadata.js';
 
 /** What the decoder needs of a code object. */
 export interface MachineCode {
@@ -7,10 +8,13 @@ export interface MachineCode {
   readonly features: string;
   /** The executable ones. */
   readonly sections: readonly CodeSection[];
+  readonly metadataOf?: MetadataLookup;
 }
 
 export interface CodeSection {
   readonly name: string;
+  /** Its number in the object. */
+  readonly index?: number;
   /** Where it is loaded; 0 in an unlinked object. */
   readonly address: number;
   readonly bytes: Uint8Array;

@@ -2,7 +2,10 @@ import { GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
 import { findChip } from '../../isa/chips.js';
 import { chipOfElf, isAmdgpuElf, isElf, isTruncatedElf } from '../../objects/elf.js';
 import type { MachineCode } from '../../objects/machine-code.js';
-import { codeSectionsOf, MalformedElf } from '../../objects/read-elf.js';
+import { Bytes, Malformed } from '../../objects/bytes.js';
+import { ElfFile } from '../../objects/elf-file.js';
+import { metadataOfObject } from '../../objects/metadata.js';
+import { codeSectionsOf } from '../../objects/read-elf.js';
 import type { Program } from '../code/program.js';
 import { readMachineCode } from './machine-program.js';
 
@@ -36,9 +39,11 @@ export function machineCodeOf(
   if (chip === undefined) throw refuse('this code object names no known chip; give --mcpu');
   const waveSize = /.*(\+wavefrontsize(?:32|64))/.exec(options.target?.features ?? '')?.[1];
   try {
-    return { chip, features: waveSize ?? '', sections: codeSectionsOf(object) };
+    const elf = new ElfFile(Bytes.of(object));
+    const sections = codeSectionsOf(elf, chip);
+    return { chip, features: waveSize ?? '', sections, metadataOf: metadataOfObject(elf) };
   } catch (error) {
-    if (!(error instanceof MalformedElf)) throw error;
+    if (!(error instanceof Malformed)) throw error;
     throw refuse(`can't read this object file: ${error.message}`);
   }
 }

@@ -26,6 +26,7 @@ export function readMachineCode(
   const program = new Program(listing, options.target ?? {}, () => undefined);
   const hasChoice = code.chip.waveSizes.length > 1;
   const features = [code.features, hasChoice && `+wavefrontsize${waveSizeOf(code)}`];
+  if (code.metadataOf) program.metadataOf = code.metadataOf;
   program.readOnly = 'a code object';
   program.stated = { cpu: code.chip.name, features: features.filter(Boolean).join(',') };
   const reader = new StretchReader(program, listing, code.chip.name);
@@ -152,7 +153,7 @@ class StretchReader {
     const { name, kind, descriptor } = symbol;
     if (kind !== 'label') program.declare(name).type = kind === 'object' ? 'object' : 'function';
     if (kind === 'kernel') program.declare(name).kernel = true;
-    if (descriptor !== undefined) program.declare(name).descriptor = new Map(descriptor);
+    if (descriptor !== undefined) program.declare(name).descriptor = descriptor;
     listing.add('');
     const time = listing.nextLine;
     const [origin, afterSize] = [listing.originOf(time), isEntry(symbol)];

@@ -32,7 +32,8 @@ export function isEntry({ kind }: CodeSymbol): boolean {
 }
 
 function kernelWaveSize(symbol: CodeSymbol | undefined): number | undefined {
-  const isWave32 = symbol?.descriptor?.get('wavefront_size32');
+  const fields = symbol?.descriptor;
+  const isWave32 = fields?.get('wavefront_size32') ?? fields?.get('enable_wavefront_size32');
   return isWave32 === undefined ? undefined : isWave32 ? 32 : 64;
 }
 

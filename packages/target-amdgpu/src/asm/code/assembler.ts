@@ -1,4 +1,5 @@
 import { GpucError, type ReadOptions, type SourceFile } from '@gpuc/ir';
+import { DESCRIPTOR_BYTES, KERNEL_HEADER_BYTES } from '../../isa/descriptor.js';
 import type { StatementSink } from '../expand/expander.js';
 import { placed, type Frame, type Origin, type Place } from '../expand/origin.js';
 import { Cursor, isDigit, StatementError } from '../syntax/cursor.js';
@@ -13,9 +14,7 @@ import { Program, type Item, type Label, type Section } from './program.js';
 import { namesRegisterCount, REGISTER_COUNTS, RegisterCounts } from './register-counts.js';
 import { Sections } from './sections.js';
 
-const KERNEL_HEADER_SIZE = 256;
 const SHORTEST_WITH_COUNT = 's_nop .kernel.sgpr_count'.length - 1;
-const DESCRIPTOR_SIZE = 64;
 /** `.`, `1b` and `1f`, whose meaning depends on where they stand; strings are passed over. */
 const RELATIVE_NAME = /"[^"]*"|'.'|(?<![\w.$?])(\.|\d+[bf])(?![\w.$?])/g;
 /** Starts the name of a label that an assignment made of `.`. No written label has a space. */
@@ -186,13 +185,13 @@ export class Assembler implements StatementSink, PlainSink {
     this.program.frames.push(frame);
   }
 
-  blockLine(text: string): void {
+  blockLine(text: string, origin: Origin): void {
     if (this.block === undefined) return;
     if (text.startsWith('.end_') && text.toLowerCase().startsWith(this.block.closer)) {
       this.block = undefined;
       this.inBlock = false;
     } else {
-      this.block.read(text);
+      this.block.read(text, origin);
     }
   }
 
@@ -220,12 +219,12 @@ export class Assembler implements StatementSink, PlainSink {
       case '.amdhsa_kernel': {
         const kernel = cursor.name();
         this.objects.add(`${kernel}.kd`);
-        this.openDescriptor(kernel, name, DESCRIPTOR_SIZE, place);
+        this.openDescriptor(kernel, name, DESCRIPTOR_BYTES, place);
         return false;
       }
       case '.amd_kernel_code_t': {
         const label = this.items.findLast((item) => item.kind === 'label');
-        this.openDescriptor(label?.name ?? '', name, KERNEL_HEADER_SIZE, place);
+        this.openDescriptor(label?.name ?? '', name, KERNEL_HEADER_BYTES, place);
         return false;
       }
       case '.error':

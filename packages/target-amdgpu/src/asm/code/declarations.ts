@@ -1,5 +1,6 @@
 import type { TargetSpec } from '@gpuc/ir';
 import { parseTargetId } from '../../isa/chips.js';
+import type { Origin } from '../expand/origin.js';
 import { Cursor, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
 import type { Program } from './program.js';
@@ -9,14 +10,14 @@ export interface BlockReader {
   readonly closer: string;
   /** Deals in bulk with what it can of a file from `start` on, and returns where it stopped. */
   takePlainLines(text: string, start: number): number;
-  read(text: string): void;
+  read(text: string, origin: Origin): void;
 }
 
 const METADATA =
   /^\.(?:amdgpu_(?:pal_|code_object_|runtime_)?metadata|amd_amdgpu_hsa_metadata|amdgpu_info)$/;
 
-/** A line of metadata matters only if it names a kernel, ends the block, or may hide other lines. */
-const METADATA_CLUES = /\.kd|\.end_|\/\*|#/g;
+/** A line of metadata is read alone if it names a kernel, ends the block, or has a comment. */
+const METADATA_CLUES = /\.kd|\.end_|\/[*/]|[#;]/g;
 const PLAIN_FIELD = /\r?\n[ \t]*\.amdhsa_(\w+) (0|[1-9]\d{0,8})(?=\r?\n)/y;
 
 /** Directives that bear neither on the code nor on what is known of it. */
@@ -97,14 +98,20 @@ function readIsaVersion(cursor: Cursor, lookup: Lookup): string {
 /** A reader for the metadata that this directive opens, if it opens any. */
 export function metadataReader(program: Program, name: string): BlockReader | undefined {
   if (!METADATA.test(name)) return undefined;
+  const pieces: string[] = [];
+  program.metadataBlocks.push(pieces);
   return {
     closer: `.end_${name.slice(1)}`,
     takePlainLines(text: string, start: number): number {
       METADATA_CLUES.lastIndex = start;
       if (!METADATA_CLUES.test(text)) return start;
-      return Math.max(start, text.lastIndexOf('\n', METADATA_CLUES.lastIndex - 1) + 1);
+      const end = Math.max(start, text.lastIndexOf('\n', METADATA_CLUES.lastIndex - 1) + 1);
+      pieces.push(text.slice(start, end));
+      return end;
     },
-    read(text: string): void {
+    read(text: string, { file, start }: Origin): void {
+      const indentation = start - file.text.lastIndexOf('\n', start) - 1;
+      pieces.push(`${' '.repeat(indentation)}${text}\n`);
       // Metadata is the only sign of a kernel whose descriptor is spelled as data.
       if (!text.includes('.kd')) return;
       const kernel = /\.symbol:\s*['"]?([^\s'"]+)\.kd\b/.exec(text)?.[1];

@@ -1,6 +1,7 @@
 import type { ControlFlow, SourceFile, TargetSpec } from '@gpuc/ir';
 import { parseTargetId, type Chip } from '../../isa/chips.js';
 import { flowOf } from '../../isa/opcodes/index.js';
+import { metadataOfSource, type MetadataLookup } from '../../objects/metadata.js';
 import type { Frame, Place } from '../expand/origin.js';
 import type { Lookup } from '../syntax/expression.js';
 import { OperandParser } from '../syntax/operands.js';
@@ -67,7 +68,7 @@ export interface Declaration {
   global?: boolean;
   sized?: boolean;
   kernel?: boolean;
-  descriptor?: Map<string, number>;
+  descriptor?: ReadonlyMap<string, number>;
 }
 
 /** A file's code as a flat list, after expansion and before it is cut into functions. */
@@ -82,6 +83,9 @@ export class Program {
   /** Labels such as `1:`, which may be defined many times. */
   readonly numberedLabels = new Map<string, Label[]>();
   readonly declarations = new Map<string, Declaration>();
+  /** The text of each block of metadata, in pieces. */
+  readonly metadataBlocks: string[][] = [];
+  metadataOf: MetadataLookup = metadataOfSource(this.metadataBlocks);
   /** Every expansion, in the order of reading. */
   readonly frames: Frame[] = [];
   readonly symbols: Symbols;

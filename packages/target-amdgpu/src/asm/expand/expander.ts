@@ -12,7 +12,7 @@ export interface StatementSink extends ConditionScope {
   readonly section: number;
   /** Set while lines are not statements, as in a metadata block; then `blockLine` gets them. */
   readonly inBlock: boolean;
-  blockLine(text: string): void;
+  blockLine(text: string, origin: Origin): void;
   label(name: string, place: Place): void;
   assign(name: string, value: Cursor, place: Place): void;
   /** Returns whether the directive put anything into the code. */
@@ -93,7 +93,7 @@ export class Expander {
         this.origin = line.origin;
         this.frame = lines.frame;
         if (this.frame !== undefined) this.charge(line);
-        if (this.sink.inBlock) this.sink.blockLine(line.text);
+        if (this.sink.inBlock) this.sink.blockLine(line.text, line.origin);
         else if (!this.plainInstruction(line.text)) this.statement(line.text);
       }
     } catch (error) {
