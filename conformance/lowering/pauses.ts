@@ -62,7 +62,7 @@ export async function stallsIn(assembly, { triple, cpu, features }) {
   const { status, passes } = await runPipeline({
     plugins: [amdgpu, waitcnt],
     input: { name: 'lowered.s', content: assembly },
-    passes: 'waitcnt',
+    passes: 'waitcnt<strict>',
     target: { triple, cpu, features },
     wants: { statistics: true },
     emit: 'none',

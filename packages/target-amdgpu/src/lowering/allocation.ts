@@ -1,5 +1,12 @@
 import { isGpucError } from '@gpuc/ir';
-import { blankCallMasks, confirmCallMasks, hasBlankMask, shortenCallMasks } from './call-masks.js';
+import {
+  blankCallMasks,
+  CALL_OF_NOTHING,
+  confirmCallMasks,
+  firstCallMask,
+  hasBlankMask,
+  shortenCallMasks,
+} from './call-masks.js';
 import { layoutsInMir, layoutsInRemarks, LocalBlocks } from './frames.js';
 import type { Code, Printed, FinishOptions, Llc } from './llc.js';
 import {
@@ -13,8 +20,8 @@ import {
 import { countSpills, type SpillCounts } from './spill-counts.js';
 import type { UnbrokenRun } from './unbroken-run.js';
 
-/** llc prints over a megabyte for each call's register mask. */
-const MAX_MASKED_CALLS = 200;
+/** llc reads and prints over a megabyte for each call's register mask. */
+const MAX_MASKED_CALLS = 100;
 /** A callable function for which llc has set registers aside, in case a branch is out of reach. */
 const MAY_BRANCH_FAR = /^ +isEntryFunction: +false\n(?: .*\n)*? +longBranchReservedReg: +'\$/m;
 const PAUSED_NEARBY = `a pass runs between ${LOAD_STORE_PASS} and ${WAIT_PASS}`;
@@ -39,8 +46,7 @@ export class Allocation {
   ) {}
 
   private get wantsIpra(): boolean {
-    const { calls, hasInternal } = this.unbroken.survey;
-    return this.llc.usesIpra && (calls > 0 || hasInternal);
+    return this.llc.usesIpra && this.unbroken.survey.calls > 0;
   }
 
   async toMir(stop: Point): Promise<string> {
@@ -52,7 +58,7 @@ export class Allocation {
     const ipra = this.wantsIpra && this.ipraObstacle === undefined;
     if (code.point === START) {
       if (!ipra) {
-        this.isUnbroken = !this.wantsIpra;
+        this.isUnbroken = !this.wantsIpra && !(llc.usesIpra && this.unbroken.survey.hasInternal);
         return this.plainly(code, stop);
       }
       code = { text: await llc.toMir(code, selected), point: selected };
@@ -78,9 +84,8 @@ export class Allocation {
   /** Finishes code that came from `toMir`. */
   async finish(code: Code, options: FinishOptions): Promise<Printed> {
     const { llc, masked } = this;
-    if (masked === undefined) return llc.finish(code, options);
-    const finished = await llc.finish(code, { ...options, ipra: true, clobbers: true });
-    confirmCallMasks(masked, finished.log, llc.file);
+    const finished = await llc.finish(code, options);
+    if (masked !== undefined) confirmCallMasks(masked, code.text, finished.output, llc.file);
     return finished;
   }
 
@@ -110,9 +115,14 @@ export class Allocation {
   private async resume(code: Code, stop: Point, ipra: boolean): Promise<string> {
     const { llc } = this;
     if (!llc.canAllocate(code)) return this.plainly(code, stop);
-    const given = ipra ? { ...code, text: blankCallMasks(code.text) } : code;
+    let given = code;
+    let blank = '';
     let mir: string;
     try {
+      if (ipra) {
+        blank = firstCallMask(await llc.withCallMasks(CALL_OF_NOTHING));
+        if (blank !== '') given = { ...code, text: blankCallMasks(code.text, blank) };
+      }
       mir = await llc.allocate(given, stop, ipra);
     } catch (error) {
       // llc's usual way may still succeed, and if not, its message is the one to show.
@@ -120,7 +130,7 @@ export class Allocation {
       if (ipra) this.ipraObstacle = "llc's new pass manager failed on this module";
       return this.plainly(code, stop);
     }
-    const flaw = ipra ? flawOfMasks(mir) : undefined;
+    const flaw = ipra ? flawOfMasks(mir, blank) : undefined;
     if (flaw !== undefined) {
       this.ipraObstacle = flaw;
       return this.resume(code, stop, false);
@@ -136,7 +146,7 @@ export class Allocation {
   }
 }
 
-function flawOfMasks(mir: string): string | undefined {
-  if (hasBlankMask(mir)) return "llc did not give some call its callee's registers";
+function flawOfMasks(mir: string, blank: string): string | undefined {
+  if (hasBlankMask(mir, blank)) return "llc did not give some call its callee's registers";
   return MAY_BRANCH_FAR.test(mir) ? 'a long branch takes registers after the pause' : undefined;
 }

@@ -1,10 +1,15 @@
 // With interprocedural register allocation (IPRA), a call's register mask says what its callee really
 // leaves alone, and an internal callee saves nothing. So a callee must not gain a register later.
 import { GpucError, wholeFile } from '@gpuc/ir';
-import { embeddedIr, fromIr, functionsOf, IR_NAME, mapFunctions, nameOf } from './mir-text.js';
-
-/** Has llc print each function's clobbered registers, for `confirmCallMasks`. */
-export const CLOBBERS_FLAG = '-print-regusage';
+import {
+  embeddedIr,
+  fromIr,
+  fromYaml,
+  functionsOf,
+  IR_NAME,
+  mapFunctions,
+  nameOf,
+} from './mir-text.js';
 
 const DEFINITION = new RegExp(String.raw`^ *define ([^@\n]*)@(${IR_NAME})\(`, 'gm');
 const CALL = new RegExp(
@@ -15,8 +20,8 @@ const MASKED_CALL = new RegExp(String.raw`@(${IR_NAME}),[^@(\n]* CustomRegMask\(
 const PLAIN_CALL = new RegExp(String.raw`(@(${IR_NAME}),[^@(\n]*) csr_\w+`, 'g');
 /** Another definition may take the place of one with such a linkage, so llc assumes nothing of it. */
 const REPLACEABLE = /\b(?:weak|linkonce|available_externally)/;
-const REGISTER = /(?<=[$_])[sva]gpr\d+/g;
-const WRITTEN = /^[^=\n]* = |\bimplicit-def [^,\n]*/gm;
+const CALL_MASK = / (?:csr_amdgpu|CustomRegMask)/;
+const WRITTEN = /^[^=\n]* = |\b(?:implicit-)?def [^,\n]*/gm;
 
 export interface CallSurvey {
   /** The calls of functions that the module defines. */
@@ -34,39 +39,61 @@ export function surveyCalls(ir: string): CallSurvey {
   };
 }
 
+/** Once llc has given this call its callee's registers, its mask names every register there is. */
+export const CALL_OF_NOTHING = `--- |
+  define void @nothing() { ret void }
+  define void @caller() {
+    call void @nothing()
+    ret void
+  }
+...
+---
+name: nothing
+body: |
+  bb.0:
+    SI_RETURN
+...
+---
+name: caller
+frameInfo: { hasTailCall: true }
+body: |
+  bb.0:
+    SI_TCRETURN undef $sgpr0_sgpr1, @nothing, 0, csr_amdgpu
+...
+`;
+
 /**
  * llc's parser counts every register that a call's mask gives up as used by the caller, for good,
  * and so SGPRs would be spilled to v40 where v3 is free. Each call whose mask llc is about to
- * replace gets one that gives up nothing. `hasBlankMask` must be asked of the result.
+ * replace gets `blank`, which gives up nothing. `hasBlankMask` must be asked of the result.
  */
-export function blankCallMasks(mir: string): string {
+export function blankCallMasks(mir: string, blank: string): string {
   const definitions = [...embeddedIr(mir).matchAll(DEFINITION)];
   const exact = definitions.filter(([, words]) => !REPLACEABLE.test(words));
   const waiting = new Set(exact.map(([, , name]) => fromIr(name)));
   const compiled = new Set<string>();
-  const mask = blankMask();
   return mapFunctions(mir, (document) => {
     const blanked = document.replace(PLAIN_CALL, (call, head: string, callee: string) =>
-      compiled.has(fromIr(callee)) ? `${head} ${mask}` : call,
+      compiled.has(fromIr(callee)) ? `${head} CustomRegMask(${blank})` : call,
     );
     if (waiting.has(nameOf(document))) compiled.add(nameOf(document));
     return blanked;
   });
 }
 
-function blankMask(): string {
-  const tuples = (file: string, count: number, width: number): string[] =>
-    Array.from({ length: Math.floor(count / width) }, (_, index) => {
-      const parts = Array.from({ length: width }, (_, part) => `${file}${index * width + part}`);
-      return `$${parts.join('_')}`;
-    });
-  const scalars = [1, 2, 4].flatMap((width) => tuples('sgpr', 106, width));
-  return `CustomRegMask(${[...scalars, ...tuples('vgpr', 256, 1), ...tuples('agpr', 256, 1)].join()})`;
+/** The registers that the first such mask names; empty if there is none. */
+export function firstCallMask(mir: string): string {
+  return /CustomRegMask\(([^)]*)\)/.exec(mir)?.[1] ?? '';
 }
 
-/** A mask of llc's own starts with the special registers that the callee leaves alone. */
-export function hasBlankMask(mir: string): boolean {
-  return /CustomRegMask\(\$[sva]gpr/.test(mir);
+/** Whether some call still gives up nothing, though its callee writes a register or makes a call. */
+export function hasBlankMask(mir: string, blank: string): boolean {
+  const functions = functionsOf(mir);
+  return [...mir.matchAll(MASKED_CALL)].some(([, callee, mask]) => {
+    if (mask !== blank) return false;
+    const body = bodyOf(functions.get(fromIr(callee)));
+    return body.match(WRITTEN) !== null || body.includes('csr_amdgpu');
+  });
 }
 
 /**
@@ -85,29 +112,50 @@ export function shortenCallMasks(mir: string): string {
 }
 
 /**
- * Throws a `GpucError` if a finished callee clobbers a register that its callers keep values in.
- * `allocated` is the MIR as allocation left it, and `log` is from the run that finished it.
+ * Throws a `GpucError` if a callee has come to write a register that its callers keep values in.
+ * `allocated` is the MIR as allocation left it, and `edited` is what became `assembly`.
  */
-export function confirmCallMasks(allocated: string, log: string, file: string): void {
-  const functions = functionsOf(allocated);
-  const clobbers = new Map(
-    [...log.matchAll(/^(.*) Clobbered Registers: (.*)/gm)].map(([, name, list]) => [name, list]),
-  );
+export function confirmCallMasks(
+  allocated: string,
+  edited: string,
+  assembly: string,
+  file: string,
+): void {
+  const [before, after] = [functionsOf(allocated), functionsOf(edited)];
+  const code = assemblyByFunction(assembly);
   const masks = new Map([...allocated.matchAll(MASKED_CALL)].map(([, name, mask]) => [name, mask]));
   for (const [spelled, mask] of masks) {
     const callee = fromIr(spelled);
+    const [old, now] = [before, after].map((functions) => bodyOf(functions.get(callee)));
     const kept = new Set(mask.split(','));
-    // MIR forgets that some registers are saved and restored, so llc lists those as clobbered too.
-    const restored = new Set(functions.get(callee)?.match(WRITTEN)?.join().match(REGISTER));
-    const lost = clobbers
-      .get(callee)
-      ?.match(/\$(?:[sva]gpr\d+|vcc_(?:lo|hi))(?= |$)/g)
-      ?.find((name) => kept.has(name) && !restored.has(name.slice(1)));
-    if (lost === undefined) continue;
-    const message = `'${callee}' came to write ${lost} after its callers were told that it does not, so no code is written`;
+    // One that it wrote from the start, and yet keeps, is saved and restored.
+    const restored = registersWrittenIn(old);
+    const lost = [...registersWrittenIn(now)].find((name) => kept.has(name) && !restored.has(name));
+    let gain = lost && `write ${lost}`;
+    if (now.split(CALL_MASK).length > old.split(CALL_MASK).length) gain ??= 'make another call';
+    if (code.get(callee)?.includes('post_getpc')) gain ??= 'need registers for a long branch';
+    if (gain === undefined) continue;
+    const message = `'${callee}' came to ${gain} after its callers were told what it leaves alone, so no code is written`;
     const hint = { message: 'give -Xllc -enable-ipra=false, and callers will assume nothing' };
     throw new GpucError('placement', message, wholeFile(file), [hint]);
   }
+}
+
+function bodyOf(document = ''): string {
+  return document.slice(document.search(/^body:/m));
+}
+
+/** Each single register, also of a tuple or with only a half written. */
+function registersWrittenIn(body: string): Set<string> {
+  const written = body.match(WRITTEN)?.join() ?? '';
+  const names = written.match(/(?<=[$_])(?:[sva]gpr\d+|vcc|m0)/g) ?? [];
+  return new Set(names.map((name) => `$${name}`));
+}
+
+function assemblyByFunction(assembly: string): Map<string, string> {
+  const functions = assembly.split(/^\t\.type\t(?=.*,@function)/m).slice(1);
+  const nameIn = (text: string): string => text.slice(0, text.indexOf(',@function'));
+  return new Map(functions.map((text) => [fromYaml(nameIn(text)).replace(/^\.L/, ''), text]));
 }
 
 const SAVE = /SI_SPILL_S32_TO_VGPR|V_WRITELANE_B32|V_ACCVGPR_WRITE_B32|into %stack\./g;
@@ -156,10 +204,9 @@ export function costBeside(assembly: string, wanted: string): string | undefined
 }
 
 function resourcesIn(assembly: string): Map<string, Record<'VGPRs' | 'bytes of stack', number>> {
-  const functions = assembly.split(/^\t\.type\t(?=.*,@function)/m).slice(1);
   return new Map(
-    functions.map((text) => [
-      text.slice(0, text.indexOf(',@function')),
+    [...assemblyByFunction(assembly)].map(([name, text]) => [
+      name,
       {
         VGPRs: Number(/^; NumVgprs: (\d+)$/m.exec(text)?.[1]),
         'bytes of stack': Number(/^; ScratchSize: (\d+)$/m.exec(text)?.[1]),

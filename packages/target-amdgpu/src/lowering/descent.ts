@@ -12,6 +12,7 @@ import { costBeside } from './call-masks.js';
 import { restoreDescriptors } from './descriptors.js';
 import { hasSameFrame, layoutsInRemarks } from './frames.js';
 import type { Code, FinishOptions, Llc, Printed } from './llc.js';
+import { nameNumberedFunctions } from './mend-ir.js';
 import { originOfMir, stampMir } from './mir-origin.js';
 import {
   FENCE_PASS,
@@ -129,7 +130,8 @@ export class Descent {
 
   /** The module as llc will get it. The first time, the unbroken run starts alongside. */
   private leave(module: Module): Code {
-    const text = this.fromMir ? module.print().replaceAll('\r\n', '\n') : module.print();
+    const printed = module.print();
+    const text = this.fromMir ? printed.replaceAll('\r\n', '\n') : nameNumberedFunctions(printed);
     const code = { text, point: this.resumption };
     const isAheadOfFences = code.point < this.llc.order.after(FENCE_PASS);
     if (code.point !== START && isAheadOfFences && /ATOMIC_FENCE .* mmra !/.test(text)) {

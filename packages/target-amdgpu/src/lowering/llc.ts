@@ -1,4 +1,3 @@
-import { CLOBBERS_FLAG } from './call-masks.js';
 import { countRealignedStacks, LAYOUT_REMARKS_FLAG } from './frames.js';
 import { restoreFunctionOrder } from './function-order.js';
 import { isOn, valueOfFlag } from './llc-flags.js';
@@ -23,14 +22,13 @@ export interface Code {
 
 export interface Printed {
   readonly output: string;
-  /** What llc wrote to standard error: frame layouts, and clobbered registers if asked for. */
+  /** What llc wrote to standard error, such as the layouts of frames. */
   readonly log: string;
 }
 
 export interface FinishOptions {
   /** Allocates registers across calls, which is sound only in a run that sees every callee's end. */
   readonly ipra?: boolean;
-  readonly clobbers?: boolean;
   readonly encodings?: boolean;
 }
 
@@ -94,6 +92,11 @@ export class Llc {
     return dropUnreadableNames((await this.runNewManager(code, stop, ipra)).output);
   }
 
+  /** Runs no pass but those that give each call its callee's registers. */
+  async withCallMasks(mir: string): Promise<string> {
+    return (await this.run(['-x=mir', newManagerFlag([], true), '-disable-verify'], mir)).output;
+  }
+
   /** The functions as `allocate` has them just before their frames are laid out. */
   async beforeFrames(code: Code, stop: Point, ipra: boolean): Promise<string> {
     return (await this.runNewManager(code, stop, ipra, FRAME_PASS)).log;
@@ -150,11 +153,10 @@ function readable(mir: string): string {
   return restoreFunctionOrder(mendMirForLlc(mir));
 }
 
-function finishingFlags({ ipra, clobbers, encodings }: FinishOptions): string[] {
+function finishingFlags({ ipra, encodings }: FinishOptions): string[] {
   return [
     LAYOUT_REMARKS_FLAG,
     ...(ipra ? [] : [NO_IPRA]),
-    ...(clobbers ? [CLOBBERS_FLAG] : []),
     ...(encodings ? ['-show-mc-encoding'] : []),
   ];
 }

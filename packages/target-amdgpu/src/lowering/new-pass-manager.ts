@@ -33,20 +33,17 @@ const NAMES: Readonly<Record<string, string | undefined>> = {
   'virtregrewriter,2': 'virt-reg-rewriter',
 };
 
-/** The last pass ahead of the point where llc gives calls the registers of their callees. */
-const LAST_ON_SSA = 'si-shrink-instructions';
-
 /**
  * The passes must have the three greedy allocators that `NAMES` takes for granted. And no function
  * may be `optnone`: the new manager would skip passes for it that no code can do without.
  */
 export function suitsNewManager(passes: readonly string[], code: string): boolean {
-  const isUsual = ['greedy,2', 'virtregrewriter,2', LAST_ON_SSA].every((n) => passes.includes(n));
+  const isUsual = ['greedy,2', 'virtregrewriter,2'].every((n) => passes.includes(n));
   return isUsual && !code.includes('optnone');
 }
 
 /**
- * llc's flag for running those passes. With `ipra`, each callee's registers are noted at the end.
+ * llc's flag for running those passes. With `ipra`, calls are first given their callees' registers.
  * Each function is also printed to standard error ahead of the pass `printBefore`.
  */
 export function newManagerFlag(
@@ -57,13 +54,9 @@ export function newManagerFlag(
   const names = passes.flatMap((pass) => {
     const [bare] = pass.split(',');
     if (ANALYSES.has(bare)) return [];
-    return [
-      ...(pass === printBefore ? ['print'] : []),
-      NAMES[pass] ?? bare,
-      ...(ipra && pass === LAST_ON_SSA ? ['reg-usage-propagation'] : []),
-    ];
+    return [...(pass === printBefore ? ['print'] : []), NAMES[pass] ?? bare];
   });
-  if (ipra) names.push('reg-usage-collector');
+  const all = ipra ? ['reg-usage-propagation', ...names, 'reg-usage-collector'] : names;
   const analyses = 'require<profile-summary>,require<reg-usage>';
-  return `-passes=${analyses},function(machine-function(${names.join()}))`;
+  return `-passes=${analyses},function(machine-function(${all.join()}))`;
 }

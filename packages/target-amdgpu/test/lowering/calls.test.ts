@@ -6,11 +6,13 @@ import {
   errorOf,
   idlePass,
   late,
+  kernel,
   lateCheck,
   llc,
   lower,
   outputOf,
   sample,
+  withoutComments,
 } from './support.js';
 
 const messagesOf = ({ diagnostics }) => diagnostics.map(({ message }) => message);
@@ -26,6 +28,12 @@ describeWithLlvm('registers across calls', () => {
     const result = await lowered(passes);
     expect(messagesOf(result)).toEqual([]);
     expect(outputOf(result)).toBe(direct());
+  });
+
+  it('are allocated as by llc alone for tail calls and recursion', async () => {
+    const assembly = outputOf(await lower(kernel('calls.ll'), 'gfx90a', [lateCheck]));
+    const wanted = llc(kernel('calls.ll'), 'gfx90a', '-enable-ipra');
+    expect(withoutComments(assembly)).toBe(withoutComments(wanted));
   });
 
   it('are not relied on under a pass that may bring in more, and the cost is given', async () => {
@@ -55,9 +63,10 @@ describeWithLlvm('registers across calls', () => {
 
   it('show a mask that llc has not filled in', () => {
     const mir = direct('-stop-before=si-load-store-opt');
-    expect([mir, blankCallMasks(mir)].map(hasBlankMask)).toEqual([false, true]);
+    const masked = blankCallMasks(mir, '$vgpr0');
+    expect([mir, masked].map((each) => hasBlankMask(each, '$vgpr0'))).toEqual([false, true]);
     const weak = mir.replace('define internal', 'define weak');
-    expect(blankCallMasks(weak)).toBe(weak);
+    expect(blankCallMasks(weak, '$vgpr0')).toBe(weak);
   });
 
   it("make llc's own MIR unsafe to finish where a callee skips its saves", async () => {

@@ -131,6 +131,11 @@ describeWithLlvm('gpuc compiles', () => {
     expect(outputOf(await lowered([noMerging, late]))).toBe(direct());
   });
 
+  it('a function that has a number for a name', async () => {
+    const ir = copy().replace('@k', '@0');
+    expect(outputOf(await lower(ir, 'gfx900', [late]))).toMatch(/^__unnamed_1:[^]*global_store/m);
+  });
+
   it('a function that is not to be optimised', async () => {
     const ir = 'define <2 x i32> @twice(i32 %x) noinline optnone { ret <2 x i32> splat (i32 1) }';
     const triple = '-mtriple=amdgcn-amd-amdhsa';
