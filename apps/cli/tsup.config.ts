@@ -1,4 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs';
+import { basename } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { scriptBuild } from '../../tsup.base.js';
 
@@ -12,42 +13,73 @@ const oneLoader: Plugin = {
   },
 };
 
-/** oclif imports plugins' modules, which a script from the bytecode cache can't do by itself. */
-const importThroughLoader: Plugin = {
-  name: 'import-through-loader',
-  setup(build): void {
-    build.onLoad({ filter: /@oclif.core.lib.*(module-loader|ts-path)\.js$/ }, ({ path }) => ({
-      contents: readFileSync(path, 'utf8').replaceAll(
-        'await import(',
-        "await require('./loader.js').importModule(",
-      ),
-    }));
-  },
+/** Changes to oclif's files in the bundle. The build fails if one no longer fits. */
+const OCLIF_PATCHES: Record<string, [RegExp, string]> = {
+  // A script from the bytecode cache can't call `import()` itself.
+  'module-loader.js': [/await import\(/g, "await require('./loader.js').importModule("],
+  'ts-path.js': [/await import\(/g, "await require('./loader.js').importModule("],
+  // Two small functions, which it imports by way of the whole help system.
+  'main.js': [/help_1\.(normalizeArgv|getHelpFlagAdditions)/g, "require('./help/util').$1"],
+  // The first `localeCompare` of a process loads ICU's collation tables.
+  'plugin.js': [/a\.id\.localeCompare\(b\.id\)/, '(a.id < b.id ? -1 : 1)'],
+  // It opens Node's stdout stream, which is slow. gpuc's commands handle a closed pipe themselves.
+  'command.js': [/^process\.stdout\.on\([^]*?^\}\);/m, ''],
 };
 
 /** What oclif imports at once, but uses only for help, errors and other plugins' commands. */
 const RARELY_USED =
-  /^(ejs|minimatch|tinyglobby|lilconfig|semver|typescript|clean-stack|cli-spinners|ansi-escapes|wrap-ansi|wordwrap|widest-line|string-width|node:(child_process|readline|perf_hooks))$/;
+  /^(ejs|minimatch|tinyglobby|lilconfig|semver|typescript|clean-stack|cli-spinners|ansi-escapes|ansis|supports-color|wrap-ansi|wordwrap|widest-line|string-width|node:(child_process|readline|perf_hooks)|[./]+\/(screen|ux|help|help\/index))$/;
 
-/** Leaves those out of the bundle: each is loaded from oclif's installed copy on its first use. */
-const lazyInOclif: Plugin = {
-  name: 'lazy-in-oclif',
+/** Cheaper stand-ins for what oclif uses on every run. `installed` loads the real module. */
+const STAND_INS: Record<string, string> = {
+  debug: `module.exports = process.env.DEBUG ? installed() : () => Object.assign(() => {}, { enabled: false });`,
+  'wsl-utils': `
+    const { release } = process.getBuiltinModule('node:os');
+    exports.isWsl = /microsoft/i.test(release()) && installed().isWsl;
+    exports.powerShellPath = () => installed().powerShellPath();`,
+  'node:fs/promises': `
+    const fs = process.getBuiltinModule('node:fs');
+    for (const name of ['access', 'readFile', 'readdir', 'stat']) {
+      exports[name] = async (...values) => fs[name + 'Sync'](...values);
+    }`,
+};
+
+const LOADED_ON_USE = `
+  module.exports = new Proxy(() => {}, {
+    get: (_, key) => (key === '__esModule' ? undefined : installed()[key]),
+    apply: (_, self, values) => installed()(...values),
+  });`;
+
+/** Keeps what a run does not need out of the bundle; it comes from oclif's installed copy. */
+const leanOclif: Plugin = {
+  name: 'lean-oclif',
   setup(build): void {
-    build.onResolve({ filter: RARELY_USED }, ({ path, importer }) =>
-      /@oclif.core.lib/.test(importer) ? { path, namespace: 'lazy' } : undefined,
-    );
-    build.onLoad({ filter: /./, namespace: 'lazy' }, ({ path }) => ({
+    build.onResolve({ filter: /./ }, ({ path, importer }) => {
+      const isReplaced = RARELY_USED.test(path) || Object.hasOwn(STAND_INS, path);
+      // The parser has a `./help` of its own.
+      if (!isReplaced || !/@oclif.core.lib(?!.parser.index)/.test(importer)) return undefined;
+      return { path: path.replace(/^[./]+\//, './'), namespace: 'stand-in' };
+    });
+    build.onLoad({ filter: /./, namespace: 'stand-in' }, ({ path }) => ({
       contents: `
-        const { createRequire } = process.getBuiltinModule('node:module');
-        const { realpathSync } = process.getBuiltinModule('node:fs');
-        const oclif = () => realpathSync(createRequire(__filename).resolve('@oclif/core'));
         let loaded;
-        const load = () => (loaded ??= createRequire(oclif())('${path}'));
-        module.exports = new Proxy(() => {}, {
-          get: (_, key) => (key === '__esModule' ? undefined : load()[key]),
-          apply: (_, self, values) => load()(...values),
-        });`,
+        const installed = () => (loaded ??= load());
+        const load = () => {
+          const { createRequire } = process.getBuiltinModule('node:module');
+          const { realpathSync } = process.getBuiltinModule('node:fs');
+          const oclif = realpathSync(createRequire(__filename).resolve('@oclif/core'));
+          return createRequire(oclif)('${path}');
+        };
+        ${STAND_INS[path] ?? LOADED_ON_USE}`,
     }));
+    const filter = /@oclif.core.lib.(module-loader|config.(ts-path|plugin)|command|main)\.js$/;
+    build.onLoad({ filter }, ({ path }) => {
+      const [pattern, replacement] = OCLIF_PATCHES[basename(path)];
+      const text = readFileSync(path, 'utf8');
+      const contents = text.replace(pattern, replacement);
+      if (contents === text) throw new Error(`${path} has changed: see OCLIF_PATCHES`);
+      return { contents };
+    });
   },
 };
 
@@ -78,10 +110,10 @@ export default defineConfig([
   {
     entry: { loader: 'src/launch/loader.ts', main: 'src/main.ts', worker: 'src/jobs/worker.ts' },
     ...scriptBuild,
-    noExternal: [/^@oclif\/core/, RARELY_USED],
+    noExternal: [/^@oclif\/core/, RARELY_USED, /^node:fs\/promises$/],
     // npm has checked Node's version already.
     define: { ...scriptBuild.define, 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' },
-    esbuildPlugins: [oneLoader, importThroughLoader, lazyInOclif, bundledLicences],
+    esbuildPlugins: [oneLoader, leanOclif, bundledLicences],
     // The builds run at once, so this one must spare the other's files.
     clean: ['!view-page.*'],
   },

@@ -40,7 +40,7 @@ const cases: BenchCase[] = [
     kind: 'speed',
     title: 'The main job on a 20-line file',
     peerTitle: '`node -e 0`',
-    limit: 4.5,
+    limit: 3.5,
     prepare: (workspace) => ({
       ours: ['gpuc', 'run', '--passes=uniformity,waitcnt', workspace.write('k.s', SMALL_KERNEL)],
       peer: [process.execPath, '-e', '0'],

@@ -4,7 +4,6 @@ import { Errors, run, settings, type Interfaces } from '@oclif/core';
 import { ExitStatus } from '@gpuc/ir';
 import { commands } from './commands/index.js';
 import { cliRoot } from './installation.js';
-import { blockOnOutput } from './output/streams.js';
 
 // package.json points oclif at these.
 export { commands };
@@ -13,7 +12,6 @@ export { commandNotFound } from './command/not-found.js';
 export async function main(argv: readonly string[]): Promise<void> {
   settings.enableAutoTranspile = false;
   settings.debug = Boolean(process.env.GPUC_DEBUG);
-  blockOnOutput();
   try {
     await run([...argv], { root: cliRoot, pjson: packageFor(argv[0]) });
   } catch (error) {

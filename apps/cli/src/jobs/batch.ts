@@ -5,6 +5,7 @@ import { usageError } from '../failure.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { protectIncluded, refuseIncluded } from '../files/write.js';
 import { cliRoot } from '../installation.js';
+import { expectEngineFlags } from '../launch/loader.js';
 import { createProgress, type Progress } from '../output/progress.js';
 import { tuneEngine } from './engine.js';
 import { InterruptGuard, nextTurn } from './interrupt.js';
@@ -30,6 +31,7 @@ export async function runBatch(
   const threads = threadCount(job.flags.jobs, files);
   // Otherwise a worker does it: one that starts after the change can't use Node's cached code.
   if (threads === 1) tuneEngine(files);
+  else expectEngineFlags();
   await new Batch(createQueue(job, files, threads), consume).run(registry, threads);
 }
 

@@ -10,7 +10,6 @@ import {
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
-import { cachedDataVersionTag, setFlagsFromString } from 'node:v8';
 import { Script } from 'node:vm';
 
 /**
@@ -18,6 +17,9 @@ import { Script } from 'node:vm';
  * V8 checks only a script's length, so an entry is the whole source and then the bytecode.
  */
 export class CodeCache {
+  /** Set once V8's flags may differ from those of a plain start. Until then `node:v8` need not load. */
+  hasOwnFlags = process.execArgv.length > 0 || Boolean(process.env.NODE_OPTIONS);
+
   /** Filling an entry changes a setting that all threads share, so only one thread `mayFill`. */
   constructor(
     private readonly folders: readonly string[],
@@ -27,8 +29,9 @@ export class CodeCache {
   /** `name` tells the script from others in the cache. */
   compile(name: string, filename: string, source: Buffer): Script {
     const text = source.toString(isAscii(source) ? 'latin1' : 'utf8');
-    // The tag differs for each version of V8, and each set of its flags.
-    const entry = `${name}-${cachedDataVersionTag()}`;
+    // Bytecode serves one version of V8 with one set of flags, and V8 refuses any other's.
+    const tag = this.hasOwnFlags ? process.getBuiltinModule('node:v8').cachedDataVersionTag() : process.arch;
+    const entry = `${name}-${process.version}-${tag}`;
     for (const folder of this.folders) {
       const cachedData = readEntry(`${folder}/${entry}`, source);
       const script = cachedData && new Script(text, { filename, cachedData });
@@ -74,6 +77,7 @@ function fillEntry(folder: string, entry: string, source: Buffer, compile: () =>
 
 /** V8 would otherwise leave each function until its first call, and out of the cache. */
 function compileWhole(text: string, filename: string): Script {
+  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
   setFlagsFromString('--no-lazy');
   try {
     return new Script(text, { filename });

@@ -30,6 +30,7 @@ let cache: CodeCache | undefined;
 export function launch(name: 'main' | 'worker'): unknown {
   standInForAccount();
   cache = new CodeCache(cacheFolders(), name === 'main');
+  if (name === 'worker') expectEngineFlags();
   return runScript(join(cliRoot, `dist/${name}.cjs`));
 }
 
@@ -40,6 +41,11 @@ function cacheFolders(): string[] {
   const shared = XDG_CACHE_HOME || (HOME && join(HOME, '.cache'));
   const user = GPUC_CACHE_DIR || (shared && join(shared, 'gpuc'));
   return [join(cliRoot, 'node_modules/.cache/gpuc'), ...(user ? [join(user, 'code')] : [])];
+}
+
+/** Call before this thread, or one that it starts, changes V8's flags. */
+export function expectEngineFlags(): void {
+  if (cache !== undefined) cache.hasOwnFlags = true;
 }
 
 /** The exports of one of gpuc's own modules, from its script; undefined if it has none. */
@@ -69,7 +75,7 @@ function runScript(path: string): unknown {
 
 /** Node's own resolution costs a run 10 ms, so it is left for what is rare. */
 function requireFrom(path: string): Require {
-  const found = new Map<string, unknown>([['./loader.cjs', { importModule, loadAsScript }]]);
+  const found = new Map<string, unknown>([['./loader.cjs', { expectEngineFlags, importModule, loadAsScript }]]);
   const require = (name: string): unknown => {
     if (!found.has(name)) {
       const script = name.startsWith('@gpuc/') ? findScript(name, dirname(path)) : undefined;

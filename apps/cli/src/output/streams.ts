@@ -46,10 +46,3 @@ export function whenReady(transfer: () => number): number {
     }
   }
 }
-
-/** oclif opens Node's own streams, which makes a pipe non-blocking and large writes to it slow. */
-export function blockOnOutput(): void {
-  for (const stream of [process.stdout, process.stderr]) {
-    (stream as { _handle?: { setBlocking?(on: boolean): void } })._handle?.setBlocking?.(true);
-  }
-}
