@@ -90,6 +90,10 @@ export async function expectMainJobToWork(project) {
   writeFileSync(join(project, 'copy.s'), stdout);
   const checked = await gpuc(project, ['check', '-j2', 'mended.s', 'copy.s']);
   expect(checked.stderr).toContain('checked 2 files: 0 errors');
+  // A configuration needs dependencies that are loaded only for it.
+  writeFileSync(join(project, 'own.json'), '{ "ignore": ["kernel.s"] }');
+  const configured = await gpuc(project, ['check', '--config=own.json', 'kernel.s', 'copy.s']);
+  expect(configured.stderr).toContain('the configuration ignores 1 file');
   const viewed = await gpuc(project, ['view', '--passes=waitcnt', 'kernel.s', '-o', '-']);
   expect(viewed.stdout).toContain('<!doctype html>');
 }

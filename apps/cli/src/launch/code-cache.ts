@@ -30,7 +30,9 @@ export class CodeCache {
   compile(name: string, filename: string, source: Buffer): Script {
     const text = source.toString(isAscii(source) ? 'latin1' : 'utf8');
     // Bytecode serves one version of V8 with one set of flags, and V8 refuses any other's.
-    const tag = this.hasOwnFlags ? process.getBuiltinModule('node:v8').cachedDataVersionTag() : process.arch;
+    const tag = this.hasOwnFlags
+      ? process.getBuiltinModule('node:v8').cachedDataVersionTag()
+      : process.arch;
     const entry = `${name}-${process.version}-${tag}`;
     for (const folder of this.folders) {
       const cachedData = readEntry(`${folder}/${entry}`, source);

@@ -75,7 +75,9 @@ function runScript(path: string): unknown {
 
 /** Node's own resolution costs a run 10 ms, so it is left for what is rare. */
 function requireFrom(path: string): Require {
-  const found = new Map<string, unknown>([['./loader.cjs', { expectEngineFlags, importModule, loadAsScript }]]);
+  const found = new Map<string, unknown>([
+    ['./loader.cjs', { expectEngineFlags, importModule, loadAsScript }],
+  ]);
   const require = (name: string): unknown => {
     if (!found.has(name)) {
       const script = name.startsWith('@gpuc/') ? findScript(name, dirname(path)) : undefined;
