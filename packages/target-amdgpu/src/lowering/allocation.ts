@@ -24,11 +24,12 @@ import type { UnbrokenRun } from './unbroken-run.js';
 const MAX_MASKED_CALLS = 100;
 /** A callable function for which llc has set registers aside, in case a branch is out of reach. */
 const MAY_BRANCH_FAR = /^ +isEntryFunction: +false\n(?: .*\n)*? +longBranchReservedReg: +'\$/m;
+const NEEDS_NEW_MANAGER = 'over a pause it takes LLVM 22, with every function optimised';
 const PAUSED_NEARBY = `a pass runs between ${LOAD_STORE_PASS} and ${WAIT_PASS}`;
 
 /** The stretch in which llc allocates registers and lays out frames, which loses most by a pause. */
 export class Allocation {
-  /** Why registers were not allocated across calls, if llc alone would have done so. */
+  /** Why allocation across calls may have done worse than that of llc alone. */
   ipraObstacle: string | undefined;
   /** Whether it ran on from LLVM IR as llc alone would, so that frames and spills are llc's own. */
   isUnbroken = false;
@@ -73,8 +74,10 @@ export class Allocation {
   async toEnd(options: FinishOptions): Promise<Printed> {
     const { llc } = this;
     const { text, point } = this.code;
-    const ipra = point <= llc.order.after(LOAD_STORE_PASS);
-    if (this.wantsIpra && !ipra) this.ipraObstacle = PAUSED_NEARBY;
+    const isEarly = point <= llc.order.after(LOAD_STORE_PASS);
+    // The user's MIR may have a caller ahead of its callee, which would then skip its saves unseen.
+    const ipra = isEarly && this.unbroken.isFromIr;
+    if (this.wantsIpra) this.ipraObstacle = isEarly ? NEEDS_NEW_MANAGER : PAUSED_NEARBY;
     const blocks = await LocalBlocks.hold(text, () => this.unbroken.layouts());
     const finished = await llc.finish({ text: blocks.mir, point }, { ...options, ipra });
     blocks.confirm(() => layoutsInRemarks(finished.log), llc.file);
@@ -100,9 +103,7 @@ export class Allocation {
     if (this.pipelineObstacle !== undefined) return this.pipelineObstacle;
     if (start > order.after(LOAD_STORE_PASS)) return PAUSED_NEARBY;
     if (order.hasPassBetween(stop, this.firstAfterMasks)) return PAUSED_NEARBY;
-    if (!llc.canAllocate({ text: this.code.text, point: start })) {
-      return 'over a pause that takes LLVM 22, with every function optimised';
-    }
+    if (!llc.canAllocate({ text: this.code.text, point: start })) return NEEDS_NEW_MANAGER;
     const isLarge = this.unbroken.survey.calls > MAX_MASKED_CALLS;
     return isLarge ? `the module has over ${MAX_MASKED_CALLS} calls` : undefined;
   }
@@ -134,6 +135,9 @@ export class Allocation {
     if (flaw !== undefined) {
       this.ipraObstacle = flaw;
       return this.resume(code, stop, false);
+    }
+    if (ipra && this.unbroken.skipsSaves) {
+      this.ipraObstacle = 'after a pause, an internal callee still saves registers';
     }
     this.repeat = () => llc.beforeFrames(given, stop, ipra);
     return ipra ? (this.masked = shortenCallMasks(mir)) : mir;

@@ -14,14 +14,7 @@ import { hasSameFrame, layoutsInRemarks } from './frames.js';
 import type { Code, FinishOptions, Llc, Printed } from './llc.js';
 import { nameNumberedFunctions } from './mend-ir.js';
 import { originOfMir, stampMir } from './mir-origin.js';
-import {
-  FENCE_PASS,
-  LOAD_STORE_PASS,
-  PEEPHOLE_PASS,
-  START,
-  WAIT_PASS,
-  type Point,
-} from './pass-order.js';
+import { LOAD_STORE_PASS, PEEPHOLE_PASS, START, WAIT_PASS, type Point } from './pass-order.js';
 import { expectResumable } from './pause-points.js';
 import { Placements } from './placement.js';
 import { keepingLlvmsOwn } from './replaced-passes.js';
@@ -29,7 +22,7 @@ import { hasCountedSpills, type SpillCounts } from './spill-counts.js';
 import { UnbrokenRun } from './unbroken-run.js';
 import type { ToolRunner } from '../llvm/tool-runner.js';
 
-const STOPS_AT_MIR = 'the run that allocated them ended with MIR';
+const STOPS_AT_MIR = 'the run that allocated registers ended with MIR';
 
 /** One module's way through llc, with a pause wherever one of gpuc's passes runs. */
 export class Descent {
@@ -133,11 +126,6 @@ export class Descent {
     const printed = module.print();
     const text = this.fromMir ? printed.replaceAll('\r\n', '\n') : nameNumberedFunctions(printed);
     const code = { text, point: this.resumption };
-    const isAheadOfFences = code.point < this.llc.order.after(FENCE_PASS);
-    if (code.point !== START && isAheadOfFences && /ATOMIC_FENCE .* mmra !/.test(text)) {
-      const message = "llc can't read a fence's !mmra from MIR, so it orders every address space";
-      this.runner.warn(message, this.file);
-    }
     if (this.unbroken === undefined) {
       this.unbroken = new UnbrokenRun(this.llc, code);
       if (this.finishes) this.unbroken.start();
@@ -210,7 +198,7 @@ export class Descent {
     const obstacle = allocation ? allocation.ipraObstacle : wasWritten ? STOPS_AT_MIR : undefined;
     const cost = obstacle && costBeside(assembly, unbroken);
     if (cost === undefined) return;
-    const message = `${cost} as from llc alone: registers are not allocated across calls, since ${obstacle}`;
+    const message = `${cost} as from llc alone; register allocation across calls suffers, since ${obstacle}`;
     this.runner.warn(message, this.file);
   }
 }

@@ -4,6 +4,7 @@ import { isOn, valueOfFlag } from './llc-flags.js';
 import { dropUnreadableNames, mendMirForLlc } from './mend-mir.js';
 import { NEW_MANAGER_VERSION, newManagerFlag, suitsNewManager } from './new-pass-manager.js';
 import {
+  FENCE_PASS,
   FRAME_PASS,
   listedPasses,
   LOAD_STORE_PASS,
@@ -130,12 +131,23 @@ export class Llc {
     const passes = newManagerFlag(this.order.passesBetween(point, stop), ipra, printBefore);
     // The verifier need not run after the passes, since it does whenever llc reads MIR.
     const args = ['-x=mir', passes, '-disable-verify', ...(ipra ? [] : [NO_IPRA])];
-    return this.run(args, readable(text));
+    return this.run(args, this.readable(text, point));
   }
 
   private resume({ text, point }: Code, args: readonly string[]): Promise<Printed> {
     if (point === START) return this.run(args, text);
-    return this.run(['-x=mir', this.order.flag('start', point), ...args], readable(text));
+    return this.run(
+      ['-x=mir', this.order.flag('start', point), ...args],
+      this.readable(text, point),
+    );
+  }
+
+  private readable(mir: string, point: Point): string {
+    if (point < this.order.after(FENCE_PASS) && /ATOMIC_FENCE .* mmra !/.test(mir)) {
+      const message = "llc can't read a fence's !mmra from MIR, so it orders every address space";
+      this.runner.warn(message, this.file);
+    }
+    return restoreFunctionOrder(mendMirForLlc(mir));
   }
 
   private async run(args: readonly string[], input: string): Promise<Printed> {
@@ -147,10 +159,6 @@ export class Llc {
     );
     return { output: stdout.toString(), log: stderr };
   }
-}
-
-function readable(mir: string): string {
-  return restoreFunctionOrder(mendMirForLlc(mir));
 }
 
 function finishingFlags({ ipra, encodings }: FinishOptions): string[] {

@@ -32,8 +32,16 @@ export class UnbrokenRun {
     return (this.knownSurvey ??= surveyCalls(this.ir));
   }
 
+  get isFromIr(): boolean {
+    return this.code.point === START;
+  }
+
+  get skipsSaves(): boolean {
+    return calleesThatMaySkipSaves(this.ir).length > 0;
+  }
+
   get isGpucsMirWithCalls(): boolean {
-    return this.code.point !== START && isStamped(this.code.text) && this.survey.calls > 0;
+    return !this.isFromIr && isStamped(this.code.text) && this.survey.calls > 0;
   }
 
   /** Lets it run beside the paused run. */
@@ -44,7 +52,7 @@ export class UnbrokenRun {
 
   /** Undefined for MIR without a kernel or shader, which has no descriptor to compare. */
   async result(): Promise<Printed | undefined> {
-    if (this.code.point !== START && !ENTRY_POINT.test(this.ir)) return undefined;
+    if (!this.isFromIr && !ENTRY_POINT.test(this.ir)) return undefined;
     return this.printed();
   }
 
@@ -55,13 +63,12 @@ export class UnbrokenRun {
   /** For allocated MIR. Throws a `GpucError` if a callee would destroy its callers' values. */
   async confirmSaves(): Promise<void> {
     const { llc, code, ir } = this;
-    if (isStamped(code.text) || calleesThatMaySkipSaves(ir).length === 0) return;
+    if (isStamped(code.text) || !this.skipsSaves) return;
     confirmSaves(code.text, await llc.embeddedToMir(ir, llc.order.before(WAIT_PASS)), llc.file);
   }
 
   private printed(): Promise<Printed> {
     const { llc, code, ir } = this;
-    return (this.run ??=
-      code.point === START ? llc.finish(code, { ipra: true }) : llc.finishEmbedded(ir));
+    return (this.run ??= this.isFromIr ? llc.finish(code, { ipra: true }) : llc.finishEmbedded(ir));
   }
 }

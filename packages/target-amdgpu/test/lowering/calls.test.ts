@@ -40,7 +40,14 @@ describeWithLlvm('registers across calls', () => {
     const result = await lowered([late]);
     expect(outputOf(result)).toBe(direct('-enable-ipra=false'));
     expect(messagesOf(result)).toEqual([
-      expect.stringMatching(/^'caller' needs 41 VGPRs, not 32 as from llc alone: .* pass 'late'/),
+      expect.stringMatching(/^'caller' needs 41 VGPRs, not 32 as from llc alone; .* pass 'late'/),
+    ]);
+  });
+
+  it('have their cost given where an internal callee saves more than with llc alone', async () => {
+    const ir = text.replace('  ret i32', '  call void asm "", "~{v40}"()\n  ret i32');
+    expect(messagesOf(await lower(ir, 'gfx900', [lateCheck]))).toEqual([
+      expect.stringMatching(/needs 8 bytes of stack, not 0 .* still saves registers$/),
     ]);
   });
 
