@@ -176,4 +176,30 @@ export const rules: readonly Rule[] = [
     summary: "A lowered kernel's descriptor would not match its code",
     help: 'Nothing is written. The message names the field.',
   },
+  {
+    name: 'unknown-mnemonic',
+    level: 'error',
+    incomplete: true,
+    summary: 'A mnemonic is neither an instruction of the chip nor a macro',
+    help: "Look for a misspelling, the wrong `--mcpu`, or a macro whose `.include` is missing. The analysis goes on, and takes the instruction for an ordinary one of its family. If that is right, as for an instruction that is newer than LLVM 22's, suppress the finding.",
+    example: {
+      extension: '.s',
+      cpu: 'gfx90a',
+      faulty: 'v_add_nc_u32 v0, v1, v2\ns_endpgm\n',
+      mended: 'v_add_u32 v0, v1, v2\ns_endpgm\n',
+    },
+  },
+  {
+    name: 'invalid-operand',
+    level: 'error',
+    incomplete: true,
+    summary: 'The assembler would refuse an operand or a modifier',
+    help: 'The message says what was expected. The analysis goes on with the registers as they are written, so it may miss a hazard of the instruction that was meant.',
+    example: {
+      extension: '.s',
+      cpu: 'gfx90a',
+      faulty: 'global_store_dwordx4 v[2:3], v4, off\ns_endpgm\n',
+      mended: 'global_store_dwordx4 v[2:3], v[4:7], off\ns_endpgm\n',
+    },
+  },
 ];

@@ -38,7 +38,7 @@ export class RuleFilter {
   }
 
   /** Whether the rule is off, or a comment suppresses it there. */
-  isUnwanted(rule: string, location: Location | undefined, pass: Pass): boolean {
+  isUnwanted(rule: string, location: Location | undefined, pass?: Pass): boolean {
     if (this.levelOf(rule, pass) === 'off') return true;
     const comments = suppressionsAt(location).filter((comment) => comment.rule === rule);
     for (const { position } of comments) this.used.add(keyOf(rule, [position]));

@@ -102,12 +102,18 @@ class PipelineRun {
   async execute(): Promise<PipelineResult> {
     const { request } = this;
     this.steps = await planPipeline(this.registry, request.passes);
-    const { module: input, encoding } = await readInput(this.registry, request.input, request);
+    // An empty pipeline only copies the text, and so says nothing of it.
+    const validate = request.validate && (this.steps.length > 0 || request.verifyEach);
+    const options = { ...request, validate };
+    const { module: input, encoding } = await readInput(this.registry, request.input, options);
     if (request.skipOtherLevels) {
       this.steps = this.steps.filter(({ pass }) => pass.levels.includes(input.level));
     }
     let facts = await this.factsAbout(input);
     if (request.verifyEach) verify(input);
+    for (const fault of validate ? (input.validate?.() ?? []) : []) {
+      if (!this.rules.isUnwanted(fault.rule, fault.location)) this.report(fault);
+    }
     for (let index = 0; index < this.steps.length; index++) {
       facts = await this.reachLevelOf(index, facts);
       this.runStep(index, facts);

@@ -9,6 +9,8 @@ export interface ReadOptions {
   readonly includeDirectories?: readonly string[];
   /** Assembly symbols defined from outside, as by `--defsym`. */
   readonly symbols?: Readonly<Record<string, string>>;
+  /** Reports what the format's own tools would refuse, and goes on: see `Module.validate`. */
+  readonly validate?: boolean;
   /** The folder that holds LLVM's programs, for the jobs that need them. */
   readonly llvmPath?: string;
   /** For each run of `llc` that lowers the module: `-O3`, `-amdhsa-code-object-version=5`. */

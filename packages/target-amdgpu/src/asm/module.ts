@@ -14,6 +14,7 @@ import { copySubroutines } from './flow/subroutines.js';
 import { FlowWalk } from './flow/walk.js';
 import type { CodeFunction } from './function.js';
 import type { AsmModule } from './types.js';
+import { invalidEdits, invalidInstructions } from './validate/index.js';
 
 export class CodeModule implements AsmModule {
   readonly format = 'asm';
@@ -68,18 +69,24 @@ export class CodeModule implements AsmModule {
     return proveEdits(this.reach, this.editor, text, readAgain);
   }
 
+  validate(): Diagnostic[] {
+    return invalidInstructions(this.program);
+  }
+
   verify(): Diagnostic[] {
     const diagnostics: Diagnostic[] = [];
+    const edited: CodeInstruction[] = [];
     for (const { instructions } of this.functions.flatMap((func) => func.blocks)) {
       for (const instruction of instructions) {
         try {
           void instruction.decoded;
+          if (instruction.isEdited) edited.push(instruction);
         } catch (error) {
           if (!isGpucError(error)) throw error;
           diagnostics.push(error.diagnostic);
         }
       }
     }
-    return diagnostics;
+    return [...diagnostics, ...invalidEdits(this.program, edited)];
   }
 }

@@ -23,6 +23,7 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
   const includes = new Includes(options.includeDirectories ?? [], options.onInclude);
   const assembler = new Assembler(source, options, (name, from) => includes.bytesOf(name, from));
   const { program } = assembler;
+  program.parser.keepsBadRegisters = () => options.validate === true && program.chip !== undefined;
   try {
     new Expander(source, includes, assembler).run();
     assembler.finish();

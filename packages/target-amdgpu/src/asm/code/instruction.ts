@@ -34,6 +34,7 @@ interface Details {
   callee: string | undefined;
   encoded: Encoded | undefined;
   copy: SubroutineCopy | undefined;
+  asRead: CodeInstruction | undefined;
 }
 
 export class CodeInstruction implements BaseInstruction, AsmInstruction {
@@ -143,6 +144,20 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
     this.withDetails().copy = copy;
   }
 
+  /** Set once it is rewritten: what it was before. */
+  get asRead(): CodeInstruction | undefined {
+    return this.details?.asRead;
+  }
+
+  /** Whether a pass has inserted or rewritten it. */
+  get isEdited(): boolean {
+    return !this.isOriginal || this.asRead !== undefined;
+  }
+
+  private get isOriginal(): boolean {
+    return (this.copy?.get(this.index) ?? this.program.items[this.index]) === this;
+  }
+
   get location(): Location {
     return locate(this);
   }
@@ -192,6 +207,7 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
   }
 
   rewrite(text: string): void {
+    if (this.isOriginal) this.withDetails().asRead ??= this.provisionalCopy();
     const opcodeId = this.program.opcodeId(opcodeOf(text));
     if (opcodeId !== this.opcodeId) {
       this.opcodeId = opcodeId;
@@ -209,8 +225,7 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
   }
 
   private addressOf(index: number): number | undefined {
-    const original = this.copy?.get(this.index) ?? this.program.items[this.index];
-    return original === this ? this.program.layout.starts[index] : undefined;
+    return this.isOriginal ? this.program.layout.starts[index] : undefined;
   }
 
   private decode(): Decoded {
@@ -234,6 +249,7 @@ function detailsOf(text: string, origin: Origin, frame: Frame | undefined): Deta
     callee: undefined,
     encoded: undefined,
     copy: undefined,
+    asRead: undefined,
   };
 }
 

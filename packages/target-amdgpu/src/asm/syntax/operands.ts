@@ -1,7 +1,7 @@
 import { fileRange } from '../../isa/registers.js';
 import { takesAddressList, takesOff } from '../../isa/spellings.js';
 import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
-import type { AsmRegisterFile } from '../types.js';
+import type { AsmRegisterFile, AsmSpecial } from '../types.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
 import { isFunctionName, takeFloat, type Lookup } from './expression.js';
@@ -32,6 +32,8 @@ const MAX_WRAPPERS = 4;
 /** Decodes the operands of one module's instructions. Equal operands share one object. */
 export class OperandParser extends Cursor {
   readonly undefinedSymbols: UndefinedSymbols;
+  /** Whether a register that no chip has becomes a named one, for validation to report. */
+  keepsBadRegisters = (): boolean => false;
   private time = 0;
   private opcode = '';
   private wrapped = false;
@@ -109,7 +111,7 @@ export class OperandParser extends Cursor {
   }
 
   /** Reads a numbered register, if one stands next. */
-  private register(code: number): AsmRegister | undefined {
+  private register(code: number): AsmRegister | AsmSpecial | undefined {
     const { text } = this;
     let at = this.at + 1;
     let file: number;
@@ -161,14 +163,16 @@ export class OperandParser extends Cursor {
     return value;
   }
 
-  private sharedRegister(file: number, first: number, last: number, half: number): AsmRegister {
+  private sharedRegister(file: number, first: number, last: number, half: number): AsmRegister | AsmSpecial {
     const fits = first >= 0 && last >= first && last < 2048;
     const key = fits ? (first << 15) | (last << 4) | (half << 2) | file : -1;
     let register = this.registers.get(key);
     if (register === undefined) {
       if (fileRange(FILES[file], first, last) === undefined) {
         const range = first === last ? first : `[${first}:${last}]`;
-        throw new StatementError(`there is no register ${FILES[file]}${range}`);
+        const name = `${FILES[file]}${range}`;
+        if (this.keepsBadRegisters()) return { kind: 'special', name };
+        throw new StatementError(`there is no register ${name}`);
       }
       register = {
         kind: 'register',
@@ -273,17 +277,20 @@ export class OperandParser extends Cursor {
   private list(): AsmOperand {
     const registers: AsmRegister[] = [];
     const names: string[] = [];
+    let missing: AsmSpecial | undefined;
     this.at++;
     do {
       const bracketed = this.take('[');
       do {
         const register = this.register(this.peek());
-        if (register !== undefined) registers.push(register);
-        else names.push(this.name());
+        if (register === undefined) names.push(this.name());
+        else if (register.kind === 'register') registers.push(register);
+        else missing ??= register;
       } while (bracketed && this.take(','));
       if (bracketed) this.expect(']');
     } while (this.take(','));
     this.expect(']');
+    if (missing !== undefined) return missing;
     const stray = names.find((name) => !SPECIAL.test(name) && name !== 'off');
     if (stray !== undefined) throw new StatementError(`'${stray}' is not a register`);
     if (registers.length === 0) {

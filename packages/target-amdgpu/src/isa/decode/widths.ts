@@ -38,17 +38,16 @@ export function varyingOperandText(
     if (file !== 'v' && file !== 'a') return undefined;
     const format =
       role === 'src0' ? valueOf('cbsz', 'matrix_a_fmt') : valueOf('blgp', 'matrix_b_fmt');
-    return tuple(file, value & 255, (width / 8) * (EIGHTHS_BY_FORMAT[format] ?? 8));
+    return tuple(file, value & 255, matrixWidth(width, format));
   }
-  const tracesRays = form.mnemonic.includes('bvh');
   if (role !== 'vaddr') {
-    const data = tracesRays ? width : dataWidth(form, valueOf('dmask'), modifiers, chip);
+    const data = tracesRays(form) ? width : dataWidth(form, valueOf('dmask'), modifiers, chip);
     return tuple(file ?? 'v', value & 255, data);
   }
   if (form.addressWidths === undefined) return tuple('v', value, width);
   const isShort = modifiers.includes('a16');
   const starts = addressStarts(form, value, chip, words, at);
-  const parts = tracesRays ? rayParts(form.mnemonic, isShort) : undefined;
+  const parts = tracesRays(form) ? rayParts(form.mnemonic, isShort) : undefined;
   const total =
     parts?.reduce((sum, part) => sum + part) ??
     form.addressWidths[valueOf('dim') + (isShort ? 8 : 0)];
@@ -63,7 +62,16 @@ export function varyingOperandText(
   return texts.includes(undefined) ? undefined : `[${texts.join(', ')}]`;
 }
 
-function dataWidth(form: Form, dmask: number, modifiers: readonly string[], chip: Chip): number {
+/** `widest` is the matrix's width in a format of eight bits. */
+export function matrixWidth(widest: number, format: number): number {
+  return (widest / 8) * (EIGHTHS_BY_FORMAT[format] ?? 8);
+}
+
+export function tracesRays({ mnemonic }: Form): boolean {
+  return mnemonic.includes('bvh');
+}
+
+export function dataWidth(form: Form, dmask: number, modifiers: readonly string[], chip: Chip): number {
   const isGather = form.classes.includes('gather4') || /gather4|msaa_load/.test(form.mnemonic);
   const channels = isGather ? 4 : Math.max(countBits(dmask), 1);
   const isPacked = modifiers.includes('d16') && (chip.generation > 8 || chip.name === 'gfx810');
@@ -83,7 +91,7 @@ function addressStarts(form: Form, first: number, chip: Chip, words: Words, at: 
 }
 
 /** A node, an extent, an origin and a direction; then the inverse direction, or more nodes. */
-function rayParts(mnemonic: string, isShort: boolean): number[] {
+export function rayParts(mnemonic: string, isShort: boolean): number[] {
   if (mnemonic.includes('bvh8')) return [2, 2, 3, 3, 1];
   if (mnemonic.includes('dual')) return [2, 2, 3, 3, 2];
   return [mnemonic.includes('bvh64') ? 2 : 1, 1, 3, 3, ...(isShort ? [] : [3])];

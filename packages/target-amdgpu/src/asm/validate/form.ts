@@ -1,0 +1,141 @@
+// Compares one written operation with one form of its mnemonic.
+import { isOptional, returnsByPolicy, takesLdsDirect } from '../../isa/assembler/limits.js';
+import { immediateSpellings, requiredModifiers, spellingsOf } from '../../isa/assembler/modifiers.js';
+import { isAmong } from '../../isa/assembler/registers.js';
+import type { Chip } from '../../isa/chips.js';
+import { literalSize } from '../../isa/literals.js';
+import type { Form, Operand } from '../../isa/table/index.js';
+import type { AsmOperand, AsmOperation, AsmRegister } from '../types.js';
+import { isAddressList, widthsOf } from './varying-widths.js';
+import { choicesFor } from './wording.js';
+
+/** Why a form does not fit. Of several forms, the one that got furthest is reported. */
+export type Mismatch = { readonly progress: number } & (
+  | { readonly kind: 'count'; readonly wanted: number }
+  | { readonly kind: 'operand'; readonly at: number; readonly wanted: () => readonly string[] }
+  | { readonly kind: 'needs'; readonly wanted: readonly string[] }
+  | { readonly kind: 'modifier'; readonly name: string }
+);
+
+const AFTER_OPERANDS = 100;
+
+export class FormMatcher {
+  /** The names that may stand for its immediate. */
+  readonly immediateNames: readonly string[];
+  readonly modifierNames: readonly string[];
+  private readonly required: readonly (readonly string[])[];
+
+  constructor(
+    readonly form: Form,
+    private readonly chip: Chip,
+  ) {
+    this.immediateNames = immediateSpellings(form, chip);
+    this.modifierNames = form.modifiers.flatMap(({ name }) => spellingsOf(name, chip));
+    this.required = requiredModifiers(form).map((name) => spellingsOf(name, chip));
+  }
+
+  takes(name: string): boolean {
+    const { modifierNames, immediateNames } = this;
+    if (modifierNames.includes(name) || immediateNames.includes(name)) return true;
+    return name.startsWith('no') && modifierNames.includes(name.slice(2));
+  }
+
+  /** The form's operands that the operation should have written. */
+  operandsFor({ operands, modifiers }: AsmOperation): readonly Operand[] {
+    let wanted = this.form.operands;
+    if (modifiers.some(({ name }) => this.immediateNames.includes(name))) {
+      const spelled = wanted.find(({ registers }) => registers === undefined);
+      wanted = wanted.filter((operand) => operand !== spelled);
+    }
+    if (operands.length >= wanted.length) return wanted;
+    return wanted.filter((operand) => !isOptional(this.form, operand));
+  }
+
+  mismatch(operation: AsmOperation): Mismatch | undefined {
+    const { operands, modifiers } = operation;
+    const wanted = this.operandsFor(operation);
+    const stray = modifiers.find(({ name }) => !this.takes(name));
+    const missing = this.required.find((names) => !modifiers.some((m) => names.includes(m.name)));
+    // A form that the modifiers ask for is the likeliest meaning, whatever its operands.
+    const base = stray === undefined && missing === undefined ? AFTER_OPERANDS / 2 : 1;
+    if (operands.length !== wanted.length) {
+      return { kind: 'count', progress: 0, wanted: wanted.length };
+    }
+    for (let at = 0; at < operands.length; at++) {
+      const choices = this.refusal(wanted[at], operation, at);
+      if (choices !== undefined) return { kind: 'operand', progress: base + at, at, wanted: choices };
+    }
+    if (stray !== undefined) {
+      return { kind: 'modifier', progress: AFTER_OPERANDS / 4, name: stray.name };
+    }
+    if (missing !== undefined) {
+      // Most mnemonics have a DPP form, which is not what a plain instruction fell short of.
+      const progress = this.form.encoding === 'dpp' ? 0.5 : AFTER_OPERANDS / 4 + 1;
+      return { kind: 'needs', progress, wanted: missing };
+    }
+    return this.policyMismatch(operation);
+  }
+
+  private policyMismatch({ modifiers }: AsmOperation): Mismatch | undefined {
+    if (!returnsByPolicy(this.form)) return undefined;
+    const policy = modifiers.find(({ name }) => name === 'th')?.argument ?? '';
+    const hasResult = this.form.operands[0].access !== 'read';
+    if (policy.endsWith('RETURN') === hasResult) return undefined;
+    return hasResult
+      ? { kind: 'needs', progress: AFTER_OPERANDS, wanted: ['th:TH_ATOMIC_RETURN'] }
+      : { kind: 'modifier', progress: AFTER_OPERANDS, name: `th:${policy}` };
+  }
+
+  /** Undefined if the operand fits; otherwise, what would. */
+  private refusal(
+    wanted: Operand,
+    operation: AsmOperation,
+    at: number,
+  ): (() => readonly string[]) | undefined {
+    const { form, chip } = this;
+    const written = operation.operands[at];
+    const widths = widthsOf(form, wanted, operation, chip);
+    const usual = (): string[] => choicesFor(wanted, widths?.[0]);
+    if (written.kind === 'register') return this.registerRefusal(wanted, written, widths, usual);
+    if (written.kind === 'list') {
+      const isAddress = wanted.widthVaries && wanted.role === 'vaddr';
+      return isAddress && isAddressList(form, written, operation, widths, chip) ? undefined : usual;
+    }
+    if (written.kind === 'special') return this.takesName(wanted, written.name) ? undefined : usual;
+    if (wanted.fixed !== undefined) return usual;
+    if (wanted.registers === undefined || wanted.constants === 'literal') return undefined;
+    return wanted.constants === 'none' || this.isLiteral(operation, at) ? usual : undefined;
+  }
+
+  private registerRefusal(
+    { registers, fixed }: Operand,
+    { file, first, count, half }: AsmRegister,
+    widths: readonly number[] | undefined,
+    usual: () => string[],
+  ): (() => readonly string[]) | undefined {
+    const alignment = registers?.alignment[file];
+    if (registers === undefined || fixed !== undefined || alignment === undefined) return usual;
+    if (widths?.includes(count) === false || (half !== undefined && !registers.halves)) return usual;
+    if (file === 'v' && first >= registers.vgprs) return () => [`a VGPR below v${registers.vgprs}`];
+    const isVector = file === 'v' || file === 'a';
+    const multiple = isVector && count > 1 && this.chip.alignsVectorTuples ? 2 : alignment;
+    if (first % multiple === 0) return undefined;
+    return () => [`a tuple that starts at a multiple of ${multiple}`];
+  }
+
+  private takesName(wanted: Operand, name: string): boolean {
+    const { form } = this;
+    if (wanted.fixed !== undefined) return name === wanted.fixed;
+    if (form.encoding === 'export') return name === (wanted.registers ? 'off' : 'null');
+    if (name.endsWith('lds_direct') && !takesLdsDirect(form, wanted)) return false;
+    return isAmong(wanted.registers?.names ?? [], name);
+  }
+
+  /** Whether the operand certainly takes a word of its own. */
+  isLiteral({ operands }: AsmOperation, at: number): boolean {
+    const written: AsmOperand = operands[at];
+    if (written.kind !== 'immediate') return written.kind === 'symbol';
+    const { mnemonic, size } = this.form;
+    return (literalSize(mnemonic, operands.length - at, written, size > 4, this.chip) ?? 0) > 0;
+  }
+}

@@ -1,0 +1,50 @@
+// The words that may follow an instruction's operands, or stand for its immediate.
+import type { Chip } from '../chips.js';
+import { countersOf } from '../counters.js';
+import type { Form } from '../table/index.js';
+
+const ROW_CONTROLS = 'quad_perm row_shl row_shr row_ror row_mirror row_half_mirror'.split(' ');
+const WAVE_CONTROLS = 'wave_shl wave_shr wave_rol wave_ror row_bcast'.split(' ');
+
+/** How a modifier of the table is written. */
+export function spellingsOf(name: string, chip: Chip): readonly string[] {
+  switch (name) {
+    case 'omod':
+      return ['mul', 'div'];
+    case 'th':
+      return ['th', 'scope'];
+    case 'format':
+      return chip.generation < 10 ? ['format', 'dfmt', 'nfmt'] : ['format'];
+    case 'dpp_ctrl':
+      if (chip.generation >= 10) return [...ROW_CONTROLS, 'row_share', 'row_xmask'];
+      return [...ROW_CONTROLS, ...WAVE_CONTROLS, ...(chip.alignsVectorTuples ? ['row_newbcast'] : [])];
+    default:
+      return name.startsWith('UC_') ? [] : [name];
+  }
+}
+
+/** The table's modifiers without which the text does not mean this form. */
+export function requiredModifiers({ modifiers }: Form): string[] {
+  return modifiers
+    .filter(({ name, bits }) => bits.length === 0 || name === 'dpp_ctrl' || name === 'dpp8')
+    .map(({ name }) => name);
+}
+
+/** The counters of `s_waitcnt`, with the most that each may be. gfx12 assembles it as gfx11 does. */
+export function waitFields(chip: Chip): Map<string, number> {
+  const counters = countersOf(chip.generation >= 12 ? { ...chip, counters: 'gfx11' } : chip);
+  return new Map(
+    counters.filter(({ bits }) => bits.length > 0).map(({ name, capacity }) => [name, capacity]),
+  );
+}
+
+/** The names that spell the form's last immediate: `vmcnt(0)`, `hwreg(...)`. */
+export function immediateSpellings({ mnemonic, operands }: Form, chip: Chip): readonly string[] {
+  if (mnemonic === 's_waitcnt') return [...waitFields(chip).keys()].flatMap((n) => [n, `${n}_sat`]);
+  if (mnemonic === 's_delay_alu') return ['instid0', 'instskip', 'instid1'];
+  if (mnemonic.startsWith('s_sendmsg')) return ['sendmsg'];
+  if (mnemonic.startsWith('s_set_gpr_idx')) return ['gpr_idx'];
+  return operands.flatMap(({ spelling }) =>
+    spelling.kind === 'number' ? (spelling.samples[0]?.match(/\w+(?=\()/g) ?? []) : [],
+  );
+}
