@@ -143,6 +143,7 @@ function requestOf(
     input: { name, content },
     passes,
     emit: emit === 'dot' ? 'none' : (emit ?? (product === 'nothing' ? 'none' : undefined)),
+    validate: true,
     verifyEach: flags['verify-each'],
     wants: {
       remarks: flags.remarks || reporting,

@@ -84,8 +84,11 @@ export interface Module<F extends Func = Func> {
   splices?(): readonly Splice[];
   /** Decodes every operand and checks the format's invariants. Empty when all is well. */
   verify(): Diagnostic[];
-  /** What the format's own tools would refuse in the input, though passes can run on it. */
-  validate?(): Diagnostic[];
+  /**
+   * What the format's own tools would refuse in the input, though passes can run on it. Unless it is
+   * to be thorough, it may pass over text that a compiler wrote.
+   */
+  validate?(isThorough?: boolean): Diagnostic[];
   /** Called before any pass runs, for a format whose control flow depends on the target. */
   bind?(target: Target): void;
   /**

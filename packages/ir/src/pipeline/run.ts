@@ -111,7 +111,7 @@ class PipelineRun {
     }
     let facts = await this.factsAbout(input);
     if (request.verifyEach) verify(input);
-    for (const fault of validate ? (input.validate?.() ?? []) : []) {
+    for (const fault of validate ? (input.validate?.(request.verifyEach) ?? []) : []) {
       if (!this.rules.isUnwanted(fault.rule, fault.location)) this.report(fault);
     }
     for (let index = 0; index < this.steps.length; index++) {

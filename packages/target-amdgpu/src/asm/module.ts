@@ -69,8 +69,8 @@ export class CodeModule implements AsmModule {
     return proveEdits(this.reach, this.editor, text, readAgain);
   }
 
-  validate(): Diagnostic[] {
-    return invalidInstructions(this.program);
+  validate(isThorough = false): Diagnostic[] {
+    return invalidInstructions(this.program, isThorough);
   }
 
   verify(): Diagnostic[] {

@@ -77,7 +77,7 @@ class Mutator {
       }
     }
     const step = Math.max(registers.alignment[file], Math.min(width, 2));
-    const half = registers.halves && file === 'v' ? this.pick(['', '.l', '.h']) : '';
+    const half = registers.halves && file === 'v' ? this.pick(this.usesHalves ? ['.l', '.h'] : ['']) : '';
     return tuple(file, step * this.below(file === 'ttmp' ? 2 : 16), width) + half;
   }
 
@@ -125,7 +125,7 @@ function mutatorFor(chip, waveSize, seed) {
 function refusals(llvmMc, lines, cpu, features) {
   const flags = ['-triple=amdgcn-amd-amdhsa', `-mcpu=${cpu}`, `-mattr=${features}`];
   const input = `${lines.join('\n')}\n`;
-  const { stderr, status, error } = spawnSync(llvmMc, flags, { input, encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 120_000 });
+  const { stderr, status, error } = spawnSync(llvmMc, flags, { input, stdio: ['pipe', 'ignore', 'pipe'], encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 120_000 });
   if (error || status === null) throw error ?? new Error(`llvm-mc crashed on ${cpu}: ${stderr.slice(-2000)}`);
   const errors = [...stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm)].reverse();
   return new Map(errors.map(([, line, message]) => [line - 1, message]));
@@ -156,8 +156,10 @@ function findings(lines, cpu, features) {
 /** Mutates `count` instructions that llvm-mc accepts, in one run of it. */
 export function compareWithLlvm(llvmMc, chip, seed, count) {
   const waveSize = chip.waveSizes[(seed + chip.elfNumber) % chip.waveSizes.length];
-  const features = `+wavefrontsize${waveSize}`;
+  const usesHalves = chip.generation >= 11 && (seed + (chip.elfNumber >> 1)) % 2 === 0;
+  const features = `+wavefrontsize${waveSize},${usesHalves ? '+' : '-'}real-true16`;
   const mutator = mutatorFor(chip, waveSize, Math.imul(seed, 0x2545f491) + chip.elfNumber * 7919);
+  mutator.usesHalves = usesHalves;
   const lines = Array.from({ length: count * 2 }, () => mutator.instruction()).flatMap((text) => {
     let mutated = text;
     while (mutated === text) mutated = mutator.mutate(text);
@@ -167,11 +169,15 @@ export function compareWithLlvm(llvmMc, chip, seed, count) {
   const found = findings(lines, chip.name, features);
   const originals = [...lines.keys()].filter((at) => at % 2 === 0 && !refused.has(at)).slice(0, count);
   const mutations = originals.map((at) => at + 1);
-  const show = (at, why) => `${chip.name} wave${waveSize}: ${lines[at]} ; ${why.get(at)}`;
+  // A modifier may be refused for its place among the others, which is not validated.
+  const addsModifier = (at) => FLAGS.some((flag) => lines[at] === `${lines[at - 1]} ${flag}`);
+  const unflagged = mutations.filter((at) => refused.has(at) && !found.has(at));
+  const show = (at, why) => `${chip.name} wave${waveSize}${usesHalves ? '+halves' : ''}: ${lines[at]} ; ${why.get(at)}`;
   return {
     mutations: mutations.length,
     rejected: mutations.filter((at) => refused.has(at)).length,
-    missed: mutations.filter((at) => refused.has(at) && !found.has(at)).map((at) => show(at, refused)),
+    missed: unflagged.filter((at) => !addsModifier(at)).map((at) => show(at, refused)),
+    missedModifiers: unflagged.filter(addsModifier).map((at) => show(at, refused)),
     falseAlarms: [...lines.keys()].filter((at) => !refused.has(at) && found.has(at)).map((at) => show(at, found)),
   };
 }

@@ -11,7 +11,6 @@ const SYMBOLIC_REGISTER = /\[(?<=[vsacp][ \t]*\[)[^[\]\n]*[A-Za-z_.$]/;
 /** After the mnemonic, a word that is not one of the commonest in code without symbols. */
 const MAY_NAME_SYMBOL =
   /[^\w.$](?!(?:[vsa]\d+|[vsa](?=\[)|vcc|exec|off|offen|offset(?=:)|\w+cnt(?=\())(?![\w.$]))[A-Za-z_.$]/;
-const COMPILERS_MARK = '; -- Begin function ';
 /** What is left of a register's name reads as a symbol. */
 const CUT_REGISTER = /^(?:[vsaem]|vc|ex|exe|(?:vcc|exec)_[lh]?)$/;
 
@@ -19,8 +18,7 @@ const CUT_REGISTER = /^(?:[vsaem]|vc|ex|exe|(?:vcc|exec)_[lh]?)$/;
  * Operands are decoded on demand, but an undefined symbol is an error whether or not a pass asks. A
  * compiler defines what it uses, so in its output only registers are looked at ahead of need.
  */
-export function checkOperands({ source, frames, sections, unusual }: Program): void {
-  const isCompiled = frames.length === 0 && source.text.includes(COMPILERS_MARK);
+export function checkOperands({ isCompiled, sections, unusual }: Program): void {
   const suspect = isCompiled ? SYMBOLIC_REGISTER : MAY_NAME_SYMBOL;
   for (const items of isCompiled ? [unusual] : sections.map((section) => section.items)) {
     for (const item of items) {

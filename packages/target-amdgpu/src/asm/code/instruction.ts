@@ -144,6 +144,12 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
     this.withDetails().copy = copy;
   }
 
+  /** Whether it stands as a compiler prints it: alone on a line of the main file, after one tab. */
+  get isLaidOutAsCompiled(): boolean {
+    const { text } = this.program.source;
+    return text.charCodeAt(this.start - 1) === 9 && text.charCodeAt(this.start - 2) === 10;
+  }
+
   /** Set once it is rewritten: what it was before. */
   get asRead(): CodeInstruction | undefined {
     return this.details?.asRead;

@@ -119,6 +119,11 @@ export class Program {
     return (this.cachedLayout ??= new Layout(this));
   }
 
+  /** Whether the text is a compiler's output, though someone may have edited it since. */
+  get isCompiled(): boolean {
+    return this.frames.length === 0 && this.source.text.includes('; -- Begin function ');
+  }
+
   get features(): string {
     return [this.given.features, this.stated.features].filter(Boolean).join(',');
   }

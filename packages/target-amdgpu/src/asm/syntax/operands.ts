@@ -71,6 +71,11 @@ export class OperandParser extends Cursor {
     return decoded;
   }
 
+  /** Whether the text has been decoded, and means the same wherever it stands. */
+  isTimeless(text: string): boolean {
+    return this.timeless.has(text);
+  }
+
   private operation(opcode: string, mayPair: boolean): Decoded {
     this.opcode = opcode;
     const { scratch } = this;
@@ -98,6 +103,10 @@ export class OperandParser extends Cursor {
 
   private field(code: number, afterComma: boolean, first: boolean): AsmOperand | AsmModifier {
     const { text, at } = this;
+    // After an image's operands, this is a flag and no accumulation register.
+    if (code === 97 && !afterComma && takesAddressList(this.opcode) && skipName(text, at) === at + 3) {
+      if (this.take('a16')) return { name: 'a16', value: undefined, argument: '' };
+    }
     PLAIN_OPERAND.lastIndex = at;
     const spelling = PLAIN_OPERAND.test(text) ? text.slice(at, PLAIN_OPERAND.lastIndex) : '';
     const known = this.plainOperands.get(spelling);

@@ -65,7 +65,8 @@ function sharedInputs({ operation, matcher }: Match): Record<'scalars' | 'litera
   if (isMaskLeftOut) scalars.add('vcc');
   operation.operands.forEach((written, at) => {
     if (wanted[at].access !== 'read' || !isShared(written, form)) return;
-    if (written.kind === 'register' || written.kind === 'special') scalars.add(spell(written));
+    const isNamed = written.kind === 'special' && written.name !== 'off';
+    if (written.kind === 'register' || isNamed) scalars.add(spell(written));
     else if (wanted[at].registers === undefined) {
       if (wanted[at].literalType?.startsWith('k')) literals.add(spell(written));
     } else if (matcher.isLiteral(operation, at)) literals.add(spell(written));

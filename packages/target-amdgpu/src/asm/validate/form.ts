@@ -1,13 +1,14 @@
 // Compares one written operation with one form of its mnemonic.
-import { isOptional, returnsByPolicy, takesLdsDirect } from '../../isa/assembler/limits.js';
-import { immediateSpellings, requiredModifiers, spellingsOf } from '../../isa/assembler/modifiers.js';
-import { isAmong } from '../../isa/assembler/registers.js';
+import { atomicMasks, takesSymbol, writtenOperands, isOptional, returnsByPolicy, takesLdsDirect } from '../../isa/assembler/limits.js';
+import { immediateSpellings, modifierNamesOf, requiredModifiers } from '../../isa/assembler/modifiers.js';
+import { takesNamedRegister } from '../../isa/assembler/registers.js';
 import type { Chip } from '../../isa/chips.js';
 import { literalSize } from '../../isa/literals.js';
+import { takesOff } from '../../isa/spellings.js';
 import type { Form, Operand } from '../../isa/table/index.js';
 import type { AsmOperand, AsmOperation, AsmRegister } from '../types.js';
 import { isAddressList, widthsOf } from './varying-widths.js';
-import { choicesFor } from './wording.js';
+import { choicesFor, spell } from './wording.js';
 
 /** Why a form does not fit. Of several forms, the one that got furthest is reported. */
 export type Mismatch = { readonly progress: number } & (
@@ -23,15 +24,18 @@ export class FormMatcher {
   /** The names that may stand for its immediate. */
   readonly immediateNames: readonly string[];
   readonly modifierNames: readonly string[];
+  private readonly operands: readonly Operand[];
   private readonly required: readonly (readonly string[])[];
 
   constructor(
     readonly form: Form,
     private readonly chip: Chip,
+    private readonly allowsHalves: boolean,
   ) {
     this.immediateNames = immediateSpellings(form, chip);
-    this.modifierNames = form.modifiers.flatMap(({ name }) => spellingsOf(name, chip));
-    this.required = requiredModifiers(form).map((name) => spellingsOf(name, chip));
+    this.modifierNames = modifierNamesOf(form, chip);
+    this.operands = writtenOperands(form, chip);
+    this.required = requiredModifiers(form, chip);
   }
 
   takes(name: string): boolean {
@@ -42,7 +46,7 @@ export class FormMatcher {
 
   /** The form's operands that the operation should have written. */
   operandsFor({ operands, modifiers }: AsmOperation): readonly Operand[] {
-    let wanted = this.form.operands;
+    let wanted = this.operands;
     if (modifiers.some(({ name }) => this.immediateNames.includes(name))) {
       const spelled = wanted.find(({ registers }) => registers === undefined);
       wanted = wanted.filter((operand) => operand !== spelled);
@@ -77,6 +81,11 @@ export class FormMatcher {
   }
 
   private policyMismatch({ modifiers }: AsmOperation): Mismatch | undefined {
+    const masks = atomicMasks(this.form);
+    if (masks?.includes(modifiers.find(({ name }) => name === 'dmask')?.value ?? 0) === false) {
+      const wanted = masks.map((mask) => `dmask:0x${mask.toString(16)}`);
+      return { kind: 'needs', progress: AFTER_OPERANDS, wanted };
+    }
     if (!returnsByPolicy(this.form)) return undefined;
     const policy = modifiers.find(({ name }) => name === 'th')?.argument ?? '';
     const hasResult = this.form.operands[0].access !== 'read';
@@ -96,19 +105,26 @@ export class FormMatcher {
     const written = operation.operands[at];
     const widths = widthsOf(form, wanted, operation, chip);
     const usual = (): string[] => choicesFor(wanted, widths?.[0]);
-    if (written.kind === 'register') return this.registerRefusal(wanted, written, widths, usual);
+    if (written.kind === 'register') {
+      const refusal = this.registerRefusal(wanted, written, widths, usual);
+      if (refusal !== undefined || written.file !== 'v' || !wanted.registers?.halves) return refusal;
+      const usesHalves = this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half);
+      if (usesHalves === (written.half !== undefined)) return undefined;
+      return () => [usesHalves ? 'half of a VGPR, with .l or .h' : 'a whole VGPR, without real-true16'];
+    }
     if (written.kind === 'list') {
       const isAddress = wanted.widthVaries && wanted.role === 'vaddr';
       return isAddress && isAddressList(form, written, operation, widths, chip) ? undefined : usual;
     }
     if (written.kind === 'special') return this.takesName(wanted, written.name) ? undefined : usual;
     if (wanted.fixed !== undefined) return usual;
+    if (written.kind === 'symbol' && wanted.registers && !takesSymbol(wanted)) return usual;
     if (wanted.registers === undefined || wanted.constants === 'literal') return undefined;
     return wanted.constants === 'none' || this.isLiteral(operation, at) ? usual : undefined;
   }
 
   private registerRefusal(
-    { registers, fixed }: Operand,
+    { registers, fixed, widthVaries }: Operand,
     { file, first, count, half }: AsmRegister,
     widths: readonly number[] | undefined,
     usual: () => string[],
@@ -117,8 +133,7 @@ export class FormMatcher {
     if (registers === undefined || fixed !== undefined || alignment === undefined) return usual;
     if (widths?.includes(count) === false || (half !== undefined && !registers.halves)) return usual;
     if (file === 'v' && first >= registers.vgprs) return () => [`a VGPR below v${registers.vgprs}`];
-    const isVector = file === 'v' || file === 'a';
-    const multiple = isVector && count > 1 && this.chip.alignsVectorTuples ? 2 : alignment;
+    const multiple = widthVaries && file !== 's' && file !== 'ttmp' && count > 1 && this.chip.alignsVectorTuples ? 2 : alignment;
     if (first % multiple === 0) return undefined;
     return () => [`a tuple that starts at a multiple of ${multiple}`];
   }
@@ -128,13 +143,15 @@ export class FormMatcher {
     if (wanted.fixed !== undefined) return name === wanted.fixed;
     if (form.encoding === 'export') return name === (wanted.registers ? 'off' : 'null');
     if (name.endsWith('lds_direct') && !takesLdsDirect(form, wanted)) return false;
-    return isAmong(wanted.registers?.names ?? [], name);
+    // Where it is no keyword, it is a symbol for the linker.
+    if (name === 'off') return takesSymbol(wanted) && !takesOff(form.mnemonic);
+    return takesNamedRegister(wanted, name);
   }
 
   /** Whether the operand certainly takes a word of its own. */
   isLiteral({ operands }: AsmOperation, at: number): boolean {
     const written: AsmOperand = operands[at];
-    if (written.kind !== 'immediate') return written.kind === 'symbol';
+    if (written.kind !== 'immediate') return written.kind === 'symbol' || spell(written) === 'off';
     const { mnemonic, size } = this.form;
     return (literalSize(mnemonic, operands.length - at, written, size > 4, this.chip) ?? 0) > 0;
   }

@@ -1,9 +1,14 @@
 // What the assembler would refuse is never clean: its effects on registers are anyone's guess.
 import type { Diagnostic, Location } from '@gpuc/ir';
+import { instructionTable, type Encoding } from '../../isa/table/index.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Program } from '../code/program.js';
 import { ShapeSet } from './shapes.js';
 import { Validator } from './validator.js';
+
+const MOST_VALIDATED_WHOLE = 2000;
+/** Where an operand of the wrong width would hide a missing wait. */
+const ALWAYS_VALIDATED = new Set<Encoding>(['smem', 'flat', 'ds', 'mubuf', 'mtbuf']);
 
 interface Fault {
   readonly rule: 'unknown-mnemonic' | 'invalid-operand';
@@ -11,18 +16,20 @@ interface Fault {
 }
 
 /** The faults of the source as it was read. Equal ones are one diagnostic. */
-export function invalidInstructions(program: Program): Diagnostic[] {
+export function invalidInstructions(program: Program, isThorough: boolean): Diagnostic[] {
   const faultOf = faultFinder(program);
   if (faultOf === undefined) return [];
+  const trusted = isThorough ? [] : trustedOpcodes(program);
   const valid = new ShapeSet(program);
   const found = new Map<string, Diagnostic & { repeats: Location[] }>();
   for (const item of program.items) {
-    if (item.kind !== 'instruction' || valid.has(item)) continue;
+    if (item.kind !== 'instruction') continue;
+    if ((trusted[item.opcodeId] && item.isLaidOutAsCompiled) || valid.has(item)) continue;
     // Words that were spelled as data never meet the assembler's rules.
-    if (item.encoded !== undefined || item.problem !== undefined) continue;
+    if (item.encoded !== undefined || item.opcode.startsWith('.')) continue;
     const fault = faultOf(item);
     if (fault === undefined) {
-      valid.addLast();
+      valid.addLast(item);
       continue;
     }
     const { location } = item;
@@ -47,6 +54,20 @@ export function invalidEdits(program: Program, edited: readonly CodeInstruction[
   });
 }
 
+/**
+ * By opcode id, whether operands go unvalidated. In a compiler's long output, validating them
+ * all would take about as long as the check itself. A mnemonic in another spelling than the
+ * compiler's was written by hand.
+ */
+function trustedOpcodes({ chip, items, isCompiled, opcodes }: Program): boolean[] {
+  const table = chip && instructionTable(chip);
+  if (table === undefined || items.length <= MOST_VALIDATED_WHOLE || !isCompiled) return [];
+  return opcodes.map((opcode) => {
+    const encoding = table.encodingOfPrinted(opcode);
+    return encoding !== undefined && !ALWAYS_VALIDATED.has(encoding) && opcode !== 's_waitcnt';
+  });
+}
+
 function hasComment(location: Location): boolean {
   const positions = [location, ...(location.macroStack ?? []).map((frame) => frame.position)];
   return positions.some(({ sourceLine }) => sourceLine?.includes('gpuc-ignore'));
@@ -55,7 +76,7 @@ function hasComment(location: Location): boolean {
 function faultFinder(program: Program): ((one: CodeInstruction) => Fault | undefined) | undefined {
   const { chip, readOnly } = program;
   if (chip === undefined || readOnly !== undefined) return undefined;
-  const validator = new Validator(chip, statedWaveSize(program));
+  const validator = new Validator(chip, statedWaveSize(program), allowsHalves(program));
   const mnemonics = new Map<string, string | undefined>();
   return (instruction) => {
     const { opcode } = instruction;
@@ -65,6 +86,12 @@ function faultFinder(program: Program): ((one: CodeInstruction) => Fault | undef
     const message = validator.operandFault(instruction.decoded);
     return message === undefined ? undefined : { rule: 'invalid-operand', message };
   };
+}
+
+/** Whether `v0.l` may be written: unless the features rule it out. */
+function allowsHalves({ features }: Program): boolean {
+  const sign = [...features.matchAll(/(?:^|,)\s*([+-]?)real-true16/g)].at(-1)?.[1];
+  return sign !== '-';
 }
 
 /** From the features, else from the kernels' descriptors if they agree. */

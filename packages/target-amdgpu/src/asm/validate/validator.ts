@@ -1,6 +1,7 @@
 import { didYouMean } from '@gpuc/ir';
 import { isOnlyOnOldChips, relativesOfOldChips } from '../../isa/assembler/limits.js';
 import { waitFields } from '../../isa/assembler/modifiers.js';
+import { oldSpellingsOf } from '../../isa/assembler/old-spellings.js';
 import type { Chip } from '../../isa/chips.js';
 import { instructionTable, type Form, type InstructionTable } from '../../isa/table/index.js';
 import { isKnownFlag } from '../syntax/flags.js';
@@ -24,6 +25,7 @@ export class Validator {
   constructor(
     private readonly chip: Chip,
     private readonly waveSize: number | undefined,
+    private readonly allowsHalves: boolean,
   ) {
     this.table = instructionTable(chip);
   }
@@ -46,7 +48,7 @@ export class Validator {
       const fault = isTarget && spell(operand) === 'null' ? undefined : registerFault(operand, chip);
       if (fault !== undefined) return fault;
     }
-    const fault = this.counterFault(instruction);
+    const fault = this.counterFault(instruction) ?? repeatedFlag(instruction);
     if (fault !== undefined) return fault;
     if (this.table === undefined) return this.faultWithoutTable(instruction);
     const matches = this.matchesOf(instruction, dual && 'vopd-x');
@@ -112,11 +114,18 @@ export class Validator {
     if (matchers === undefined) {
       matchers = (this.table?.forms(opcode) ?? [])
         .filter(({ waveSize }) => !waveSize || !this.waveSize || waveSize === this.waveSize)
-        .map((form) => new FormMatcher(form, this.chip));
+        .flatMap((form) => [form, ...oldSpellingsOf(form, this.chip)])
+        .map((form) => new FormMatcher(form, this.chip, this.allowsHalves));
       this.matchers.set(opcode, matchers);
     }
     return matchers;
   }
+}
+
+function repeatedFlag({ modifiers }: AsmOperation): string | undefined {
+  const flags = modifiers.filter(({ argument }) => argument === '').map(({ name }) => name);
+  const twice = flags.find((name, at) => flags.indexOf(name) < at);
+  return twice === undefined ? undefined : `'${twice}' is given twice`;
 }
 
 function unlessAnyPasses<T>(

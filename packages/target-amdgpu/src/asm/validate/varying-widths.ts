@@ -1,5 +1,5 @@
 // Operands whose width the modifiers decide: an image's data and address, an `f8f6f4` matrix.
-import { addressListLimit, dimensionOf, matrixFormatOf } from '../../isa/assembler/limits.js';
+import { addressListLimit, addressWidthsWithoutDimension, dppSourceWidths, dimensionOf, matrixFormatOf } from '../../isa/assembler/limits.js';
 import type { Chip } from '../../isa/chips.js';
 import { dataWidth, matrixWidth, rayParts, tracesRays } from '../../isa/decode/widths.js';
 import type { Form, Operand } from '../../isa/table/index.js';
@@ -8,12 +8,13 @@ import type { AsmModifier, AsmOperation, AsmRegisterList } from '../types.js';
 /** The widths that a tuple may have here, the usual one first. Undefined if any will do. */
 export function widthsOf(
   form: Form,
-  { registers, widthVaries, role }: Operand,
+  operand: Operand,
   { modifiers }: AsmOperation,
   chip: Chip,
 ): readonly number[] | undefined {
+  const { registers, widthVaries, role } = operand;
   const width = registers?.width ?? 1;
-  if (!widthVaries) return [width];
+  if (!widthVaries) return dppSourceWidths(form, operand, chip) ?? [width];
   const find = (...names: string[]): AsmModifier | undefined =>
     modifiers.find(({ name }) => names.includes(name));
   if (form.encoding !== 'image') {
@@ -21,14 +22,15 @@ export function widthsOf(
     return [matrixWidth(width, format ? (format.value ?? matrixFormatOf(format.argument)) : 0)];
   }
   if (role !== 'vaddr') {
-    if (tracesRays(form)) return [width];
+    if (tracesRays(form) || registers?.alignment.v === undefined) return [width];
     const names = modifiers.map(({ name }) => name);
     return [dataWidth(form, find('dmask')?.value ?? 0, names, chip)];
   }
   const isShort = find('a16') !== undefined;
   if (tracesRays(form)) return [rayParts(form.mnemonic, isShort).reduce((sum, part) => sum + part)];
+  if (form.addressWidths === undefined) return addressWidthsWithoutDimension(form, width);
   const dimension = dimensionOf(find('dim')?.argument ?? '');
-  const total = dimension < 0 ? undefined : form.addressWidths?.[dimension + (isShort ? 8 : 0)];
+  const total = dimension < 0 ? undefined : form.addressWidths[dimension + (isShort ? 8 : 0)];
   if (total === undefined) return undefined;
   // Older assemblers had no tuples of 5 to 7 registers, and none has any of 13 to 15.
   return total > 12 ? [16, total] : total >= 5 && total <= 7 ? [total, 8] : [total];

@@ -1,5 +1,6 @@
 // What the assembler asks of operands beyond what the table says of each alone.
 import { findChip, type Chip } from '../chips.js';
+import { versionOf } from '../syntax-facts.js';
 import { instructionTable, type Form, type InstructionTable, type Operand } from '../table/index.js';
 
 const ON_CONSTANT_BUS = new Set(['vop1', 'vop2', 'vopc', 'vop3', 'vop3p', 'sdwa']);
@@ -26,10 +27,62 @@ export function takesLdsDirect({ mnemonic, encoding }: Form, { role }: Operand):
   return role === 'src0' && encoding !== 'sdwa' && !/rev_/.test(mnemonic);
 }
 
+const A_CONSTANT: Operand = {
+  ...{ role: 'simm16', access: 'read', bits: [], spelling: { kind: 'number', samples: [] } },
+  ...{ registers: undefined, fixed: undefined, isLaneMask: false, widthVaries: false },
+  ...{ constants: 'literal', literalType: undefined, negBit: -1, absBit: -1, sextBit: -1 },
+};
+
+/** The form's operands as the assembler takes them, where that differs from the disassembler. */
+export function writtenOperands(form: Form, chip: Chip): readonly Operand[] {
+  const { mnemonic, encoding, operands } = form;
+  if (mnemonic === 's_version') return [A_CONSTANT];
+  const lacksScalarDpp = encoding === 'dpp' && chip.generation === 11 && versionOf(chip)[1] === 0;
+  return operands.map((operand): Operand => {
+    const { role, registers } = operand;
+    if (mnemonic === 's_get_barrier_state' && role === 'sdst') return { ...operand, constants: 'literal' };
+    if (mnemonic.startsWith('v_fma_mix') && chip.longFormTakesLiteral && operand.constants === 'inline') {
+      return { ...operand, constants: 'literal' };
+    }
+    // The hardware reads an aligned pair, which is written as its first register.
+    if (mnemonic.startsWith('ds_gws') && registers) return { ...operand, registers: { ...registers, width: 1 } };
+    const isVector = role === 'src1' ? lacksScalarDpp : role === 'src0' && mnemonic.startsWith('v_movrels');
+    if (!isVector || registers?.alignment.v === undefined) return operand;
+    const alignment = { v: registers.alignment.v };
+    return { ...operand, constants: 'none', registers: { ...registers, alignment, names: [] } };
+  });
+}
+
+/** The widths that the assembler takes for a float source of short DPP, whatever its type. */
+export function dppSourceWidths(form: Form, operand: Operand, chip: Chip): number[] | undefined {
+  if (form.encoding !== 'dpp' || form.size > 8 || operand.negBit < 0) return undefined;
+  if (operand.registers?.halves !== false || chip.generation > 9) return undefined;
+  return chip.alignsVectorTuples ? [operand.registers.width, 1, 2] : [1];
+}
+
+/** Before gfx10 an image has no `dim`, and its address is as wide as that of any. */
+export function addressWidthsWithoutDimension({ mnemonic }: Form, least: number): number[] {
+  const later = relativesOfOldChips().at(-1)?.forms(mnemonic).at(0)?.addressWidths;
+  const most = Math.max(4, ...(later ?? [16]));
+  const widths = Array.from({ length: most - least + 1 }, (_, more) => least + more);
+  return most > 4 ? [...widths, most > 8 ? 16 : 8] : widths;
+}
+
+/** The masks that an image atomic takes: for 32 bits and for 64. Undefined for other instructions. */
+export function atomicMasks({ encoding, mnemonic }: Form): readonly number[] | undefined {
+  if (encoding !== 'image' || !mnemonic.includes('atomic')) return undefined;
+  return mnemonic.includes('cmpswap') ? [3, 15] : [1, 3];
+}
+
+/** A symbol for the linker may stand only for a literal that has no `neg`, `abs` or `sext`. */
+export function takesSymbol({ constants, negBit, sextBit }: Operand): boolean {
+  return constants === 'literal' && negBit < 0 && sextBit < 0;
+}
+
 /** Whether source may leave the operand out. */
 export function isOptional({ mnemonic, encoding }: Form, operand: Operand): boolean {
   if (operand.fixed !== undefined) {
-    return operand.isLaneMask && (encoding === 'vopc' || /^v_(?:cndmask|cmp)/.test(mnemonic));
+    return operand.isLaneMask && /^v_(?:cndmask|cmp|(?:add|sub|subrev)_co_u32)/.test(mnemonic);
   }
   return mnemonic === 's_endpgm' || (encoding === 'smem' && operand.role === 'offset');
 }
@@ -41,14 +94,15 @@ export function returnsByPolicy({ encoding, classes, modifiers }: Form): boolean
 
 /** A wide accumulator is the result itself or apart from it. */
 export function forbidsPartialOverlap({ mnemonic, operands }: Form): boolean {
-  return mnemonic.startsWith('v_mfma') && (operands[0].registers?.width ?? 0) > 4;
+  return /^v_mfma(?!.*f8f6f4)/.test(mnemonic) && (operands[0].registers?.width ?? 0) > 4;
 }
 
 /** Two VGPRs whose numbers differ by a multiple of this share a port, in a dual instruction. */
 export const DUAL_SOURCE_BANKS = 4;
 
-/** From gfx12, the second of two moves reads through another port. */
-export function dualSourcesMayClash(x: Form, y: Form, { generation }: Chip): boolean {
+/** From gfx12 the second of two moves reads through another port. LLVM spares gfx1250's dots too. */
+export function dualSourcesMayClash(x: Form, y: Form, { generation, hasLongDual }: Chip): boolean {
+  if (hasLongDual && [x, y].some(({ mnemonic }) => mnemonic.includes('dot2acc'))) return false;
   return generation < 12 || x.mnemonic !== 'v_dual_mov_b32' || y.mnemonic !== x.mnemonic;
 }
 
@@ -67,8 +121,8 @@ export function dimensionOf(argument: string): number {
 
 /** The most parts of an image address in brackets, and whether the last may be a tuple. */
 export function addressListLimit(form: Form, chip: Chip): { parts: number; endsInTuple: boolean } {
-  const { generation, family } = chip;
-  if (generation === 10) return { parts: family === 'RDNA 1' ? 5 : 13, endsInTuple: false };
+  const { generation } = chip;
+  if (generation === 10) return { parts: 13, endsInTuple: false };
   const hasSampler = form.operands.some(({ role }) => role === 'ssamp');
   return { parts: generation >= 12 && hasSampler ? 4 : 5, endsInTuple: true };
 }
@@ -95,7 +149,7 @@ export function isOnlyOnOldChips(opcode: string): boolean {
   return ONLY_ON_OLD_CHIPS.test(opcode);
 }
 
-/** Whether an instruction's validity turns on how its vector registers lie to one another. */
+/** Whether an instruction's validity turns on the very numbers of its vector registers. */
 export function comparesVectorRegisters(opcode: string): boolean {
-  return /^v_(?:dual|mfma)/.test(opcode);
+  return /^(?:v_dual|v_mfma|ds_gws)/.test(opcode);
 }

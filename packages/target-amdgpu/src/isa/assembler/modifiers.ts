@@ -7,7 +7,7 @@ const ROW_CONTROLS = 'quad_perm row_shl row_shr row_ror row_mirror row_half_mirr
 const WAVE_CONTROLS = 'wave_shl wave_shr wave_rol wave_ror row_bcast'.split(' ');
 
 /** How a modifier of the table is written. */
-export function spellingsOf(name: string, chip: Chip): readonly string[] {
+function spellingsOf(name: string, chip: Chip): readonly string[] {
   switch (name) {
     case 'omod':
       return ['mul', 'div'];
@@ -23,11 +23,26 @@ export function spellingsOf(name: string, chip: Chip): readonly string[] {
   }
 }
 
-/** The table's modifiers without which the text does not mean this form. */
-export function requiredModifiers({ modifiers }: Form): string[] {
+/** Every modifier that the form takes, as written. */
+export function modifierNamesOf({ modifiers, classes, encoding }: Form, chip: Chip): string[] {
+  const names = modifiers.flatMap(({ name }) => spellingsOf(name, chip));
+  // The assembler takes `dlc` also where the encoding has no use for it.
+  if (chip.generation >= 10 && names.includes('slc')) names.push('dlc');
+  const isBufferStore = encoding === 'mubuf' && classes.includes('stores');
+  return isBufferStore ? names.filter((name) => name !== 'tfe') : names;
+}
+
+const ALWAYS_WRITTEN = ['dpp_ctrl', 'dpp8', 'dim'];
+
+/** The text means this form only if it has one modifier of each list. */
+export function requiredModifiers({ modifiers, operands }: Form, chip: Chip): (readonly string[])[] {
+  // DPP on 64 bits can only broadcast within a row.
+  const isWide = operands.some(({ registers }) => registers?.alignment.v && registers.width > 1);
+  const broadcast = chip.generation < 10 ? 'row_newbcast' : 'row_share';
   return modifiers
-    .filter(({ name, bits }) => bits.length === 0 || name === 'dpp_ctrl' || name === 'dpp8')
-    .map(({ name }) => name);
+    .filter(({ name, bits }) => bits.length === 0 || ALWAYS_WRITTEN.includes(name))
+    .map(({ name }) =>
+ name === 'dpp_ctrl' && isWide && chip.alignsVectorTuples ? [broadcast] : spellingsOf(name, chip));
 }
 
 /** The counters of `s_waitcnt`, with the most that each may be. gfx12 assembles it as gfx11 does. */

@@ -2,6 +2,7 @@
 import type { Chip } from '../chips.js';
 import { AGPR_COUNT, SGPR_COUNT } from '../registers.js';
 import { BANK_SIZE } from '../modes.js';
+import type { Operand } from '../table/index.js';
 
 export type FileName = 'v' | 's' | 'a' | 'ttmp';
 
@@ -42,7 +43,13 @@ export function hasNamedRegister(name: string, chip: Chip | undefined): boolean 
   return row !== undefined && (chip === undefined || row[1](chip));
 }
 
-/** Whether an operand's list of names, as the table spells them, has this register. */
-export function isAmong(names: readonly string[], name: string): boolean {
-  return names.includes(name) || names.includes(`src_${name}`);
+const APERTURE = /^(?:src_)?(?:shared|private)_/;
+/** The assembler takes these for inline constants, of any width. */
+const INLINE_VALUE = /^(?:src_)?(?:(?:shared|private|pops)_|(?:scc|vccz|execz|null)$)/;
+
+export function takesNamedRegister({ registers, constants, isLaneMask }: Operand, name: string): boolean {
+  if (registers === undefined) return false;
+  if ((constants !== 'none' || isLaneMask) && INLINE_VALUE.test(name)) return true;
+  if (APERTURE.test(name) && registers.width !== 2) return false;
+  return registers.names.includes(name) || registers.names.includes(`src_${name}`);
 }

@@ -1,7 +1,7 @@
 import { corrected } from './overlay.js';
 import type * as Packed from './packed.js';
 import { expandRuns } from './runs.js';
-import type { Form, InstructionTable, Modifier, Operand, Spelling } from './types.js';
+import type { Encoding, Form, InstructionTable, Modifier, Operand, Spelling } from './types.js';
 
 const SUFFIX = /(?:_e64_dpp|_e32|_e64|_sdwa|_dpp)$/;
 const NO_FORMS: readonly Form[] = [];
@@ -9,8 +9,8 @@ const NO_FORMS: readonly Form[] = [];
 /** Whether a form is one of those that a suffix asks for. LLVM prints none where there is no choice. */
 function fitsSuffix({ suffix, encoding }: Form, wanted: string): boolean {
   if (suffix === wanted) return true;
-  if (wanted === '_dpp') return suffix === '_e64_dpp';
   if (suffix !== '') return false;
+  if (encoding === 'dpp' || encoding === 'sdwa') return wanted === `_${encoding}`;
   const isLong = encoding === 'vop3' || encoding === 'vop3p' || encoding === 'vinterp';
   return wanted === (isLong ? '_e64' : '_e32');
 }
@@ -48,6 +48,15 @@ export class UnpackedTable implements InstructionTable {
       this.bySpelling.set(spelling, forms);
     }
     return forms;
+  }
+
+  /** The encoding that LLVM prints as exactly this opcode, if any. It unpacks nothing. */
+  encodingOfPrinted(opcode: string): Encoding | undefined {
+    const { rows, shapes } = this.packed;
+    const suffix = SUFFIX.exec(opcode)?.[0] ?? '';
+    const mnemonic = opcode.slice(0, opcode.length - suffix.length);
+    if (!Object.hasOwn(rows, mnemonic)) return undefined;
+    return rows[mnemonic].map((row) => shapes[row[0]]).find((shape) => shape.suffix === suffix)?.encoding;
   }
 
   /** The text of each value. */
