@@ -25,6 +25,7 @@ function run({ name, level, example }, content, passes = plugins.names('checks')
     rules: level === 'off' ? { [name]: 'warning' } : {},
     skipOtherLevels: true,
     auditSuppressions: true,
+    validate: true,
   });
 }
 

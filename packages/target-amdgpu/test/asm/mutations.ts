@@ -85,7 +85,7 @@ class Mutator {
     const [opcode] = text.split(' ');
     const rest = text.slice(opcode.length);
     const registers = [...rest.matchAll(REGISTER)];
-    const kind = this.below(registers.length > 0 ? 12 : 4);
+    const kind = this.below(registers.length > 0 ? 13 : 4);
     if (kind === 0) {
       const at = 2 + this.below(opcode.length - 2);
       return opcode.slice(0, at) + this.pick(['', 'x', '3']) + opcode.slice(at + 1) + rest;
@@ -106,7 +106,8 @@ class Mutator {
       () => tuple(this.pick(['v', 's', 'a', 'ttmp']), first, count),
       () => tuple(this.pick(['v', 's']), first & ~3, count),
       () => this.pick(NAMES),
-      () => this.pick([...registers.map(([each]) => each), '1', '0x4321']),
+      () => this.pick(registers)[0],
+      () => this.pick(['0', '1.0', '0x4321']),
     ][kind - 4]();
     const after = rest.slice(index + old.length);
     return opcode + rest.slice(0, index) + replacement + (/^v\d/.test(replacement) ? after : after.replace(/^\.[lh]/, ''));

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { describeWithLlvm, findProgram } from '../../../../test/support/llvm.js';
+import { describeWithLlvm } from '../../../../test/support/llvm.js';
 import { findChip } from '../../src/isa/chips.js';
 import { compareWithLlvm } from './mutations.js';
 import { find, lines, read } from './support.js';
@@ -40,6 +40,8 @@ describe('what the assembler refuses', () => {
     ['gfx908', 'v_add_co_u32 v0, s0, v1'],
     ['gfx900', 's_waitcnt vmcnt(0) & lgkmcnt_sat(99)'],
     ['gfx942', 'buffer_inv sc1'],
+    ['gfx942', 'v_mfma_f32_4x4x1f32 a[0:3], v4, v8, 0'],
+    ['gfx1250', 'global_load_b128 v[254:257], v[2:3], off'],
     ['gfx1030', 'image_load v0, v1, s[0:7] dmask:1 dim:2D a16'],
     ['gfx1100', 'v_cmp_eq_u32 vcc, v0, v1'],
     ['gfx600', 'v_rcp_clamp_f32 v0, v1'],
@@ -89,7 +91,7 @@ describe('what the assembler refuses', () => {
 
 describeWithLlvm('mutations of valid instructions', () => {
   it.each(['gfx803', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'])('are judged as by llvm-mc on %s', (name) => {
-    const result = compareWithLlvm(findProgram('llvm-mc'), findChip(name), 1, 100);
+    const result = compareWithLlvm('llvm-mc-22', findChip(name), 1, 100);
     expect(result).toMatchObject({ mutations: 100, missed: [], falseAlarms: [] });
     expect(result.rejected).toBeGreaterThan(40);
   });

@@ -146,8 +146,11 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
 
   /** Whether it stands as a compiler prints it: alone on a line of the main file, after one tab. */
   get isLaidOutAsCompiled(): boolean {
-    const { text } = this.program.source;
-    return text.charCodeAt(this.start - 1) === 9 && text.charCodeAt(this.start - 2) === 10;
+    const { source } = this.program;
+    const origin = this.details?.origin;
+    if (origin !== undefined && origin.file !== source) return false;
+    const start = origin?.start ?? this.start;
+    return source.text.charCodeAt(start - 1) === 9 && source.text.charCodeAt(start - 2) === 10;
   }
 
   /** Set once it is rewritten: what it was before. */

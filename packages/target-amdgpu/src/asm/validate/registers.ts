@@ -1,5 +1,6 @@
 import * as facts from '../../isa/assembler/registers.js';
 import type { Chip } from '../../isa/chips.js';
+import { hasVgprBanks } from '../../isa/modes.js';
 import type { AsmOperand } from '../types.js';
 import { spell } from './wording.js';
 
@@ -17,7 +18,9 @@ export function registerFault(operand: AsmOperand, chip: Chip | undefined): stri
   }
   if (operand.kind !== 'register') return undefined;
   const { file, first, count } = operand;
-  if (first + count > facts.fileSize(file, chip)) return missing() + extentOf(file, chip);
+  // With banks, a tuple may run on into the next one.
+  const last = file === 'v' && hasVgprBanks(chip) ? first : first + count - 1;
+  if (last >= facts.fileSize(file, chip)) return missing() + extentOf(file, chip);
   if (!facts.isTupleWidth(count)) return `${missing()}: a tuple has up to 12 registers, 16 or 32`;
   const alignment = file === 's' || file === 'ttmp' ? facts.scalarAlignment(count) : 1;
   if (first % alignment === 0) return undefined;

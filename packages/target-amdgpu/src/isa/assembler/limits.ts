@@ -44,6 +44,9 @@ export function writtenOperands(form: Form, chip: Chip): readonly Operand[] {
     if (mnemonic.startsWith('v_fma_mix') && chip.longFormTakesLiteral && operand.constants === 'inline') {
       return { ...operand, constants: 'literal' };
     }
+    // On gfx908 an accumulator that is a constant is read wrongly.
+    if (role === 'src2' && mnemonic.startsWith('v_mfma') && chip.alignsVectorTuples) {
+ return { ...operand, constants: 'inline' };}
     // The hardware reads an aligned pair, which is written as its first register.
     if (mnemonic.startsWith('ds_gws') && registers) return { ...operand, registers: { ...registers, width: 1 } };
     const isVector = role === 'src1' ? lacksScalarDpp : role === 'src0' && mnemonic.startsWith('v_movrels');
