@@ -5,12 +5,21 @@ import { assemblyFormats } from '../../src/asm/index.js';
 import { chips } from '../../src/isa/chips.js';
 import { instructionTable } from '../../src/isa/table/index.js';
 
-const NAMES = `vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch flat_scratch_lo xnack_mask
-  tba tma_hi src_scc src_vccz src_shared_base src_private_limit src_pops_exiting_wave_id lds_direct`.split(/\s+/);
-const FLAGS = 'glc slc dlc sc0 nt offen idxen lds gds tfe clamp d16 a16 offset:8 gcl ofset:8'.split(' ');
+const NAMES =
+  `vcc vcc_lo vcc_hi exec exec_lo exec_hi m0 null off flat_scratch flat_scratch_lo xnack_mask
+  tba tma_hi src_scc src_vccz src_shared_base src_private_limit src_pops_exiting_wave_id lds_direct`.split(
+    /\s+/,
+  );
+const FLAGS = 'glc slc dlc sc0 nt offen idxen lds gds tfe clamp d16 a16 offset:8 gcl ofset:8'.split(
+  ' ',
+);
+const PAIR_AND_BASE =
+  /^global_\w+ (?:[va]\S+, )?v\[\d+:\d+\], (?:[va]\S+, )?(?!off)[^va ]\S*(?: [^,]*)?$|^global_.*v\[.*, vcc/;
 const REGISTER = /\b(v|s|a|ttmp)(?:(\d+)|\[(\d+):(\d+)\])/g;
 
-export const chipsWithTables = () => chips.filter((chip) => instructionTable(chip));
+/** LLVM 22 has dropped gfx940 and gfx941. */
+export const chipsWithTables = () =>
+  chips.filter((chip) => instructionTable(chip) && !/^gfx94[01]$/.test(chip.name));
 
 function tuple(file, first, count) {
   return count === 1 ? `${file}${first}` : `${file}[${first}:${first + count - 1}]`;
@@ -43,7 +52,9 @@ class Mutator {
   instruction() {
     const form = this.pick(this.below(2) ? this.forms : this.pick([...this.byEncoding.values()]));
     if (!form.encoding.startsWith('vopd')) return this.text(form);
-    return ['vopd-x', 'vopd-y'].map((half) => this.text(this.pick(this.byEncoding.get(half)))).join(' :: ');
+    return ['vopd-x', 'vopd-y']
+      .map((half) => this.text(this.pick(this.byEncoding.get(half))))
+      .join(' :: ');
   }
 
   text(form) {
@@ -59,7 +70,8 @@ class Mutator {
       return bits.length === 0 ? name : [];
     });
     const opcode = this.below(2) ? form.opcode : form.mnemonic;
-    const list = form.encoding === 'export' ? `mrt0 ${operands.slice(1).join(', ')}` : operands.join(', ');
+    const list =
+      form.encoding === 'export' ? `mrt0 ${operands.slice(1).join(', ')}` : operands.join(', ');
     return [opcode, list, ...modifiers].filter(Boolean).join(' ');
   }
 
@@ -71,13 +83,19 @@ class Mutator {
     const file = files.includes('v') && this.below(3) ? 'v' : this.pick(files);
     let { width } = registers;
     if (widthVaries && form.encoding === 'image' && !form.mnemonic.includes('bvh')) {
-      width = role === 'vaddr' ? (form.addressWidths?.[dimension] ?? width) : form.mnemonic.includes('gather') ? 4 : 1;
+      width =
+        role === 'vaddr'
+          ? (form.addressWidths?.[dimension] ?? width)
+          : form.mnemonic.includes('gather')
+            ? 4
+            : 1;
       if (role === 'vaddr' && width > 1 && form.addressWidths && this.below(2)) {
         return `[${Array.from({ length: width }, () => `v${this.below(99)}`).join(', ')}]`;
       }
     }
     const step = Math.max(registers.alignment[file], Math.min(width, 2));
-    const half = registers.halves && file === 'v' ? this.pick(this.usesHalves ? ['.l', '.h'] : ['']) : '';
+    const half =
+      registers.halves && file === 'v' ? this.pick(this.usesHalves ? ['.l', '.h'] : ['']) : '';
     return tuple(file, step * this.below(file === 'ttmp' ? 2 : 16), width) + half;
   }
 
@@ -94,15 +112,27 @@ class Mutator {
       const other = this.pick(chipsWithTables().filter(({ name }) => /^gfx\d+[0a]$/.test(name)));
       return mutatorFor(other, other.waveSizes[0], this.below(2 ** 24)).instruction();
     }
-    if (kind === 2) return opcode.replace(/(_e32|_e64|_sdwa|_dpp)*$/, this.pick(['_e32', '_e64', '_sdwa', '_dpp'])) + rest;
-    if (kind === 3) return this.below(2) ? `${text} ${this.pick(FLAGS)}` : text.replace(/ \S+$/, '').replace(/,$/, '');
+    if (kind === 2)
+      return (
+        opcode.replace(/(_e32|_e64|_sdwa|_dpp)*$/, this.pick(['_e32', '_e64', '_sdwa', '_dpp'])) +
+        rest
+      );
+    if (kind === 3)
+      return this.below(2)
+        ? `${text} ${this.pick(FLAGS)}`
+        : text.replace(/ \S+$/, '').replace(/,$/, '');
     const { 0: old, 1: file, 2: one, 3: low = one, 4: high = one, index } = this.pick(registers);
     const [first, count] = [Number(low), high - low + 1];
     const replacement = [
       () => tuple(file, first, this.pick([1, 2, 3, 4, 8, 13, count + 1])),
       () => tuple(file, first, Math.max(1, count + this.pick([-1, 1]))),
       () => tuple(file, first + this.pick([1, 2]), count),
-      () => tuple(file, Math.max(0, this.pick([12, 16, 102, 104, 106, 128, 256, 300]) - this.pick([0, count])), count),
+      () =>
+        tuple(
+          file,
+          Math.max(0, this.pick([12, 16, 102, 104, 106, 128, 256, 300]) - this.pick([0, count])),
+          count,
+        ),
       () => tuple(this.pick(['v', 's', 'a', 'ttmp']), first, count),
       () => tuple(this.pick(['v', 's']), first & ~3, count),
       () => this.pick(NAMES),
@@ -110,7 +140,12 @@ class Mutator {
       () => this.pick(['0', '1.0', '0x4321']),
     ][kind - 4]();
     const after = rest.slice(index + old.length);
-    return opcode + rest.slice(0, index) + replacement + (/^v\d/.test(replacement) ? after : after.replace(/^\.[lh]/, ''));
+    return (
+      opcode +
+      rest.slice(0, index) +
+      replacement +
+      (/^v\d/.test(replacement) ? after : after.replace(/^\.[lh]/, ''))
+    );
   }
 }
 
@@ -126,8 +161,15 @@ function mutatorFor(chip, waveSize, seed) {
 function refusals(llvmMc, lines, cpu, features) {
   const flags = ['-triple=amdgcn-amd-amdhsa', `-mcpu=${cpu}`, `-mattr=${features}`];
   const input = `${lines.join('\n')}\n`;
-  const { stderr, status, error } = spawnSync(llvmMc, flags, { input, stdio: ['pipe', 'ignore', 'pipe'], encoding: 'utf8', maxBuffer: 2 ** 28, timeout: 120_000 });
-  if (error || status === null) throw error ?? new Error(`llvm-mc crashed on ${cpu}: ${stderr.slice(-2000)}`);
+  const { stderr, status, error } = spawnSync(llvmMc, flags, {
+    input,
+    stdio: ['pipe', 'ignore', 'pipe'],
+    encoding: 'utf8',
+    maxBuffer: 2 ** 28,
+    timeout: 120_000,
+  });
+  if (error || status === null)
+    throw error ?? new Error(`llvm-mc crashed on ${cpu}: ${stderr.slice(-2000)}`);
   const errors = [...stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm)].reverse();
   return new Map(errors.map(([, line, message]) => [line - 1, message]));
 }
@@ -168,17 +210,25 @@ export function compareWithLlvm(llvmMc, chip, seed, count) {
   });
   const refused = refusals(llvmMc, lines, chip.name, features);
   const found = findings(lines, chip.name, features);
-  const originals = [...lines.keys()].filter((at) => at % 2 === 0 && !refused.has(at)).slice(0, count);
+  const originals = [...lines.keys()]
+    .filter((at) => at % 2 === 0 && !refused.has(at))
+    .slice(0, count);
   const mutations = originals.map((at) => at + 1);
-  // A modifier may be refused for its place among the others, which is not validated.
-  const addsModifier = (at) => FLAGS.some((flag) => lines[at] === `${lines[at - 1]} ${flag}`);
+  // As the manual says: the order of modifiers, the names in `hwreg`, and one old spelling.
+  const isDocumented = (at) =>
+    FLAGS.some((flag) => lines[at] === `${lines[at - 1]} ${flag}`) ||
+    refused.get(at).includes('hardware register') ||
+    (/^gfx(90.|9-generic)$/.test(chip.name) && PAIR_AND_BASE.test(lines[at]));
   const unflagged = mutations.filter((at) => refused.has(at) && !found.has(at));
-  const show = (at, why) => `${chip.name} wave${waveSize}${usesHalves ? '+halves' : ''}: ${lines[at]} ; ${why.get(at)}`;
+  const show = (at, why) =>
+    `${chip.name} wave${waveSize}${usesHalves ? '+halves' : ''}: ${lines[at]} ; ${why.get(at)}`;
   return {
     mutations: mutations.length,
     rejected: mutations.filter((at) => refused.has(at)).length,
-    missed: unflagged.filter((at) => !addsModifier(at)).map((at) => show(at, refused)),
-    missedModifiers: unflagged.filter(addsModifier).map((at) => show(at, refused)),
-    falseAlarms: [...lines.keys()].filter((at) => !refused.has(at) && found.has(at)).map((at) => show(at, found)),
+    missed: unflagged.filter((at) => !isDocumented(at)).map((at) => show(at, refused)),
+    documented: unflagged.filter(isDocumented).map((at) => show(at, refused)),
+    falseAlarms: [...lines.keys()]
+      .filter((at) => !refused.has(at) && found.has(at))
+      .map((at) => show(at, found)),
   };
 }

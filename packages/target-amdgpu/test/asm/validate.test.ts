@@ -6,8 +6,12 @@ import { find, lines, read } from './support.js';
 
 const validated = (cpu, code, features = undefined) =>
   read(lines(...code, 's_endpgm'), cpu, { target: { cpu, features }, validate: true });
-const messagesOf = (cpu, ...code) => validated(cpu, code).validate().map(({ message }) => message);
-const linesOf = (faults) => faults.flatMap(({ location, repeats = [] }) => [location, ...repeats].map(({ line }) => line));
+const messagesOf = (cpu, ...code) =>
+  validated(cpu, code)
+    .validate()
+    .map(({ message }) => message);
+const linesOf = (faults) =>
+  faults.flatMap(({ location, repeats = [] }) => [location, ...repeats].map(({ line }) => line));
 
 describe('what the assembler refuses', () => {
   it.each([
@@ -85,14 +89,20 @@ describe('what the assembler refuses', () => {
     expect(module.verify()).toEqual([]);
     func.replace(find(module, 'v_mov'), 'v_mov_b32 v[2:3], v3');
     func.insertBefore(find(module, 's_endpgm'), 's_wait_loadcnt 0');
-    expect(module.verify().map(({ rule }) => rule)).toEqual(['invalid-operand', 'unknown-mnemonic']);
+    expect(module.verify().map(({ rule }) => rule)).toEqual([
+      'invalid-operand',
+      'unknown-mnemonic',
+    ]);
   });
 });
 
 describeWithLlvm('mutations of valid instructions', () => {
-  it.each(['gfx803', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'])('are judged as by llvm-mc on %s', (name) => {
-    const result = compareWithLlvm('llvm-mc-22', findChip(name), 1, 100);
-    expect(result).toMatchObject({ mutations: 100, missed: [], falseAlarms: [] });
-    expect(result.rejected).toBeGreaterThan(40);
-  });
+  it.each(['gfx803', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'])(
+    'are judged as by llvm-mc on %s',
+    (name) => {
+      const result = compareWithLlvm('llvm-mc-22', findChip(name), 1, 100);
+      expect(result).toMatchObject({ mutations: 100, missed: [], falseAlarms: [] });
+      expect(result.rejected).toBeGreaterThan(40);
+    },
+  );
 });

@@ -104,7 +104,12 @@ export class OperandParser extends Cursor {
   private field(code: number, afterComma: boolean, first: boolean): AsmOperand | AsmModifier {
     const { text, at } = this;
     // After an image's operands, this is a flag and no accumulation register.
-    if (code === 97 && !afterComma && takesAddressList(this.opcode) && skipName(text, at) === at + 3) {
+    if (
+      code === 97 &&
+      !afterComma &&
+      takesAddressList(this.opcode) &&
+      skipName(text, at) === at + 3
+    ) {
       if (this.take('a16')) return { name: 'a16', value: undefined, argument: '' };
     }
     PLAIN_OPERAND.lastIndex = at;
@@ -172,7 +177,12 @@ export class OperandParser extends Cursor {
     return value;
   }
 
-  private sharedRegister(file: number, first: number, last: number, half: number): AsmRegister | AsmSpecial {
+  private sharedRegister(
+    file: number,
+    first: number,
+    last: number,
+    half: number,
+  ): AsmRegister | AsmSpecial {
     const fits = first >= 0 && last >= first && last < 2048;
     const key = fits ? (first << 15) | (last << 4) | (half << 2) | file : -1;
     let register = this.registers.get(key);

@@ -26,7 +26,8 @@ export function combinationFault(match: Match, chip: Chip): string | undefined {
   if (result.kind !== 'register' || sum.kind !== 'register' || sum.file !== result.file) {
     return undefined;
   }
-  if (sum.first === result.first || Math.abs(sum.first - result.first) >= sum.count) return undefined;
+  if (sum.first === result.first || Math.abs(sum.first - result.first) >= sum.count)
+    return undefined;
   return `'${spell(sum)}' must be the result '${spell(result)}', or lie apart from it`;
 }
 
@@ -95,7 +96,8 @@ function sourcesOf({ operation, matcher: { form } }: Match): Map<number, AsmOper
 }
 
 function shareBank(a: AsmOperand, b: AsmOperand, banks: number): boolean {
-  if (a.kind !== 'register' || b.kind !== 'register' || a.file !== 'v' || b.file !== 'v') return false;
+  if (a.kind !== 'register' || b.kind !== 'register' || a.file !== 'v' || b.file !== 'v')
+    return false;
   const distance = (((b.first - a.first) % banks) + banks) % banks;
   return distance < a.count || banks - distance < b.count;
 }

@@ -1,7 +1,18 @@
 // Compares one written operation with one form of its mnemonic.
-import { atomicMasks, takesSymbol, writtenOperands, isOptional, returnsByPolicy, takesLdsDirect } from '../../isa/assembler/limits.js';
-import { immediateSpellings, modifierNamesOf, requiredModifiers } from '../../isa/assembler/modifiers.js';
+import {
+  channelMasks,
+  takesSymbol,
+  isOptional,
+  returnsByPolicy,
+  takesLdsDirect,
+} from '../../isa/assembler/limits.js';
+import {
+  immediateSpellings,
+  modifierNamesOf,
+  requiredModifiers,
+} from '../../isa/assembler/modifiers.js';
 import { takesNamedRegister } from '../../isa/assembler/registers.js';
+import { writtenOperands } from '../../isa/assembler/written-operands.js';
 import type { Chip } from '../../isa/chips.js';
 import { literalSize } from '../../isa/literals.js';
 import { takesOff } from '../../isa/spellings.js';
@@ -19,6 +30,11 @@ export type Mismatch = { readonly progress: number } & (
 );
 
 const AFTER_OPERANDS = 100;
+
+/** A longer expression, such as a distance between labels, may have any value. */
+function isBareSymbol(operand: AsmOperand): boolean {
+  return operand.kind === 'symbol' && operand.text.split('@')[0] === operand.name;
+}
 
 export class FormMatcher {
   /** The names that may stand for its immediate. */
@@ -67,7 +83,8 @@ export class FormMatcher {
     }
     for (let at = 0; at < operands.length; at++) {
       const choices = this.refusal(wanted[at], operation, at);
-      if (choices !== undefined) return { kind: 'operand', progress: base + at, at, wanted: choices };
+      if (choices !== undefined)
+        return { kind: 'operand', progress: base + at, at, wanted: choices };
     }
     if (stray !== undefined) {
       return { kind: 'modifier', progress: AFTER_OPERANDS / 4, name: stray.name };
@@ -81,7 +98,7 @@ export class FormMatcher {
   }
 
   private policyMismatch({ modifiers }: AsmOperation): Mismatch | undefined {
-    const masks = atomicMasks(this.form);
+    const masks = channelMasks(this.form);
     if (masks?.includes(modifiers.find(({ name }) => name === 'dmask')?.value ?? 0) === false) {
       const wanted = masks.map((mask) => `dmask:0x${mask.toString(16)}`);
       return { kind: 'needs', progress: AFTER_OPERANDS, wanted };
@@ -107,10 +124,14 @@ export class FormMatcher {
     const usual = (): string[] => choicesFor(wanted, widths?.[0]);
     if (written.kind === 'register') {
       const refusal = this.registerRefusal(wanted, written, widths, usual);
-      if (refusal !== undefined || written.file !== 'v' || !wanted.registers?.halves) return refusal;
-      const usesHalves = this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half);
+      if (refusal !== undefined || written.file !== 'v' || !wanted.registers?.halves)
+        return refusal;
+      const usesHalves =
+        this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half);
       if (usesHalves === (written.half !== undefined)) return undefined;
-      return () => [usesHalves ? 'half of a VGPR, with .l or .h' : 'a whole VGPR, without real-true16'];
+      return () => [
+        usesHalves ? 'half of a VGPR, with .l or .h' : 'a whole VGPR, without real-true16',
+      ];
     }
     if (written.kind === 'list') {
       const isAddress = wanted.widthVaries && wanted.role === 'vaddr';
@@ -118,7 +139,7 @@ export class FormMatcher {
     }
     if (written.kind === 'special') return this.takesName(wanted, written.name) ? undefined : usual;
     if (wanted.fixed !== undefined) return usual;
-    if (written.kind === 'symbol' && wanted.registers && !takesSymbol(wanted)) return usual;
+    if (isBareSymbol(written) && wanted.registers && !takesSymbol(wanted, chip)) return usual;
     if (wanted.registers === undefined || wanted.constants === 'literal') return undefined;
     return wanted.constants === 'none' || this.isLiteral(operation, at) ? usual : undefined;
   }
@@ -131,9 +152,13 @@ export class FormMatcher {
   ): (() => readonly string[]) | undefined {
     const alignment = registers?.alignment[file];
     if (registers === undefined || fixed !== undefined || alignment === undefined) return usual;
-    if (widths?.includes(count) === false || (half !== undefined && !registers.halves)) return usual;
+    if (widths?.includes(count) === false || (half !== undefined && !registers.halves))
+      return usual;
     if (file === 'v' && first >= registers.vgprs) return () => [`a VGPR below v${registers.vgprs}`];
-    const multiple = widthVaries && file !== 's' && file !== 'ttmp' && count > 1 && this.chip.alignsVectorTuples ? 2 : alignment;
+    const multiple =
+      widthVaries && file !== 's' && file !== 'ttmp' && count > 1 && this.chip.alignsVectorTuples
+        ? 2
+        : alignment;
     if (first % multiple === 0) return undefined;
     return () => [`a tuple that starts at a multiple of ${multiple}`];
   }
@@ -144,14 +169,14 @@ export class FormMatcher {
     if (form.encoding === 'export') return name === (wanted.registers ? 'off' : 'null');
     if (name.endsWith('lds_direct') && !takesLdsDirect(form, wanted)) return false;
     // Where it is no keyword, it is a symbol for the linker.
-    if (name === 'off') return takesSymbol(wanted) && !takesOff(form.mnemonic);
+    if (name === 'off') return takesSymbol(wanted, this.chip) && !takesOff(form.mnemonic);
     return takesNamedRegister(wanted, name);
   }
 
   /** Whether the operand certainly takes a word of its own. */
   isLiteral({ operands }: AsmOperation, at: number): boolean {
     const written: AsmOperand = operands[at];
-    if (written.kind !== 'immediate') return written.kind === 'symbol' || spell(written) === 'off';
+    if (written.kind !== 'immediate') return isBareSymbol(written) || spell(written) === 'off';
     const { mnemonic, size } = this.form;
     return (literalSize(mnemonic, operands.length - at, written, size > 4, this.chip) ?? 0) > 0;
   }

@@ -39,7 +39,8 @@ export class ShapeSet {
 
   /** Adds the instruction that `has` was last asked about, unless a symbol's value may change it. */
   addLast({ text }: CodeInstruction): void {
-    if (this.key >= 0 && this.program.parser.isTimeless(text)) this.members.set(this.key, this.check);
+    if (this.key >= 0 && this.program.parser.isTimeless(text))
+      this.members.set(this.key, this.check);
   }
 
   private scan(text: string, from: number, seed: number): void {
@@ -51,7 +52,7 @@ export class ShapeSet {
     let scalar1 = -1;
     let scalar2 = -1;
     let scalar3 = -1;
-    for (let at = from, startsField = false; at < length; ) {
+    for (let at = from, startsField = false; at < length;) {
       const code = text.charCodeAt(at);
       let token = code;
       let end = at + 1;

@@ -45,7 +45,8 @@ export class Validator {
     for (const operand of [...instruction.operands, ...(dual?.operands ?? [])]) {
       // As an export's target, `null` is no register.
       const isTarget = this.matchersOf(instruction.opcode).at(0)?.form.encoding === 'export';
-      const fault = isTarget && spell(operand) === 'null' ? undefined : registerFault(operand, chip);
+      const fault =
+        isTarget && spell(operand) === 'null' ? undefined : registerFault(operand, chip);
       if (fault !== undefined) return fault;
     }
     const fault = this.counterFault(instruction) ?? repeatedFlag(instruction);

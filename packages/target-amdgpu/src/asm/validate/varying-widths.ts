@@ -1,5 +1,11 @@
 // Operands whose width the modifiers decide: an image's data and address, an `f8f6f4` matrix.
-import { addressListLimit, addressWidthsWithoutDimension, dppSourceWidths, dimensionOf, matrixFormatOf } from '../../isa/assembler/limits.js';
+import {
+  addressListLimit,
+  addressWidthsWithoutDimension,
+  dimensionOf,
+  matrixFormatOf,
+} from '../../isa/assembler/limits.js';
+import { dppSourceWidths } from '../../isa/assembler/written-operands.js';
 import type { Chip } from '../../isa/chips.js';
 import { dataWidth, matrixWidth, rayParts, tracesRays } from '../../isa/decode/widths.js';
 import type { Form, Operand } from '../../isa/table/index.js';

@@ -1,7 +1,11 @@
 // What the assembler asks of operands beyond what the table says of each alone.
 import { findChip, type Chip } from '../chips.js';
-import { versionOf } from '../syntax-facts.js';
-import { instructionTable, type Form, type InstructionTable, type Operand } from '../table/index.js';
+import {
+  instructionTable,
+  type Form,
+  type InstructionTable,
+  type Operand,
+} from '../table/index.js';
 
 const ON_CONSTANT_BUS = new Set(['vop1', 'vop2', 'vopc', 'vop3', 'vop3p', 'sdwa']);
 
@@ -24,43 +28,7 @@ export function readsM0Freely({ mnemonic }: Form): boolean {
 
 /** `lds_direct` must be the hardware's first source. */
 export function takesLdsDirect({ mnemonic, encoding }: Form, { role }: Operand): boolean {
-  return role === 'src0' && encoding !== 'sdwa' && !/rev_/.test(mnemonic);
-}
-
-const A_CONSTANT: Operand = {
-  ...{ role: 'simm16', access: 'read', bits: [], spelling: { kind: 'number', samples: [] } },
-  ...{ registers: undefined, fixed: undefined, isLaneMask: false, widthVaries: false },
-  ...{ constants: 'literal', literalType: undefined, negBit: -1, absBit: -1, sextBit: -1 },
-};
-
-/** The form's operands as the assembler takes them, where that differs from the disassembler. */
-export function writtenOperands(form: Form, chip: Chip): readonly Operand[] {
-  const { mnemonic, encoding, operands } = form;
-  if (mnemonic === 's_version') return [A_CONSTANT];
-  const lacksScalarDpp = encoding === 'dpp' && chip.generation === 11 && versionOf(chip)[1] === 0;
-  return operands.map((operand): Operand => {
-    const { role, registers } = operand;
-    if (mnemonic === 's_get_barrier_state' && role === 'sdst') return { ...operand, constants: 'literal' };
-    if (mnemonic.startsWith('v_fma_mix') && chip.longFormTakesLiteral && operand.constants === 'inline') {
-      return { ...operand, constants: 'literal' };
-    }
-    // On gfx908 an accumulator that is a constant is read wrongly.
-    if (role === 'src2' && mnemonic.startsWith('v_mfma') && chip.alignsVectorTuples) {
- return { ...operand, constants: 'inline' };}
-    // The hardware reads an aligned pair, which is written as its first register.
-    if (mnemonic.startsWith('ds_gws') && registers) return { ...operand, registers: { ...registers, width: 1 } };
-    const isVector = role === 'src1' ? lacksScalarDpp : role === 'src0' && mnemonic.startsWith('v_movrels');
-    if (!isVector || registers?.alignment.v === undefined) return operand;
-    const alignment = { v: registers.alignment.v };
-    return { ...operand, constants: 'none', registers: { ...registers, alignment, names: [] } };
-  });
-}
-
-/** The widths that the assembler takes for a float source of short DPP, whatever its type. */
-export function dppSourceWidths(form: Form, operand: Operand, chip: Chip): number[] | undefined {
-  if (form.encoding !== 'dpp' || form.size > 8 || operand.negBit < 0) return undefined;
-  if (operand.registers?.halves !== false || chip.generation > 9) return undefined;
-  return chip.alignsVectorTuples ? [operand.registers.width, 1, 2] : [1];
+  return role === 'src0' && encoding !== 'sdwa' && !/(?<!bf)rev_/.test(mnemonic);
 }
 
 /** Before gfx10 an image has no `dim`, and its address is as wide as that of any. */
@@ -71,14 +39,17 @@ export function addressWidthsWithoutDimension({ mnemonic }: Form, least: number)
   return most > 4 ? [...widths, most > 8 ? 16 : 8] : widths;
 }
 
-/** The masks that an image atomic takes: for 32 bits and for 64. Undefined for other instructions. */
-export function atomicMasks({ encoding, mnemonic }: Form): readonly number[] | undefined {
+/** The values of `dmask` that a gather or an atomic takes. Undefined for other instructions. */
+export function channelMasks({ encoding, mnemonic, classes }: Form): readonly number[] | undefined {
+  if (classes.includes('gather4') && mnemonic.includes('gather4')) return [1, 2, 4, 8];
   if (encoding !== 'image' || !mnemonic.includes('atomic')) return undefined;
   return mnemonic.includes('cmpswap') ? [3, 15] : [1, 3];
 }
 
-/** A symbol for the linker may stand only for a literal that has no `neg`, `abs` or `sext`. */
-export function takesSymbol({ constants, negBit, sextBit }: Operand): boolean {
+/** A symbol for the linker stands only for a whole literal, with no `neg`, `abs` or `sext`. */
+export function takesSymbol(operand: Operand, { hasWideLiterals }: Chip): boolean {
+  const { constants, negBit, sextBit, literalType = '' } = operand;
+  if (literalType.endsWith('16') || (literalType.endsWith('64') && !hasWideLiterals)) return false;
   return constants === 'literal' && negBit < 0 && sextBit < 0;
 }
 
@@ -92,7 +63,9 @@ export function isOptional({ mnemonic, encoding }: Form, operand: Operand): bool
 
 /** From gfx12 a flat atomic's cache policy must agree with its having a result. */
 export function returnsByPolicy({ encoding, classes, modifiers }: Form): boolean {
-  return encoding === 'flat' && classes.includes('atomic') && modifiers.some((m) => m.name === 'th');
+  return (
+    encoding === 'flat' && classes.includes('atomic') && modifiers.some((m) => m.name === 'th')
+  );
 }
 
 /** A wide accumulator is the result itself or apart from it. */

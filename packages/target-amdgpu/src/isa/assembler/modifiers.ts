@@ -17,7 +17,11 @@ function spellingsOf(name: string, chip: Chip): readonly string[] {
       return chip.generation < 10 ? ['format', 'dfmt', 'nfmt'] : ['format'];
     case 'dpp_ctrl':
       if (chip.generation >= 10) return [...ROW_CONTROLS, 'row_share', 'row_xmask'];
-      return [...ROW_CONTROLS, ...WAVE_CONTROLS, ...(chip.alignsVectorTuples ? ['row_newbcast'] : [])];
+      return [
+        ...ROW_CONTROLS,
+        ...WAVE_CONTROLS,
+        ...(chip.alignsVectorTuples ? ['row_newbcast'] : []),
+      ];
     default:
       return name.startsWith('UC_') ? [] : [name];
   }
@@ -35,14 +39,20 @@ export function modifierNamesOf({ modifiers, classes, encoding }: Form, chip: Ch
 const ALWAYS_WRITTEN = ['dpp_ctrl', 'dpp8', 'dim'];
 
 /** The text means this form only if it has one modifier of each list. */
-export function requiredModifiers({ modifiers, operands }: Form, chip: Chip): (readonly string[])[] {
+export function requiredModifiers(
+  { modifiers, operands }: Form,
+  chip: Chip,
+): (readonly string[])[] {
   // DPP on 64 bits can only broadcast within a row.
   const isWide = operands.some(({ registers }) => registers?.alignment.v && registers.width > 1);
   const broadcast = chip.generation < 10 ? 'row_newbcast' : 'row_share';
   return modifiers
     .filter(({ name, bits }) => bits.length === 0 || ALWAYS_WRITTEN.includes(name))
     .map(({ name }) =>
- name === 'dpp_ctrl' && isWide && chip.alignsVectorTuples ? [broadcast] : spellingsOf(name, chip));
+      name === 'dpp_ctrl' && isWide && chip.alignsVectorTuples
+        ? [broadcast]
+        : spellingsOf(name, chip),
+    );
 }
 
 /** The counters of `s_waitcnt`, with the most that each may be. gfx12 assembles it as gfx11 does. */

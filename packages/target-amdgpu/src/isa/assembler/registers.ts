@@ -47,7 +47,10 @@ const APERTURE = /^(?:src_)?(?:shared|private)_/;
 /** The assembler takes these for inline constants, of any width. */
 const INLINE_VALUE = /^(?:src_)?(?:(?:shared|private|pops)_|(?:scc|vccz|execz|null)$)/;
 
-export function takesNamedRegister({ registers, constants, isLaneMask }: Operand, name: string): boolean {
+export function takesNamedRegister(
+  { registers, constants, isLaneMask }: Operand,
+  name: string,
+): boolean {
   if (registers === undefined) return false;
   if ((constants !== 'none' || isLaneMask) && INLINE_VALUE.test(name)) return true;
   if (APERTURE.test(name) && registers.width !== 2) return false;

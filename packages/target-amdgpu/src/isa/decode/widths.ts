@@ -71,7 +71,12 @@ export function tracesRays({ mnemonic }: Form): boolean {
   return mnemonic.includes('bvh');
 }
 
-export function dataWidth(form: Form, dmask: number, modifiers: readonly string[], chip: Chip): number {
+export function dataWidth(
+  form: Form,
+  dmask: number,
+  modifiers: readonly string[],
+  chip: Chip,
+): number {
   const isGather = form.classes.includes('gather4') || /gather4|msaa_load/.test(form.mnemonic);
   const channels = isGather ? 4 : Math.max(countBits(dmask), 1);
   const isPacked = modifiers.includes('d16') && (chip.generation > 8 || chip.name === 'gfx810');

@@ -56,7 +56,8 @@ export class UnpackedTable implements InstructionTable {
     const suffix = SUFFIX.exec(opcode)?.[0] ?? '';
     const mnemonic = opcode.slice(0, opcode.length - suffix.length);
     if (!Object.hasOwn(rows, mnemonic)) return undefined;
-    return rows[mnemonic].map((row) => shapes[row[0]]).find((shape) => shape.suffix === suffix)?.encoding;
+    return rows[mnemonic].map((row) => shapes[row[0]]).find((shape) => shape.suffix === suffix)
+      ?.encoding;
   }
 
   /** The text of each value. */
