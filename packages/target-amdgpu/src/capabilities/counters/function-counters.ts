@@ -15,6 +15,7 @@ import {
   type WaitCounts,
   NO_WAIT,
 } from '@gpuc/ir';
+import { WordsInstruction } from '../../asm/binary/machine-instruction.js';
 import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
 import { readsChangingState } from '../../isa/counter-facts.js';
 import { isVectorMemory } from '../../isa/opcodes/index.js';
@@ -43,7 +44,7 @@ import {
   vectorMemoryEffects,
   type Setting,
 } from './memory-effects.js';
-import { mayMention, mirMayMention } from './mentions.js';
+import { mayMention, mirMayMention, operandsMayMention } from './mentions.js';
 import { insertInMir } from '../../machine/mir-edits.js';
 import { asMir } from '../../machine/operands.js';
 import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
@@ -117,12 +118,16 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   mayAccess(instruction: Instruction, registers: readonly number[]): boolean {
     if (!this.hardware.spellsRegisters[instruction.opcodeId]) return true;
-    const { text, opcodeId } = instruction;
     if (
       this.isSource &&
       renamesRegisters(this.hardware.subtarget.instructions.modes.before(instruction))
     )
       return true;
+    if (instruction instanceof WordsInstruction) {
+      const { decoded } = instruction;
+      return decoded.dual !== undefined || operandsMayMention(decoded, registers);
+    }
+    const { text, opcodeId } = instruction;
     return this.isSource
       ? mayMention(text, this.opcodes[opcodeId].length, registers)
       : mirMayMention(text, registers);

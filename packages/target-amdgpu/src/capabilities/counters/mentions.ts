@@ -1,4 +1,7 @@
+import { firstRegister } from '@gpuc/ir';
+import type { AsmOperation } from '../../asm/types.js';
 import { AGPR_BASE, SGPR_BASE, SGPR_COUNT, VGPR_BASE } from '../../isa/registers.js';
+import { rangeOfRegister } from '../../machine/describe/assembly.js';
 
 const [A, C, S, V] = ['a', 'c', 's', 'v'].map((letter) => letter.charCodeAt(0));
 const [ZERO, NINE, COLON, OPEN, CLOSE] = [...'09:[]'].map((sign) => sign.charCodeAt(0));
@@ -42,6 +45,22 @@ export function mayMention(text: string, start: number, registers: readonly numb
       isInBrackets = code === OPEN && before !== COLON;
       if (!isInBrackets) before = code;
     }
+  }
+  return false;
+}
+
+/** The same for an instruction that has operands but no text: one decoded from machine words. */
+export function operandsMayMention(
+  { operands }: AsmOperation,
+  registers: readonly number[],
+): boolean {
+  if (hasAny(registers, SGPR_BASE + SGPR_COUNT, VGPR_BASE - 1)) return true;
+  for (let at = 0; at < operands.length; at++) {
+    const operand = operands[at];
+    if (operand.kind === 'list') return true;
+    if (operand.kind !== 'register') continue;
+    const first = firstRegister(rangeOfRegister(operand));
+    if (hasAny(registers, first, first + operand.count - 1)) return true;
   }
   return false;
 }
