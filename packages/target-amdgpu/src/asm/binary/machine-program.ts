@@ -31,6 +31,7 @@ export function readMachineCode(
   program.stated = { cpu: code.chip.name, features: features.filter(Boolean).join(',') };
   const reader = new StretchReader(program, listing, code.chip.name);
   for (const stretch of part) reader.read(stretch);
+  reader.leave();
   return program;
 }
 
@@ -64,7 +65,12 @@ class StretchReader {
     this.end = offset + size;
   }
 
+  leave(): void {
+    this.addData((this.section?.bytes.length ?? 0) - this.end);
+  }
+
   private enter(section: CodeSection): void {
+    this.leave();
     this.program.sections.push({ isCode: true, items: (this.items = []) });
     [this.section, this.end, this.targets] = [section, 0, new Set()];
     this.listing.add('');

@@ -1,6 +1,6 @@
 // Cuts a code object at its symbols, and groups the stretches into parts that can be read alone.
 import { GpucError, wholeFile } from '@gpuc/ir';
-import type { Words } from '../../isa/decode/index.js';
+import { mayTransferControl, type Words } from '../../isa/decode/index.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { CodeSection, CodeSymbol, MachineCode } from '../../objects/machine-code.js';
 import { lastWhere } from '../search.js';
@@ -147,24 +147,44 @@ export function partsOf(name: string, code: MachineCode): CodePart[] {
 /** Clears `isAlone` at both ends of each way from one unit of a section into another. */
 function findLinks(units: readonly Unit[]): void {
   units.forEach((unit, place) => {
-    let runsOn = false;
-    for (const { words, cache, offset, skipped } of unit.stretches) {
-      for (let at = 0; at < words.length;) {
-        const entry = cache.read(words, at);
-        if (entry?.flow === 'branch' || entry?.flow === 'jump') {
-          const target = offset + skipped + branchTarget(entry, at) * 4;
-          if (target < unit.start || target >= unit.end) {
-            const other = units[lastWhere(units.length, (each) => units[each].start <= target)];
-            unit.isAlone = (other ?? unit).isAlone = false;
-          }
-        } else if (entry?.flow === 'call' || entry?.flow === 'indirect') {
-          unit.isAlone = false;
-        }
-        const isFill = words[at] === 0 || entry?.opcode === 's_nop';
-        if (!isFill) runsOn = entry === undefined || fallsThrough(entry);
-        at += (entry?.size ?? 4) / 4;
-      }
+    // A literal may look like a branch, so what the quick search finds is checked.
+    const exits = exitsOf(unit, false).length === 0 ? [] : exitsOf(unit, true);
+    for (const target of exits) {
+      const other = units[lastWhere(units.length, (each) => units[each].start <= target)];
+      unit.isAlone = other.isAlone = false;
     }
-    if (runsOn) unit.isAlone = (units.at(place + 1) ?? unit).isAlone = false;
+    if (runsOn(unit)) unit.isAlone = (units.at(place + 1) ?? unit).isAlone = false;
   });
+}
+
+/**
+ * The offsets outside a unit that it branches to, and its own start for each call or computed jump.
+ * Unless `isExact`, each word that could start such an instruction is taken to.
+ */
+function exitsOf({ stretches, start, end }: Unit, isExact: boolean): number[] {
+  const exits: number[] = [];
+  for (const { words, cache, offset, skipped } of stretches) {
+    for (let at = 0; at < words.length; at++) {
+      const entry = isExact || mayTransferControl(words[at]) ? cache.read(words, at) : undefined;
+      if (entry === undefined) continue;
+      if (entry.flow === 'call' || entry.flow === 'indirect') exits.push(start);
+      if (entry.flow === 'branch' || entry.flow === 'jump') {
+        const target = offset + skipped + branchTarget(entry, at) * 4;
+        if (target < start || target >= end) exits.push(target);
+      }
+      if (isExact) at += entry.size / 4 - 1;
+    }
+  }
+  return exits;
+}
+
+/** If a literal misleads this, the reader reports that control runs on into data. */
+function runsOn({ stretches }: Unit): boolean {
+  const { words, cache } = stretches[stretches.length - 1];
+  for (let at = words.length - 1; at >= 0; at--) {
+    const entry = cache.read(words, at);
+    if (words[at] === 0 || entry?.opcode === 's_nop') continue;
+    return entry === undefined || fallsThrough(entry);
+  }
+  return true;
 }

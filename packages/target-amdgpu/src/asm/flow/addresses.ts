@@ -123,7 +123,9 @@ export class AddressTracker {
       if (program.chip === undefined) return 'the sizes of instructions depend on the chip';
       return `the size of ${'text' in doubt ? `'${doubt.text}'` : 'padding'} on the way is not known`;
     }
-    if (holder.unit !== 0) this.note({ ...holder, from: { index: from, extra }, to });
+    // Spans serve edits alone, and in a code object every branch would be one.
+    const isKept = holder.unit !== 0 && program.readOnly === undefined;
+    if (isKept) this.note({ ...holder, from: { index: from, extra }, to });
     const { kind } = program.items[to.index];
     if (to.extra === 0 || (kind === 'padding' && to.extra > 0)) return to.index;
     if (kind === 'end' || to.extra < 0) return 'it leads out of the section';

@@ -211,8 +211,9 @@ export class FlowWalk {
   /** The item that a branch's last operand names, or why that can't be told. */
   private directTarget(at: CodeInstruction): number | string {
     // Nearly every branch names just a label, which needs no decoding.
-    const plain = this.program.labels.get(at.text.slice(at.opcode.length + 1));
-    if (plain?.name.startsWith('.L') && plain.index >= 0 && !at.encoded) return plain.index;
+    const { labels } = this.program;
+    const plain = at.encoded ? undefined : labels.get(at.text.slice(at.opcode.length + 1));
+    if (plain?.name.startsWith('.L') && plain.index >= 0) return plain.index;
     const { operands, time, index } = at;
     const target = operands.at(-1);
     // A listing's names for targets need not be unique, but it also shows the offset itself.

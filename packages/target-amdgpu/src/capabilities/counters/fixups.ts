@@ -9,6 +9,7 @@ import {
   type Instruction,
   type MirFunction,
 } from '@gpuc/ir';
+import { WordsInstruction } from '../../asm/binary/machine-instruction.js';
 import {
   branchesOnVccz,
   isEndOfProgram,
@@ -102,6 +103,12 @@ function isVcczBranch({ subtarget }: Hardware, instruction: Instruction): boolea
   return branchesOnVccz(subtarget.opcodeInfo(instruction));
 }
 
+/** A cheap guess. Decoded words have no text to search, but they name vcc wherever they write it. */
+function mayTouchVcc(instruction: Instruction): boolean {
+  if (!(instruction instanceof WordsInstruction)) return mayWriteVcc(instruction.text);
+  return instruction.operands.some((operand) => operand.kind === 'special');
+}
+
 function mayTrail({ unit }: OpcodeInfo): boolean {
   return unit === 'control' || unit === 'meta';
 }
@@ -115,7 +122,7 @@ export function mustTrackVccz(
   const { chip, subtarget } = hardware;
   if (!chip.partialVccWriteLeavesVccz && !chip.scalarLoadCorruptsVccz) return false;
   const vccWrite = (at: Instruction): number | undefined =>
-    mayWriteVcc(at.text)
+    mayTouchVcc(at)
       ? subtarget.instructions.describe(at).writes.find((range) => rangesOverlap(range, VCC))
       : undefined;
   return func.blocks.some((block) => {
@@ -145,7 +152,7 @@ export function withVccz(
       fixups: [{ rule: Rules.vccz, mark: Marks.staleVccz, code: () => [copy] }],
     });
   }
-  if (!corrupts && !mayWriteVcc(instruction.text)) return effects;
+  if (!corrupts && !mayTouchVcc(instruction)) return effects;
   const { writes, info } = hardware.subtarget.instructions.describe(instruction);
   const written = writes.filter((range) => rangesOverlap(range, VCC));
   if ((corrupts && info.unit === 'smem') || written.some((range) => range !== VCC)) {

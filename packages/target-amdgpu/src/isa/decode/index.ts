@@ -139,6 +139,11 @@ export function isPrefix({ mnemonic }: Form): boolean {
   return mnemonic.includes('_ld_scale');
 }
 
+/** From a first word alone: branches, calls and jumps are all in SOPP, SOP1 or SOPK. */
+export function mayTransferControl(word: number): boolean {
+  return word >>> 28 === 0b1011;
+}
+
 const decoders = new Map<string, Decoder>();
 
 /** Undefined for a chip that has no table. */
