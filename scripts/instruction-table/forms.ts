@@ -127,7 +127,8 @@ export class FormLearner {
     const operand = opcode.operands[index];
     const isTied = opcode.operands.some((other) => other.tiedTo === index);
     const members = registerClassOf(opcode, index);
-    const role = roleOf(operand);
+    const named = roleOf(operand);
+    const role = named === 'other' ? roleByPlace(opcode, index, Number(place)) : named;
     const isMask =
       hasFlag(opcode, 'valu') &&
       members?.name.startsWith('S') === true &&
@@ -173,6 +174,12 @@ function likeness(subject: Subject, line: Line, mnemonic: string): string {
   // The operand of a program control instruction has a syntax of its own.
   const own = hasFlag(opcode, 'sopp') || isImage(opcode) ? mnemonic : '';
   return JSON.stringify([traits, classes, texts, own, differingBits(words, busy, opcode.size)]);
+}
+
+/** LLVM has no names for the operands of SOP1 and VINTRP instructions. */
+function roleByPlace(opcode: McOpcode, index: number, place: number): string {
+  if (hasFlag(opcode, 'vintrp')) return ['vdst', 'src0', 'attr'][place];
+  return index < opcode.definitions ? 'sdst' : 'src0';
 }
 
 function fixedOperand(

@@ -5,7 +5,7 @@ import { opcodes, type McOperand } from './mc.js';
 const EXAMPLES: Readonly<Record<string, string>> = {
   vdst: 'V_ADD_F32_e32_vi#0 V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11#0 V_DUAL_FMAAK_F32_X_FMAAK_F32_gfx11#1',
   vdst1: 'V_SWAPREL_B32_gfx10#1',
-  sdst: 'S_ABS_I32_gfx10#0 S_ABSDIFF_I32_gfx10#0',
+  sdst: 'S_ABSDIFF_I32_gfx10#0',
   src0: 'EXP_DONE_gfx10#1 V_PERMLANE16_SWAP_B32_e32_gfx1250#1 V_DUAL_ADD_F32_e32_X_ADD_F32_e32_e96_gfx1250#3 V_DUAL_ADD_F32_e32_X_ADD_F32_e32_e96_gfx1250#7',
   src1: 'EXP_DONE_gfx10#2 V_DUAL_ADD_F32_e32_X_ADD_F32_e32_e96_gfx1250#5 V_DUAL_ADD_F32_e32_X_ADD_F32_e32_e96_gfx1250#9',
   src2: 'EXP_DONE_gfx10#3 V_SMFMAC_F32_16X16X128_BF8_BF8_gfx940#3 V_DUAL_CNDMASK_B32_e32_X_ADD_F32_e32_e96_gfx1250#6 V_DUAL_ADD_F32_e32_X_CNDMASK_B32_e32_e96_gfx1250#10',

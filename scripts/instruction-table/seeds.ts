@@ -54,7 +54,9 @@ function plainValue(opcode: McOpcode, index: number): number {
   // With an offset of 0, the form that has only a register would be read.
   if (role === 'offset' && hasFlag(opcode, 'smem')) return 4;
   // The only control that 64-bit operands take.
-  if (role === 'dpp_ctrl' && /64(_|$)/.test(opcode.mnemonic.trim())) return ROW_SHARE;
+  const isWide = (_: unknown, at: number): boolean =>
+    /^V\w+_64/.test(registerClassOf(opcode, at)?.name ?? '');
+  if (role === 'dpp_ctrl' && opcode.operands.some(isWide)) return ROW_SHARE;
   return literalTypeOf(operand)?.startsWith('k') ? LITERAL : 0;
 }
 

@@ -59,6 +59,8 @@ export interface Line {
 
 /** A word, with all that brackets or a comment enclose, and the comma after it. */
 const TOKEN = /(?:\/\*.*?\*\/|\[(?:\[.*?\]|[^\]])*\]|\(.*?\)+|[^\s,])+,?/g;
+/** LLVM prints `|v1, vcc|` for `|v1|, vcc`. */
+const MISPLACED_VCC = /(, vcc(?:_lo)?)([|)])/;
 const DPP_CONTROL = /^(quad_perm|row_(?!mask|en)|wave_|\/\*)/;
 const NOT_A_MODIFIER =
   /^(-?\d|[vsa][\d[]|ttmp|m0|vcc|exec|null|off$|src_|flat_scr|xnack|t[bm]a|\/\*)/;
@@ -73,7 +75,7 @@ function modifierName(token: string): string {
 
 export function parseLine(text: string, opcode: McOpcode): Line {
   const [mnemonic] = text.split(/\s/, 1);
-  const rest = text.slice(mnemonic.length).trim();
+  const rest = text.slice(mnemonic.length).trim().replace(MISPLACED_VCC, '$2$1');
   const modifiers = new Map<string, string>();
   // The one operand of these may be many words, or none: `vmcnt(0) lgkmcnt(0)`.
   if (hasFlag(opcode, 'sopp') || mnemonic === 's_version') {

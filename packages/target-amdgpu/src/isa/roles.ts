@@ -89,12 +89,14 @@ function addControlRoles(roles: Roles, info: OpcodeInfo, waveSize: number): void
   const loops = name.startsWith('s_subvector_loop');
   if (info.flow === 'call' || loops) roles.results = 1;
   if (/isfirst|^s_barrier_leave/.test(name)) roles.results = 0;
+  // Outside a work-group it leaves scc as it was.
+  if (name.includes('isfirst')) reads.push(scc);
   if (/isfirst|^s_(alloc_vgpr|barrier_leave)/.test(name)) writes.push(scc);
   if (READS_SCC.test(name)) reads.push(scc);
   if (name.startsWith('s_cbranch_vcc')) reads.push(vccRange(waveSize));
   if (/^s_(cbranch_exec|sendmsg(halt)?$)/.test(name) || loops) reads.push(execRange(waveSize));
   if (loops) writes.push(execRange(waveSize));
-  if (/^s_(sendmsg(halt)?$|ttracedata$|set_gpr_idx_(on|idx|mode))/.test(name)) reads.push(m0);
+  if (/^s_(sendmsg(halt)?$|ttracedata$|barrier_init|set_gpr_idx_(on|idx|mode))/.test(name)) reads.push(m0);
   if (/^s_set_gpr_idx_(on|idx|mode)/.test(name)) writes.push(m0);
   if (/^s_(setreg|(round|denorm)_mode|setvskip|set_gpr_idx|set_vgpr_msb)/.test(name)) {
     reads.push(mode);

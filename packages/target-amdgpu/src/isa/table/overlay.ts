@@ -10,17 +10,37 @@ function named(pattern: RegExp): Correction['applies'] {
   return ({ mnemonic }) => pattern.test(mnemonic);
 }
 
-function keepsDestination({ operands }: Form): Partial<Form> {
-  const kept = (operand: Operand): Operand =>
-    operand.access === 'write' && !operand.isLaneMask ? { ...operand, access: 'both' } : operand;
-  return { operands: operands.map(kept) };
+function withAccess(access: Operand['access'], isMeant: (operand: Operand) => boolean): Correction['correct'] {
+  return ({ operands }: Form): Partial<Form> => ({
+    operands: operands.map((operand) => (isMeant(operand) ? { ...operand, access } : operand)),
+  });
+}
+
+function isDestination({ role }: Operand): boolean {
+  return role === 'vdst' || role === 'sdst' || role === 'vdata';
 }
 
 const CORRECTIONS: readonly Correction[] = [
   // They fill half of a register, set or clear one bit, or may move nothing.
   {
     applies: named(/_(load|read)_(\w+_d16(_hi)?$|d16_(hi_)?[biu]\d)|^s_bitset|^s_cmov/),
-    correct: keepsDestination,
+    correct: withAccess('both', isDestination),
+  },
+  // They add to their destination, or save exec in it.
+  {
+    applies: named(/^v_(pk_fmac_f16|cvt_pkaccum_u8_f32)$|^s_subvector_loop/),
+    correct: withAccess('both', isDestination),
+  },
+  {
+    applies: ({ mnemonic, encoding }) => mnemonic === 'v_interp_p2_f32' && encoding !== 'vinterp',
+    correct: withAccess('both', isDestination),
+  },
+  // LLVM makes the base of an indexed destination an input, as it can't tell what is written.
+  { applies: named(/^[sv]_movrels?d_/), correct: withAccess('write', isDestination) },
+  // On gfx8 the SDWA form of a comparison always writes vcc.
+  {
+    applies: ({ mnemonic, encoding }) => encoding === 'sdwa' && mnemonic.startsWith('v_cmp'),
+    correct: withAccess('write', ({ fixed }) => fixed === 'vcc'),
   },
   // LLVM has one opcode for gfx8 and gfx9, but only gfx8 checks LDS addresses against m0.
   {
@@ -48,7 +68,19 @@ const CORRECTIONS: readonly Correction[] = [
   },
 ];
 
-export function corrected(form: Form, generation: number): Form {
+/** LLVM leaves these classes off some SDWA and DPP forms. */
+const SHARED_CLASSES = ['transcendental', 'dot'] as const;
+
+/** All the forms of one mnemonic. */
+export function correctedForms(forms: readonly Form[], generation: number): Form[] {
+  const shared = SHARED_CLASSES.filter((name) => forms.some(({ classes }) => classes.includes(name)));
+  return forms.map((form) => {
+    const classes = shared.length === 0 ? form.classes : [...new Set([...form.classes, ...shared])];
+    return corrected({ ...form, classes }, generation);
+  });
+}
+
+function corrected(form: Form, generation: number): Form {
   return CORRECTIONS.reduce(
     (result, { applies, correct }) =>
       applies(result, generation) ? { ...result, ...correct(result) } : result,

@@ -1,4 +1,4 @@
-import { corrected } from './overlay.js';
+import { correctedForms } from './overlay.js';
 import type * as Packed from './packed.js';
 import { expandRuns } from './runs.js';
 import type { Encoding, Form, InstructionTable, Modifier, Operand, Spelling } from './types.js';
@@ -70,16 +70,15 @@ export class UnpackedTable implements InstructionTable {
     if (!Object.hasOwn(this.packed.rows, mnemonic)) return NO_FORMS;
     let forms = this.byMnemonic.get(mnemonic);
     if (forms === undefined) {
-      forms = this.packed.rows[mnemonic].map((row) =>
-        corrected(this.uncorrected(mnemonic, row), this.generation),
-      );
+      const rows = this.packed.rows[mnemonic].map((row) => this.uncorrected(mnemonic, row));
+      forms = correctedForms(rows, this.generation);
       this.byMnemonic.set(mnemonic, forms);
     }
     return forms;
   }
 
   /** As LLVM has it. */
-  uncorrected(mnemonic: string, [shapeId, ...match]: Packed.Row): Form {
+  private uncorrected(mnemonic: string, [shapeId, ...match]: Packed.Row): Form {
     const shape = this.packed.shapes[shapeId];
     return {
       ...shape,
