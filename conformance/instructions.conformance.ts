@@ -1,8 +1,10 @@
 import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
-import { opcodeInfo } from '../packages/target-amdgpu/src/isa/opcodes/index.js';
-import { chips as chipTable } from '../packages/target-amdgpu/src/isa/chips.js';
+import { chips as chipTable, findChip } from '../packages/target-amdgpu/src/isa/chips.js';
+import { DEPARTURES } from '../packages/target-amdgpu/src/isa/table/departures.js';
 import { describeAll } from '../packages/target-amdgpu/test/described.js';
+import { instructionSets } from '../packages/target-amdgpu/test/examples.js';
+import { disagreementsOn } from '../packages/target-amdgpu/test/table-agreement.js';
 import { runTool, tryTool } from '../test/support/llvm.js';
 import { corpusFiles, full } from './support.js';
 
@@ -65,67 +67,26 @@ describe('an instruction has one description in MIR and in assembly', () => {
   });
 });
 
-/** Words that between them set every value of every encoding's opcode field. */
-function* sweep() {
-  for (let high = 0x8000; high <= 0xffff; high++) {
-    const scalar = high >> 14 === 2;
-    if (scalar && (high & 0x7f) !== 0 && high >> 7 < 0x17e) continue;
-    for (const low of high >> 10 >= 0x31 && (high & 3) !== 3 ? [0x0100] : [0])
-      yield [(high << 16) | low, 0];
-  }
-  for (let op = 0; op < 256; op++) {
-    for (const word of [
-      0x7e000100 | (op << 9),
-      0x7c000000 | (op << 17),
-      op << 25,
-      0xbe800000 | (op << 8),
-    ])
-      yield [word, 0];
-    for (const top of [0xc4, 0xd0, 0xe4, 0xec, 0xed, 0xee])
-      yield [(top << 24) | (op << 14) | 0x40007c, 0];
-    for (const top of [0xc4, 0xec, 0xed, 0xee]) yield [(top << 24) | (op << 14) | 0x7c, 0];
-    yield [0xf4000000 | (op << 13), 0xf8000000];
-  }
-}
-
-function disassembly(chip) {
-  const bytes = (word) =>
-    [0, 8, 16, 24].map((shift) => `0x${((word >>> shift) & 255).toString(16)}`);
-  const lines = [...sweep()].map((words) => `[${[...words, 0].flatMap(bytes).join(',')}]`);
-  const { stdout } = tryTool(
-    'llvm-mc-22',
-    ['-triple=amdgcn', `-mcpu=${chip}`, '-disassemble'],
-    lines.join('\n'),
+describe('descriptions and the table', () => {
+  it.runIf(full)(
+    'agree on every form of every instruction set, or a departure says why not',
+    async () => {
+      const needed = new Set();
+      for (const chip of instructionSets()) {
+        const { disagreements, excused } = await disagreementsOn(chip);
+        expect(disagreements, chip.name).toEqual([]);
+        for (const departure of excused) needed.add(departure);
+      }
+      expect(DEPARTURES.filter((departure) => !needed.has(departure))).toEqual([]);
+    },
   );
-  const byMnemonic = new Map(
-    stdout.split('\n').map((line) => [/^\s+([a-z]\w+)/.exec(line)?.[1], line.trim()]),
-  );
-  byMnemonic.delete(undefined);
-  return byMnemonic;
-}
 
-describe("LLVM's mnemonics", () => {
-  // LLVM has no disassembler for gfx6 and gfx7.
-  const generations = [
-    'gfx803',
-    'gfx906',
-    'gfx90a',
-    'gfx950',
-    'gfx1010',
-    'gfx1030',
-    'gfx1151',
-    'gfx1201',
-    'gfx1250',
-  ];
-  it.each(full ? generations : ['gfx950', 'gfx1201'])('are all known on %s', (chip) => {
-    const mnemonics = [...disassembly(chip).keys()];
-    expect(mnemonics.length).toBeGreaterThan(900);
-    // Fork and join keep a stack of addresses in registers, which no analysis here follows.
-    const unknown = mnemonics.filter(
-      (name) => !opcodeInfo(name).known && !/fork|_join$/.test(name),
-    );
-    expect(unknown).toEqual([]);
-  });
+  it.skipIf(full).each(['gfx803', 'gfx1010', 'gfx1150'])(
+    'agree on every form of %s',
+    async (name) => {
+      expect((await disagreementsOn(findChip(name))).disagreements).toEqual([]);
+    },
+  );
 });
 
 it('knows every chip that LLVM does', () => {

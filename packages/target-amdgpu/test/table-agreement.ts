@@ -18,7 +18,8 @@ const UNITS = {
 };
 
 function unitsFor({ encoding, classes }) {
-  if (encoding === 'flat') return [['global', 'scratch'].find((c) => classes.includes(c)) ?? 'flat'];
+  if (encoding === 'flat')
+    return [['global', 'scratch'].find((c) => classes.includes(c)) ?? 'flat'];
   return UNITS[encoding.replace(/^sop.$/, 'sop')] ?? ['valu'];
 }
 
@@ -51,7 +52,9 @@ function exampleOf(form, chip) {
     if (field.name === 'dmask') return form.mnemonic.includes('cmpswap') ? 3 : 1;
     if (field.name === 'dst_sel') return field.spelling.texts.indexOf('dst_sel:DWORD');
     const texts = field.spelling.texts ?? field.spelling.samples;
-    return texts.findIndex((text) => typeof text === 'string' && !/^([sv]\d|ttmp|vcc|m0|exec|null)/.test(text));
+    return texts.findIndex(
+      (text) => typeof text === 'string' && !/^([sv]\d|ttmp|vcc|m0|exec|null)/.test(text),
+    );
   };
   const partner = partnerOf(form, chip);
   // The first half goes last, since it has the bit that makes the two results' parities differ.
@@ -102,9 +105,11 @@ function* differences(form, instruction, description, waveSize) {
   const { info, known } = description;
   if (!known) return yield 'unknown';
   const table = tableRegisters(instruction, waveSize);
-  const [reads, writes, kept] = [description.reads, description.writes, description.partialWrites].map(
-    (ranges) => new Set(unitsIn(ranges)),
-  );
+  const [reads, writes, kept] = [
+    description.reads,
+    description.writes,
+    description.partialWrites,
+  ].map((ranges) => new Set(unitsIn(ranges)));
   const label = (unit) =>
     table.writes.get(unit) ??
     table.reads.get(unit) ??
@@ -113,7 +118,8 @@ function* differences(form, instruction, description, waveSize) {
   for (const unit of table.reads.keys()) {
     if (!reads.has(unit) && !kept.has(unit)) yield `does not read ${label(unit)}`;
   }
-  for (const unit of table.writes.keys()) if (!writes.has(unit)) yield `does not write ${label(unit)}`;
+  for (const unit of table.writes.keys())
+    if (!writes.has(unit)) yield `does not write ${label(unit)}`;
   for (const unit of reads) if (!table.reads.has(unit)) yield `reads ${label(unit)}`;
   for (const unit of writes) if (!table.writes.has(unit)) yield `writes ${label(unit)}`;
   if (!unitsFor(form).includes(info.unit)) yield `unit ${info.unit}`;
@@ -135,10 +141,14 @@ export async function disagreementsOn(chip) {
   const [found, excused] = [new Set(), new Set()];
   let compared = 0;
   for (const waveSize of chip.waveSizes) {
-    const isOwn = (form) => waveSize === chip.waveSizes[0] || form.waveSize || form.encoding[0] === 's';
+    const isOwn = (form) =>
+      waveSize === chip.waveSizes[0] || form.waveSize || form.encoding[0] === 's';
     const examples = formsOf(chip, waveSize)
       .filter(isOwn)
-      .map((form) => ({ form, decoded: decoderFor(chip, waveSize).decode(exampleOf(form, chip), 0, 7) }));
+      .map((form) => ({
+        form,
+        decoded: decoderFor(chip, waveSize).decode(exampleOf(form, chip), 0, 7),
+      }));
     for (const { form } of examples.filter(({ decoded }) => decoded === undefined)) {
       found.add(`${form.opcode}: no example`);
     }
@@ -152,9 +162,11 @@ export async function disagreementsOn(chip) {
       compared++;
       const description = byLine.get(2 * at + 1)?.description ?? { known: false };
       for (const what of differences(form, decoded, description, waveSize)) {
-        const departure = DEPARTURES.find((d) => d.what.test(what) && d.mnemonics.test(form.mnemonic));
+        const departure = DEPARTURES.find(
+          (d) => d.what.test(what) && d.mnemonics.test(form.mnemonic),
+        );
         if (departure !== undefined) excused.add(departure);
-        else found.add(`${instructionText(decoded)}: ${what}`);
+        else found.add(`${form.opcode}: ${what}`);
       }
     });
   }

@@ -68,6 +68,8 @@ export interface WaitRule {
   readonly severity: 'error' | 'warning' | 'optional';
   /** What is wrong with the instruction that breaks it. */
   readonly message: string;
+  /** Whether it is broken can't be told, so a check that meets it is incomplete. */
+  readonly incomplete?: true;
 }
 
 /** Every operation that bears one of the marks must have finished. */
@@ -128,6 +130,8 @@ export interface CounterEffects {
 export interface RegisterAccesses {
   readonly reads: readonly RegisterRange[];
   readonly writes: readonly RegisterRange[];
+  /** Registers that it may or may not read, and the rule to report if one is not ready. */
+  readonly doubtfulReads?: { readonly range: RegisterRange; readonly rule: WaitRule };
 }
 
 /** A place where control comes into a function. */

@@ -117,7 +117,8 @@ export class Walker {
   }
 
   private findRegisterHazards(step: Step): void {
-    const { reads, writes } = this.table.accessesOf(step);
+    const { reads, writes, doubtfulReads } = this.table.accessesOf(step);
+    if (doubtfulReads) this.findIn(step, 0, doubtfulReads.range, 'reads', doubtfulReads.rule);
     for (let i = 0; i < reads.length; i++) this.findIn(step, 0, reads[i], 'reads');
     for (let i = 0; i < writes.length; i++) {
       this.findIn(step, 0, writes[i], 'overwrites-result');
@@ -125,14 +126,20 @@ export class Walker {
     }
   }
 
-  private findIn(step: Step, base: number, range: RegisterRange, collision: Collision): void {
+  private findIn(
+    step: Step,
+    base: number,
+    range: RegisterRange,
+    collision: Collision,
+    rule?: WaitRule,
+  ): void {
     const { pending } = this;
     const first = base + firstRegister(range);
     const limit = first + registerCount(range);
     for (let entry = pending.firstFor(first); pending.isBelow(entry, limit); entry += ENTRY) {
       const kind = pending.kindAt(entry);
       if (collision !== 'reads' && step.effects.follows.includes(kind)) continue;
-      this.addHazard(step, entry, kind.registerRule ?? REGISTER_RULE, collision);
+      this.addHazard(step, entry, rule ?? kind.registerRule ?? REGISTER_RULE, collision);
     }
   }
 
@@ -203,7 +210,7 @@ export class Walker {
    */
   private forgetWarnings(step: Step, hazards: readonly Hazard[]): void {
     for (const { mended, rule, key } of hazards)
-      if (!mended && !isSilenced(this.table.settings, rule, step))
+      if (!mended && !rule.incomplete && !isSilenced(this.table.settings, rule, step))
         this.pending.forget(this.pending.find(key));
   }
 

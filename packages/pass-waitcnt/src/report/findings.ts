@@ -72,6 +72,7 @@ function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
   return {
     severity: hazard.rule.severity === 'error' ? 'error' : 'warning',
     rule: hazard.rule.name,
+    ...(hazard.rule.incomplete && { incomplete: true }),
     message: `${describeHazard(table, hazard, hazards)} (${summary})`,
     location: locationOf(table, step),
     notes,

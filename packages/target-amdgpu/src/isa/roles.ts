@@ -96,7 +96,8 @@ function addControlRoles(roles: Roles, info: OpcodeInfo, waveSize: number): void
   if (name.startsWith('s_cbranch_vcc')) reads.push(vccRange(waveSize));
   if (/^s_(cbranch_exec|sendmsg(halt)?$)/.test(name) || loops) reads.push(execRange(waveSize));
   if (loops) writes.push(execRange(waveSize));
-  if (/^s_(sendmsg(halt)?$|ttracedata$|barrier_init|set_gpr_idx_(on|idx|mode))/.test(name)) reads.push(m0);
+  if (/^s_(sendmsg(halt)?$|ttracedata$|barrier_init|set_gpr_idx_(on|idx|mode))/.test(name))
+    reads.push(m0);
   if (/^s_set_gpr_idx_(on|idx|mode)/.test(name)) writes.push(m0);
   if (/^s_(setreg|(round|denorm)_mode|setvskip|set_gpr_idx|set_vgpr_msb)/.test(name)) {
     reads.push(mode);

@@ -1,9 +1,11 @@
 import { CodeInstruction, type Encoded } from '../code/instruction.js';
 import type { Program } from '../code/program.js';
 import type { Origin } from '../expand/origin.js';
+import { lastWhere } from '../search.js';
 import type { Decoded } from '../syntax/operands.js';
+import type { AsmOperand } from '../types.js';
 import type { CodeListing } from './code-listing.js';
-import type { Stretch } from './stretches.js';
+import { branchTarget, type Stretch } from './stretches.js';
 import type { DecodedWords } from './word-cache.js';
 
 /** A stretch as part of one program. */
@@ -14,6 +16,9 @@ export interface Source {
 
 /** An instruction of a code object. It has no text until that is asked for. */
 export class WordsInstruction extends CodeInstruction {
+  /** Where a branch leads, if that is an instruction of the same stretch. It spares a layout. */
+  nearTarget: WordsInstruction | undefined = undefined;
+
   /** `at` is its first word's place in the stretch, and `time` its line in the listing. */
   constructor(
     program: Program,
@@ -27,11 +32,32 @@ export class WordsInstruction extends CodeInstruction {
 
   override get text(): string {
     const { cache, words } = this.from.stretch;
-    return cache.textOf(this.entry, words, this.at);
+    const text = cache.textOf(this.entry, words, this.at);
+    const label = this.targetLabel;
+    return label === undefined ? text : text.replace(/\d+$/, () => label);
+  }
+
+  /** The name of a branch's target, if the object keeps its labels. */
+  private get targetLabel(): string | undefined {
+    const { flow, operands } = this.entry;
+    if (flow === 'next' || flow === 'end' || operands.at(-1)?.kind !== 'immediate')
+      return undefined;
+    const { section, offset, skipped } = this.from.stretch;
+    const { symbols } = section;
+    const target = offset + skipped + branchTarget(this.entry, this.at) * 4;
+    const before = lastWhere(symbols.length, (at) => symbols[at].offset < target);
+    for (let at = before; at < symbols.length && symbols[at].offset <= target; at++) {
+      if (symbols[at].offset === target && symbols[at].kind === 'label') return symbols[at].name;
+    }
+    return undefined;
   }
 
   override get origin(): Origin {
     return this.from.listing.originOf(this.time);
+  }
+
+  override get operands(): readonly AsmOperand[] {
+    return this.entry.operands;
   }
 
   override get decoded(): Decoded {

@@ -1,6 +1,7 @@
 import { GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
 import type { CodeSection, CodeSymbol, MachineCode } from '../../objects/machine-code.js';
 import { Program, type Item, type Label } from '../code/program.js';
+import { lastWhere } from '../search.js';
 import { CodeListing, type Placer } from './code-listing.js';
 import { undecoded, WordsInstruction, type Source } from './machine-instruction.js';
 import { branchTarget, fallsThrough, isEntry, stretchesOf, waveSizeOf } from './stretches.js';
@@ -44,6 +45,8 @@ class StretchReader {
   private runsOn = false;
   /** The offsets that the branches so far lead to, further on in the section. */
   private targets = new Set<number>();
+  /** Those of the current stretch, each with the word that it leads to. */
+  private branches: [WordsInstruction, number][] = [];
 
   constructor(
     private readonly program: Program,
@@ -60,7 +63,9 @@ class StretchReader {
     if (symbols.some(isEntry)) this.addPadding(skipped);
     else this.addData(skipped);
     this.runsOn = true;
+    const first = this.items.length;
     this.decode({ stretch, listing: this.listing });
+    this.linkBranches(first);
     this.addData(size - skipped - words.length * 4);
     this.end = offset + size;
   }
@@ -107,10 +112,25 @@ class StretchReader {
       if (entry !== undefined && entry.flow !== 'next') {
         if (!fallsThrough(entry)) this.runsOn = false;
         const isBranch = entry.flow === 'branch' || entry.flow === 'jump';
-        if (isBranch) this.targets.add(start + branchTarget(entry, at) * 4);
+        if (isBranch) {
+          this.targets.add(start + branchTarget(entry, at) * 4);
+          this.branches.push([instruction, branchTarget(entry, at)]);
+        }
       }
       at += (entry?.size ?? 4) / 4;
     }
+  }
+
+  /** The stretch's items start at `first`. Where one is padding, the walk asks the layout. */
+  private linkBranches(first: number): void {
+    const { items } = this;
+    const wordOf = (item: Item): number => (item instanceof WordsInstruction ? item.at : Infinity);
+    for (const [branch, word] of this.branches) {
+      const place = lastWhere(items.length - first, (at) => wordOf(items[first + at]) <= word);
+      const item = items[first + place];
+      if (item instanceof WordsInstruction && item.at === word) branch.nearTarget = item;
+    }
+    this.branches = [];
   }
 
   /** Data that a branch skips may look like the start of an instruction that covers its target. */

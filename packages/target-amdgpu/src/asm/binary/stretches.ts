@@ -58,10 +58,10 @@ export function waveSizeOf({ chip, features, sections }: MachineCode): number {
 
 /** Wave64 code also moves `exec_lo` about, so only masking tells. */
 function waveSizeShownBy({ opcode, operands: [result] }: DecodedWords): number | undefined {
-  const { scalar, writesExec } = opcodeInfo(opcode);
+  const { scalar } = opcodeInfo(opcode);
   if (scalar?.verb !== 'bitwise') return undefined;
   const namesExec = result.kind === 'special' && ['exec', 'exec_lo'].includes(result.name);
-  return writesExec || namesExec ? scalar.width : undefined;
+  return scalar.exec !== undefined || namesExec ? scalar.width : undefined;
 }
 
 export function stretchesOf(name: string, code: MachineCode): Stretch[] {

@@ -4,6 +4,7 @@ import { decoderFor, instructionText, isPrefix, type Decoder } from '../../isa/d
 import type { MachineInstruction, MachineOperation, Words } from '../../isa/decode/index.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { Encoded } from '../code/instruction.js';
+import { StatementError } from '../syntax/cursor.js';
 import { OperandParser, type Decoded } from '../syntax/operands.js';
 import { Symbols } from '../syntax/symbols.js';
 import type { AsmModifier, AsmOperand, AsmOperation } from '../types.js';
@@ -46,7 +47,13 @@ export class WordCache {
       if (value === EMPTY) break;
     }
     const instruction = this.decoder.decode(words, at, words.length);
-    return instruction && this.add(instruction, words, at);
+    try {
+      return instruction && this.add(instruction, words, at);
+    } catch (error) {
+      // LLVM has a text for some values that mean nothing, such as `invalid_param_26`.
+      if (error instanceof StatementError) return undefined;
+      throw error;
+    }
   }
 
   textOf(entry: DecodedWords, words: Words, at: number): string {

@@ -1,9 +1,8 @@
 import type { Chip } from '../../isa/chips.js';
-import { decoderFor, instructionText } from '../../isa/decode/index.js';
 import { isCodeEnd } from '../code/data.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import type { Data, Item, Program } from '../code/program.js';
-import { wordsOf } from './word-cache.js';
+import { wordCacheFor, wordsOf } from './word-cache.js';
 
 /** Consecutive data statements in code. */
 interface Run {
@@ -134,9 +133,9 @@ function waveSizeOf({ features, declarations }: Program, chip: Chip, run: Run): 
 
 function decodeRun(program: Program, run: Run, decoded: Map<Item, CodeInstruction[]>): void {
   const { chip } = program;
-  const decoder = chip && decoderFor(chip, waveSizeOf(program, chip, run));
+  const cache = chip && wordCacheFor(chip, waveSizeOf(program, chip, run));
   if (chip === undefined) run.fault ??= 'no chip is named (give --mcpu)';
-  else if (decoder === undefined) run.fault ??= `gpuc has no decoder for ${chip.name}`;
+  else if (cache === undefined) run.fault ??= `gpuc has no decoder for ${chip.name}`;
   const words = run.fault === undefined ? wordsOf(bytesOf(run)) : undefined;
   let at = 0;
   let start = 0;
@@ -146,9 +145,9 @@ function decodeRun(program: Program, run: Run, decoded: Map<Item, CodeInstructio
     const end = start + (statement.size ?? 1);
     // One finding is enough for a run that can't be decoded at all.
     while (at < end) {
-      const found = words && decoder?.decode(words, at / 4, words.length);
+      const found = words && cache?.read(words, at / 4);
       const size = run.fault !== undefined ? run.size : (found?.size ?? 4);
-      const text = found === undefined ? statement.text : instructionText(found);
+      const text = cache && found ? cache.textOf(found, words, at / 4) : statement.text;
       const { origin, frame, time } = statement;
       const instruction = CodeInstruction.from(program, opcodeOf(text), text, origin, frame, time);
       const fault = run.fault ?? `they are no instruction of ${chip?.name}`;

@@ -1,4 +1,5 @@
 import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { WordsInstruction } from '../binary/machine-instruction.js';
 import { isCodeEnd } from '../code/data.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
@@ -210,6 +211,7 @@ export class FlowWalk {
 
   /** The item that a branch's last operand names, or why that can't be told. */
   private directTarget(at: CodeInstruction): number | string {
+    if (at instanceof WordsInstruction && at.nearTarget) return at.nearTarget.index;
     // Nearly every branch names just a label, which needs no decoding.
     const { labels } = this.program;
     const plain = at.encoded ? undefined : labels.get(at.text.slice(at.opcode.length + 1));

@@ -36,6 +36,7 @@ import { effectsWith, NONE } from './effects.js';
 import { lateSourcesIn, registersOf } from './expert-mode.js';
 import { mustTrackVccz, withVccz } from './fixups.js';
 import type { Hardware } from './hardware.js';
+import { withDoubtfulAddress } from './image-addresses.js';
 import type { Kinds } from './kinds.js';
 import {
   dataShareEffects,
@@ -103,6 +104,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
 
   accesses(instruction: Instruction): RegisterAccesses {
     const description = this.hardware.subtarget.instructions.describe(instruction);
+    if (description.info.unit === 'image')
+      return withDoubtfulAddress(instruction, description, this.hardware.chip);
     if (description.flow !== 'return') return description;
     // The code that a trap interrupted goes on with any of its registers.
     if (isTrapReturn(description.info.name))

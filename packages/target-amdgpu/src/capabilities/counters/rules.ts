@@ -49,6 +49,14 @@ export const Rules = {
     'error',
     'code that is not known runs beside an operation in flight',
   ),
+  imageAddress: {
+    ...rule(
+      'unknown-code',
+      'warning',
+      "that is, if the image's address reaches so far, which this chip's machine code does not say",
+    ),
+    incomplete: true,
+  },
   vccz: rule('vccz', 'error', 'vccz may not match vcc at this branch'),
   ldsAtBarrier: rule('barrier-lds', 'warning', 'a write to LDS may be unfinished at this barrier'),
   drainAtBarrier: rule(

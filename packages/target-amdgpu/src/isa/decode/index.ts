@@ -24,6 +24,8 @@ export interface MachineInstruction extends MachineOperation {
   readonly dual: MachineOperation | undefined;
 }
 
+const HASH = 35;
+
 export class Decoder {
   private readonly index: FormIndex;
   private words: Words = new Int32Array(0);
@@ -55,7 +57,11 @@ export class Decoder {
       this.length = Math.max(form.size, second?.size ?? 0) / 4;
       this.length += imageAddressWords(form, this.chip, words[at]);
       if (at + this.length > end) continue;
-      this.literalAt = Math.min(constantWord(form), constantWord(second), this.length);
+      this.literalAt = Math.min(
+        constantWord(form),
+        second ? constantWord(second) : Infinity,
+        this.length,
+      );
       const first = this.operation(form);
       const dual = second && this.operation(second);
       if (first === undefined || (isDual && dual === undefined)) continue;
@@ -91,14 +97,16 @@ export class Decoder {
   private operandText(form: Form, operand: Operand, modifiers: string[]): string | undefined {
     const { words, at, chip } = this;
     const { spelling, literalType } = operand;
-    if (literalType?.startsWith('k')) return this.literal(operand, literalType === 'k64' ? 2 : 1);
+    if (isConstant(operand)) return this.literal(operand, literalType === 'k64' ? 2 : 1);
     if (operand.widthVaries) return varyingOperandText(form, operand, modifiers, chip, words, at);
     const value = fieldValue(words, at, operand.bits);
     if (spelling.kind === 'number') {
       return operandNumberText(form, operand, spelling.samples, value, chip, this.table);
     }
     const text = spelling.texts[value];
-    return text?.charCodeAt(0) === 35 ? this.literal(operand, text.length) : text;
+    if (text?.charCodeAt(0) === HASH) return this.literal(operand, text.length);
+    // Where no literal fits, LLVM may show the DPP word as one.
+    return form.encoding === 'dpp' && /^(lit|0x)/.test(text ?? '') ? undefined : text;
   }
 
   private literal({ literalType, constants }: Operand, length: number): string | undefined {
@@ -128,9 +136,14 @@ export class Decoder {
   }
 }
 
-/** The word that holds the constant of `v_fmaak` and its like. Any literal is the same word. */
-function constantWord(form: Form | undefined): number {
-  const constant = form?.operands.find(({ literalType }) => literalType?.startsWith('k'));
+/** The constant of `v_fmaak` and its like. */
+function isConstant({ role, literalType }: Operand): boolean {
+  return role === 'imm' && literalType !== undefined;
+}
+
+/** Any literal of the instruction is the same word as its constant. */
+function constantWord({ operands }: Form): number {
+  const constant = operands.find(isConstant);
   return constant === undefined ? Infinity : constant.bits[0] >> 5;
 }
 

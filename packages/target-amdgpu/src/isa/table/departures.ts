@@ -23,6 +23,7 @@ export const DEPARTURES: readonly Departure[] = [
   { mnemonics: /^s_set_gpr_idx_mode$/, what: /^reads m0$/ },
   // LLVM omits what these have in common with their kin.
   { mnemonics: /^v_(movrelsd_2|swaprel)_/, what: /^reads exec$/ },
+  { mnemonics: /^v_interp_p2_f16$/, what: /^reads m0$/ },
   { mnemonics: /^scratch_load_/, what: /^reads flat_scratch$/ },
   // LLVM gives these the implicit operands of the rest of their encoding.
   { mnemonics: /^s_setvskip$/, what: /^does not write scc$/ },

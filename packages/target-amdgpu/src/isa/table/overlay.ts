@@ -10,7 +10,10 @@ function named(pattern: RegExp): Correction['applies'] {
   return ({ mnemonic }) => pattern.test(mnemonic);
 }
 
-function withAccess(access: Operand['access'], isMeant: (operand: Operand) => boolean): Correction['correct'] {
+function withAccess(
+  access: Operand['access'],
+  isMeant: (operand: Operand) => boolean,
+): Correction['correct'] {
   return ({ operands }: Form): Partial<Form> => ({
     operands: operands.map((operand) => (isMeant(operand) ? { ...operand, access } : operand)),
   });
@@ -53,6 +56,8 @@ const CORRECTIONS: readonly Correction[] = [
       implicitReads: implicitReads.filter((name) => name !== 'm0'),
     }),
   },
+  // A few DPP forms lack LLVM's flag for it.
+  { applies: ({ suffix }) => suffix.endsWith('_dpp'), correct: () => ({ encoding: 'dpp' }) },
   // LLVM types their sources as inline constants, yet its assembler and the hardware take a literal.
   {
     applies: ({ mnemonic, encoding }, generation) =>
@@ -73,7 +78,9 @@ const SHARED_CLASSES = ['transcendental', 'dot'] as const;
 
 /** All the forms of one mnemonic. */
 export function correctedForms(forms: readonly Form[], generation: number): Form[] {
-  const shared = SHARED_CLASSES.filter((name) => forms.some(({ classes }) => classes.includes(name)));
+  const shared = SHARED_CLASSES.filter((name) =>
+    forms.some(({ classes }) => classes.includes(name)),
+  );
   return forms.map((form) => {
     const classes = shared.length === 0 ? form.classes : [...new Set([...form.classes, ...shared])];
     return corrected({ ...form, classes }, generation);
