@@ -19,6 +19,8 @@ describe('what the assembler refuses', () => {
     ['gfx900', 'v_add_nc_u32 v0, v1, v2', 'neither an instruction of gfx900'],
     ['gfx90a', 'global_load_dwordx4 v4, v[2:3], off', "is 'v4'; expected 4 VGPRs or 4 AGPRs"],
     ['gfx90a', 'global_load_dwordx2 v[5:6], v[2:3], off', 'starts at a multiple of 2'],
+    ['gfx942', 'ds_max_rtn_i64 a[30:31], v12, a[13:14]', 'starts at a multiple of 2'],
+    ['gfx900', 's_load_dword s0, s[2:3], 1.0', 'an integer'],
     ['gfx90a', 'global_atomic_add v1, v[2:3], v5, off', "needs 'glc'"],
     ['gfx1201', 'global_atomic_add_u32 v1, v[2:3], v5, off', "needs 'th:TH_ATOMIC_RETURN'"],
     ['gfx90a', 's_waitcnt vmcnt(0) lgkcnt(0)', 'expected vmcnt, expcnt or lgkmcnt'],

@@ -12,7 +12,7 @@ import {
   requiredModifiers,
 } from '../../isa/assembler/modifiers.js';
 import { takesNamedRegister } from '../../isa/assembler/registers.js';
-import { writtenOperands } from '../../isa/assembler/written-operands.js';
+import { needsEvenTuple, writtenOperands } from '../../isa/assembler/written-operands.js';
 import type { Chip } from '../../isa/chips.js';
 import { literalSize } from '../../isa/literals.js';
 import { takesOff } from '../../isa/spellings.js';
@@ -139,26 +139,27 @@ export class FormMatcher {
     }
     if (written.kind === 'special') return this.takesName(wanted, written.name) ? undefined : usual;
     if (wanted.fixed !== undefined) return usual;
+    if (wanted.role === 'offset' && 'float' in written && written.float)
+      return () => ['an integer'];
     if (isBareSymbol(written) && wanted.registers && !takesSymbol(wanted, chip)) return usual;
     if (wanted.registers === undefined || wanted.constants === 'literal') return undefined;
     return wanted.constants === 'none' || this.isLiteral(operation, at) ? usual : undefined;
   }
 
   private registerRefusal(
-    { registers, fixed, widthVaries }: Operand,
+    wanted: Operand,
     { file, first, count, half }: AsmRegister,
     widths: readonly number[] | undefined,
     usual: () => string[],
   ): (() => readonly string[]) | undefined {
+    const { registers, fixed } = wanted;
     const alignment = registers?.alignment[file];
     if (registers === undefined || fixed !== undefined || alignment === undefined) return usual;
     if (widths?.includes(count) === false || (half !== undefined && !registers.halves))
       return usual;
     if (file === 'v' && first >= registers.vgprs) return () => [`a VGPR below v${registers.vgprs}`];
-    const multiple =
-      widthVaries && file !== 's' && file !== 'ttmp' && count > 1 && this.chip.alignsVectorTuples
-        ? 2
-        : alignment;
+    const isVectorTuple = count > 1 && (file === 'v' || file === 'a');
+    const multiple = isVectorTuple && needsEvenTuple(this.form, wanted, this.chip) ? 2 : alignment;
     if (first % multiple === 0) return undefined;
     return () => [`a tuple that starts at a multiple of ${multiple}`];
   }

@@ -2,7 +2,7 @@
 import type { Diagnostic, Location } from '@gpuc/ir';
 import { instructionTable, type Encoding } from '../../isa/table/index.js';
 import type { CodeInstruction } from '../code/instruction.js';
-import type { Program } from '../code/program.js';
+import type { Item, Program } from '../code/program.js';
 import { ShapeSet } from './shapes.js';
 import { Validator } from './validator.js';
 
@@ -22,9 +22,8 @@ export function invalidInstructions(program: Program, isThorough: boolean): Diag
   const trusted = isThorough ? [] : trustedOpcodes(program);
   const valid = new ShapeSet(program);
   const found = new Map<string, Diagnostic & { repeats: Location[] }>();
-  for (const item of program.items) {
-    if (item.kind !== 'instruction') continue;
-    if ((trusted[item.opcodeId] && item.isLaidOutAsCompiled) || valid.has(item)) continue;
+  for (const item of untrusted(program.items, trusted)) {
+    if (valid.has(item)) continue;
     // Words that were spelled as data never meet the assembler's rules.
     if (item.encoded !== undefined || item.opcode.startsWith('.')) continue;
     const fault = faultOf(item);
@@ -66,6 +65,17 @@ function trustedOpcodes({ chip, items, isCompiled, opcodes }: Program): boolean[
     const encoding = table.encodingOfPrinted(opcode);
     return encoding !== undefined && !ALWAYS_VALIDATED.has(encoding) && opcode !== 's_waitcnt';
   });
+}
+
+/** A loop of its own, so that the JIT compiler has little to do for the one that is hot. */
+function untrusted(items: readonly Item[], trusted: readonly boolean[]): CodeInstruction[] {
+  const found: CodeInstruction[] = [];
+  for (let at = 0; at < items.length; at++) {
+    const item = items[at];
+    if (item.kind !== 'instruction') continue;
+    if (!trusted[item.opcodeId] || !item.isLaidOutAsCompiled) found.push(item);
+  }
+  return found;
 }
 
 function hasComment(location: Location): boolean {

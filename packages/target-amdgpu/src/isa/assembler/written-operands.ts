@@ -53,6 +53,17 @@ function changeTo(
   return isAccumulator && chip.alignsVectorTuples ? { constants: 'inline' } : undefined;
 }
 
+/** Whether a tuple of vector registers must start at an even one, whatever its class says. */
+export function needsEvenTuple(
+  { mnemonic, classes }: Form,
+  { role }: Operand,
+  chip: Chip,
+): boolean {
+  // The table is right about a global address, whose old spelling may be odd.
+  if (role === 'vaddr' && classes.includes('global')) return false;
+  return chip.alignsVectorTuples && !/_tr_b6$|_tr6_b96$/.test(mnemonic);
+}
+
 /** The widths that the assembler takes for a float source of short DPP, whatever its type. */
 export function dppSourceWidths(form: Form, operand: Operand, chip: Chip): number[] | undefined {
   if (form.encoding !== 'dpp' || form.size > 8 || operand.negBit < 0) return undefined;
