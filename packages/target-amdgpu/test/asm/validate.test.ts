@@ -46,6 +46,7 @@ describe('what the assembler refuses', () => {
     ['gfx908', 'v_add_co_u32 v0, s0, v1'],
     ['gfx900', 's_waitcnt vmcnt(0) & lgkmcnt_sat(99)'],
     ['gfx942', 'buffer_inv sc1'],
+    ['gfx1100', 'image_sample off, v0, s[0:7], s[8:11] dmask:1 dim:1D'],
     ['gfx942', 'v_mfma_f32_4x4x1f32 a[0:3], v4, v8, 0'],
     ['gfx1250', 'global_load_b128 v[254:257], v[2:3], off'],
     ['gfx1030', 'image_load v0, v1, s[0:7] dmask:1 dim:2D a16'],

@@ -12,7 +12,11 @@ import {
   requiredModifiers,
 } from '../../isa/assembler/modifiers.js';
 import { takesNamedRegister } from '../../isa/assembler/registers.js';
-import { needsEvenTuple, writtenOperands } from '../../isa/assembler/written-operands.js';
+import {
+  mayDropResult,
+  needsEvenTuple,
+  writtenOperands,
+} from '../../isa/assembler/written-operands.js';
 import type { Chip } from '../../isa/chips.js';
 import { literalSize } from '../../isa/literals.js';
 import { takesOff } from '../../isa/spellings.js';
@@ -169,6 +173,8 @@ export class FormMatcher {
     if (wanted.fixed !== undefined) return name === wanted.fixed;
     if (form.encoding === 'export') return name === (wanted.registers ? 'off' : 'null');
     if (name.endsWith('lds_direct') && !takesLdsDirect(form, wanted)) return false;
+    if (wanted.registers === undefined) return false;
+    if (name === 'off' && mayDropResult(form, wanted, this.chip)) return true;
     // Where it is no keyword, it is a symbol for the linker.
     if (name === 'off') return takesSymbol(wanted, this.chip) && !takesOff(form.mnemonic);
     return takesNamedRegister(wanted, name);

@@ -10,8 +10,12 @@ import {
 const ON_CONSTANT_BUS = new Set(['vop1', 'vop2', 'vopc', 'vop3', 'vop3p', 'sdwa']);
 
 /** How many different scalar registers and literals a vector instruction may read. */
-export function constantBusLimit({ encoding, mnemonic }: Form, { generation }: Chip): number {
+export function constantBusLimit(
+  { encoding, mnemonic }: Form,
+  { generation, counters }: Chip,
+): number {
   if (!ON_CONSTANT_BUS.has(encoding)) return Infinity;
+  if (counters === 'gfx1250') return 2;
   return generation < 10 || /^v_(?:lshl|lshr|ashr)(?:rev)?_[bi]64$/.test(mnemonic) ? 1 : 2;
 }
 

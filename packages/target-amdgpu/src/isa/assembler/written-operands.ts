@@ -53,6 +53,11 @@ function changeTo(
   return isAccumulator && chip.alignsVectorTuples ? { constants: 'inline' } : undefined;
 }
 
+/** From gfx10 a sample may have `off` for its result, and only fill the cache. */
+export function mayDropResult({ mnemonic }: Form, { access }: Operand, chip: Chip): boolean {
+  return chip.generation >= 10 && access !== 'read' && mnemonic.startsWith('image_sample');
+}
+
 /** Whether a tuple of vector registers must start at an even one, whatever its class says. */
 export function needsEvenTuple(
   { mnemonic, classes }: Form,
