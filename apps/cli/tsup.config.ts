@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, writeFileSync, mkdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { sep } from 'node:path';
 import { defineConfig, type Options } from 'tsup';
 import { scriptBuild } from '../../tsup.base.js';
 
@@ -14,17 +14,20 @@ const oneLoader: Plugin = {
 };
 
 /** Changes to oclif's files in the bundle. The build fails if one no longer fits. */
-const OCLIF_PATCHES: Record<string, [RegExp, string]> = {
+const OCLIF_PATCHES: readonly [file: string, pattern: RegExp, replacement: string][] = [
   // A script from the bytecode cache can't call `import()` itself.
-  'module-loader.js': [/await import\(/g, "await require('./loader.js').importModule("],
-  'ts-path.js': [/await import\(/g, "await require('./loader.js').importModule("],
+  ['module-loader.js', /await import\(/g, "await require('./loader.js').importModule("],
+  ['config/ts-path.js', /await import\(/g, "await require('./loader.js').importModule("],
   // Two small functions, which it imports by way of the whole help system.
-  'main.js': [/help_1\.(normalizeArgv|getHelpFlagAdditions)/g, "require('./help/util').$1"],
+  ['main.js', /help_1\.(normalizeArgv|getHelpFlagAdditions)/g, "require('./help/util').$1"],
   // The first `localeCompare` of a process loads ICU's collation tables.
-  'plugin.js': [/a\.id\.localeCompare\(b\.id\)/, '(a.id < b.id ? -1 : 1)'],
+  ['config/plugin.js', /a\.id\.localeCompare\(b\.id\)/, '(a.id < b.id ? -1 : 1)'],
   // It opens Node's stdout stream, which is slow. gpuc's commands handle a closed pipe themselves.
-  'command.js': [/^process\.stdout\.on\([^]*?^\}\);/m, ''],
-};
+  ['command.js', /^process\.stdout\.on\([^]*?^\}\);/m, ''],
+  // Both are quadratic in the number of files. gpuc reads `args`, whose order is right without it.
+  ['parser/parse.js', /this\._argTokens\.length/, '(this.lastArg = (this.lastArg ?? -1) + 1)'],
+  ['parser/parse.js', /unsortedArgv\.sort\(.*\),$/m, 'unsortedArgv,'],
+];
 
 /** What oclif imports at once, but uses only for help, errors and other plugins' commands. */
 const RARELY_USED =
@@ -72,12 +75,13 @@ const leanOclif: Plugin = {
         };
         ${STAND_INS[path] ?? LOADED_ON_USE}`,
     }));
-    const filter = /@oclif.core.lib.(module-loader|config.(ts-path|plugin)|command|main)\.js$/;
-    build.onLoad({ filter }, ({ path }) => {
-      const [pattern, replacement] = OCLIF_PATCHES[basename(path)];
-      const text = readFileSync(path, 'utf8');
-      const contents = text.replace(pattern, replacement);
-      if (contents === text) throw new Error(`${path} has changed: see OCLIF_PATCHES`);
+    build.onLoad({ filter: /@oclif.core.lib.*\.js$/ }, ({ path }) => {
+      const name = path.replaceAll(sep, '/').replace(/.*\/lib\//, '');
+      let contents = readFileSync(path, 'utf8');
+      for (const [, pattern, replacement] of OCLIF_PATCHES.filter(([file]) => file === name)) {
+        if (contents.search(pattern) < 0) throw new Error(`${path} has changed: see OCLIF_PATCHES`);
+        contents = contents.replace(pattern, replacement);
+      }
       return { contents };
     });
   },

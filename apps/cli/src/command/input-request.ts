@@ -17,9 +17,12 @@ export async function inputRequestOf(
   const [file] = await project.withSettings([inputFileOf(path)]);
   const plugins = await project.confirmNames();
   tuneEngine([file]);
+  const options = soleVariant(file.settings, file.name);
+  // A configuration's chip is for files that name none, so one that does draws no warning.
+  const isQuiet = file.settings.chipIsDefault && options.target?.features === undefined;
   return {
-    ...soleVariant(file.settings, file.name),
-    rules: file.settings.rules,
+    ...options,
+    rules: { ...(isQuiet && { target: 'off' }), ...file.settings.rules },
     plugins,
     input: { name: file.name, content: readBytes(file) },
     onInclude: protectIncluded,
