@@ -1,4 +1,4 @@
-import type { Location } from './source/source-file.js';
+import type { BinaryInstance, Location } from './source/source-file.js';
 
 export type Severity = 'error' | 'warning' | 'note';
 
@@ -23,6 +23,8 @@ export interface Diagnostic {
   readonly function?: string;
   /** The other places where the same cause shows, which get no diagnostics of their own. */
   readonly repeats?: readonly Location[];
+  /** In machine code: each chip and template instance that has this finding, its own first. */
+  readonly instances?: readonly BinaryInstance[];
   /** Set where the diagnostic says that some code could not be analysed. */
   readonly incomplete?: true;
 }

@@ -11,6 +11,7 @@ export * from './graph/index.js';
 export * from './llvm/index.js';
 export * from './mir/index.js';
 export * from './model/model.js';
+export * from './pipeline/contents.js';
 export * from './pipeline/explain.js';
 export { planPipeline, type PipelineStep } from './pipeline/plan.js';
 export * from './pipeline/read.js';
@@ -28,6 +29,7 @@ export {
   type PipelineResult,
 } from './pipeline/run.js';
 export { isSuppressed } from './pipeline/suppression.js';
+export type * from './plugin/container.js';
 export type * from './plugin/format.js';
 export type * from './plugin/lowering.js';
 export type * from './plugin/options.js';

@@ -26,10 +26,15 @@ export function identityOfFinding(finding: Diagnostic, input: ConfiguredFile): I
   const lines = [location, location?.macroStack?.at(-1)?.position].flatMap(
     (position) => position?.sourceLine ?? [],
   );
-  const code = lines.map(statementOf).join(' > ') || message.replace(/\b(0x[\da-f]+|\d+)\b/gi, 'N');
-  const causes = [data?.operation, data?.found].filter((text) => typeof text === 'string');
+  // A rebuild gives machine code other registers, and a template other instances.
+  const binary = location?.binary;
+  const stable = binary ? mnemonicOf : statementOf;
+  const owner = binary ? templateOf(binary.name) : finding.function;
+  const code = lines.map(stable).join(' > ') || message.replace(/\b(0x[\da-f]+|\d+)\b/gi, 'N');
+  const operation = typeof data?.operation === 'string' ? stable(data.operation) : undefined;
+  const causes = [operation, data?.found].filter((text) => typeof text === 'string');
   const cause = causes.map(statementOf).join('; ') || undefined;
-  const fields = { file: nameFromRoot(input), rule, function: finding.function, code, cause };
+  const fields = { file: nameFromRoot(input), rule, function: owner, code, cause };
   const hash = process.getBuiltinModule('node:crypto').createHash('sha256');
   return { ...fields, fingerprint: hash.update(JSON.stringify(fields)).digest('hex').slice(0, 16) };
 }
@@ -45,4 +50,20 @@ function statementOf(line: string): string {
     .replace(/\s+/g, ' ')
     .replace(/ ?, ?/g, ', ')
     .replace(/^(\w+) [\w.$+-]+$/, '$1');
+}
+
+export function mnemonicOf(instruction: string): string {
+  return /\w+/.exec(instruction)?.[0].replace(/_e(32|64)$/, '') ?? '';
+}
+
+/** A demangled name without its template's arguments and its parameters. */
+export function templateOf(name: string): string {
+  let depth = 0;
+  let outside = '';
+  for (const character of name) {
+    if (character === '<' || character === '(') depth++;
+    else if (character === '>' || character === ')') depth = Math.max(depth - 1, 0);
+    else if (depth === 0) outside += character;
+  }
+  return outside.replace(/^::/, '') || name;
 }

@@ -11,6 +11,7 @@ export function readOptionsOf(flags: Partial<InputFlags & LoweringFlags>): ReadO
     },
     includeDirectories: flags.include,
     symbols: Object.fromEntries((flags.defsym ?? []).map(parseSymbol)),
+    defines: flags.define,
     llvmPath: flags['llvm-path'],
     llcFlags: llcFlagsOf(flags),
   };

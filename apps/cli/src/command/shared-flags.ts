@@ -26,19 +26,26 @@ export const inputFlags = {
   }),
   mcpu: textFlag({
     helpValue: 'CHIP',
-    summary: "The chip, if the file names none. 'gpuc targets' lists them.",
+    summary:
+      "The chip, if the file names none; in a library, the code to take. 'gpuc targets' lists them.",
     helpGroup: 'INPUT',
   }),
   mattr: listFlag({ helpValue: '+A,-B', summary: "The chip's features.", helpGroup: 'INPUT' }),
   include: listFlag({
     char: 'I',
     helpValue: 'DIR',
-    summary: "Where assembly's .include looks.",
+    summary: "Where assembly's .include and #include look.",
     helpGroup: 'INPUT',
   }),
   defsym: listFlag({
     helpValue: 'NAME=VALUE',
     summary: 'Define an assembly symbol.',
+    helpGroup: 'INPUT',
+  }),
+  define: listFlag({
+    char: 'D',
+    helpValue: 'NAME[=VALUE]',
+    summary: 'Define a macro for the C preprocessor, which .S files go through.',
     helpGroup: 'INPUT',
   }),
   'llvm-path': textFlag({
@@ -82,7 +89,7 @@ export const batchFlags = {
   jobs: textFlag({
     char: 'j',
     helpValue: 'N',
-    summary: 'Work on N files at once. By default, as many as pay for their threads.',
+    summary: 'Use N threads. By default, as many as pay for their threads.',
   }),
   'verify-each': Flags.boolean({
     summary: 'Verify the input, and the program after each pass that changes it.',

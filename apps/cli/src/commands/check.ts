@@ -16,10 +16,13 @@ import { batchFlags } from '../command/shared-flags.js';
 import type { Project } from '../config/project.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { usageError } from '../failure.js';
-import { findFiles, inputFileOf, STDIN_NAME } from '../files/inputs.js';
+import { picksOf } from '../files/containers.js';
+import { findAllFiles, inputFileOf, requireFiles, STDIN_NAME } from '../files/inputs.js';
 import { refuseOverwrite, requireWritable } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
+import { Gatherer } from '../jobs/gather.js';
 import type { FileResult, Job } from '../jobs/job.js';
+import { sharesOf, surveyed } from '../jobs/shares.js';
 import { showDiagnostics } from '../output/diagnostics.js';
 import { Reporter, worstOf } from '../output/reporter.js';
 import { stderr } from '../output/streams.js';
@@ -67,7 +70,11 @@ export class Check extends GpucCommand {
       throw usageError("a baseline records every check, so --update-baseline can't take --checks");
     }
     const project = this.project(flags);
-    const { files: found, ignored } = await filesToCheck(args.PATH, project);
+    const {
+      files: found,
+      ignored,
+      notEntered,
+    } = await filesToCheck(args.PATH, project, flags.mcpu);
     const registry = await project.confirmNames();
     const passes = flags.checks ?? (await everyCheck(registry, flags.enable));
     const steps = await checkPipeline(registry, passes, flags.quiet);
@@ -82,7 +89,7 @@ export class Check extends GpucCommand {
     const baselines = new Baselines(found, updating);
     const files = found.map((file) => ({ ...file, knownFingerprints: baselines.known(file) }));
     const reporter = new Reporter(flags, passes, registry);
-    const tally = new Tally(ignored);
+    const tally = new Tally(ignored, notEntered);
     const job: Job = {
       flags,
       plugins: project.plugins,
@@ -91,7 +98,10 @@ export class Check extends GpucCommand {
       onlyWhereFit: true,
       auditSuppressions: flags.checks === undefined,
     };
-    await runBatch(job, files, registry, (result, file) => {
+    const gatherer = new Gatherer();
+    await runBatch(job, files.flatMap(sharesOf), registry, (share, file) => {
+      const result = gatherer.add(share, file);
+      if (result === undefined) return;
       const judged = strictly(baselines.sift(withSkipTold(result, file), file), flags.strict);
       reporter.add(judged, file);
       tally.add(judged);
@@ -106,16 +116,20 @@ export class Check extends GpucCommand {
 async function filesToCheck(
   operands: readonly string[],
   project: Project,
-): Promise<{ files: ConfiguredFile[]; ignored: number }> {
+  mcpu: string | undefined,
+): Promise<{ files: ConfiguredFile[]; ignored: number; notEntered: string[] }> {
   // A configuration's plugins may read more kinds of file.
   await project.withSettings(operands.map(inputFileOf));
-  const found = findFiles(operands, readableExtensions(await project.registry()));
+  const registry = await project.registry();
+  const extensions = readableExtensions(registry);
+  const { files: all, notEntered } = findAllFiles(operands, extensions);
+  const found = requireFiles(await surveyed(all, registry, picksOf(mcpu)), operands, extensions);
   const files: ConfiguredFile[] = [];
   for (const file of await project.withSettings(found)) {
     const isIgnored = file.name !== STDIN_NAME && (await project.isIgnored(file.name));
     if (!isIgnored) files.push(file);
   }
-  return { files, ignored: found.length - files.length };
+  return { files, ignored: found.length - files.length, notEntered };
 }
 
 /** The pipeline of all installed checks, each with those of the options that it has. */

@@ -34,7 +34,6 @@ export interface ConfiguredFile extends InputFile {
 export type SettingFlags = Partial<InputFlags> & {
   readonly rule?: readonly string[];
   readonly baseline?: string;
-  readonly define?: readonly string[];
   readonly 'work-group-size'?: string;
 };
 

@@ -23,12 +23,20 @@ export interface InputFile {
   readonly size: number;
   /** Set if it was found in a folder, not named by the user. */
   readonly found?: true;
+  /** Set if it was found, and no format has its extension: it counts only if it is a container. */
+  readonly hasUnknownName?: true;
+  /** For a container: the number of shares that its code is checked in, and which one this is. */
+  readonly shares?: number;
+  readonly share?: number;
 }
 
 export const STDIN_NAME = '<stdin>';
 
 /** A fragment is checked as part of each file that includes it; alone it means nothing. */
 const FRAGMENT_EXTENSION = '.inc';
+const NEVER_CODE = ['.git', '.github', '.hg', '.svn', 'node_modules'];
+/** Where libtool puts its libraries, and ROCm the device code of its own. */
+const HIDDEN_BUILD_FOLDERS = ['.libs', '.kpack'];
 const CHUNK_SIZE = 2 ** 16;
 
 export function inputFileOf(operand: string): InputFile {
@@ -56,22 +64,59 @@ export function identityOf(path: string): string {
   }
 }
 
+/** The extensions by which a folder's files are taken for programs. */
+function searchedExtensions(extensions: readonly string[]): string[] {
+  return extensions.filter((extension) => extension !== FRAGMENT_EXTENSION);
+}
+
 /** The files named, and those below the folders named that have one of the extensions. */
 export function findFiles(operands: readonly string[], extensions: readonly string[]): InputFile[] {
-  const wanted = extensions.filter((extension) => extension !== FRAGMENT_EXTENSION);
-  const files = operands.flatMap((operand) => {
-    if (operand === '-' || !statsOf(operand)?.isDirectory()) return [inputFileOf(operand)];
-    return filesBelow(operand, wanted, new Set());
-  });
-  if (files.length > 0) return distinctFiles(files);
-  const message = `there is no ${wanted.join(', ')} file in ${operands.join(', ')}`;
+  const { files } = findAllFiles(operands, extensions);
+  return requireFiles(
+    files.filter(({ hasUnknownName }) => !hasUnknownName),
+    operands,
+    extensions,
+  );
+}
+
+export function requireFiles(
+  files: InputFile[],
+  operands: readonly string[],
+  extensions: readonly string[],
+): InputFile[] {
+  if (files.length > 0) return files;
+  const message = `there is no ${searchedExtensions(extensions).join(', ')} file in ${operands.join(', ')}`;
   throw new GpucError('input', message);
 }
 
-function filesBelow(folder: string, extensions: readonly string[], seen: Set<string>): InputFile[] {
+/** The files named and all below the folders named, and the folders that were not entered. */
+export function findAllFiles(
+  operands: readonly string[],
+  extensions: readonly string[],
+): { files: InputFile[]; notEntered: string[] } {
+  const search: Search = {
+    extensions: searchedExtensions(extensions),
+    seen: new Set(),
+    notEntered: [],
+  };
+  const files = operands.flatMap((operand) => {
+    if (operand === '-' || !statsOf(operand)?.isDirectory()) return [inputFileOf(operand)];
+    return filesBelow(operand, search);
+  });
+  const notEntered = search.notEntered.filter((folder) => !search.seen.has(identityOf(folder)));
+  return { files: distinctFiles(files), notEntered };
+}
+
+interface Search {
+  readonly extensions: readonly string[];
+  readonly seen: Set<string>;
+  readonly notEntered: string[];
+}
+
+function filesBelow(folder: string, search: Search): InputFile[] {
   const identity = identityOf(folder);
-  if (seen.has(identity)) return [];
-  seen.add(identity);
+  if (search.seen.has(identity)) return [];
+  search.seen.add(identity);
   let names: string[];
   try {
     names = readdirSync(folder).sort();
@@ -80,12 +125,18 @@ function filesBelow(folder: string, extensions: readonly string[], seen: Set<str
     return [inputFileOf(folder)];
   }
   return names.flatMap((name): InputFile[] => {
-    if (name.startsWith('.') || name === 'node_modules') return [];
+    if (NEVER_CODE.includes(name)) return [];
     const path = join(folder, name);
     const stats = statsOf(path);
-    if (stats?.isDirectory()) return filesBelow(path, extensions, seen);
-    const wanted = extensions.includes(extname(name).toLowerCase()) && stats?.isFile() !== false;
-    return wanted ? [{ path, name: path, size: stats?.size ?? 0, found: true }] : [];
+    if (name.startsWith('.') && !HIDDEN_BUILD_FOLDERS.includes(name)) {
+      if (stats?.isDirectory()) search.notEntered.push(path);
+      return [];
+    }
+    if (stats?.isDirectory()) return filesBelow(path, search);
+    const file = { path, name: path, size: stats?.size ?? 0, found: true } as const;
+    if (search.extensions.includes(extname(name).toLowerCase()))
+      return stats?.isFile() === false ? [] : [file];
+    return stats?.isFile() ? [{ ...file, hasUnknownName: true }] : [];
   });
 }
 

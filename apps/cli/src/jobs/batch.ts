@@ -62,7 +62,11 @@ class Batch {
     private readonly queue: Queue,
     private readonly consume: Consumer,
   ) {
-    this.progress = createProgress(queue.files.length, !queue.job.flags.quiet);
+    this.progress = createProgress(
+      queue.files.length,
+      !queue.job.flags.quiet,
+      queue.files.some(({ shares = 1 }) => shares > 1) ? 'pieces' : 'files',
+    );
   }
 
   async run(registry: Registry, threads: number): Promise<void> {

@@ -1,4 +1,4 @@
-import { extname, isAbsolute, relative, sep } from 'node:path';
+import { isAbsolute, relative, sep } from 'node:path';
 import {
   ExitStatus,
   GpucError,
@@ -22,6 +22,7 @@ import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
 import { withFixes, type Finding } from './fixes.js';
+import { emptyCoverage, sweep, type Coverage } from './sweep.js';
 import { runEachVariant, soleVariant, withoutChipWarning, type Combined } from './variants.js';
 
 /** What to do with each file. Plain data, so that it can cross threads. */
@@ -56,6 +57,10 @@ export interface FileResult {
   readonly converted?: boolean;
   /** Set if no pass fits the file. */
   readonly skipped?: true;
+  /** Set for a container, and for a file that has no device code. */
+  readonly coverage?: Coverage;
+  /** In one share of a container: what could not be read. */
+  readonly failures?: readonly Diagnostic[];
 }
 
 export interface JobContext {
@@ -80,9 +85,17 @@ export async function runJob(
   const included = new Set<string>();
   let result: FileResult = emptyResult(file.name);
   try {
-    const content = readBytes(file);
-    const run = await runPasses(job, file, requestOf(job, file, content, context, say, included));
-    if (isStrayObject(file, run)) return { ...result, skipped: true };
+    const requestFor = (content: Uint8Array): PipelineRequest =>
+      requestOf(job, file, content, context, say, included);
+    const swept = job.onlyWhereFit
+      ? await sweep(file, job.flags.mcpu, context.registry, requestFor(new Uint8Array()))
+      : undefined;
+    if (swept !== undefined && 'coverage' in swept) {
+      return { ...result, ...swept, log, milliseconds: Date.now() - started };
+    }
+    const content = swept ?? readBytes(file);
+    const run = await runPasses(job, file, requestFor(content));
+    if (isForHost(file, run)) return { ...result, skipped: true, coverage: emptyCoverage() };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
     result = { ...result, status, passes, format, skipped, diagnostics: diagnosticsOf(run, file) };
@@ -169,9 +182,9 @@ function diagnosticsOf(run: PipelineResult, file: InputFile): Diagnostic[] {
   });
 }
 
-/** Build folders hold the host's object files too. */
-function isStrayObject({ name, found }: InputFile, { diagnostics }: PipelineResult): boolean {
-  return found === true && extname(name) === '.o' && diagnostics.at(-1)?.rule === 'architecture';
+/** Build folders hold the host's assembly too. */
+function isForHost({ found }: InputFile, { diagnostics }: PipelineResult): boolean {
+  return found === true && diagnostics.at(-1)?.rule === 'architecture';
 }
 
 async function productOf(

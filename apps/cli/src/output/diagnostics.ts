@@ -1,4 +1,6 @@
+import { wholeFile } from '@gpuc/ir';
 import type { Diagnostic, DiagnosticNote, Location, Position, Severity } from '@gpuc/ir';
+import { binaryPlaceText, hexOffset, instancesText, linePlaceOf } from './places.js';
 import { stderr } from './streams.js';
 import { painter, printable, type Paint, type Style } from './text.js';
 
@@ -17,27 +19,60 @@ export function showDiagnostics(diagnostics: readonly Diagnostic[]): void {
 
 export function renderDiagnostic(diagnostic: Diagnostic, paint: Paint): string {
   const { severity, rule, message, location, notes = [], path = [] } = diagnostic;
-  const note = (text: string, at: Position | undefined): string =>
-    heading('note', text, at ?? location, paint) + excerpt(at, paint);
+  const note = (text: string, at: Location | undefined): string =>
+    heading('note', text, at ?? location, paint) + code(at, false, paint);
+  const elsewhere = instancesText(diagnostic);
   const expansions = (at: Location | undefined): string =>
     abridged(at?.macroStack ?? [], ({ name, position }) => note(`in ${name}`, position), paint);
   const step = ({ message: text, location: at }: DiagnosticNote): string =>
-    heading('note', `path: ${text}`, at ?? location, paint);
+    heading(
+      'note',
+      `path: ${text}${at?.binary ? ` (${hexOffset(at.binary.offset)})` : ''}`,
+      at ?? location,
+      paint,
+    );
   // A path that only goes from a note's place to the diagnostic's own says nothing new.
-  const shown = [location, ...notes.map((each) => each.location ?? location)].map(placeOf);
-  const isShown = (each: DiagnosticNote): boolean => shown.includes(placeOf(each.location));
+  const shown = [location, ...notes.map((each) => each.location ?? location)].map(keyOf);
+  const isShown = (each: DiagnosticNote): boolean => shown.includes(keyOf(each.location));
   return [
     heading(severity, `${message} [${rule}]`, location, paint),
-    excerpt(location, paint),
+    code(location, true, paint),
     expansions(location),
     ...notes.map((each) => note(each.message, each.location) + expansions(each.location)),
     abridged(path.every(isShown) ? [] : path, step, paint),
+    elsewhere === undefined
+      ? ''
+      : heading('note', elsewhere, wholeFile(location?.file ?? ''), paint),
   ].join('');
 }
 
-export function placeOf(position: Position | undefined): string {
+function keyOf(location: Location | undefined): string {
+  return `${placeOf(location)} ${location?.binary?.address ?? ''}`;
+}
+
+/** What stands under a heading: its line, and then the same place in the source or in machine code. */
+function code(location: Location | undefined, isFinding: boolean, paint: Paint): string {
+  if (location === undefined) return '';
+  const { binary, source, file } = location;
+  const own = excerpt(linePlaceOf(location), paint);
+  if (binary === undefined) {
+    return source
+      ? own + heading('note', 'compiled from here', source, paint) + excerpt(source, paint)
+      : own;
+  }
+  const lines = binary.around
+    .filter(({ offset }) => isFinding || offset === binary.offset)
+    .map(({ offset, text }) => {
+      const mark = isFinding && offset === binary.offset ? paint('green', '>') : ' ';
+      return `${mark} ${hexOffset(offset).padStart(8)}  ${printable(text)}\n`;
+    });
+  const place = isFinding ? heading('note', binaryPlaceText(binary), wholeFile(file), paint) : '';
+  return own + place + lines.join('');
+}
+
+export function placeOf(position: Location | undefined): string {
   if (position === undefined) return 'gpuc';
-  const { file, line, column } = position;
+  const { file, line, column } = linePlaceOf(position);
   return printable(line > 0 ? `${file}:${line}:${Math.max(column, 1)}` : file);
 }
 

@@ -1,6 +1,7 @@
 import { relative, sep } from 'node:path';
 import type { Diagnostic } from '@gpuc/ir';
 import { placeOf } from './diagnostics.js';
+import { binaryPlaceText, linePlaceOf } from './places.js';
 import { printable } from './text.js';
 
 const COMMANDS = { error: 'error', warning: 'warning', note: 'notice' };
@@ -13,7 +14,7 @@ export function githubAnnotation({
   location,
   notes = [],
 }: Diagnostic): string {
-  const { file, line = 0, column = 0 } = location ?? {};
+  const { file, line = 0, column = 0 } = location ? linePlaceOf(location) : {};
   const properties = {
     // GitHub finds a file by its path from the repository's root.
     file: file && relative(process.env.GITHUB_WORKSPACE ?? '', file).replaceAll(sep, '/'),
@@ -27,6 +28,7 @@ export function githubAnnotation({
   const related = notes.map(
     (note) => (note.location ? `${placeOf(note.location)}: ` : '') + note.message,
   );
+  if (location?.binary) related.unshift(`${location.file}: ${binaryPlaceText(location.binary)}`);
   // The log shows only the message, so that holds the place too.
   const text = [`${placeOf(location)}: ${message} [${rule}]`, ...related].join('\n');
   return `::${COMMANDS[severity]} ${given.join(',')}::${escape(text, /[%\n]/g)}\n`;

@@ -16,7 +16,12 @@ export function diagnosticsDocument(
   diagnostics: readonly Diagnostic[],
   status: ExitStatus,
 ): object {
-  const files = results.map(({ name, status, skipped }) => ({ file: name, status, skipped }));
+  const files = results.map(({ name, status, skipped, coverage }) => ({
+    file: name,
+    status,
+    skipped,
+    coverage,
+  }));
   return versioned({ status, files, diagnostics });
 }
 
@@ -31,6 +36,7 @@ export function reportDocument(
     file: result.name,
     status: result.status,
     skipped: result.skipped,
+    coverage: result.coverage,
     format: result.format,
     diagnostics: result.diagnostics,
     passes: result.passes.map((pass) => ({

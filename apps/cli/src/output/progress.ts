@@ -12,7 +12,7 @@ const CLEAR_LINE = '\r\x1b[K';
 const WIDTH = 24;
 
 /** A bar on stderr if that is a terminal, and otherwise nothing. */
-export function createProgress(total: number, wanted: boolean): Progress {
+export function createProgress(total: number, wanted: boolean, unit = 'files'): Progress {
   const enabled = wanted && total > 1 && process.env.TERM !== 'dumb' && stderr.isTerminal;
   let shownAt: number | undefined;
   return {
@@ -23,7 +23,7 @@ export function createProgress(total: number, wanted: boolean): Progress {
     show(filesDone: number): void {
       if (!enabled || Date.now() - (shownAt ?? 0) < INTERVAL) return;
       const bar = '#'.repeat(Math.floor((WIDTH * filesDone) / total)).padEnd(WIDTH, '-');
-      stderr.write(`${CLEAR_LINE}[${bar}] ${filesDone}/${total} files`);
+      stderr.write(`${CLEAR_LINE}[${bar}] ${filesDone}/${total} ${unit}`);
       shownAt = Date.now();
     },
   };

@@ -12,6 +12,7 @@ import { identityOfFinding } from '../baseline/identity.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { cliVersion } from '../installation.js';
 import type { Finding } from '../jobs/fixes.js';
+import { binaryPlaceText, instancesText, linePlaceOf } from './places.js';
 import { ruleMarkdown } from './rules.js';
 
 /** The base of relative paths: the folder that gpuc was run in. */
@@ -113,15 +114,17 @@ function fixOf(edits: readonly TextEdit[]): object {
 }
 
 function described({ severity, message, location }: Diagnostic): object {
-  const locations = location && [{ physicalLocation: physicalLocationOf(location) }];
+  const locations = location && [placeOf(location)];
   return { level: severity, message: { text: message }, locations };
 }
 
 function resultOf(finding: Finding, ruleIndex: number, fingerprint: string): object {
-  const { rule, location, notes = [], path = [], data, incomplete, fix } = finding;
+  const { rule, location, notes = [], path = [], data, incomplete, fix, instances } = finding;
+  const elsewhere = instancesText(finding);
   const related = [
     ...expansionsOf(location),
     ...notes.flatMap((note) => [note, ...expansionsOf(note.location)]),
+    ...(elsewhere === undefined ? [] : [{ message: elsewhere }]),
   ];
   const flow = { locations: path.map((step) => ({ location: locationOf(step) })) };
   return {
@@ -132,17 +135,37 @@ function resultOf(finding: Finding, ruleIndex: number, fingerprint: string): obj
     fixes: fix && [fixOf(fix)],
     relatedLocations: related.map((note, id) => ({ id, ...locationOf(note) })),
     codeFlows: path.length > 0 ? [{ threadFlows: [flow] }] : undefined,
-    properties: data || incomplete ? { ...data, incomplete } : undefined,
+    properties: data || incomplete || instances ? { ...data, incomplete, instances } : undefined,
   };
 }
 
 function expansionsOf(location: Location | undefined): DiagnosticNote[] {
   const frames = location?.macroStack ?? [];
-  return frames.map(({ name, position }) => ({ message: `in ${name}`, location: position }));
+  const notes = frames.map(({ name, position }) => ({ message: `in ${name}`, location: position }));
+  if (location?.source === undefined) return notes;
+  const { binary, source } = location;
+  // Of the two places of compiled code, this is the one that is not the result's own.
+  const other = binary
+    ? { message: binaryPlaceText(binary), location: { ...location, source: undefined } }
+    : { message: 'compiled from here', location: source };
+  return [...notes, other];
 }
 
 function locationOf({ message, location }: DiagnosticNote): object {
-  return { message: { text: message }, physicalLocation: location && physicalLocationOf(location) };
+  return { message: { text: message }, ...(location && placeOf(location)) };
+}
+
+function placeOf(location: Location): object {
+  const { binary } = location;
+  const physicalLocation = physicalLocationOf(linePlaceOf(location));
+  if (binary === undefined) return { physicalLocation };
+  const { name, symbol, address: relativeAddress, target, member, offset, around } = binary;
+  const address = location.source ? undefined : { relativeAddress, kind: 'instruction' };
+  return {
+    physicalLocation: { ...physicalLocation, address },
+    logicalLocations: [{ fullyQualifiedName: name, decoratedName: symbol, kind: 'function' }],
+    properties: { container: location.file, member, target, offset, around },
+  };
 }
 
 function artifactLocationOf(file: string): object {

@@ -1,5 +1,7 @@
 import { ExitStatus, type Diagnostic } from '@gpuc/ir';
 import type { FileResult } from '../jobs/job.js';
+import { addCoverage } from '../jobs/gather.js';
+import { emptyCoverage } from '../jobs/sweep.js';
 import { counted, printable, table } from './text.js';
 
 /** The rule `target` is about the flags, and an incomplete analysis has a status of its own. */
@@ -15,16 +17,24 @@ export class Tally {
   private incomplete = 0;
   private failed = 0;
   private skipped = 0;
+  private withoutCode = 0;
+  private readonly coverage = emptyCoverage();
   private readonly byRule = new Map<
     string,
     { rule: string; kind: string; count: number; files: number }
   >();
 
-  constructor(private readonly ignored: number) {}
+  constructor(
+    private readonly ignored: number,
+    private readonly notEntered: readonly string[],
+  ) {}
 
-  add({ status, diagnostics, skipped }: FileResult): void {
+  add({ status, diagnostics, skipped, coverage }: FileResult): void {
+    if (coverage !== undefined) addCoverage(this.coverage, coverage);
     if (status === ExitStatus.failed) this.failed++;
-    else if (skipped) this.skipped++;
+    else if (skipped && coverage === undefined) this.skipped++;
+    else if (skipped)
+      this.withoutCode += Number(coverage?.unpicked.length === 0 && coverage.unopened === 0);
     else {
       this.checked++;
       this.errors += diagnostics.filter((d) => d.severity === 'error' && !d.incomplete).length;
@@ -36,12 +46,22 @@ export class Tally {
 
   text(): string {
     const { checked, errors, warnings, incomplete, failed, skipped, ignored } = this;
-    if (checked + skipped + ignored === 0) return '';
+    const { objects, kernels, unchecked, unopened, unpicked } = this.coverage;
+    const { withoutCode, notEntered } = this;
+    if (checked + skipped + ignored + withoutCode + unopened + unpicked.length === 0) return '';
+    const folders =
+      notEntered.length > 3 ? counted(notEntered.length, 'hidden folder') : notEntered.join(', ');
     const parts = [
       `checked ${counted(checked, 'file')}: ${counted(errors, 'error')}, ${counted(warnings, 'warning')}`,
+      objects > 0 && `read ${counted(objects, 'code object')} with ${counted(kernels, 'kernel')}`,
+      unchecked > 0 && `${counted(unchecked, 'piece')} of device code could not be checked`,
       incomplete > 0 && `${incomplete} analysed only in part`,
       failed > 0 && `${failed} more could not be checked`,
       skipped > 0 && `skipped ${counted(skipped, 'file')} that no check fits`,
+      withoutCode > 0 && `skipped ${counted(withoutCode, 'file')} without device code`,
+      unpicked.length > 0 && `skipped ${counted(unpicked.length, 'object')} for other chips`,
+      unopened > 0 && `skipped ${counted(unopened, 'compressed file')} that gpuc does not open`,
+      folders !== '' && `did not enter ${printable(folders)}`,
       ignored > 0 && `the configuration ignores ${counted(ignored, 'file')}`,
     ];
     return `${parts.filter(Boolean).join('; ')}\n`;
@@ -49,7 +69,7 @@ export class Tally {
 
   /** The commonest first. One file's findings are few enough to see without it. */
   rulesText(): string {
-    if (this.checked < 2) return '';
+    if (this.checked < 2 && this.coverage.objects < 2) return '';
     const sums = [...this.byRule.values()].sort(
       (a, b) => b.count - a.count || (a.rule < b.rule ? -1 : 1),
     );

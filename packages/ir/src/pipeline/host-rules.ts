@@ -32,6 +32,13 @@ export const hostRules: readonly Rule[] = [
     incomplete: true,
   },
   {
+    name: 'unchecked-code',
+    level: 'warning',
+    summary: "A file holds device code that can't be checked",
+    help: 'It is bitcode, code for a chip that has no decoder or for another architecture, or it has been moved to another file. The message says which, and what to check in its place.',
+    incomplete: true,
+  },
+  {
     name: 'llvm',
     level: 'warning',
     summary: "One of LLVM's programs gave a warning, or failed",

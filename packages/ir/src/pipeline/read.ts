@@ -13,11 +13,13 @@ export interface Input {
   /** Its path, or any name for messages. The extension picks the format. */
   readonly name: string;
   readonly content: string | Uint8Array;
+  /** Reads one part of a container's code, as `listContents` gives it. `content` is then not used. */
+  readonly part?: () => Module;
 }
 
 export interface ReadInput {
   readonly module: Module;
-  /** Undefined if the input was binary, so that its module's text can't replace it. */
+  /** Undefined if the module's text can't replace the input, which was binary or preprocessed. */
   readonly encoding: Encoding | undefined;
 }
 
@@ -38,9 +40,10 @@ export function readableExtensions(registry: Registry): string[] {
 /** Reads a file in the format that its name, or else its content, calls for. */
 export async function readInput(
   registry: Registry,
-  { name, content }: Input,
+  { name, content, part }: Input,
   options: ReadOptions = {},
 ): Promise<ReadInput> {
+  if (part !== undefined) return { module: part(), encoding: undefined };
   const refuse = (message: string): GpucError => new GpucError('input', message, wholeFile(name));
   if (content.length > MAX_INPUT_SIZE) {
     throw refuse(`the file is larger than the limit of ${MAX_INPUT_SIZE / 2 ** 20} MiB`);
@@ -74,7 +77,8 @@ export async function readInput(
     const known = readableExtensions(registry).join(', ');
     throw refuse(`neither the file's name nor its content shows its format; gpuc reads ${known}`);
   }
-  return { module: guarded(found, name, () => found.item.read(source, options)), encoding };
+  const module = guarded(found, name, () => found.item.read(source, options));
+  return { module, encoding: module.source.isDerived ? undefined : encoding };
 }
 
 function whyNotText(bytes: Uint8Array): string {

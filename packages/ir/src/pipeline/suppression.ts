@@ -12,7 +12,7 @@ export interface Suppression {
 
 /**
  * Whether a `gpuc-ignore: RULE` comment silences a finding. It may stand on the reported line or,
- * for an instruction in a macro, on any line of the macro stack.
+ * for an instruction in a macro, on any line of the macro stack, or on the line it was compiled from.
  */
 export function isSuppressed({ rule, location }: Diagnostic): boolean {
   return suppressionsAt(location).some((suppression) => suppression.rule === rule);
@@ -23,9 +23,10 @@ export function suppressionsAt(location: Location | undefined): Suppression[] {
   return positionsOf(location).flatMap(suppressionsOnLine);
 }
 
-/** A location's own line, and each line of its macro stack. */
+/** A location's own line, each line of its macro stack, and its line in any other text. */
 export function positionsOf(location: Location): Position[] {
-  return [location, ...(location.macroStack ?? []).map((frame) => frame.position)];
+  const { macroStack = [], source = [], preprocessed = [] } = location;
+  return [location, macroStack.map((frame) => frame.position), source, preprocessed].flat();
 }
 
 export function suppressionsOnLine({ file, line, sourceLine = '' }: Position): Suppression[] {

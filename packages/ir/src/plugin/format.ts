@@ -1,5 +1,6 @@
 import type { Module } from '../model/model.js';
 import type { SourceFile } from '../source/source-file.js';
+import type { ByteSource, Content, ContentChoice } from './container.js';
 import type { TargetSpec } from './target.js';
 
 export interface ReadOptions {
@@ -11,6 +12,8 @@ export interface ReadOptions {
   readonly symbols?: Readonly<Record<string, string>>;
   /** Reports what the format's own tools would refuse, and goes on: see `Module.validate`. */
   readonly validate?: boolean;
+  /** Macros for the C preprocessor, as for `-D`: `NAME` or `NAME=VALUE`. */
+  readonly defines?: readonly string[];
   /** The folder that holds LLVM's programs, for the jobs that need them. */
   readonly llvmPath?: string;
   /** For each run of `llc` that lowers the module: `-O3`, `-amdhsa-code-object-version=5`. */
@@ -40,6 +43,15 @@ export interface BinaryFormat extends FormatIdentity {
   readonly binary: true;
   recognises(bytes: Uint8Array): boolean;
   read(name: string, bytes: Uint8Array, options: ReadOptions): Module;
+  /**
+   * For files that may hold several modules, such as libraries. Every file that is checked is
+   * offered, whatever its name. Undefined if it is not in this format; empty if it has no device code.
+   */
+  contentsOf?(
+    name: string,
+    bytes: ByteSource,
+    options: ReadOptions & ContentChoice,
+  ): readonly Content[] | undefined;
 }
 
 export type Format = TextFormat | BinaryFormat;

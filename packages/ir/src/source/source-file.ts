@@ -21,6 +21,34 @@ export interface ExpansionFrame {
 export interface Location extends Position {
   /** From the outermost expansion to the instruction's own text. Absent outside macros. */
   readonly macroStack?: readonly ExpansionFrame[];
+  /** The line that it was compiled from, where debug information gives one. */
+  readonly source?: Position;
+  /** Its place in the text that was read, if line markers there have given it another. */
+  readonly preprocessed?: Position;
+  /** Set in machine code, where `line` is only that of a listing. */
+  readonly binary?: BinaryPlace;
+}
+
+/** A kernel or function in one object of a file, and a place in it. */
+export interface BinaryInstance {
+  /** The archive's member that holds the object. Nested ones are joined by ` > `. */
+  readonly member?: string;
+  /** The chip with its settings, such as `gfx90a:xnack-`. */
+  readonly target: string;
+  readonly symbol: string;
+  /** The symbol, demangled. */
+  readonly name: string;
+  /** In bytes from the symbol. */
+  readonly offset: number;
+}
+
+export interface BinaryPlace extends BinaryInstance {
+  /** As a disassembler shows it. */
+  readonly address: number;
+  /** Empty if the place is the function as a whole. */
+  readonly instruction: string;
+  /** The instruction with a few before and after it. */
+  readonly around: readonly { readonly offset: number; readonly text: string }[];
 }
 
 export interface SourceFile {
@@ -28,6 +56,8 @@ export interface SourceFile {
   readonly text: string;
   /** The line end that new lines of this file should get. */
   readonly newline: '\n' | '\r\n';
+  /** Set if the text was made from the file, as by a preprocessor, and so must not replace it. */
+  readonly isDerived?: true;
   positionAt(offset: number): Position;
 }
 

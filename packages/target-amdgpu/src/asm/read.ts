@@ -52,7 +52,7 @@ function isForeign({ opcodes, source, frames }: Program, failed: boolean): boole
 
 function foreign(location: GpucError['diagnostic']['location']): GpucError {
   return new GpucError(
-    'input',
+    'architecture',
     'this is not AMDGPU assembly: it has no instruction that gpuc knows',
     location,
   );

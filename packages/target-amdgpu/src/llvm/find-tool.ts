@@ -48,8 +48,14 @@ export function findLlvmTool(
   throw new GpucError('llvm-missing', message, undefined, notes);
 }
 
+/** The programs of that name, best first, found as LLVM's own are but not tried. */
+export function programsNamed(name: string, { llvmPath }: LlvmToolOptions): string[] {
+  const chosen = llvmPath || process.env.GPUC_LLVM_PATH;
+  return [...(chosen ? candidatesFor(name, chosen) : []), ...candidatesFor(name, undefined)];
+}
+
 /** A folder that the user named is the only place searched, so that a typo can't go unseen. */
-function candidatesFor(name: LlvmToolName, chosen: string | undefined): string[] {
+function candidatesFor(name: string, chosen: string | undefined): string[] {
   const { PATH = '', ROCM_PATH } = process.env;
   const rocm = ROCM_PATH || '/opt/rocm';
   const groups = chosen

@@ -1,5 +1,8 @@
 /** A container or object that is cut short, or whose tables contradict it. */
-export class Malformed extends Error {}
+export class Malformed extends Error {
+  /** The members that lead to it, outermost first. */
+  member: readonly string[] | undefined = undefined;
+}
 
 type Reader = (offset: number, length: number) => Uint8Array;
 

@@ -1,5 +1,6 @@
 // The sections, symbols, relocations and notes of a 64-bit little-endian ELF file.
 import { Malformed, stringAt, wideNumber, type Bytes } from './bytes.js';
+import { ELF_HEADER_SIZE } from './elf.js';
 
 export interface ElfSection {
   readonly index: number;
@@ -44,7 +45,6 @@ const [SHT_SYMTAB, SHT_RELA, SHT_NOTE, SHT_REL, SHT_DYNSYM, SHT_SYMTAB_SHNDX] = 
 const ET_REL = 1;
 /** Section numbers from the first on are special. The last says that the real one is elsewhere. */
 const [SHN_LORESERVE, SHN_XINDEX] = [0xff00, 0xffff];
-const HEADER_SIZE = 64;
 const SECTION_HEADER_SIZE = 64;
 /** Of a symbol, and of a relocation with an addend. */
 const ENTRY_SIZE = 24;
@@ -60,7 +60,7 @@ export class ElfFile {
   private cachedSymbols: ElfSymbol[] | undefined = undefined;
 
   constructor(readonly bytes: Bytes) {
-    const header = (this.header = bytes.read(0, HEADER_SIZE));
+    const header = (this.header = bytes.read(0, ELF_HEADER_SIZE));
     const start = wideNumber(header, 40);
     // With very many sections, the first one's size is their number.
     const count = start && (header.readUInt16LE(60) || wideNumber(bytes.read(start, 64), 32));

@@ -1,10 +1,14 @@
 // Most runs read no container, so each of these libraries is loaded when it is first called for.
 import type * as MessagePack from '@msgpack/msgpack';
 import type * as Yaml from 'js-yaml';
+import type * as Zip from 'yauzl';
+import type * as Zstd from 'zstddec';
 
 interface Libraries {
   '@msgpack/msgpack': typeof MessagePack;
   'js-yaml': typeof Yaml;
+  yauzl: typeof Zip;
+  zstddec: typeof Zstd;
 }
 
 export function ownRequire(): NodeJS.Require {

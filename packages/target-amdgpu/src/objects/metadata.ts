@@ -48,7 +48,8 @@ export function metadataOfObject(elf: ElfFile): MetadataLookup {
     [...elf.notes()].map(({ owner, type, content }) => (): unknown => {
       if (owner === 'AMD' && type === NT_AMD_HSA_METADATA) return parseYaml(content.toString());
       const isPacked = owner === 'AMDGPU' && type === NT_AMDGPU_METADATA;
-      return isPacked ? library('@msgpack/msgpack').decode(content) : undefined;
+      const limits = { maxArrayLength: content.length };
+      return isPacked ? library('@msgpack/msgpack').decode(content, limits) : undefined;
     }),
   );
 }

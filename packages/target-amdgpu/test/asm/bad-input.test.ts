@@ -60,12 +60,6 @@ describe('bad input', () => {
     expect(failureOf(() => read(text, 'gfx942', { target: {} })).message).toMatch(/--mcpu/);
   });
 
-  it('asks for the preprocessor in a .S file', () => {
-    expect(
-      failureOf(() => read('#if 0\nv_nop\n#endif', 'gfx942', { name: 'k.S' })).message,
-    ).toMatch(/preprocessor/);
-  });
-
   it.each([
     ['v_mov_b32 v[3:1], 0', /no register v\[3:1\]/],
     ['s_mov_b32 s200, 0', /no register s200/],

@@ -1,5 +1,5 @@
 // The text of a code object, laid out as `llvm-objdump -d -t` does. Lines are made when shown.
-import { createSourceFile, type Position, type SourceFile } from '@gpuc/ir';
+import { createSourceFile, type Location, type Position, type SourceFile } from '@gpuc/ir';
 import type { CodeSection, CodeSymbol } from '../../objects/machine-code.js';
 import { Origin } from '../expand/origin.js';
 import { WordsInstruction } from './machine-instruction.js';
@@ -14,12 +14,12 @@ export interface Spot {
   readonly symbol: CodeSymbol | undefined;
   /** The instruction; empty at a symbol. */
   readonly text: string;
-  /** Its line of the listing, with up to `distance` lines before and after. */
-  linesAround(distance: number): string[];
+  /** It, and up to `distance` instructions of the same function before and after. */
+  instructionsAround(distance: number): { offset: number; text: string }[];
 }
 
 /** Turns a spot, and its position in the listing, into the position that users are shown. */
-export type Placer = (spot: Spot, listed: Position) => Position;
+export type Placer = (spot: Spot, listed: Position) => Location;
 
 type Line = string | WordsInstruction | { readonly symbol: CodeSymbol; readonly stretch: Stretch };
 
@@ -106,8 +106,12 @@ export class CodeListing implements SourceFile {
       offset: isCode ? offsetOf(line) : line.symbol.offset,
       symbol: owner,
       text: isCode ? line.text : '',
-      linesAround: (distance) =>
-        this.lines.slice(Math.max(index - distance, 0), index + distance + 1).map(textOf),
+      instructionsAround: (distance) =>
+        this.lines
+          .slice(Math.max(index - distance, 0), index + distance + 1)
+          .filter((each) => each instanceof WordsInstruction)
+          .filter(({ from }) => from.stretch.owner === owner && from.stretch.section === section)
+          .map((each) => ({ offset: offsetOf(each), text: each.text })),
     };
     return this.place(spot, listed);
   }

@@ -21,7 +21,6 @@ const SIMPLE = /[^\n;/"'#]*[^\s;/"'#](?=[ \t\r]*[\n;])/y;
 const PLAIN = /[^\n;/"']*/y;
 const CHARACTER = /'\\?[^\n]'/y;
 const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|'\\?.'|\/\*.*?(?:\*\/|$)|(?:;|\/\/).*/g;
-const PREPROCESSOR = /#\s*(?:include|define|if|ifdef|ifndef)\b/y;
 
 /** Splits a file into statements, dropping comments in `;`, `//`, `/*` and leading `#` style. */
 export class FileLines implements LineSource {
@@ -55,7 +54,6 @@ export class FileLines implements LineSource {
       if (first === '/' && text[start + 1] === '*') {
         this.at = this.skipComment(start);
       } else if (first === '\n' || first === ';' || first === '#') {
-        if (first === '#') this.refusePreprocessor(start);
         this.at = this.lineAfter(start);
       } else {
         const line = this.statement(start);
@@ -115,14 +113,6 @@ export class FileLines implements LineSource {
 
   private lineAfter(at: number): number {
     return this.file.text.indexOf('\n', at) + 1 || this.file.text.length;
-  }
-
-  /** Compilers preprocess a `.S` file; read as comments, its `#if` lines would mislead. */
-  private refusePreprocessor(at: number): void {
-    PREPROCESSOR.lastIndex = at;
-    if (!this.file.name.endsWith('.S') || !PREPROCESSOR.test(this.file.text)) return;
-    const message = "this file needs the C preprocessor: give gpuc the output of 'clang -E'";
-    throw new GpucError('syntax', message, this.file.positionAt(at));
   }
 }
 

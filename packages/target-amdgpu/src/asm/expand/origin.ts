@@ -1,5 +1,6 @@
 import { GpucError, type ExpansionFrame, type Location, type SourceFile } from '@gpuc/ir';
 import { StatementError } from '../syntax/cursor.js';
+import { debugLinesOf } from './debug-lines.js';
 
 /** One statement as it is written. All its expansions share this object. */
 export class Origin {
@@ -45,9 +46,17 @@ export interface Place {
 
 const MAX_SHOWN_FRAMES = 24;
 
+function positionOf({ file, head, start }: Origin): Location {
+  const own = file.positionAt(head ?? start);
+  const lines = debugLinesOf(file);
+  const marked = file.isDerived ? undefined : lines.markedAt(start);
+  const source = lines.compiledFrom(start);
+  const position = marked === undefined ? own : { ...marked, preprocessed: own };
+  return source === undefined ? position : { ...position, source };
+}
+
 /** The statement's own line, or the outermost macro use that holds it. */
 export function locate({ origin, frame }: Place): Location {
-  const positionOf = (at: Origin): Location => at.file.positionAt(at.head ?? at.start);
   const stack: ExpansionFrame[] = [];
   let outermost: Origin | undefined;
   let depth = 0;
