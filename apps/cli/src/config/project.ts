@@ -68,7 +68,7 @@ export class Project {
     if (settings === undefined) {
       const section = sections.reduce(mergeSections, {});
       for (const name of section.plugins ?? []) this.pluginFolders.add(pluginPath(name, config));
-      const own = settingsOf(section, this.flags);
+      const own = settingsOf({ ...section, include: section.include?.map(shortened) }, this.flags);
       const root = own.baseline === undefined ? (config?.folder ?? '.') : dirname(own.baseline);
       this.settings.set(key, (settings = { ...own, root: resolve(root) }));
     }
@@ -111,7 +111,7 @@ export class Project {
     let config = this.configs.get(name);
     if (config === undefined) {
       const { readConfig } = await import('./parse.js');
-      config = readConfig(isAbsolute(name) && isBelow('', name) ? relative('', name) : name);
+      config = readConfig(shortened(name));
       this.configs.set(name, config);
       this.unconfirmed.push(...config.mentions);
     }
@@ -127,6 +127,11 @@ export class Project {
     }
     return this.nearest.get(folder);
   }
+}
+
+/** As messages and reports should name it: from the current folder, if it is below that. */
+function shortened(path: string): string {
+  return isBelow('', path) ? relative('', path) || '.' : path;
 }
 
 function isBelow(folder: string, path: string): boolean {
