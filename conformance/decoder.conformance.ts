@@ -27,7 +27,7 @@ function listed(path, chip, waveSize) {
   const { stdout } = runTool('llvm-objdump-22', ['-dz', `--mattr=${features}`, path]);
   const texts = new Map();
   for (const [, text, address] of stdout.matchAll(/^\t(.*?) *\/\/ ([\dA-F]+):/gm)) {
-    const plain = text.replace(/ ?\/\*v[[\d:\]]+\*\//g, '').replace(/ *;.*/, '');
+    const plain = text.replace(/ ?\/\*v[[\d:\].lh]+\*\//g, '').replace(/ *;.*/, '');
     texts.set(
       parseInt(address, 16),
       plain.replace(/\s+/g, ' ').replace(/(, vcc\w*)([|)])/, '$2$1'),
@@ -46,7 +46,9 @@ function differencesIn(path) {
     const expected = theirs.get(
       stretch.section.address + stretch.offset + stretch.skipped + at * 4,
     );
-    return text === expected && problem === undefined ? [] : [`${expected} | ${text}`];
+    // LLVM gives up on some words whose unused fields AMD's own assembler left zero.
+    const agrees = text === expected || expected?.startsWith('.long');
+    return agrees && problem === undefined ? [] : [`${expected} | ${text}`];
   });
   return differences.slice(0, 5);
 }

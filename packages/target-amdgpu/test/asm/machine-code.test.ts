@@ -82,6 +82,17 @@ describe('decoded words', () => {
     ]);
   });
 
+  it.each([
+    [[0xd0310000, 0, 0x7c7c2420], 'tensor_load_to_lds s[32:35], s[36:43]'],
+    [[0xcc880064, 0x1a021108], 'v_wmma_f32_32x16x128_f4 v[100:115], v[8:23], v[8:15], 0'],
+    [
+      [0xcc350000, 0x0003b1dc, 0xcc330098, 0x02022124],
+      'v_wmma_scale_f32_16x16x128_f8f6f4 v[152:159], v[36:51], v[16:31], 0, v220, v216',
+    ],
+  ])('may leave unused fields zero, which LLVM refuses: %#', (words, text) => {
+    expect(instructionsOf(moduleOf(codeOf('gfx1250', [...words, END])))[0].text).toBe(text);
+  });
+
   it('keep little of a long run of s_nop', () => {
     const module = moduleOf(codeOf('gfx942', [...new Array(100_000).fill(NOP), END]));
     expect(instructionsOf(module).length).toBeLessThan(300);

@@ -10,7 +10,7 @@ const TABLE_ROW =
   /^[\da-f]{16} (.{7}) \S+\s+[\da-f]{16} (?:\.(?:hidden|protected|internal) )?(.+)$/;
 const RELOCATION = /^\s+[\da-f]+:\s+R_AMDGPU_\w+\s+([^\s+]+)/;
 /** After `s_set_vgpr_msb`, the register that an operand really names. */
-const BANK_REMARK = / ?\/\*v[[\d:\]]+\*\//g;
+const BANK_REMARK = / ?\/\*v[[\d:\].lh]+\*\//g;
 /** With `-l` or `-S`, source lines are comments; `...` stands for zeroes. */
 const REMARK = /^\s*(?:;|\/\/|\.\.\.$|$)/;
 

@@ -1,4 +1,5 @@
 import type { Form } from '../table/index.js';
+import { unusedBits } from '../table/overlay.js';
 import type { UnpackedTable } from '../table/unpack.js';
 import { countBits, type Words } from './bits.js';
 
@@ -18,7 +19,7 @@ class Candidate {
     private readonly row: readonly number[],
   ) {
     this.firstMask = mask[0] | 0;
-    this.firstMatch = row[1] | 0;
+    this.firstMatch = row[1] & mask[0];
   }
 
   get form(): Form {
@@ -29,7 +30,7 @@ class Candidate {
     const { mask, row } = this;
     if (at + mask.length > end) return false;
     for (let word = 1; word < mask.length; word++) {
-      if ((words[at + word] & mask[word]) !== (row[word + 1] | 0)) return false;
+      if (((words[at + word] ^ row[word + 1]) & mask[word]) !== 0) return false;
     }
     return true;
   }
@@ -43,10 +44,13 @@ export class FormIndex {
   constructor(table: UnpackedTable, waveSize: number) {
     const { rows, shapes } = table.packed;
     for (const mnemonic in rows) {
+      const unused = unusedBits(mnemonic);
       rows[mnemonic].forEach((row, place) => {
         const shape = shapes[row[0]];
         if ((shape.waveSize ?? waveSize) !== waveSize) return;
-        this.all.push(new Candidate(table, mnemonic, place, shape.mask, row));
+        const mask =
+          unused.length === 0 ? shape.mask : shape.mask.map((bits, at) => bits & ~unused[at]);
+        this.all.push(new Candidate(table, mnemonic, place, mask, row));
       });
     }
   }

@@ -94,3 +94,19 @@ function corrected(form: Form, generation: number): Form {
     form,
   );
 }
+
+const NONE: readonly number[] = [];
+/** In a VOP3P instruction: `src2`, and the bits of `op_sel_hi` in the first and the second word. */
+const [SRC2, OP_SEL_HI_2, OP_SEL_HI] = [0x07fc0000, 0x4000, 0x18000000];
+
+/**
+ * For each word, the bits of unused fields that LLVM's disassembler wants as its own assembler sets
+ * them. AMD's hand-tuned gfx1250 kernels leave them zero.
+ */
+export function unusedBits(mnemonic: string): readonly number[] {
+  // An image's `dmask` and `dim`, and its fifth address.
+  if (/^tensor_(load|store)/.test(mnemonic)) return [0x03c00007, 0xff000000];
+  if (!mnemonic.startsWith('v_wmma_')) return NONE;
+  const matrix = mnemonic.endsWith('32x16x128_f4') ? [OP_SEL_HI_2, OP_SEL_HI] : NONE;
+  return mnemonic.includes('_scale') ? [0, SRC2, ...matrix] : matrix;
+}
