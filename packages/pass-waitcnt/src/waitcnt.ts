@@ -138,7 +138,7 @@ function relax(table: StepTable, policy: Policy, sites: WaitSites): Outcome | un
   // Facts about paths may excuse a wait that is missing, but never one that is taken away.
   const flow = plainFlow(table);
   const isSplit = checked.flow.graph !== flow.graph;
-  const excused = new Set(isSplit ? everyHazard(table).map(({ step }) => step) : []);
+  const excused = new Set(isSplit ? everyHazard(table).demands.map(({ step }) => step) : []);
   const mends: Policy = (rule, step) => (step.exposed || !excused.has(step)) && policy(rule, step);
   const problem = { table, flow, policy: mends, forgetsNothing: true };
   const model = new StallModel(table);

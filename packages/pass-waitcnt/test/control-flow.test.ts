@@ -192,8 +192,17 @@ describe('the end of a function', () => {
 
   it('does not stop control', () => expectMarked([...declared, ...second(' ; HAZARD')]));
 
-  it('is not reached where LLVM has left it out', () =>
-    expectMarked([...declared, '.Lfunc_end0:', ...second('')]));
+  it.each([
+    [[LOAD], 3],
+    [[LOAD, 's_waitcnt vmcnt(1)'], 3],
+    [[LOAD, 's_waitcnt 0', 'v_nop'], 3],
+    [[LOAD, 's_trap 2'], 0],
+    [['s_waitcnt 0'], 0],
+    [[], 0],
+  ])("at LLVM's label after %j gives status %i", async (body, status) => {
+    const lines = [...declared.slice(0, -1), ...body, '.Lfunc_end0:', ...second('')];
+    expect((await run('check-waits', lines.join('\n'), { cpu: 'gfx90a' })).status).toBe(status);
+  });
 
   it('is a return when a call in the file shows the link register', () =>
     expectMarked(

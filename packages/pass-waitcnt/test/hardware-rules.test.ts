@@ -185,3 +185,36 @@ describe('a write to MODE', () => {
     expect(await status(...code(0))).toBe(0);
   });
 });
+
+describe('a register that is written to a part of MODE', () => {
+  const load = ['s_set_vgpr_msb 0x40', 'global_load_b32 v1, v[2:3], off', 's_set_vgpr_msb 0'];
+  const write = ['s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 0, 4), s0', 'v_mov_b32 v4, v1'];
+
+  it.each([
+    ['gfx1250', 's_nop 0', 1],
+    ['gfx1250', 's_mov_b32 s0, 0x4000', 1],
+    ['gfx1250', 's_and_b32 s0, s0, 15', 0],
+    ['gfx1251', 's_nop 0', 0],
+  ])('on %s after %s gives status %i', async (cpu, source, status) => {
+    expect(await statusOn(cpu)(...load, source, ...write)).toBe(status);
+  });
+});
+
+describe("overwriting an access's address in a gfx1250 kernel", () => {
+  const descriptor = '.rodata\n.amdhsa_kernel k\n.end_amdhsa_kernel';
+  const setReplay = 's_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 25, 1),';
+
+  it.each([
+    ['s_nop 0', descriptor, 0],
+    [`${setReplay} 0`, descriptor, 0],
+    [`${setReplay} 1`, descriptor, 1],
+    ['s_setreg_b32 hwreg(HW_REG_WAVE_MODE, 25, 1), s0', descriptor, 1],
+    ['s_swap_pc_i64 s[30:31], s[0:1]', descriptor, 1],
+    ['s_nop 0', '', 1],
+  ])('after %s, with %j, gives status %i', async (first, rest, status) => {
+    const code = kernel([first, 'global_store_b32 v[2:3], v1, off', 'v_mov_b32 v2, 0']);
+    expect((await run('check-waits', `${code}\n${rest}\n`, { cpu: 'gfx1250' })).status).toBe(
+      status,
+    );
+  });
+});

@@ -149,6 +149,12 @@ describe('addresses must lead where they led', () => {
     expect(await refusal(text, edit)).toMatch(/^3: .* would no longer address the same bytes/);
   });
 
+  it('stops a longer instruction between a label and a place counted from it', async () => {
+    const text = 'k:\ns_mov_b32 s0, 1\ns_endpgm\n.long 7\n.data\n.quad k+8\n';
+    const edit = (f, find) => f.replace(find('s_mov'), 's_mov_b32 s0, 1000');
+    expect(await refusal(text, edit)).toMatch(/'k\+8' would name another place/);
+  });
+
   it("stops a change of a relocation's addend", async () => {
     const text = `k:
       s_getpc_b64 s[4:5]
@@ -210,9 +216,46 @@ describe('edits may make no hazard', () => {
     expect([status, output]).toEqual([0, text.replace('v_mov', 'v_nop\nv_mov')]);
   });
 
-  it("heeds the user's suppression", async () => {
+  it('takes no excuse from a suppression', async () => {
     const text = `k:\n${LOAD}\ns_waitcnt vmcnt(0)\nv_mov_b32 v4, v1 ; gpuc-ignore: missing-wait\ns_endpgm\n`;
-    expect((await runEdit(text, eraseWait)).status).toBe(0);
+    expect(await refusal(text, eraseWait)).toMatch(/^4: the edits would make a hazard/);
+  });
+
+  describe('where the input has one on a path that no run takes', () => {
+    const [WAIT, USE] = ['s_waitcnt vmcnt(0)', 'v_mov_b32 v4, v1'];
+    const unlessS6 = (label) => `s_cmp_eq_u32 s6, 0\ns_cbranch_scc1 ${label}`;
+    const guarded = `k:\n${LOAD}\n${unlessS6('a')}\n${WAIT}\na:\n${unlessS6('b')}\n${USE}\nb: s_endpgm\n`;
+
+    it.each([
+      ['under the same test', guarded],
+      ['beside other code', guarded.replace(WAIT, `v_nop\n${WAIT}\nv_nop`)],
+      [
+        'for another load of the register',
+        `k:\n${unlessS6('a')}\n${LOAD}\n${WAIT}\ns_branch b\na: ${LOAD}\nb: ${unlessS6('c')}\n${USE}\nc: s_endpgm\n`,
+      ],
+    ])('stops the loss of a wait %s', async (_, text) => {
+      expect(await refusal(text, eraseWait)).toMatch(/would open a new path to a hazard: v1/);
+    });
+
+    it('stops the loss of a load that a count relies on', async () => {
+      const younger = 'global_load_dword v9, v[2:3], off';
+      const text = guarded.replace(WAIT, younger).replace(USE, `s_waitcnt vmcnt(1)\n${USE}`);
+      const edit = (f, find) => f.erase(find(younger));
+      expect(await refusal(text, edit)).toMatch(/would open a new path/);
+    });
+
+    it.each([
+      ['adds code', (f, find) => f.insertAfter(find('global'), 'v_nop')],
+      [
+        'writes the wait anew',
+        (f, find) => {
+          f.insertBefore(find(WAIT), 's_waitcnt 0');
+          f.erase(find(WAIT));
+        },
+      ],
+    ])('allows an edit that %s', async (_, edit) => {
+      expect((await runEdit(guarded, edit)).status).toBe(0);
+    });
   });
 
   it("asks a plugin's guard too, about changed functions alone", async () => {

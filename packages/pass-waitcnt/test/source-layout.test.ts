@@ -25,6 +25,24 @@ describe('a hazard is found and repaired', () => {
     ],
     ['ahead of a fill up to an address', [LOAD, USE, '.fill (64 - (. - k)) / 4, 4, 0xbf800000']],
     ['ahead of a table of distances', [LOAD, USE, 'end: s_endpgm', '.long end - k', '.section .b']],
+    ['where a comment is part of a text', [LOAD, '.ifnc a/**/,a', '.else', WAIT, '.endif', USE]],
+    ['where a comment ends a text', [LOAD, '.ifc a,a /* b */', WAIT, '.endif', USE]],
+    ['where a comment starts a text', [LOAD, '.ifnc /*,*/a,a', WAIT, '.endif', USE]],
+    [
+      "where a comment is in a macro's text",
+      ['.macro m x', '.ifc \\x/**/,a', WAIT, '.endif', '.endm', LOAD, 'm a', USE],
+    ],
+    [
+      'past a string of several lines',
+      [LOAD, '.if 0', '.ascii "', '.else', '"', WAIT, '.endif', USE],
+    ],
+    ['past a label named as a condition', [LOAD, '.if 0', '.if:', '.endif', WAIT, '.endif', USE]],
+    ['past an early end in capitals', ['.macro m', '.ENDM', WAIT, '.endm', LOAD, 'm', USE]],
+    ['past a macro with @ in its name', ['.macro a@b', 'v_nop', '.endm', LOAD, 'a@b', 'c@d:', USE]],
+    [
+      'in a register that is counted from its own instruction',
+      [LOAD, 'v_mov_b32 v7, v[.amdgcn.next_free_vgpr-7] ; HAZARD'],
+    ],
     ['at a label by assignment', [LOAD, 's_branch there', WAIT, 'there = .', USE]],
     [
       'where an alias of an undefined symbol is tested',
@@ -69,4 +87,44 @@ describe('words that are run', () => {
 it("can't follow a branch to a symbol that is set past a label", async () => {
   const lines = [LOAD, 's_branch there', 'there = . + 4', WAIT, USE];
   expect([1, 3]).toContain((await run('check-waits', textOf(lines), options)).status);
+});
+
+describe('what gpuc cannot tell', () => {
+  it.each([
+    ['x', 'm a/* b */'],
+    ['x:vararg', 'm a /* b */'],
+  ])('refuses to compare the parameter %s of %s', async (parameter, use) => {
+    const lines = [`.macro m ${parameter}`, '.ifc \\x,a', WAIT, '.endif', '.endm', LOAD];
+    await expect(check(textOf([...lines, use, USE]), options)).rejects.toThrow(/block comment/);
+    expect(await check(textOf([...lines, 'm a ; b', USE]), options)).toEqual([]);
+  });
+
+  it('does not vouch for code that a .reloc changes', async () => {
+    const statusWith = async (type) =>
+      (await run('check-waits', textOf([LOAD, `.reloc ., ${type}, x`, WAIT, USE]), options)).status;
+    expect([await statusWith('R_AMDGPU_ABS32'), await statusWith('R_AMDGPU_NONE')]).toEqual([3, 0]);
+  });
+});
+
+describe('a place that is named as a label plus a number', () => {
+  const repair = (mention) =>
+    run('waitcnt', textOf([LOAD, USE, 'end: s_endpgm', '.long 1, 2', ...mention]), options);
+
+  it.each([
+    [['.data', '.quad 0, k+16', '.text']],
+    [['n = 16', '.data', '.long k+n-.', '.text']],
+    [['table = k+16']],
+    [['s_mov_b32 s4, k@abs32@lo+16']],
+    [['s_mov_b32 s4, end@abs32@lo-12']],
+  ])('is not moved from under %j', async (mention) => {
+    const { status, diagnostics, output } = await repair(mention);
+    expect(status).toBe(1);
+    expect(diagnostics[0].message).toMatch(/counts the bytes there/);
+    expect(output).not.toContain(WAIT);
+  });
+
+  it.each(['end+8', 'end-k', 'k', 'other+4'])('is no obstacle as %s', async (place) => {
+    const { status, output } = await repair(['.data', `.quad ${place}`, '.text']);
+    expect([status, output.includes(WAIT)]).toEqual([0, true]);
+  });
 });

@@ -1,11 +1,10 @@
 import { GpucError, isGpucError, type Diagnostic } from '../diagnostic.js';
 import type { Func, Instruction, Module, Rereading } from '../model/model.js';
-import type { PossibleHazard } from '../plugin/pass.js';
+import type { HazardRoute, PossibleHazard } from '../plugin/pass.js';
 import type { ProvidedPass, Registry } from '../plugin/registry.js';
 import { wholeFile } from '../source/source-file.js';
 import { ModuleFacts } from './analyses.js';
 import { blame } from './search.js';
-import { isSuppressed } from './suppression.js';
 
 /** The rules of the errors by which a target says that it has no facts for this code. */
 const NO_FACTS = ['target', 'capability'];
@@ -72,33 +71,61 @@ async function guardsOf(registry: Registry): Promise<ProvidedPass[]> {
   return guards;
 }
 
+/** A `gpuc-ignore` comment excuses nothing here: its author judged the input, not the edit. */
 function refuseNewHazards(
   rereading: Rereading,
   hazardsIn: (func: Func) => readonly PossibleHazard[],
 ): void {
-  const inInput = new Map<Func, Set<string>>();
+  const inInput = new Map<Func, Map<string, PossibleHazard>>();
   const keyOf = ({ id }: Instruction, cause: string, severity: string): string =>
     `${id} ${severity} ${cause}`;
-  const had = (original: Instruction, { cause, severity }: PossibleHazard): boolean => {
+  const counterpart = (
+    original: Instruction,
+    { cause, severity }: PossibleHazard,
+  ): PossibleHazard | undefined => {
     const func = original.block.function;
     const old =
-      inInput.get(func) ?? new Set(hazardsIn(func).map((h) => keyOf(h.at, h.cause, h.severity)));
+      inInput.get(func) ??
+      new Map(hazardsIn(func).map((each) => [keyOf(each.at, each.cause, each.severity), each]));
     inInput.set(func, old);
-    return old.has(keyOf(original, cause, 'error')) || old.has(keyOf(original, cause, severity));
+    return old.get(keyOf(original, cause, 'error')) ?? old.get(keyOf(original, cause, severity));
   };
+  const compared = new Set<readonly HazardRoute[]>();
   for (const func of rereading.changed) {
     for (const hazard of hazardsIn(func)) {
       const original = rereading.originalOf(hazard.at);
       // A warning about a pass's own new instruction is for that pass's author to judge.
-      if (original === undefined ? hazard.severity === 'warning' : had(original, hazard)) continue;
-      const { rule, severity, earlier } = hazard;
-      const location = rereading.locationOf(hazard.at);
-      if (original && isSuppressed({ severity, rule, message: '', location })) continue;
-      const message = `the edits would make a hazard that the input does not have: ${hazard.describe()} (${rule})`;
-      const notes = earlier && [
-        { message: 'because of this', location: rereading.locationOf(earlier) },
-      ];
-      throw new GpucError('unsafe-edit', message, location, notes);
+      if (original === undefined && hazard.severity === 'warning') continue;
+      const old = original && counterpart(original, hazard);
+      if (old === undefined) throw refusal(rereading, hazard);
+      const routes = hazard.routes?.();
+      if (routes === undefined || compared.has(routes)) continue;
+      compared.add(routes);
+      const route = firstNewRoute(rereading, routes, old.routes?.() ?? []);
+      if (route !== undefined) throw refusal(rereading, hazard, route);
     }
   }
+}
+
+function firstNewRoute(
+  rereading: Rereading,
+  routes: readonly HazardRoute[],
+  oldRoutes: readonly HazardRoute[],
+): HazardRoute | undefined {
+  const margins = new Map(oldRoutes.map((old) => [`${old.at.id} ${old.successor}`, old.margin]));
+  return routes.find(({ at, successor, margin }) => {
+    const original = rereading.originalOf(at);
+    // A new branch is judged by the older branches and starts that lead to it.
+    if (original === undefined) return successor === undefined;
+    return margin < (margins.get(`${original.id} ${successor}`) ?? Infinity);
+  });
+}
+
+function refusal(rereading: Rereading, hazard: PossibleHazard, route?: HazardRoute): GpucError {
+  const what = route ? 'open a new path to a hazard' : 'make a hazard that the input does not have';
+  const message = `the edits would ${what}: ${hazard.describe()} (${hazard.rule})`;
+  const cause = route?.at ?? hazard.earlier;
+  const why = route?.successor === undefined ? 'because of this' : 'by way of this branch';
+  const notes = cause && [{ message: why, location: rereading.locationOf(cause) }];
+  return new GpucError('unsafe-edit', message, rereading.locationOf(hazard.at), notes);
 }

@@ -90,6 +90,20 @@ export interface PossibleHazard {
   /** The instruction that it collides with. */
   readonly earlier?: Instruction;
   describe(): string;
+  /**
+   * The ways by which it comes about, so that a hazard of the input can't hide a new one at the same
+   * place. Hazards may share one list.
+   */
+  routes?(): readonly HazardRoute[];
+}
+
+/** An instruction that starts a hazard, or a branch that leads on to it. */
+export interface HazardRoute {
+  readonly at: Instruction;
+  /** Which way control leaves a branch, as an index among its successors; unset at a start. */
+  readonly successor?: number;
+  /** How near the hazard is to being safe on that way. An edit may not lower it. */
+  readonly margin: number;
 }
 
 export type Statistics = Readonly<Record<string, number>>;

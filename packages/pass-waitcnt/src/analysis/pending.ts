@@ -42,6 +42,17 @@ export function resourceOf(key: number): number {
   return key >> KIND_BITS;
 }
 
+/** The age and the producer that a state has for a key, if it has the key. */
+export function entryIn(
+  { entries }: State,
+  key: number,
+): { age: number; producer: number } | undefined {
+  for (let at = 0; at < entries.length && entries[at] <= key; at += ENTRY) {
+    if (entries[at] === key) return { age: entries[at + AGE], producer: entries[at + PRODUCER] };
+  }
+  return undefined;
+}
+
 /** Returns `current` itself if `incoming` adds nothing to it. */
 export function joinStates(current: State, incoming: State): State {
   if (current === incoming) return current;

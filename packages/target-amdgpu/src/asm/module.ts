@@ -46,7 +46,7 @@ export class CodeModule implements AsmModule {
   }
 
   get editor(): Editor {
-    return (this.cachedEditor ??= new Editor(this, this.reach.pc));
+    return (this.cachedEditor ??= new Editor(this, this.reach));
   }
 
   /** The editor asks for it first, so it is always taken before any edit. */

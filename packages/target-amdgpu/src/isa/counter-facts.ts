@@ -77,3 +77,8 @@ export function mayWriteVcc(text: string): boolean {
 export function mayBeLdsDma(opcode: string): boolean {
   return /_LDS(_|$)/.test(opcode);
 }
+
+/** Whether it is sure to end a run of memory accesses. In single-group replay, that drains xcnt. */
+export function endsReplayGroup({ unit, operation, known }: OpcodeInfo): boolean {
+  return known && (unit === 'ds' || ((unit === 'valu' || unit === 'salu') && operation === 'alu'));
+}

@@ -7,6 +7,8 @@ export const MODE_REGISTER_ID = 1;
 export const GPR_INDEX_BIT = 27;
 /** While set, vector instructions are skipped. Through gfx9. */
 export const VSKIP_BIT = 28;
+/** While set, a gfx1250 wave runs on past untranslated accesses. It is clear when a wave starts. */
+export const MULTI_GROUP_REPLAY_BIT = 25;
 
 /** An instruction names vector registers within one bank. */
 export const BANK_SIZE = 256;
@@ -61,8 +63,11 @@ export function hasVgprBanks(chip: Chip | undefined): boolean {
   return chip?.counters === 'gfx1250';
 }
 
-/** On this chip, a constant written to any part of MODE also sets the banks, from its bits 12 to 19. */
-export function setsBanksWithAnyConstant(chip: Chip | undefined): boolean {
+/**
+ * On this chip, a constant written to any part of MODE also sets the banks, from its bits 12 to 19.
+ * A register may do the same: LLVM 22 assumes not, and a change proposed for it says so.
+ */
+export function setsBanksWithAnyField(chip: Chip | undefined): boolean {
   return chip?.name === 'gfx1250';
 }
 

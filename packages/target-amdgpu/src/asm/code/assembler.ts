@@ -2,6 +2,7 @@ import { GpucError, type ReadOptions, type SourceFile } from '@gpuc/ir';
 import { DESCRIPTOR_BYTES, KERNEL_HEADER_BYTES } from '../../isa/descriptor.js';
 import type { StatementSink } from '../expand/expander.js';
 import { placed, type Frame, type Origin, type Place } from '../expand/origin.js';
+import { REGISTER_COUNTS } from '../syntax/count-symbols.js';
 import { Cursor, isDigit, StatementError } from '../syntax/cursor.js';
 import { evaluate, evaluateConstant, type Lookup } from '../syntax/expression.js';
 import { Contents, type FileReader } from './contents.js';
@@ -11,7 +12,7 @@ import { CodeInstruction } from './instruction.js';
 import { PlainLines, type PlainSink } from './plain-lines.js';
 import { isPredefined, predefinedValue } from './predefined.js';
 import { Program, type Item, type Label, type Section } from './program.js';
-import { namesRegisterCount, REGISTER_COUNTS, RegisterCounts } from './register-counts.js';
+import { namesRegisterCount, RegisterCounts } from './register-counts.js';
 import { Sections } from './sections.js';
 
 const SHORTEST_WITH_COUNT = 's_nop .kernel.sgpr_count'.length - 1;
@@ -33,6 +34,8 @@ export class Assembler implements StatementSink, PlainSink {
   /** Symbols that directives define outside the code. */
   private readonly objects = new Set<string>();
   private block: (BlockReader & { readonly place: Place }) | undefined = undefined;
+  /** The sections that have a `.reloc`, each with the time of its last. */
+  private readonly relocated = new Map<Section, number>();
   private afterSize = false;
   private unnamedLabels = 0;
   private readonly plainLines: PlainLines;
@@ -64,6 +67,11 @@ export class Assembler implements StatementSink, PlainSink {
       throw placed(new StatementError(message), this.block.place);
     }
     this.nameAssignedLabels();
+    for (const [{ items }, time] of this.relocated) {
+      const code = items.filter((item) => item.kind === 'instruction');
+      const nearest = code.find((at) => at.time >= time) ?? code.at(-1);
+      if (nearest) nearest.problem = "a '.reloc' has the linker change bytes of this section";
+    }
     const { declarations, labels } = this.program;
     // A function or a kernel is code, whatever the flags of its section.
     for (const [name, { type, kernel }] of declarations) {
@@ -209,6 +217,9 @@ export class Assembler implements StatementSink, PlainSink {
       case '.size':
         this.program.declare(cursor.name()).sized = true;
         this.afterSize = true;
+        return false;
+      case '.reloc':
+        if (!/_NONE\b/.test(cursor.rest())) this.relocated.set(this.current, this.time);
         return false;
       case '.lcomm':
         this.objects.add(cursor.name());

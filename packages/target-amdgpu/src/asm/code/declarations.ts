@@ -23,7 +23,7 @@ const PLAIN_FIELD = /\r?\n[ \t]*\.amdhsa_(\w+) (0|[1-9]\d{0,8})(?=\r?\n)/y;
 /** Directives that bear neither on the code nor on what is known of it. */
 const IGNORED = new RegExp(
   '^\\.(?:cfi_.*|cv_.*|file|loc|loc_label|ident|hidden|protected|internal|local|extern|comm|common|memtag|' +
-    'addrsig(?:_sym)?|print|warning|line|symver|no_dead_strip|cg_profile|reloc|version|' +
+    'addrsig(?:_sym)?|print|warning|line|symver|no_dead_strip|cg_profile|version|' +
     'pseudoprobe|lto_discard|lto_set_conditional|amdgpu_lds|amdgpu_hsa_(?:module|program)_global|' +
     'amdhsa_code_object_version|hsa_code_object_version|amd_amdgpu_pal_metadata|amdgpu_isa)$',
 );

@@ -1,9 +1,9 @@
 import type { Chip } from '../../isa/chips.js';
 import { extraSgprs, totalVgprs, versionOf, wavesForSgprs } from '../../isa/syntax-facts.js';
+import { REGISTER_COUNTS } from '../syntax/count-symbols.js';
 import { StatementError } from '../syntax/cursor.js';
 import type { Value } from '../syntax/expression.js';
 import type { Program } from './program.js';
-import { REGISTER_COUNTS } from './register-counts.js';
 
 const VERSIONS: ReadonlyMap<string, number> = new Map([
   ['.amdgcn.gfx_generation_number', 0],

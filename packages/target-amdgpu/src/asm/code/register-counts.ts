@@ -1,15 +1,7 @@
 import { totalVgprs } from '../../isa/syntax-facts.js';
+import { REGISTER_COUNTS, registersEnd } from '../syntax/count-symbols.js';
 import type { AsmOperand } from '../types.js';
 import type { Program, Section } from './program.js';
-
-/** The symbols that count the registers used so far, with the file that each counts. */
-export const REGISTER_COUNTS: ReadonlyMap<string, string> = new Map([
-  ['.amdgcn.next_free_vgpr', 'v'],
-  ['.amdgcn.next_free_sgpr', 's'],
-  ['.kernel.vgpr_count', 'v'],
-  ['.kernel.sgpr_count', 's'],
-  ['.kernel.agpr_count', 'a'],
-]);
 
 export function namesRegisterCount(text: string): boolean {
   return text.includes('.next_free_') || text.includes('gpr_count');
@@ -64,12 +56,9 @@ export class RegisterCounts {
   }
 
   private count(operand: AsmOperand, time: number): void {
-    if (operand.kind === 'list') for (const each of operand.registers) this.count(each, time);
-    if (operand.kind !== 'register') return;
     for (const [name, file] of REGISTER_COUNTS) {
-      if (file !== operand.file || (time < this.kernelStart && name.startsWith('.kernel')))
-        continue;
-      this.values.set(name, Math.max(this.values.get(name) ?? 0, operand.first + operand.count));
+      if (time < this.kernelStart && name.startsWith('.kernel')) continue;
+      this.values.set(name, Math.max(this.values.get(name) ?? 0, registersEnd([operand], file)));
     }
   }
 }

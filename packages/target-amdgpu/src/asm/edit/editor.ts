@@ -12,8 +12,8 @@ import { clauseLength, clauseOver, clauseText, delayOver, delayText, isHint } fr
 import { Islands } from './islands.js';
 import { LineChange, printChanges, writtenText, type AddedLine } from './line-changes.js';
 import { lineObstacle, Obstacles } from './obstacles.js';
-import type { PcUses } from './pc-uses.js';
 import type { Requests } from './proof/stream.js';
+import type { Reach } from './proof/targets.js';
 import { Sites, type Site } from './sites.js';
 import { Slots } from './slots.js';
 import { hasSubstitution, keepsNames, respell } from './spelling.js';
@@ -38,7 +38,7 @@ export class Editor implements SourceEdits, Requests {
 
   constructor(
     private readonly module: CodeModule,
-    pc: PcUses,
+    { pc, labelOffsets }: Reach,
   ) {
     const changeOf = (origin: Origin): LineChange => this.changeOf(origin);
     this.slots = new Slots(module);
@@ -48,7 +48,7 @@ export class Editor implements SourceEdits, Requests {
       pc.spans,
       (at) => !lineObstacle(module, at.origin),
     );
-    this.obstacles = new Obstacles(module, this.slots, this.distances, pc.unfollowed);
+    this.obstacles = new Obstacles(module, this.slots, this.distances, pc.unfollowed, labelOffsets);
     this.sites = new Sites(this.slots, this.obstacles, this.added, changeOf);
     this.branches = new Branches(module.program);
     this.hasHints = module.opcodes.includes('s_clause') || module.opcodes.includes('s_delay_alu');

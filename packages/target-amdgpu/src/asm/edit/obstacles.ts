@@ -5,6 +5,7 @@ import type { CodeBlock, CodeFunction } from '../function.js';
 import type { CodeModule } from '../module.js';
 import type { Distances } from './distances.js';
 import { clauseOver } from './hints.js';
+import { isStretchedAt, type LabelOffset } from './label-offsets.js';
 import { writtenText } from './line-changes.js';
 import type { Occurrence, Slot, Slots } from './slots.js';
 
@@ -29,6 +30,7 @@ export class Obstacles {
     private readonly slots: Slots,
     private readonly distances: Distances,
     escapes: Iterable<CodeInstruction>,
+    private readonly labelOffsets: readonly LabelOffset[],
   ) {
     for (const at of [...escapes, ...module.walk.tracker.unfollowed])
       this.unfollowed.set(at.block.function, at);
@@ -78,6 +80,8 @@ export class Obstacles {
     if (broken !== undefined)
       return `${describe(broken)} counts the bytes there, and can't be changed`;
     for (const gap of gaps) {
+      const counted = this.labelOffsets.find((offset) => isStretchedAt(offset, gap.index));
+      if (counted) return `'${counted.written}' counts the bytes there; give its place a label`;
       const [last, next] = [items[gap.index - 1], items[gap.index]];
       if (last?.kind === 'instruction' && isGetPc(last.opcode) && next.kind === 'label') {
         return `it would come between '${last.opcode}' and the label that marks its result`;

@@ -9,6 +9,21 @@ export interface ConditionScope {
 
 type Test = (cursor: Cursor, scope: ConditionScope) => boolean;
 
+const TEXT_TOKEN = /"(?:[^"\\]|\\.)*"|'\\?.'|\/\*[^]*?\*\/|,/g;
+const LEADING_COMMENTS = /^\s*(?:\/\*[^]*?\*\/\s*)*/;
+
+export function comparesTexts(directive: string): boolean {
+  return directive === '.ifc' || directive === '.ifnc';
+}
+
+/** The two sides of an `.ifc`. For LLVM a block comment is part of one, unless it comes first. */
+export function comparedTexts(operands: string): string[] {
+  const comma = [...operands.matchAll(TEXT_TOKEN)].find(([token]) => token === ',');
+  if (comma === undefined) throw new StatementError('expected two texts with a comma between');
+  const sides = [operands.slice(0, comma.index), operands.slice(comma.index + 1)];
+  return sides.map((side) => side.replace(LEADING_COMMENTS, '').trimEnd());
+}
+
 const numeric =
   (holds: (value: bigint) => boolean): Test =>
   (cursor, scope) => {
@@ -24,10 +39,8 @@ const nonZero = numeric((value) => value !== 0n);
 const defined: Test = (cursor, scope) => scope.isDefined(cursor.name());
 const blank: Test = (cursor) => cursor.peek() === 0;
 const sameText: Test = (cursor) => {
-  const text = cursor.rest();
-  const comma = [...text.matchAll(/"(?:[^"\\]|\\.)*"|'\\?.'|,/g)].find(([token]) => token === ',');
-  if (comma === undefined) throw new StatementError('expected two texts with a comma between');
-  return text.slice(0, comma.index).trim() === text.slice(comma.index + 1).trim();
+  const [first, second] = comparedTexts(cursor.rest());
+  return first === second;
 };
 const sameString: Test = (cursor) => {
   const first = cursor.string();

@@ -1,6 +1,8 @@
 import type { SourceFile } from '@gpuc/ir';
-import { Cursor, skipName, skipSpaces, skipString, StatementError } from '../syntax/cursor.js';
-import { Conditions, isConditional, type ConditionScope } from './conditions.js';
+import { Cursor, skipDefinedName, skipName, skipSpaces, skipString } from '../syntax/cursor.js';
+import { StatementError } from '../syntax/cursor.js';
+import { commentedArguments, textsToCompare } from './comments.js';
+import { comparesTexts, Conditions, isConditional, type ConditionScope } from './conditions.js';
 import type { Includes } from './includes.js';
 import { BodyLines, FileLines, type Line, type LineSource } from './lines.js';
 import { bindArguments, parseParameters, readValues, substitute, type Macro } from './macros.js';
@@ -45,9 +47,12 @@ interface OpenSource {
   readonly lines: LineSource;
   readonly conditionDepth: number;
   readonly includeDepth: number;
+  /** The arguments, here or further out, that were written with a block comment. */
+  readonly commented?: readonly string[];
 }
 
 const MNEMONIC = /[a-z]\w*(?= \w|$)/y;
+const OPENS_IN_CAPITALS = /^(?:[^\s:]+\s*:\s*)*\.[a-z]*[A-Z]/;
 const REPEATS = /^\.(?:rept?|irpc?)$/;
 
 /** Expands a file as LLVM's assembler does, with an explicit stack, one statement at a time. */
@@ -59,6 +64,7 @@ export class Expander {
   private readonly main: FileLines;
   private origin: Origin;
   private frame: Frame | undefined = undefined;
+  private commented: string | undefined = undefined;
   private alternate = false;
   private macrosAreOn = true;
   private serial = 0;
@@ -92,6 +98,7 @@ export class Expander {
         }
         this.origin = line.origin;
         this.frame = lines.frame;
+        this.commented = line.commented;
         if (this.frame !== undefined) this.charge(line);
         if (this.sink.inBlock) this.sink.blockLine(line.text, line.origin);
         else if (!this.plainInstruction(line.text)) this.statement(line.text);
@@ -128,7 +135,7 @@ export class Expander {
     let isCode = false;
     while (start < text.length && text[start] !== '#') {
       const quoted = text[start] === '"';
-      const end = quoted ? skipString(text, start) : skipName(text, start);
+      const end = quoted ? skipString(text, start) : skipDefinedName(text, start);
       if (end <= start) {
         if (conditions.skipping) return;
         throw new Cursor(text, start).expected('an instruction, a directive or a label');
@@ -136,7 +143,9 @@ export class Expander {
       const next = skipSpaces(text, end);
       const name = quoted ? text.slice(start + 1, end - 1) : text.slice(start, end);
       const follower = next < text.length ? text[next] : '';
-      if (follower !== ':' && (follower !== '=' || text[next + 1] === '=')) {
+      const defines = follower === ':' || (follower === '=' && text[next + 1] !== '=');
+      // LLVM looks for a condition first, so no label or symbol can have such a name.
+      if (!defines || (name[0] === '.' && isConditional(name.toLowerCase()))) {
         const unquoted = quoted ? `${name} ${text.slice(next)}` : undefined;
         const head = this.headNamed(name);
         isCode =
@@ -173,7 +182,12 @@ export class Expander {
   /** Returns whether the statement is code, or opens an expansion. */
   private command(head: Head, text: string, start: number, operands: number): boolean {
     if (head.conditional) {
-      this.conditions.apply(head.lowered, new Cursor(text, operands), this.place);
+      const { commented } = this.stack[this.stack.length - 1];
+      const cursor =
+        comparesTexts(head.lowered) && !this.conditions.skipping
+          ? new Cursor(textsToCompare(text.slice(operands), this.commented, commented))
+          : new Cursor(text, operands);
+      this.conditions.apply(head.lowered, cursor, this.place);
       return false;
     }
     if (this.conditions.skipping) return false;
@@ -205,7 +219,7 @@ export class Expander {
         this.defineMacro(cursor);
         return false;
       case '.purgem':
-        this.headNamed(cursor.name()).macro = undefined;
+        this.headNamed(cursor.name(skipDefinedName)).macro = undefined;
         return false;
       case '.altmacro':
       case '.noaltmacro':
@@ -238,9 +252,9 @@ export class Expander {
   }
 
   private defineMacro(cursor: Cursor): void {
-    const name = cursor.name();
+    const name = cursor.name(skipDefinedName);
     const parameters = parseParameters(cursor);
-    const body = this.captureBody(/^\.macro$/, /^\.endm(?:acro)?$/, '.endm');
+    const body = this.captureBody(cursor, /^\.macro$/, /^\.endm(?:acro)?$/, '.endm');
     const head = this.headNamed(name);
     if (head.macro !== undefined) throw new StatementError(`macro '${name}' is already defined`);
     head.macro = { name, parameters, body, uses: 0 };
@@ -251,16 +265,16 @@ export class Expander {
     const bare = this.alternate;
     const values = bindArguments(macro, cursor, bare ? this.sink : undefined);
     const bindings = { values, serial: this.serial++, round: macro.uses++, bare };
-    this.expand('macro', `macro ${macro.name}`, macro.body, 1, (text) =>
-      substitute(text, bindings),
-    );
+    const fill = (text: string): string => substitute(text, bindings);
+    const commented = commentedArguments(macro, values, this.commented);
+    this.expand('macro', `macro ${macro.name}`, macro.body, 1, fill, commented);
   }
 
   private repeat(cursor: Cursor): void {
     const count = this.sink.constant(cursor);
     cursor.expectEnd();
     if (count < 0n) throw new StatementError(`'.rept' can't repeat ${count} times`);
-    const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
+    const body = this.captureBody(cursor, REPEATS, /^\.endr$/, '.endr');
     const values = new Map<string, string>();
     this.expand('repeat', '.rept', body, Number(count), (text, round) =>
       substitute(text, { values, serial: undefined, round, bare: false }),
@@ -273,23 +287,27 @@ export class Expander {
     cursor.expect(',');
     const written = readValues(cursor, bare ? this.sink : undefined);
     const list = directive === '.irp' ? written : [...written.join('')];
-    const body = this.captureBody(REPEATS, /^\.endr$/, '.endr');
+    const body = this.captureBody(cursor, REPEATS, /^\.endr$/, '.endr');
     this.expand('repeat', directive, body, list.length, (text, round) =>
       substitute(text, { values: new Map([[name, list[round]]]), serial, round, bare }),
     );
   }
 
-  /** Takes the lines up to the matching end from the source that is being read. */
-  private captureBody(opens: RegExp, closes: RegExp, closer: string): Line[] {
+  /**
+   * Takes the lines up to the matching end from the source that is being read. LLVM matches only
+   * lower case here; a body that is opened in capitals may be closed in capitals all the same.
+   */
+  private captureBody(opener: Cursor, opens: RegExp, closes: RegExp, closer: string): Line[] {
+    const ignoresCase = OPENS_IN_CAPITALS.test(opener.text);
     const { lines } = this.stack[this.stack.length - 1];
     const body: Line[] = [];
     let depth = 0;
     for (let line = lines.next(); line !== undefined; line = lines.next()) {
       if (lines.frame !== undefined) this.charge(line);
       if (line.text[0] === '.') {
-        const { lowered } = this.headNamed(line.text.slice(0, skipName(line.text, 0)));
-        if (opens.test(lowered)) depth++;
-        else if (closes.test(lowered) && depth-- === 0) return body;
+        const word = line.text.slice(0, skipName(line.text, 0));
+        if (opens.test(word)) depth++;
+        else if (closes.test(ignoresCase ? word.toLowerCase() : word) && depth-- === 0) return body;
       }
       body.push(line);
     }
@@ -302,15 +320,17 @@ export class Expander {
     body: readonly Line[],
     rounds: number,
     fill: (text: string, round: number) => string,
+    ownCommented?: readonly string[],
   ): void {
-    const { includeDepth } = this.stack[this.stack.length - 1];
+    const { includeDepth, commented: outer } = this.stack[this.stack.length - 1];
+    const commented = ownCommented ? [...(outer ?? []), ...ownCommented] : outer;
     if (this.stack.length - includeDepth > limits.macroDepth) {
       const message = `macros nest more than ${limits.macroDepth} deep; does ${name} use itself?`;
       throw new StatementError(message, 'limit');
     }
     if (rounds * body.length > limits.expandedLines) throw tooMuch(limits.expandedLines, 'lines');
     const lines = new BodyLines(body, rounds, fill, this.enter(kind, name));
-    this.stack.push({ lines, conditionDepth: this.conditions.depth, includeDepth });
+    this.stack.push({ lines, conditionDepth: this.conditions.depth, includeDepth, commented });
   }
 
   private include(name: string): void {

@@ -6,6 +6,8 @@ import { Origin, type Frame } from './origin.js';
 export interface Line {
   readonly text: string;
   readonly origin: Origin;
+  /** If it has block comments: the statement with them. `.ifc` compares them. */
+  readonly commented?: string;
 }
 
 /** Yields statements: from a file, or from the body of a macro or repetition. */
@@ -26,6 +28,8 @@ const STRING_OR_COMMENT = /"(?:[^"\\]|\\.)*"|'\\?.'|\/\*.*?(?:\*\/|$)|(?:;|\/\/)
 export class FileLines implements LineSource {
   /** The offset of what has yet to be read. */
   at = 0;
+  /** False once the search for a string's end has met the end of the file. */
+  private hasClosingQuotes = true;
 
   constructor(
     private readonly file: SourceFile,
@@ -91,16 +95,19 @@ export class FileLines implements LineSource {
       }
     }
     this.at = text[at] === '\n' ? at + 1 : this.lineAfter(at);
-    const content =
-      blanked === ''
-        ? text.slice(start, end)
-        : (blanked + text.slice(start + blanked.length, end)).slice(0, end - start);
-    return { text: content, origin: new Origin(this.file, start, end) };
+    const origin = new Origin(this.file, start, end);
+    if (blanked === '') return { text: text.slice(start, end), origin };
+    const content = (blanked + text.slice(start + blanked.length, end)).slice(0, end - start);
+    return { text: content, origin, commented: text.slice(start, at) };
   }
 
   private skipQuoted(at: number): number {
     const { text } = this.file;
-    if (text[at] === '"') return Math.max(skipString(text, at), at + 1);
+    if (text[at] === '"') {
+      const end = this.hasClosingQuotes ? skipString(text, at) : -1;
+      this.hasClosingQuotes = end >= 0;
+      return Math.max(end, at + 1);
+    }
     CHARACTER.lastIndex = at;
     return CHARACTER.test(text) ? CHARACTER.lastIndex : at + 1;
   }
@@ -138,7 +145,9 @@ export class BodyLines implements LineSource {
     const line = this.body[this.index++];
     const text = this.fill(line.text, this.round);
     if (text === line.text && !this.inComment) return line;
-    return { text: this.withoutComments(text).trim(), origin: line.origin };
+    const filled = line.commented === undefined ? text : this.fill(line.commented, this.round);
+    const commented = filled.includes('/*') ? filled.trim() : undefined;
+    return { text: this.withoutComments(text).trim(), origin: line.origin, commented };
   }
 
   /** An argument may bring a comment with it, even one that runs on into later lines. */

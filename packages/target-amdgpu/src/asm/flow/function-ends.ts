@@ -1,3 +1,4 @@
+import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrap } from '../../isa/opcodes/traps.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
@@ -10,8 +11,7 @@ const LLVM_FUNCTION_END = /^\.Lfunc_end\d+$/;
  */
 export function stopsBefore(program: Program, label: Label, last?: CodeInstruction): boolean {
   if (!label.afterSize || !program.isExported(label.name)) return false;
-  if (program.labelsBefore(label.index).some(({ name }) => LLVM_FUNCTION_END.test(name)))
-    return true;
+  if (followsLlvmFunction(program, label)) return true;
   if (program.readOnly === undefined) return last?.flow === 'call';
   // An object has lost that label, and shows the alignment between functions as instructions.
   let index = label.index - 1;
@@ -21,4 +21,27 @@ export function stopsBefore(program: Program, label: Label, last?: CodeInstructi
     if (item.opcode !== 's_nop') return item.flow === 'call' || isTrap(item.opcode);
   }
   return false;
+}
+
+/**
+ * Why stopping before `label` may be wrong, if it may. A function that ends in `unreachable` looks
+ * just like one whose `s_endpgm` was deleted by hand, unless it ends in a call or a trap, or only waits.
+ */
+export function doubtAboutStop(
+  program: Program,
+  label: Label,
+  last: CodeInstruction,
+): string | undefined {
+  if (last.flow === 'call' || isTrap(last.opcode) || !followsLlvmFunction(program, label))
+    return undefined;
+  for (let index = last.index; index >= 0; index--) {
+    const item = program.items[index];
+    if (item.kind === 'label' && program.isExported(item.name)) return undefined;
+    if (item.kind === 'instruction' && opcodeInfo(item.opcode).operation !== 'wait') break;
+  }
+  return `its function has no end, so if control gets here it runs on into '${label.name}'`;
+}
+
+function followsLlvmFunction(program: Program, label: Label): boolean {
+  return program.labelsBefore(label.index).some(({ name }) => LLVM_FUNCTION_END.test(name));
 }

@@ -7,7 +7,7 @@ import { placed } from '../expand/origin.js';
 import { StatementError } from '../syntax/cursor.js';
 import { AddressTracker, isGetPc, joinRegisters, NOTHING_KNOWN } from './addresses.js';
 import { scalarRegister, type Registers, type Tracked } from './addresses.js';
-import { stopsBefore } from './function-ends.js';
+import { doubtAboutStop, stopsBefore } from './function-ends.js';
 import { clearsScc } from './jumps.js';
 
 /** The register in which LLVM's calling convention passes the return address. */
@@ -177,6 +177,7 @@ export class FlowWalk {
         if (item.kind === 'label' && !stopsBefore(this.program, item, last)) continue;
         if (last === undefined) return;
         this.deadEnds.add(last);
+        if (item.kind === 'label') last.problem ??= doubtAboutStop(this.program, item, last);
         if (item.kind === 'data' && !isCodeEnd(item)) last.problem ??= 'control runs on into data';
         return;
       }

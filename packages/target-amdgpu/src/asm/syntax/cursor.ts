@@ -36,11 +36,18 @@ export function skipName(text: string, from: number): number {
   return NAME.test(text) ? NAME.lastIndex : from;
 }
 
-/** Past the closing quote of the string that opens at `from`; -1 if its line ends first. */
+/** Like `skipName`, for a label or a macro, whose name may hold `@`. */
+export function skipDefinedName(text: string, from: number): number {
+  let end = skipName(text, from);
+  while (end > from && text[end] === '@') end = skipName(text, end + 1);
+  return end;
+}
+
+/** Past the closing quote of the string that opens at `from`, on any later line; -1 if it has none. */
 export function skipString(text: string, from: number): number {
-  for (let at = from + 1; at < text.length && text[at] !== '\n'; at++) {
+  for (let at = from + 1; at < text.length; at++) {
     if (text[at] === '"') return at + 1;
-    if (text[at] === '\\' && text[at + 1] !== '\n') at++;
+    if (text[at] === '\\') at++;
   }
   return -1;
 }
@@ -77,10 +84,10 @@ export class Cursor {
   }
 
   /** A name, which may be quoted. */
-  name(): string {
+  name(skip = skipName): string {
     if (this.peek() === 34) return this.string();
     const start = this.at;
-    this.at = skipName(this.text, start);
+    this.at = skip(this.text, start);
     if (this.at === start) throw this.expected('a name');
     return this.text.slice(start, this.at);
   }

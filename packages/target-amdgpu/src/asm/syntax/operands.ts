@@ -2,6 +2,7 @@ import { fileRange } from '../../isa/registers.js';
 import { takesAddressList, takesOff } from '../../isa/spellings.js';
 import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
 import type { AsmRegisterFile, AsmSpecial } from '../types.js';
+import { REGISTER_COUNTS, registersEnd } from './count-symbols.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
 import { isFunctionName, takeFloat, type Lookup } from './expression.js';
@@ -44,10 +45,16 @@ export class OperandParser extends Cursor {
   /** Statements that name no symbol, and so mean the same wherever they stand. */
   private readonly timeless = new Map<string, Decoded>();
   private namesSymbol = false;
+  /** The first `count` are the statement's operands so far, of both halves of a pair. */
   private readonly scratch: AsmOperand[] = [];
+  private count = 0;
   private readonly lookup: Lookup = (name) => {
     this.namesSymbol = true;
-    return this.symbols.valueAt(name, this.time);
+    const value = this.symbols.valueAt(name, this.time);
+    const file = REGISTER_COUNTS.get(name);
+    if (file === undefined || value === undefined) return value;
+    // LLVM counts a register as soon as it has read it, within the instruction too.
+    return BigInt(Math.max(Number(value), registersEnd(this.scratch.slice(0, this.count), file)));
   };
 
   constructor(
@@ -65,6 +72,7 @@ export class OperandParser extends Cursor {
     this.text = text;
     this.at = opcode.length;
     this.time = time;
+    this.count = 0;
     this.wrapped = this.literal = this.namesSymbol = this.symbols.lookedAhead = false;
     const decoded = this.operation(opcode, true);
     if (!this.namesSymbol) this.timeless.set(text, decoded);
@@ -79,20 +87,20 @@ export class OperandParser extends Cursor {
   private operation(opcode: string, mayPair: boolean): Decoded {
     this.opcode = opcode;
     const { scratch } = this;
-    let count = 0;
+    const start = this.count;
     let modifiers: AsmModifier[] | undefined;
     let afterComma = true;
     for (let code = this.peek(); code !== 0 && code !== 58; code = this.peek()) {
-      const field = this.field(code, afterComma, count === 0 && !modifiers);
-      if ('kind' in field) scratch[count++] = field;
+      const field = this.field(code, afterComma, this.count === start && !modifiers);
+      if ('kind' in field) scratch[this.count++] = field;
       else (modifiers ??= []).push(field);
       if ('kind' in field && field.kind === 'symbol')
-        this.undefinedSymbols.checkOperand(opcode, field.text, count === 1, this.time);
+        this.undefinedSymbols.checkOperand(opcode, field.text, this.count === start + 1, this.time);
       afterComma = this.peek() === 44;
       if (afterComma) this.at++;
     }
     // A copy has no spare capacity, which matters in so many small lists.
-    const operands = scratch.slice(0, count);
+    const operands = scratch.slice(start, this.count);
     const paired = this.at < this.text.length && mayPair && this.take('::');
     const dual = paired ? this.operation(this.name().toLowerCase(), false) : undefined;
     this.expectEnd();

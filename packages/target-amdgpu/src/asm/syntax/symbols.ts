@@ -40,6 +40,15 @@ export class Symbols {
     return this.histories.get(name)?.length === 1;
   }
 
+  /** The expressions that symbols were set to without a value yet, each with its time. */
+  expressions(): [text: string, time: number][] {
+    return [...this.histories.values()].flatMap((history) =>
+      history.flatMap(({ value, time }): [string, number][] =>
+        typeof value === 'string' ? [[value, time]] : [],
+      ),
+    );
+  }
+
   has(name: string): boolean {
     return this.histories.has(name);
   }

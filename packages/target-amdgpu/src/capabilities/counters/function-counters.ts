@@ -48,6 +48,7 @@ import {
 import { mayMention, mirMayMention, operandsMayMention } from './mentions.js';
 import { insertInMir } from '../../machine/mir-edits.js';
 import { asMir } from '../../machine/operands.js';
+import { drainsReplayGroup, staysInSingleGroupReplay } from './replay-mode.js';
 import { scalarDetailOf, scalarStepOf } from './scalar-steps.js';
 import { skippingIn, withSkipping, type Skipping } from './skip-mode.js';
 
@@ -61,6 +62,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private readonly opcodes: readonly string[];
   private lateSources: ReadonlySet<number> | undefined = undefined;
   private readonly tracksVccz: boolean;
+  private readonly isSingleGroup: boolean;
   private readonly skipping: Skipping | undefined;
 
   constructor(
@@ -87,6 +89,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.entries = entriesOf(this.setting, func);
     this.isSource = mir === undefined;
     this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
+    this.isSingleGroup = hardware.countsTranslations && staysInSingleGroupReplay(func, subtarget);
     this.skipping = skippingIn(func, subtarget);
     this.tracksVccz = mustTrackVccz(hardware, func, this.skipping?.skippable);
   }
@@ -97,7 +100,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const shared = hardware.sharedEffects[instruction.opcodeId];
     const isShared =
       shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
-    const effects = isShared ? shared : this.withDrain(instruction, this.ownEffects(instruction));
+    const endsGroup = this.isSingleGroup && drainsReplayGroup(instruction, hardware.subtarget);
+    const effects =
+      isShared && !endsGroup
+        ? shared
+        : this.withDrain(instruction, this.ownEffects(instruction), endsGroup);
     const all = this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
     return this.skipping === undefined ? all : withSkipping(this.skipping, instruction, all);
   }
@@ -199,10 +206,15 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 
   /** The hardware's own wait comes first, so the instruction may also overwrite what was held. */
-  private withDrain(instruction: Instruction, effects: CounterEffects): CounterEffects {
+  private withDrain(
+    instruction: Instruction,
+    effects: CounterEffects,
+    endsGroup: boolean,
+  ): CounterEffects {
     const { hardware, kinds } = this.setting;
     if (!hardware.countsTranslations || effects.problem !== undefined) return effects;
-    if (!hardware.drainsTranslations(hardware.subtarget.opcodeInfo(instruction))) return effects;
+    if (!endsGroup && !hardware.drainsTranslations(hardware.subtarget.opcodeInfo(instruction)))
+      return effects;
     const drained = [...kinds.vectorTranslations, kinds.scalarTranslation];
     return effectsWith({
       ...effects,
@@ -214,7 +226,11 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private ownEffects(instruction: Instruction): CounterEffects {
     const { setting, hardware } = this;
     const opcode = hardware.subtarget.opcodeInfo(instruction);
-    if (opcode.operation === 'wait') return waitEffects(setting, instruction, opcode);
+    if (opcode.operation === 'wait') {
+      const effects = waitEffects(setting, instruction, opcode);
+      const { problem } = instruction as Partial<AsmInstruction>;
+      return problem === undefined ? effects : effectsWith({ ...effects, problem });
+    }
     const description = this.hardware.subtarget.instructions.describe(instruction);
     const { info } = description;
     if (!description.known) return unknownEffects(setting, description, instruction.opcode);

@@ -40,12 +40,22 @@ export function modeBitWritten(
   return traceBit(setreg, place, bit, writesOf);
 }
 
-/** The constant that it writes to some part of MODE, if it does. */
-export function modeConstant(setreg: Instruction): number | undefined {
-  return fieldOf(setreg)?.id === MODE_REGISTER_ID ? sourceOf(setreg).constant : undefined;
+/** That bit of its whole source, if it writes to some part of MODE. */
+export function sourceBit(
+  setreg: Instruction,
+  bit: number,
+  writesOf: WritesOf,
+): ModeBit | undefined {
+  const field = fieldOf(setreg);
+  if (field === undefined) return 'unknown';
+  return field.id === MODE_REGISTER_ID ? traceBit(setreg, bit, bit, writesOf) : undefined;
 }
 
-/** The same for `s_setvskip`, which takes one bit of its first operand. */
+export function hasConstantSource(setreg: Instruction): boolean {
+  return sourceOf(setreg).constant !== undefined;
+}
+
+/** What is written by `s_setvskip`, which takes one bit of its first operand. */
 export function vskipBitWritten(setvskip: Instruction): ModeBit {
   const [bits, place] = [0, 1].map((at) => scalarsOf(setvskip).at(at)?.constant);
   if (bits === 0) return 0;

@@ -14,12 +14,13 @@ import {
   hasVskip,
   modeChangeOf,
   modeChangeOfOpcode,
-  setsBanksWithAnyConstant,
+  setsBanksWithAnyField,
   VSKIP_BIT,
   type BankField,
 } from '../../isa/modes.js';
 import type { AmdgpuSubtarget } from '../subtarget.js';
-import { modeBitWritten, modeConstant, vskipBitWritten, type WritesOf } from './mode-writes.js';
+import { hasConstantSource, modeBitWritten, sourceBit, vskipBitWritten } from './mode-writes.js';
+import type { ModeBit, WritesOf } from './mode-writes.js';
 
 /** Bits 0 to 15 hold, for each `BankField`, a bit for each bank that it may select. */
 export type Modes = number;
@@ -176,22 +177,29 @@ export class ModeTracker {
   }
 
   private setBanksInMode(setreg: Instruction, modes: Modes): Modes {
-    const constant = setsBanksWithAnyConstant(this.chip) ? modeConstant(setreg) : undefined;
-    const valuesOf = (bit: number, old: number): number[] => {
-      if (constant !== undefined) return [(constant >> bit) & 1];
-      const value = modeBitWritten(setreg, bit, this.writesOf) ?? old;
-      if (typeof value === 'number') return [value];
-      return value === 'saved' && (modes & PAST_BANKS) === 0 ? [0] : [0, 1];
-    };
-    let banks = 0;
-    BANK_BITS_IN_MODE.forEach((bit, field) => {
-      for (const old of banksOf(modes, field as BankField))
-        for (const low of valuesOf(bit, old & 1))
-          for (const high of valuesOf(bit + 1, old >> 1))
-            banks |= 1 << (BANK_COUNT * field + low + 2 * high);
-    });
-    return (modes & ~BANKS) | banks;
+    const inField = banksAfter(modes, (bit) => modeBitWritten(setreg, bit, this.writesOf));
+    if (!setsBanksWithAnyField(this.chip)) return inField;
+    const whole = banksAfter(modes, (bit) => sourceBit(setreg, bit, this.writesOf));
+    // The sources agree only on a constant, so for a register either may be so.
+    return hasConstantSource(setreg) ? whole : whole | inField;
   }
+}
+
+/** `written` gives what a bit of MODE is set to, or undefined if it stays. */
+function banksAfter(modes: Modes, written: (bit: number) => ModeBit | undefined): Modes {
+  const valuesOf = (bit: number, old: number): number[] => {
+    const value = written(bit) ?? old;
+    if (typeof value === 'number') return [value];
+    return value === 'saved' && (modes & PAST_BANKS) === 0 ? [0] : [0, 1];
+  };
+  let banks = 0;
+  BANK_BITS_IN_MODE.forEach((bit, field) => {
+    for (const old of banksOf(modes, field as BankField))
+      for (const low of valuesOf(bit, old & 1))
+        for (const high of valuesOf(bit + 1, old >> 1))
+          banks |= 1 << (BANK_COUNT * field + low + 2 * high);
+  });
+  return (modes & ~BANKS) | banks;
 }
 
 /** The immediate's upper byte only records the previous banks. */

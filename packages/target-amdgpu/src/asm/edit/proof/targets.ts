@@ -7,6 +7,7 @@ import { bytesBetween, relocationOf } from '../../flow/relocations.js';
 import type { CodeBlock } from '../../function.js';
 import type { CodeModule } from '../../module.js';
 import { valueOfExpression } from '../../flow/expressions.js';
+import { labelOffsetsOf, type LabelOffset } from '../label-offsets.js';
 import { PcUses } from '../pc-uses.js';
 import type { PairedStreams } from './stream.js';
 
@@ -15,6 +16,7 @@ export class Reach {
   readonly pc: PcUses;
   /** For each relocation, how far beyond its symbol it points, give or take a constant. */
   readonly relocations = new Map<CodeInstruction, string>();
+  private offsets: readonly LabelOffset[] | undefined = undefined;
 
   constructor(readonly module: CodeModule) {
     const { program, walk } = module;
@@ -33,6 +35,10 @@ export class Reach {
       );
     }
   }
+
+  get labelOffsets(): readonly LabelOffset[] {
+    return (this.offsets ??= labelOffsetsOf(this.module));
+  }
 }
 
 /** Confirms that every branch, jump and address in the output leads where it did in the input. */
@@ -45,7 +51,8 @@ export class TargetComparison {
 
   run(): void {
     const { wanted, found } = this.streams;
-    const { pc, relocations } = this.before;
+    const { pc, relocations, labelOffsets } = this.before;
+    for (const offset of labelOffsets) this.compareOffset(offset);
     for (let position = 0; position < wanted.length; position++) {
       const old = wanted[position];
       if (old.kind !== 'instruction') continue;
@@ -57,6 +64,18 @@ export class TargetComparison {
         throw this.moved(old, 'would no longer give the address that it gave');
       }
     }
+  }
+
+  private compareOffset({ written, label, target }: LabelOffset): void {
+    const { wanted, found, positionOfInput } = this.streams;
+    const [old, now] = [this.before, this.after].map(({ module }) => module.program.layout.starts);
+    const shiftOf = (item: Item): number => {
+      const position = wanted.indexOf(item, positionOfInput[item.index]);
+      return position < 0 ? NaN : now[found[position].index] - old[item.index];
+    };
+    if (shiftOf(label) === shiftOf(target)) return;
+    const message = `after the edits, '${written}' would name another place; give that place a label`;
+    throw new GpucError('unsafe-edit', message, locate(label));
   }
 
   private compareTransfer(old: CodeInstruction, now: CodeInstruction): void {
