@@ -30,7 +30,7 @@ const NAMED_PLACES = {
 };
 
 export const PAUSES = [...Object.keys(NAMED_PLACES), 'elsewhere'];
-export const OWN_PASSES = 'resloop,lsopt,waitcnt,skip-branches';
+const OWN_PASSES = 'resloop,lsopt,waitcnt,skip-branches';
 
 /** `elsewhere` draws a place for each module, and `own` runs gpuc's passes. */
 export function placeFor(pause, { name }) {
@@ -38,7 +38,7 @@ export function placeFor(pause, { name }) {
   return OTHER_PLACES[drawn('place', name) % OTHER_PLACES.length];
 }
 
-export function lowerWithPause({ name, text, target }, place) {
+export function lowerWithPause({ name, text, target }, place, ownPasses = OWN_PASSES) {
   const idle = definePass({
     name: 'idle',
     summary: 'Changes nothing',
@@ -51,7 +51,7 @@ export function lowerWithPause({ name, text, target }, place) {
   return runPipeline({
     plugins: [...own, { apiVersion: API_VERSION, passes: [idle] }],
     input: { name, content: text },
-    passes: place === 'own' ? OWN_PASSES : 'idle',
+    passes: place === 'own' ? ownPasses : 'idle',
     target,
     emit: 'asm',
   });

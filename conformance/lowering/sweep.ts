@@ -3,7 +3,7 @@
 //   tsx conformance/lowering/sweep.ts FOLDER [--count=N] [--only=REGEX] [--pauses=A,B] [--keep=DIR] [--newer]
 //
 // A pause is `merging`, `waits`, `branches`, `elsewhere` or the name of one of llc's passes. With
-// `own`, gpuc's passes run, and the code's size and speed are added up as well.
+// `own`, gpuc's passes run (or those of `--passes`), and the code's size and speed are added up as well.
 import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
@@ -14,7 +14,7 @@ import { lowerWithPause, PAUSES, placeFor, stallsIn } from './pauses.js';
 const text = { type: 'string' } as const;
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { count: text, only: text, pauses: text, keep: text, newer: { type: 'boolean' } },
+  options: { count: text, only: text, pauses: text, passes: text, keep: text, newer: { type: 'boolean' } },
 });
 const [folder] = positionals;
 const pauses = flags.pauses?.split(/,(?!\d)/) ?? PAUSES;
@@ -55,7 +55,7 @@ async function measure(output, { name, assembly, target }) {
 }
 
 async function compare(module, place) {
-  const { output, diagnostics } = await lowerWithPause(module, place);
+  const { output, diagnostics } = await lowerWithPause(module, place, flags.passes);
   const title = `${module.name} ${Object.values(module.target).join(' ').trim()} at ${place}`;
   if (output === undefined) {
     const { rule, message, notes = [] } = diagnostics.at(-1);
