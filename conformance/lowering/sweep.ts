@@ -14,7 +14,14 @@ import { lowerWithPause, PAUSES, placeFor, stallsIn } from './pauses.js';
 const text = { type: 'string' } as const;
 const { values: flags, positionals } = parseArgs({
   allowPositionals: true,
-  options: { count: text, only: text, pauses: text, passes: text, keep: text, newer: { type: 'boolean' } },
+  options: {
+    count: text,
+    only: text,
+    pauses: text,
+    passes: text,
+    keep: text,
+    newer: { type: 'boolean' },
+  },
 });
 const [folder] = positionals;
 const pauses = flags.pauses?.split(/,(?!\d)/) ?? PAUSES;
