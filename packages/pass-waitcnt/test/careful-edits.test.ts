@@ -205,6 +205,25 @@ describe('relax', () => {
       gfx90a,
     ));
 
+  it('rests no need on a wait that it takes from the top of a macro', async () => {
+    const source = `.macro use careful
+      .if \\careful
+      s_waitcnt vmcnt(0)
+      .endif
+      v_mov_b32 v11, v4
+      .endm
+      k:
+      global_load_dword v4, v[2:3], off
+      global_load_dword v7, v[2:3], off
+      use 1
+      v_add_f32 v8, v4, v7
+      use 0
+      s_endpgm`;
+    const relaxed = await run('waitcnt<relax>', source, gfx90a);
+    expect(relaxed.output).toMatch(/s_waitcnt vmcnt\(1\)\s+use 1\s+s_waitcnt vmcnt\(0\)/);
+    expect((await run('check-waits', relaxed.output, gfx90a)).diagnostics).toEqual([]);
+  });
+
   describe('in expert scheduling mode', () => {
     const kernel = (register, body) => `k:
       s_setreg_imm32_b32 ${register}, 2

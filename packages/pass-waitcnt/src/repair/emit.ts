@@ -84,9 +84,9 @@ class Writer {
     for (; at !== undefined; at = at.previous) {
       const { role, wait } = this.facts.effects(at);
       if (role === 'terminator' || (role === 'code' && !this.isHint(at))) break;
-      if (role === 'wait' && wait !== undefined && !this.unsettled.has(at)) waits.push(at);
+      if (role === 'wait' && wait !== undefined) waits.push(at);
     }
-    return waits;
+    return waits.filter((wait) => !this.unsettled.has(wait));
   }
 
   private isHint(instruction: Instruction): boolean {
