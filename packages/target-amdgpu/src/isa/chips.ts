@@ -48,6 +48,8 @@ export interface Chip {
   readonly hasScalarStores: boolean;
   /** Some samples may complete as plain loads do. */
   readonly pointSampleAcceleration: boolean;
+  /** Registers hold the flat addresses at which LDS and scratch memory start. */
+  readonly hasApertureRegisters: boolean;
   /** DS instructions check their address against m0. */
   readonly dsReadsM0: boolean;
   /** A DS instruction with two addresses needs each aligned to its data. */
@@ -112,6 +114,7 @@ const gfx6: Traits = {
   partialVccWriteLeavesVccz: true,
   hasScalarStores: false,
   pointSampleAcceleration: false,
+  hasApertureRegisters: false,
   dsReadsM0: true,
   dsPairsNeedAlignment: false,
   cmpxWritesScalar: true,
@@ -159,6 +162,7 @@ const gfx9: Traits = {
   globalOffsets: [-4096, 4095],
   hasCarrylessAdd: true,
   counters: 'gfx9',
+  hasApertureRegisters: true,
   dsReadsM0: false,
 };
 const cdna1: Traits = { ...gfx9, family: 'CDNA 1', hasAgprs: true };

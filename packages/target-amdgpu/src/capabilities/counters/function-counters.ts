@@ -31,6 +31,7 @@ import {
   unknownEffects,
   waitEffects,
 } from './control-effects.js';
+import { mayKnowLdsAperture } from './aperture.js';
 import { DmaScopes } from './dma-scopes.js';
 import { effectsWith, NONE } from './effects.js';
 import { lateSourcesIn, registersOf } from './expert-mode.js';
@@ -80,7 +81,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.setting = {
       hardware,
       kinds,
-      hasLds,
+      hasLds: hasLds && (!isAsmFunction(func) || mayKnowLdsAperture(func, chip)),
       dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
     };
     this.opcodes = func.module.opcodes;
