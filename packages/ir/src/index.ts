@@ -1,6 +1,7 @@
 export * from './capabilities/counters.js';
 export * from './capabilities/divergence.js';
 export * from './capabilities/exec-effects.js';
+export * from './capabilities/hazards.js';
 export * from './capabilities/instructions.js';
 export * from './capabilities/memory-accesses.js';
 export * from './capabilities/resources.js';

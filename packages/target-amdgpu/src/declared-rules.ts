@@ -1,17 +1,13 @@
-import type { Rule, RuleExample } from '@gpuc/ir';
-
-/** In `code`, a line that starts with `+` is in the mended program alone. */
-function example(cpu: string, ...code: string[]): RuleExample {
-  const text = `${code.join('\n')}\n`;
-  const faulty = text.replace(/^\+.*\n/gm, '');
-  return { extension: '.s', cpu, faulty, mended: text.replace(/^\+/gm, '') };
-}
+import type { Rule } from '@gpuc/ir';
+import { hazardRules } from './hazard-rules.js';
+import { example } from './rule-example.js';
 
 /** For what an author sometimes means. */
 const WARNING = { level: 'warning', mendedBy: 'waitcnt<strict>' } as const;
 
 /** What the target reports itself, and the rules that it adds to those of the passes. */
 export const rules: readonly Rule[] = [
+  ...hazardRules,
   {
     name: 'call-boundary',
     level: 'error',

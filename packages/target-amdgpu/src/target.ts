@@ -5,6 +5,7 @@ import { countersProviders } from './capabilities/counters/index.js';
 import { rules } from './declared-rules.js';
 import { divergenceProviders } from './capabilities/divergence/index.js';
 import { execProviders } from './capabilities/exec-effects/index.js';
+import { hazardsProvider } from './capabilities/hazards/index.js';
 import { featureNames } from './isa/features.js';
 import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
@@ -21,6 +22,7 @@ const providers: readonly Provider[] = [
   ...countersProviders,
   ...divergenceProviders,
   ...execProviders,
+  hazardsProvider,
   ...memoryProviders,
   ...resourcesProviders,
 ];

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { endOf } from '../src/asm/edit/hazards.js';
 import { findChip } from '../src/isa/chips.js';
-import { distanceNeeded, HAZARD_RULES } from '../src/isa/hazards.js';
+import { distanceNeeded, HAZARD_RULES } from '../src/isa/hazards/margins.js';
 import { instructionsOf, lines, read } from './asm/support.js';
 
 function distanceKept(first, second, cpu) {

@@ -31,6 +31,8 @@ export interface SourceEdits {
   takesArgument?(instruction: Instruction): boolean;
   /** Whether `replace` with this text would keep every symbol and parameter that the line names. */
   keepsNames?(instruction: Instruction, text: string): boolean;
+  /** As `erase`, but never leaves a wait state in the instruction's place: the caller has counted them. */
+  erasePadding?(instruction: Instruction): void;
   /**
    * The lines in its function that lead to the instruction and can take an insertion: the outermost
    * macro use first, its own line last. The instruction is directly behind a site if `before` is it.

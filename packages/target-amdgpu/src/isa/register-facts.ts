@@ -36,3 +36,12 @@ export function isIndexedMove(info: OpcodeInfo): boolean {
 export function transformsRay({ name }: OpcodeInfo): boolean {
   return /^image_bvh(8|_dual)_/.test(name);
 }
+
+export function isSpelledAsSdwa(opcode: string): boolean {
+  return opcode.includes('_sdwa');
+}
+
+/** Whether a modifier is one of DPP's. */
+export function isDppControl(modifier: string): boolean {
+  return /^(quad_perm|row_\w+|wave_(shl|shr|rol|ror)|dpp8|bank_mask)$/.test(modifier);
+}

@@ -1,5 +1,5 @@
 import { GpucError, type EditKind, type InsertionSite, type SourceEdits } from '@gpuc/ir';
-import { mayGuardScalarWrite } from '../../isa/hazards.js';
+import { mayGuardScalarWrite } from '../../isa/hazards/margins.js';
 import { CodeInstruction, opcodeOf } from '../code/instruction.js';
 import { sizeOf } from '../code/sizes.js';
 import type { Origin } from '../expand/origin.js';
@@ -164,6 +164,13 @@ export class Editor implements SourceEdits, Requests {
     } else if (this.hasHints) {
       for (const copy of copies) this.closeGap(copy);
     }
+    this.remove(instruction);
+  }
+
+  erasePadding(instruction: CodeInstruction): void {
+    refuse(`erase '${instruction.text}'`, this.obstacle('erase', instruction), instruction);
+    this.hasErased = true;
+    if (this.hasHints) for (const copy of this.copiesOf(instruction)) this.closeGap(copy);
     this.remove(instruction);
   }
 

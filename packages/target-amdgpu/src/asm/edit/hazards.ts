@@ -5,7 +5,7 @@ import {
   LONGEST_DISTANCE,
   waitStatesOfNop,
   type HazardEnd,
-} from '../../isa/hazards.js';
+} from '../../isa/hazards/margins.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { execRange, fileRange, namedRegister, NO_REGISTER, vccRange } from '../../isa/registers.js';
 import type { CodeInstruction } from '../code/instruction.js';

@@ -6,7 +6,7 @@ import {
   LONGEST_NOP,
   LONGEST_PLAIN_DISTANCE,
   type HazardEnd,
-} from '../../isa/hazards.js';
+} from '../../isa/hazards/margins.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 

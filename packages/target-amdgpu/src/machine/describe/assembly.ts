@@ -1,6 +1,6 @@
 import { firstRegister, registerRange, registerCount, type RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
-import { isSpelledAsDpp, transformsRay, writesPartOfRegister } from '../../isa/register-facts.js';
+import { isDppControl, isSpelledAsDpp, transformsRay, writesPartOfRegister } from '../../isa/register-facts.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   AGPR_BASE,
@@ -30,7 +30,6 @@ import { BANK_SIZE, bankFieldOf, hasVgprBanks } from '../../isa/modes.js';
 import { m0, rolesOf, type Roles } from '../../isa/roles.js';
 
 const FIRST_BANK: readonly number[] = [0];
-const DPP = /^(quad_perm|row_\w+|wave_(shl|shr|rol|ror)|dpp8|bank_mask)$/;
 
 /** What modifiers may add to an opcode. */
 type Variant = 'lds' | 'gds' | 'returning' | 'dpp' | 'partial' | 'row';
@@ -218,7 +217,7 @@ function variantFor(
 ): Variant | undefined {
   if (unit === 'valu') {
     if (name === 'dst_sel') return argument === 'DWORD' ? undefined : 'partial';
-    return DPP.test(name) ? 'dpp' : undefined;
+    return isDppControl(name) ? 'dpp' : undefined;
   }
   if (name === 'lds' || name === 'gds') return name;
   if (name === 'tfe' || name === 'lwe' || name === 'd16') return 'partial';

@@ -1,6 +1,8 @@
 /** What an `s_setreg` puts into each bit of MODE. */
 import { isMirInstruction, rangesOverlap, type Instruction, type RegisterRange } from '@gpuc/ir';
 import { isAsmFunction, type AsmInstruction } from '../../asm/types.js';
+import type { Chip } from '../../isa/chips.js';
+import { hardwareRegisterId } from '../../isa/hardware-registers.js';
 import {
   decodeRegisterField,
   isModeRegisterName,
@@ -70,8 +72,8 @@ function sourceOf(setreg: Instruction): Scalar {
   return scalarsOf(setreg).at(isMirInstruction(setreg) ? 0 : -1) ?? {};
 }
 
-/** Undefined if it can't be made out. */
-function fieldOf(instruction: Instruction): RegisterField | undefined {
+/** Undefined if it can't be made out. Without a chip, only MODE is known by its name. */
+export function fieldOf(instruction: Instruction, chip?: Chip): RegisterField | undefined {
   const isRead = readsHardwareRegister(opcodeInfo(instruction.opcode));
   const isMir = isMirInstruction(instruction);
   const named = isMir ? undefined : (instruction as AsmInstruction).modifier('hwreg');
@@ -81,7 +83,7 @@ function fieldOf(instruction: Instruction): RegisterField | undefined {
   }
   const [name] = named.argument.split(',').map((part) => part.trim());
   const [number, ...place] = named.values ?? [];
-  const id = isModeRegisterName(name) ? MODE_REGISTER_ID : number;
+  const id = isModeRegisterName(name) ? MODE_REGISTER_ID : (number ?? (chip && hardwareRegisterId(name, chip)));
   if (id === undefined) return name.startsWith('HW_REG_') ? OTHER_REGISTER : undefined;
   const [offset, size] = place.length === 0 ? [0, 32] : place;
   if (offset !== undefined && size !== undefined) return { id, offset, size };

@@ -1,10 +1,10 @@
 // Pairs of instructions that the hardware does not keep apart by itself, so that the code must.
 // A distance is the number of wait states strictly between the two, on the shortest path.
 import { firstRegister, rangesOverlap, registerRange, type RegisterRange } from '@gpuc/ir';
-import type { Chip } from './chips.js';
-import { isDual } from './lanes.js';
-import { isVectorMemory, type OpcodeInfo } from './opcodes/index.js';
-import { EXEC_LO, isVectorRegister, M0 } from './registers.js';
+import type { Chip } from '../chips.js';
+import { isDual } from '../lanes.js';
+import { isVectorMemory, type OpcodeInfo } from '../opcodes/index.js';
+import { EXEC_LO, isVectorRegister, M0 } from '../registers.js';
 
 /** One instruction of a pair, in either format. Its registers may be more than it really uses. */
 export interface HazardEnd {

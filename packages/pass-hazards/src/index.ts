@@ -1,0 +1,7 @@
+import { API_VERSION, type Plugin } from '@gpuc/ir';
+import { checkHazards } from './check-hazards.js';
+import { hazards } from './hazards.js';
+
+const plugin: Plugin = { apiVersion: API_VERSION, passes: [hazards, checkHazards] };
+
+export default plugin;

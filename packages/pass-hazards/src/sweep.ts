@@ -1,0 +1,50 @@
+import type { Func, HazardRow, Hazards, Instruction } from '@gpuc/ir';
+import { Search, type Breach } from './search.js';
+
+/** Deals with the worst of an instruction's breaches; `all` has the others too. */
+export type Settle = (worst: Breach, all: readonly Breach[]) => void;
+
+/** Looks for the breaches of some rows in one function, which may be edited meanwhile. */
+export class Sweep {
+  readonly search: Search;
+  private readonly rowsOf: ReturnType<Hazards['rowsIn']>;
+
+  constructor(
+    readonly func: Func,
+    readonly hazards: Hazards,
+    isWanted: (row: HazardRow) => boolean,
+  ) {
+    this.search = new Search(hazards);
+    this.rowsOf = hazards.rowsIn(func, isWanted);
+  }
+
+  breachesAt(second: Instruction): Breach[] | undefined {
+    const step = this.hazards.stepOf(second);
+    return this.search.breachesAt(second, step, this.rowsOf(step));
+  }
+
+  /** The instructions that are the second end of some breach, in the function's order. */
+  suspects(): Instruction[] {
+    const suspects: Instruction[] = [];
+    for (const block of this.func.blocks) {
+      for (let at = block.first; at !== undefined; at = at.next) {
+        if (this.breachesAt(at) !== undefined) suspects.push(at);
+      }
+    }
+    return suspects;
+  }
+
+  /** Searches again after each breach is settled, since its cure may serve others. */
+  settle(suspects: readonly Instruction[], accepts: (breach: Breach) => boolean, settle: Settle): void {
+    for (const second of suspects) {
+      const settled = new Set<HazardRow>();
+      while (!second.erased) {
+        const all = this.breachesAt(second)?.filter((one) => !settled.has(one.row) && accepts(one));
+        if (all === undefined || all.length === 0) break;
+        const worst = all.reduce((a, b) => (b.missing > a.missing ? b : a));
+        settled.add(worst.row);
+        settle(worst, all);
+      }
+    }
+  }
+}

@@ -1,0 +1,160 @@
+// In expert scheduling mode the hardware does not order VALU instructions against memory ones.
+// A wait for a count of N proves an instruction done if N younger ones of its queue stand between,
+// since each queue works in order. A state holds, for each queue, how many more must be passed.
+import { HAZARD_ENDED } from '@gpuc/ir';
+import { hasExpertScheduling } from '../edit-facts.js';
+import { dependencyCount } from './dependencies.js';
+import {
+  eachRegister,
+  includes,
+  reads,
+  vectorReads,
+  vectorWrites,
+  writes,
+  type HazardEnd,
+  type Registers,
+} from './ends.js';
+import {
+  both,
+  ds,
+  either,
+  exporting,
+  has,
+  matrix,
+  memory,
+  named,
+  Trait,
+  trans,
+  valu,
+  vmem,
+  type KindTest,
+} from './kinds.js';
+import { onMatrixUnit } from './rdna.js';
+import { Source, waitFor, type HazardSetting, type PatternRow, type Row } from './row.js';
+
+interface Queue {
+  readonly has: KindTest;
+  /** The count that an instruction waits for; Infinity if it does not. */
+  readonly count: (end: HazardEnd) => number;
+}
+
+/** A queue's digit in a state is 0 until a wait is passed, then one more than the number to pass. */
+const BASE = 64;
+const DONE = 1;
+
+function digitOf(state: number, index: number): number {
+  return Math.floor(state / BASE ** index) % BASE;
+}
+
+function isDone(queues: readonly Queue[], state: number, { kind }: HazardEnd): boolean {
+  return queues.some((queue, index) => digitOf(state, index) === DONE && queue.has(kind));
+}
+
+function passing(queues: readonly Queue[], state: number, at: HazardEnd): number {
+  let next = 0;
+  queues.forEach((queue, index) => {
+    let digit = digitOf(state, index);
+    if (digit > DONE && queue.has(at.kind)) digit--;
+    const asked = queue.count(at) + DONE;
+    if (asked < (digit || BASE)) digit = asked;
+    next += digit * BASE ** index;
+  });
+  return next;
+}
+
+const double = named(/_f64/);
+const results = (end: HazardEnd): number => dependencyCount(end.dependencies, 'va_vdst');
+const sources = (end: HazardEnd): number => dependencyCount(end.dependencies, 'vm_vsrc');
+
+function valuQueues(xdl: KindTest): Queue[] {
+  const pipes: KindTest[] = [
+    xdl,
+    trans,
+    (kind) => double(kind) && !trans(kind) && !xdl(kind),
+    (kind) => valu(kind) && !double(kind) && !trans(kind) && !xdl(kind),
+  ];
+  return pipes.map((pipe) => ({ has: pipe, count: results }));
+}
+
+const flat: KindTest = ({ info }) => info.unit === 'flat';
+const counted = (counter: string, test: KindTest): Queue => ({
+  has: test,
+  count: (end) => end.count(counter),
+});
+
+/** An access that has finished has read its sources. */
+const MEMORY_QUEUES: readonly Queue[] = [
+  { has: (kind) => vmem(kind) && !flat(kind), count: sources },
+  { has: flat, count: sources },
+  { has: ds, count: (end) => Math.min(sources(end), end.count('dscnt')) },
+  counted('loadcnt', (kind) => vmem(kind) && kind.info.path === 'plain' && writesVector(kind)),
+  counted('storecnt', (kind) => vmem(kind) && kind.info.stores && !kind.info.async && !writesVector(kind)),
+  counted('samplecnt', ({ info }) => info.path === 'sampler'),
+  counted('bvhcnt', ({ info }) => info.path === 'bvh'),
+  counted('asynccnt', ({ info }) => info.async),
+];
+
+const writesVector = has(Trait.writesVector);
+
+function ordered(
+  first: KindTest,
+  queues: readonly Queue[],
+  [opened, touched]: readonly [Registers, Registers],
+  isEnd: (at: HazardEnd, subject: number) => boolean,
+): Pick<PatternRow, 'first' | 'subjects' | 'isFound' | 'next'> {
+  return {
+    first,
+    subjects: (second) => (second.mayRunInExpertMode() ? eachRegister(touched(second)) : []),
+    isFound: (state, at, _, subject) =>
+      first(at.kind) && includes(opened(at), subject) && !isDone(queues, state, at),
+    next: (state, at, _, subject) => (isEnd(at, subject) ? HAZARD_ENDED : passing(queues, state, at)),
+  };
+}
+
+export function expertRows({ chip }: HazardSetting): Row[] {
+  if (!hasExpertScheduling(chip)) return [];
+  const pipes = valuQueues(chip.family === 'GFX 12.5' ? onMatrixUnit : matrix);
+  // Outside the mode, a memory instruction still waits for the vector unit.
+  const drainsValu = (at: HazardEnd): boolean =>
+    results(at) === 0 || (memory(at.kind) && !at.mayRunInExpertMode());
+  const load = both(memory, writesVector);
+  const afterValu = { rule: 'expert-mode-hazard', cure: waitFor('va_vdst') } as const;
+  return [
+    {
+      name: 'in expert mode, a memory instruction reads % before a VALU instruction has written it',
+      ...afterValu,
+      source: Source.llvm,
+      second: either(memory, exporting),
+      ...ordered(valu, pipes, [writes, vectorReads], drainsValu),
+    },
+    {
+      name: 'in expert mode, a load overwrites % while a VALU instruction may still read it',
+      ...afterValu,
+      source: "LLVM's pull request 201619, which is later than LLVM 22",
+      second: load,
+      ...ordered(valu, pipes, [reads, vectorWrites], drainsValu),
+    },
+    {
+      name: 'in expert mode, nothing is known to order a load of % after a VALU write of it',
+      ...afterValu,
+      rule: 'unknown-hazard',
+      source: 'no source; LLVM waits here',
+      second: load,
+      ...ordered(valu, pipes, [writes, vectorWrites], drainsValu),
+    },
+    {
+      name: 'in expert mode, % is overwritten while a memory instruction may still read it',
+      rule: 'expert-mode-hazard',
+      source: Source.llvm,
+      second: both(either(valu, memory), writesVector),
+      cure: waitFor('vm_vsrc'),
+      // An earlier overwrite has had to wait for the same accesses.
+      ...ordered(
+        memory,
+        MEMORY_QUEUES,
+        [reads, vectorWrites],
+        (at, subject) => sources(at) === 0 || includes(at.writes, subject),
+      ),
+    },
+  ];
+}

@@ -1,0 +1,458 @@
+// Wait states between ordinary instructions, from gfx6 to gfx950.
+import { firstRegister, registerCount } from '@gpuc/ir';
+import { MODE_REGISTER_ID, VSKIP_BIT } from '../modes.js';
+import { M0, VCC_LO } from '../registers.js';
+import {
+  dppSource,
+  factors,
+  includes,
+  isSgpr,
+  laneMask,
+  laneSelect,
+  only,
+  reads,
+  scalarOperands,
+  scalarReads,
+  scalarWrites,
+  uses,
+  vectorReads,
+  vectorWrites,
+  wideData,
+  writes,
+  type HazardEnd,
+} from './ends.js';
+import {
+  both,
+  dot,
+  either,
+  except,
+  exporting,
+  getreg,
+  has,
+  isCdna3,
+  laneAccess,
+  laneSwap,
+  matrix,
+  memory,
+  named,
+  readLane,
+  salu,
+  selectsLane,
+  setreg,
+  smem,
+  Trait,
+  trans,
+  valu,
+  vmem,
+  type KindTest,
+} from './kinds.js';
+import {
+  HardwareRegister,
+  mayName,
+  on,
+  Source,
+  type DistanceRow,
+  type HazardSetting,
+  type Row,
+} from './row.js';
+
+const writesVector = has(Trait.writesVector);
+const valuWritesVector = both(valu, writesVector);
+const valuWritesScalar = both(valu, has(Trait.writesScalar));
+const valuWritesExec = both(valu, has(Trait.writesExec));
+const valuReadsScalar = both(valu, has(Trait.readsScalar));
+const saluWritesM0 = both(salu, has(Trait.writesM0));
+const dpp = has(Trait.dpp);
+const interpolation: KindTest = ({ info }) => info.class === 'interpolation';
+const buffer: KindTest = ({ info }) => info.unit === 'buffer';
+const image: KindTest = ({ info }) => info.unit === 'image';
+const store: KindTest = (kind) => vmem(kind) && kind.info.stores;
+
+const AGREED = { source: Source.guidesAndLlvm } as const;
+const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
+/** For a row that LLVM has only on later chips. */
+const MESA_ONLY = { rule: 'disputed-hazard', source: Source.mesa } as const;
+
+export function gcnRows(setting: HazardSetting): Row[] {
+  return [
+    ...hardwareRegisterRows(setting),
+    ...scalarResultRows(setting),
+    ...vectorResultRows(setting),
+    ...storeRows(setting),
+    ...m0Rows(setting),
+  ];
+}
+
+function writesVskip(end: HazardEnd): boolean {
+  const field = end.hardwareRegister();
+  if (field === undefined) return true;
+  const { id, offset, size } = field;
+  return id === MODE_REGISTER_ID && offset <= VSKIP_BIT && VSKIP_BIT < offset + size;
+}
+
+function hardwareRegisterRows({ chip }: HazardSetting): Row[] {
+  const rule = 'setreg-hazard';
+  const ofSameRegister = (distance: number): Pick<DistanceRow, 'distance' | 'distanceOf'> => ({
+    distance,
+    distanceOf: (first, second) => (mayName(first, second.hardwareRegister()?.id) ? distance : 0),
+  });
+  return [
+    {
+      name: 'a hardware register is read too soon after it is set',
+      rule,
+      ...AGREED,
+      first: setreg,
+      second: getreg,
+      ...ofSameRegister(2),
+    },
+    {
+      name: 'a hardware register is set again too soon',
+      rule,
+      ...AGREED,
+      first: setreg,
+      second: setreg,
+      ...ofSameRegister(chip.generation < 8 ? 1 : 2),
+    },
+    ...on(chip.generation >= 8, {
+      name: 'a trap handler returns too soon after TRAPSTS is set',
+      rule,
+      ...AGREED,
+      first: setreg,
+      second: named(/^s_rfe/),
+      distance: 1,
+      distanceOf: (first) => Number(mayName(first, HardwareRegister.trapStatus)),
+    }),
+    {
+      name: 'MODE is read too soon after s_setvskip',
+      rule,
+      source: Source.guides,
+      first: named(/^s_setvskip$/),
+      second: getreg,
+      distance: 2,
+      distanceOf: (_, second) => (mayName(second, MODE_REGISTER_ID) ? 2 : 0),
+    },
+    {
+      name: "a vector instruction runs too soon after MODE's vskip bit is set",
+      rule: 'disputed-hazard',
+      source: "AMD's ISA guides and Mesa, but not LLVM",
+      first: setreg,
+      second: either(valu, memory),
+      distance: 2,
+      distanceOf: (first) => (writesVskip(first) ? 2 : 0),
+    },
+  ];
+}
+
+function scalarResultRows({ chip }: HazardSetting): Row[] {
+  const { generation } = chip;
+  const afterExec = { rule: 'exec-hazard', ...AGREED, first: valuWritesExec } as const;
+  return [
+    {
+      name: '% selects a lane too soon after a VALU instruction writes it',
+      rule: 'lane-hazard',
+      ...AGREED,
+      first: valuWritesScalar,
+      second: selectsLane,
+      link: [writes, laneSelect],
+      distance: 4,
+    },
+    {
+      name: 'v_div_fmas reads vcc too soon after a VALU instruction writes it',
+      rule: 'lane-hazard',
+      ...AGREED,
+      first: both(valu, has(Trait.writesVcc)),
+      second: named(/^v_div_fmas/),
+      distance: 4,
+    },
+    {
+      name: 'a vector memory instruction reads % too soon after a VALU instruction writes it',
+      ...(generation >= 8 ? { rule: 'scalar-address-hazard', ...AGREED } : MESA_ONLY),
+      first: valuWritesScalar,
+      second: vmem,
+      link: [writes, scalarReads],
+      distance: 5,
+    },
+    ...on(
+      generation === 6,
+      {
+        name: 'a scalar load reads % too soon after a VALU instruction writes it',
+        rule: 'scalar-address-hazard',
+        source: Source.llvmAndMesa,
+        first: valuWritesScalar,
+        second: smem,
+        link: [writes, scalarReads],
+        distance: 4,
+      },
+      {
+        name: 'a scalar buffer load reads % too soon after a SALU instruction writes it',
+        rule: 'scalar-address-hazard',
+        source: Source.llvmAndMesa,
+        first: both(salu, has(Trait.writesScalar)),
+        second: named(/^s_buffer_load/),
+        link: [writes, scalarReads],
+        distance: 4,
+      },
+    ),
+    ...on(
+      generation >= 8,
+      {
+        name: 'a DPP instruction runs too soon after a VALU instruction writes exec',
+        ...afterExec,
+        second: dpp,
+        distance: 5,
+      },
+      {
+        name: 'a vector memory instruction runs too soon after a VALU instruction writes exec',
+        ...LLVM_ONLY,
+        first: valuWritesExec,
+        second: vmem,
+        distance: 5,
+      },
+    ),
+    {
+      name: 'vccz or execz is read too soon after a VALU instruction writes %',
+      rule: 'exec-hazard',
+      source: Source.guides,
+      first: both(valu, has(Trait.writesVcc | Trait.writesExec)),
+      second: both(valu, has(Trait.readsZeroFlag)),
+      link: [writes, only(scalarOperands, (range) => firstRegister(range) >= VCC_LO)],
+      distance: 5,
+    },
+    ...on(!isCdna3(chip), {
+      name: '% is read as a number too soon after a VALU instruction writes it as a mask',
+      rule: 'unconfirmed-hazard',
+      source: Source.guides,
+      first: both(valu, has(Trait.writesVcc)),
+      second: valuReadsScalar,
+      link: [only(writes, (range) => includes([range], VCC_LO)), scalarOperands],
+      distance: 1,
+    }),
+    ...on(
+      isCdna3(chip),
+      {
+        name: '% is read too soon after a VALU instruction writes it',
+        rule: 'scalar-operand-hazard',
+        ...AGREED,
+        first: valuWritesScalar,
+        second: valuReadsScalar,
+        link: [scalarWrites, scalarOperands],
+        distance: 2,
+      },
+      {
+        name: '% is read as a mask too soon after a VALU instruction writes it',
+        ...LLVM_ONLY,
+        first: valuWritesScalar,
+        second: both(valu, ({ info }) => info.readsMask),
+        link: [scalarWrites, laneMask],
+        distance: 2,
+      },
+      {
+        name: 'a lane is read or written too soon after a VALU instruction writes exec',
+        ...afterExec,
+        second: laneAccess,
+        distance: 4,
+      },
+    ),
+    ...on(chip.family === 'CDNA 4', {
+      name: 'lanes are swapped too soon after a VALU instruction writes exec',
+      ...afterExec,
+      second: laneSwap,
+      distance: 4,
+    }),
+  ];
+}
+
+function vectorResultRows({ chip }: HazardSetting): Row[] {
+  const forwarded = { rule: 'forwarding-hazard', ...AGREED } as const;
+  return [
+    ...on(
+      chip.generation >= 8,
+      {
+        name: 'a DPP instruction reads % too soon after a VALU instruction writes it',
+        rule: 'shuffle-hazard',
+        ...AGREED,
+        first: valuWritesVector,
+        second: dpp,
+        link: [writes, dppSource],
+        distance: 2,
+      },
+      {
+        name: 'a DPP instruction uses % too soon after it is written',
+        ...LLVM_ONLY,
+        first: writesVector,
+        second: dpp,
+        link: [vectorWrites, uses],
+        distance: 2,
+      },
+    ),
+    ...on(chip.generation === 6, {
+      name: 'a lane of % is read too soon after an interpolation writes it',
+      ...MESA_ONLY,
+      first: interpolation,
+      second: readLane,
+      link: [vectorWrites, reads],
+      distance: 1,
+    }),
+    ...on(
+      isCdna3(chip),
+      {
+        name: '% is read too soon after a transcendental instruction writes it',
+        ...forwarded,
+        first: trans,
+        second: except(valu, trans),
+        link: [vectorWrites, reads],
+        distance: 1,
+      },
+      {
+        name: '% is used too soon after a write to a part of it',
+        ...forwarded,
+        first: has(Trait.shiftsResult),
+        second: valu,
+        link: [vectorWrites, uses],
+        distance: 1,
+      },
+      {
+        name: '% is used too soon after a packed instruction writes it',
+        ...LLVM_ONLY,
+        first: has(Trait.looksShifted),
+        second: valu,
+        link: [vectorWrites, uses],
+        distance: 1,
+      },
+      {
+        name: 'a lane of % is read too soon after a VALU instruction writes it',
+        rule: 'lane-hazard',
+        ...AGREED,
+        first: valuWritesVector,
+        second: readLane,
+        link: [vectorWrites, reads],
+        distance: 1,
+      },
+    ),
+    ...on(chip.family === 'CDNA 4', {
+      name: 'the lanes of % are swapped too soon after a VALU instruction writes it',
+      rule: 'shuffle-hazard',
+      ...AGREED,
+      first: valuWritesVector,
+      second: laneSwap,
+      link: [vectorWrites, reads],
+      distance: 2,
+    }),
+    ...on(
+      chip.family === 'CDNA 2' || isCdna3(chip),
+      {
+        name: '% is used too soon after a dot product writes it',
+        ...forwarded,
+        first: dot,
+        second: except(either(valu, memory, exporting), matrix),
+        link: [vectorWrites, uses],
+        distance: 3,
+        distanceOf: (first, second) => (chains(first, second) ? 0 : 3),
+      },
+      {
+        name: 'an MFMA reads % too soon after a dot product writes it',
+        rule: 'forwarding-hazard',
+        source: Source.guides,
+        first: dot,
+        second: matrix,
+        link: [vectorWrites, reads],
+        distance: 3,
+      },
+    ),
+  ];
+}
+
+/** A dot product may pass its result straight to the accumulator of another of its kind. */
+function chains(first: HazardEnd, second: HazardEnd): boolean {
+  const isSame = first.kind.info.name === second.kind.info.name;
+  return isSame && !includes(factors(second), firstRegister(first.writes[0]));
+}
+
+function hasRegisterOffset(end: HazardEnd): boolean {
+  const isOffset = (range: number): boolean =>
+    registerCount(range) === 1 && (isSgpr(range) || firstRegister(range) === M0);
+  return buffer(end.kind) && end.reads.some(isOffset);
+}
+
+function storeRows({ chip }: HazardSetting): Row[] {
+  const distance = isCdna3(chip) ? 2 : 1;
+  const wideStore = { first: except(store, image), link: [wideData, writes] } as const;
+  return [
+    {
+      name: '% is overwritten while a store may still read it',
+      ...(chip.generation >= 7 ? { rule: 'store-data-hazard', ...AGREED } : MESA_ONLY),
+      ...wideStore,
+      second: valuWritesVector,
+      distance,
+      distanceOf: (first) => (hasRegisterOffset(first) ? 0 : distance),
+    },
+    ...on(isCdna3(chip), {
+      name: '% is overwritten while a store with a scalar offset may still read it',
+      rule: 'disputed-hazard',
+      source: "a fault measured on gfx950 (LLVM's pull request 197267); AMD's guides exempt it",
+      ...wideStore,
+      second: valuWritesVector,
+      distance: 1,
+      distanceOf: (first) => Number(hasRegisterOffset(first)),
+    }),
+    {
+      name: 'a load overwrites % while a store may still read it',
+      rule: 'unconfirmed-hazard',
+      source: Source.guides,
+      ...wideStore,
+      second: except(writesVector, valu),
+      distance: 1,
+      distanceOf: (first) => Number(!hasRegisterOffset(first)),
+    },
+    {
+      name: '% is overwritten while an image store may still read it',
+      rule: 'disputed-hazard',
+      source: "AMD's CDNA 2 guide and Mesa, but not LLVM",
+      first: both(store, image),
+      second: writesVector,
+      link: [(end): readonly number[] => vectorReads(end).slice(0, 1), writes],
+      distance: 1,
+      distanceOf: (first) =>
+        Number(
+          registerCount(vectorReads(first)[0]) > 2 && registerCount(scalarReads(first)[0]) === 4,
+        ),
+    },
+  ];
+}
+
+function m0Rows({ chip }: HazardSetting): Row[] {
+  const afterM0 = { first: saluWritesM0, distance: 1 } as const;
+  const intoLds = has(Trait.loadsIntoLds);
+  const bufferLoad: KindTest = (kind) => buffer(kind) && kind.info.operation === 'load';
+  return [
+    {
+      name: 'a message or a GDS access reads m0 too soon after it is written',
+      ...(chip.generation >= 8 ? { rule: 'm0-hazard', ...AGREED } : MESA_ONLY),
+      ...afterM0,
+      second: either(named(/^s_(sendmsg(halt)?|ttracedata)$/), has(Trait.gds)),
+    },
+    ...on(
+      chip.generation === 9,
+      {
+        name: 'm0 is used as an index or an address too soon after it is written',
+        rule: 'm0-hazard',
+        ...AGREED,
+        ...afterM0,
+        second: either(named(/^s_movrel|^ds_\w+_addtid/), interpolation, has(Trait.readsLdsDirect)),
+      },
+      {
+        name: 'a transfer between memory and LDS reads m0 too soon after it is written',
+        rule: 'lds-dma-hazard',
+        ...AGREED,
+        ...afterM0,
+        second: except(intoLds, bufferLoad),
+      },
+      {
+        name: 'a buffer load into LDS reads m0 too soon after it is written',
+        ...LLVM_ONLY,
+        ...afterM0,
+        second: both(intoLds, bufferLoad),
+      },
+    ),
+  ];
+}
