@@ -312,6 +312,12 @@ importers:
 
   packages/ir: {}
 
+  packages/pass-hazards:
+    devDependencies:
+      '@gpuc/ir':
+        specifier: workspace:^
+        version: link:../ir
+
   packages/pass-lsopt:
     devDependencies:
       '@gpuc/ir':
