@@ -50,5 +50,7 @@ export const amdgpuTarget: Target = {
   configure: (spec, module) => new ConfiguredSubtarget(spec, module, providers),
   fallsThrough,
   settingsObeyedBy,
+  // LLVM can't see into inline assembly, and misses some hazards in its own code.
+  finalPass: 'hazards<strict>',
   startLowering,
 };

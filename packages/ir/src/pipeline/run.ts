@@ -1,7 +1,7 @@
 import { GpucError, isGpucError, type Diagnostic } from '../diagnostic.js';
 import { levels, type Module } from '../model/model.js';
 import type { ReadOptions } from '../plugin/format.js';
-import type { Lowering, OutputForm } from '../plugin/lowering.js';
+import type { FinishAssembly, Lowering, OutputForm } from '../plugin/lowering.js';
 import type { Annotation, Wants } from '../plugin/pass.js';
 import type { Plugin, PluginSource } from '../plugin/plugin.js';
 import { createRegistry, type Registry } from '../plugin/registry.js';
@@ -10,6 +10,7 @@ import { wholeFile } from '../source/source-file.js';
 import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
 import { auditSuppressions } from './audit-suppressions.js';
+import { planFinalPass } from './final-pass.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
@@ -93,6 +94,8 @@ class PipelineRun {
   private readonly rules: RuleFilter;
   private steps: readonly PipelineStep[] = [];
   private lowering: Lowering | undefined;
+  /** By place, the step that first found unknown code there. */
+  private readonly unknownPlaces = new Map<string, number>();
 
   constructor(private readonly request: PipelineRequest) {
     this.registry = registryOf(request);
@@ -114,6 +117,7 @@ class PipelineRun {
     for (const fault of validate ? (input.validate?.(request.verifyEach) ?? []) : []) {
       if (!this.rules.isUnwanted(fault.rule, fault.location)) this.report(fault);
     }
+    const finish = await this.planFinish(facts);
     for (let index = 0; index < this.steps.length; index++) {
       facts = await this.reachLevelOf(index, facts);
       this.runStep(index, facts);
@@ -136,7 +140,7 @@ class PipelineRun {
     let splices: Splice[] | undefined;
     if (lowers) {
       if (module.reread) await this.provenText(facts, undefined);
-      output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module);
+      output = await (await this.loweringFor(facts, `--emit=${emit}`)).emit(emit, module, finish);
     } else if (emit !== 'none') {
       splices = splicesOf(module);
       output = await this.provenText(facts, splices);
@@ -160,10 +164,44 @@ class PipelineRun {
 
   private readonly report = (reported: Diagnostic): void => {
     const diagnostic = this.rules.atLevel(reported);
-    if (diagnostic === undefined) return;
+    if (diagnostic === undefined || this.isRepeat(diagnostic)) return;
     this.diagnostics.push(diagnostic);
     this.request.observer?.reported?.(diagnostic);
   };
+
+  /** Every check stops at the same unknown code, which is worth saying once. */
+  private isRepeat({ incomplete, rule, location }: Diagnostic): boolean {
+    if (!incomplete || rule !== 'unknown-code') return false;
+    const key = JSON.stringify(location);
+    const step = this.unknownPlaces.get(key) ?? this.outcomes.length;
+    this.unknownPlaces.set(key, step);
+    return step !== this.outcomes.length;
+  }
+
+  /** Sets aside the pass that is to run on the assembly of a lowering, if there will be one. */
+  private async planFinish({ module, target }: ModuleFacts): Promise<FinishAssembly | undefined> {
+    const { registry, request } = this;
+    if (module.format === 'asm' || (request.emit !== 'asm' && request.emit !== 'obj')) return;
+    const { steps, final, isAsked } = await planFinalPass(registry, this.steps, target.found?.item.finalPass);
+    if (final === undefined) return;
+    this.steps = steps;
+    return async (assembly, spec) => {
+      const name = `${module.source.name} (assembly).s`;
+      const flags = { ...request.target, cpu: spec.cpu, features: [request.target?.features, spec.features].filter(Boolean).join() || undefined };
+      const { module: output } = await readInput(registry, { name, content: assembly }, { target: flags });
+      const facts = new ModuleFacts(output, await selectTarget(registry, output, flags, () => undefined));
+      this.steps = [...steps, final];
+      // A run that did not ask for a check is not incomplete for want of one.
+      const report = (diagnostic: Diagnostic): void =>
+        this.report(isAsked ? diagnostic : { ...diagnostic, incomplete: undefined });
+      this.runStep(steps.length, facts, report);
+      if (!isAsked && !this.outcomes[steps.length].changed) {
+        this.outcomes.pop();
+        return assembly;
+      }
+      return this.provenText(facts, undefined);
+    };
+  }
 
   /** The module's text, unless its edits would do harm. */
   private async provenText(facts: ModuleFacts, splices: Splice[] | undefined): Promise<string> {
@@ -241,7 +279,7 @@ class PipelineRun {
     }
   }
 
-  private runStep(index: number, facts: ModuleFacts): void {
+  private runStep(index: number, facts: ModuleFacts, report = this.report): void {
     const { observer, verifyEach, wants } = this.request;
     const step = this.steps[index];
     const annotations: Annotation[] = [];
@@ -252,7 +290,7 @@ class PipelineRun {
       wants: { remarks: false, statistics: false, results: false, annotations: false, ...wants },
       rules: this.rules,
       keepAnalyses: this.steps.slice(index + 1).some(({ pass }) => pass.analyses?.length),
-      report: this.report,
+      report,
       annotate: (annotation) => annotations.push(annotation),
     });
     this.outcomes.push(outcome);

@@ -58,6 +58,11 @@ export interface Target {
   fallsThrough?(opcode: string): boolean;
   /** The settings in force that LLVM's pass of that name obeys and a stand-in does not, described. */
   settingsObeyedBy?(llvmPass: string, module: Module, options: ReadOptions): readonly string[];
+  /**
+   * A pass, as a pipeline spells it, that runs on the assembly of every lowering if it is installed.
+   * A pipeline that ends in that pass gives it its options instead.
+   */
+  readonly finalPass?: string;
   /** Present if the target can take a module to a lower level. */
   startLowering?(request: LoweringRequest): Promise<Lowering>;
 }

@@ -3,10 +3,11 @@
 //
 //   llc -stop-before=si-load-store-opt | lsopt
 //     | llc -start-after=si-load-store-opt -stop-before=si-insert-waitcnts | waitcnt
-//     | llc -start-after=si-insert-waitcnts | check descriptors | llvm-mc
+//     | llc -start-after=si-insert-waitcnts | check descriptors | hazards | llvm-mc
 import {
   GpucError,
   wholeFile,
+  type FinishAssembly,
   type Lowering,
   type LoweringRequest,
   type Module,
@@ -16,7 +17,7 @@ import { assemble } from './assemble.js';
 import { Descent } from './descent.js';
 import { checkLlcFlags, valueOfFlag, VERSION_FLAG } from './llc-flags.js';
 import { Llc } from './llc.js';
-import { mendAssemblyForMc } from './mend-assembly.js';
+import { mendAssemblyForMc, withoutHintEncodings } from './mend-assembly.js';
 import { checkPausePoint } from './pause-points.js';
 import { toolTargetOf, type ToolTarget } from './target-flags.js';
 import { ToolRunner } from '../llvm/tool-runner.js';
@@ -44,11 +45,17 @@ class LlvmLowering implements Lowering {
     return descent.advanceTo(index, module);
   }
 
-  async emit(form: OutputForm, module: Module): Promise<string | Uint8Array> {
+  async emit(form: OutputForm, module: Module, finish?: FinishAssembly): Promise<string | Uint8Array> {
     if (module.format !== 'llvm' && module.format !== 'mir') return this.emitAssembly(form, module);
     const { descent, target, file } = await this.start(module, this.request.passes.length);
     if (form === 'mir') return descent.toMir(module);
-    const text = await descent.toAssembly(module);
+    let text = await descent.toAssembly(module);
+    // Assembly has one chip, so no reader could tell which rules each function is under.
+    if (finish !== undefined && target.otherChips.length === 0) {
+      const features = module.functions.at(0)?.targetSpec.features;
+      const sizes = features?.match(/[+-]wavefrontsize(32|64)|[+-]xnack/g)?.join();
+      text = await finish(withoutHintEncodings(text), { cpu: target.chip, features: sizes });
+    }
     if (form === 'asm') return text;
     return assemble(this.runner, { text: mendAssemblyForMc(text), file, target });
   }

@@ -16,6 +16,8 @@ import {
   selectsHighByDefault,
   Trait,
   traitOfName,
+  traitOfPart,
+  SDWA_PARTS,
   type HazardKind,
   type ResultSelect,
 } from '../../isa/hazards/kinds.js';
@@ -79,7 +81,7 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
     }
     for (let at = 0; at < modifiers.length; at++) {
       const { name, argument } = modifiers[at];
-      if (name === 'dst_sel' && argument !== 'DWORD') traits |= Trait.shiftsResult;
+      if (name === 'dst_sel') traits |= traitOfPart(argument);
       else if (name === 'op_sel_hi') isHigh = bitsOf(argument)[0];
       else if (isDppControl(name)) traits |= Trait.dpp;
       else if (name === 'op_sel' && spelling.select !== 'none') {
@@ -124,7 +126,6 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
 /** In a source's modifiers. The second is a result's `op_sel` in the first source's. */
 const OP_SEL = 4;
 const OP_SEL_HI = 8;
-const SDWA_DWORD = 6;
 
 function explicit({ operands }: MirInstruction): readonly MirOperand[] {
   return operands.filter(({ isImplicit }) => !isImplicit);
@@ -138,10 +139,8 @@ function immediates(instruction: MirInstruction): number[] {
   return explicit(instruction).flatMap(({ kind, value }) => (kind === 'immediate' ? [value] : []));
 }
 
-function shiftsInMir(instruction: MirInstruction, { select, isSdwa }: Spelling): boolean {
+function shiftsInMir(instruction: MirInstruction, { select }: Spelling): boolean {
   const operands = explicit(instruction);
-  // dst_sel, dst_unused and a selection for each source end the list.
-  if (isSdwa) return operands.at(operands.length <= 8 ? -3 : -4)?.value !== SDWA_DWORD;
   if (select === 'always') return true;
   // An opcode with op_sel has modifiers ahead of each source, of which it has two or more.
   const [first, second, third] = [1, 3, 5].map((at) => operands.at(at)?.value ?? NaN);
@@ -155,7 +154,12 @@ export const mirOperands: OperandReading<MirInstruction> = {
     let traits = spelling.isDpp ? Trait.dpp : 0;
     for (const { kind, name } of operands) if (kind === 'physical') traits |= traitOfName(name);
     if (spelling.isPacked) return operands[1].value & OP_SEL_HI ? traits | Trait.looksShifted : traits;
-    const maySelect = spelling.isSdwa || (spelling.select !== 'none' && !spelling.isDpp);
+    if (spelling.isSdwa) {
+      // dst_sel, dst_unused and a selection for each source end the list.
+      const all = explicit(instruction);
+      return traits | traitOfPart(SDWA_PARTS[all[all.length - (all.length <= 8 ? 3 : 4)].value]);
+    }
+    const maySelect = spelling.select !== 'none' && !spelling.isDpp;
     return maySelect && shiftsInMir(instruction, spelling) ? traits | Trait.shiftsResult : traits;
   },
   source: ({ operands }, index, kind) =>

@@ -47,6 +47,7 @@ import {
   type KindTest,
 } from './kinds.js';
 import {
+  afterExec,
   HardwareRegister,
   mayName,
   on,
@@ -145,7 +146,6 @@ function hardwareRegisterRows({ chip }: HazardSetting): Row[] {
 
 function scalarResultRows({ chip }: HazardSetting): Row[] {
   const { generation } = chip;
-  const afterExec = { rule: 'exec-hazard', ...AGREED, first: valuWritesExec } as const;
   return [
     {
       name: '% selects a lane too soon after a VALU instruction writes it',
@@ -195,12 +195,7 @@ function scalarResultRows({ chip }: HazardSetting): Row[] {
     ),
     ...on(
       generation >= 8,
-      {
-        name: 'a DPP instruction runs too soon after a VALU instruction writes exec',
-        ...afterExec,
-        second: dpp,
-        distance: 5,
-      },
+      ...afterExec('a DPP instruction runs', dpp, 5),
       {
         name: 'a vector memory instruction runs too soon after a VALU instruction writes exec',
         ...LLVM_ONLY,
@@ -246,19 +241,9 @@ function scalarResultRows({ chip }: HazardSetting): Row[] {
         link: [scalarWrites, laneMask],
         distance: 2,
       },
-      {
-        name: 'a lane is read or written too soon after a VALU instruction writes exec',
-        ...afterExec,
-        second: laneAccess,
-        distance: 4,
-      },
+      ...afterExec('a lane is read or written', laneAccess, 4),
     ),
-    ...on(chip.family === 'CDNA 4', {
-      name: 'lanes are swapped too soon after a VALU instruction writes exec',
-      ...afterExec,
-      second: laneSwap,
-      distance: 4,
-    }),
+    ...on(chip.family === 'CDNA 4', ...afterExec('lanes are swapped', laneSwap, 4)),
   ];
 }
 
@@ -307,6 +292,15 @@ function vectorResultRows({ chip }: HazardSetting): Row[] {
         name: '% is used too soon after a write to a part of it',
         ...forwarded,
         first: has(Trait.shiftsResult),
+        second: valu,
+        link: [vectorWrites, uses],
+        distance: 1,
+      },
+      {
+        name: '% is used too soon after a write to its lowest part',
+        rule: 'disputed-hazard',
+        source: "LLVM; AMD's ISA guides name only results that are shifted",
+        first: has(Trait.narrowsResult),
         second: valu,
         link: [vectorWrites, uses],
         distance: 1,

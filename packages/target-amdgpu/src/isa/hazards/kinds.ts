@@ -31,6 +31,8 @@ export const Trait = {
   leavesFunction: 1 << 16,
   /** The code that it calls or returns to is not in the module. */
   leavesModule: 1 << 17,
+  /** SDWA puts its result into the lowest byte or word. */
+  narrowsResult: 1 << 18,
 } as const;
 
 export interface HazardKind {
@@ -154,6 +156,14 @@ export function resultSelectOf(info: OpcodeInfo): ResultSelect {
   if (/^v_cvt_scalef32_sr_pk_fp4/.test(name)) return 'always';
   if (/^v_cvt_(scalef32_)?(sr_|pk_|sr_pk_)(fp8|bf8|fp4)_/.test(name)) return 'byte';
   return /_(b?f|[biu])16|^v_ashr_pk/.test(name) ? 'half' : 'none';
+}
+
+/** SDWA's selections, by their numbers. */
+export const SDWA_PARTS = ['BYTE_0', 'BYTE_1', 'BYTE_2', 'BYTE_3', 'WORD_0', 'WORD_1', 'DWORD'];
+
+export function traitOfPart(part: string | undefined): number {
+  if (part === 'DWORD') return 0;
+  return part === 'BYTE_0' || part === 'WORD_0' ? Trait.narrowsResult : Trait.shiftsResult;
 }
 
 /** It adds to its destination, so MIR has no separate operand for the old value. */

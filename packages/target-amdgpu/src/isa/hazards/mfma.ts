@@ -31,10 +31,9 @@ import {
   plainValu,
   sgemmOn,
   Trait,
-  valu,
   xdlOn,
 } from './kinds.js';
-import { on, Source, type HazardSetting, type Row } from './row.js';
+import { afterExec, on, Source, type HazardSetting, type Row } from './row.js';
 
 /** The longest distance of any row, and the most passes of any instruction. */
 export const LONGEST_DISTANCE = 20;
@@ -43,6 +42,7 @@ export const MOST_PASSES = 16;
 const AGREED = { rule: 'matrix-hazard', source: Source.guidesAndLlvm } as const;
 const FROM_LLVM = { rule: 'matrix-hazard', source: Source.llvm } as const;
 const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
+const TOLERATED = { rule: 'disputed-hazard', source: 'LLVM; shipped kernels give less' } as const;
 const AFTER_MFMA = { first: matrix, distance: LONGEST_DISTANCE } as const;
 
 const writesVector = has(Trait.writesVector);
@@ -72,14 +72,7 @@ export function mfmaRows({ chip }: HazardSetting): Row[] {
   const isFirstGeneration = chip.family === 'CDNA 1';
   return [
     ...(isFirstGeneration ? gfx908Rows() : [...resultRows(chip), ...inputRows(chip)]),
-    {
-      name: 'a matrix instruction runs too soon after a VALU instruction writes exec',
-      rule: 'exec-hazard',
-      source: Source.guidesAndLlvm,
-      first: both(valu, has(Trait.writesExec)),
-      second: isFirstGeneration ? either(matrix, accWrite) : matrix,
-      distance: 4,
-    },
+    ...afterExec('a matrix instruction runs', isFirstGeneration ? either(matrix, accWrite) : matrix, 4),
     {
       name: 'control leaves for unseen code while an MFMA is still writing %',
       rule: 'call-hazard',
@@ -298,7 +291,7 @@ function inputRows(chip: Chip): Row[] {
 function gfx908Rows(): Row[] {
   const afterMfma = { ...FROM_LLVM, ...AFTER_MFMA } as const;
   const afterAccWrite = { ...FROM_LLVM, first: accWrite } as const;
-  const stored = { ...FROM_LLVM, second: memory, link: [vgprWrites, reads], distance: 2 } as const;
+  const stored = { second: memory, link: [vgprWrites, reads], distance: 2 } as const;
   return [
     ...feedingRows({
       first: valuWrite,
@@ -362,10 +355,11 @@ function gfx908Rows(): Row[] {
       link: [writes, writes],
       distance: 3,
     },
-    { name: 'a memory instruction reads % too soon after v_accvgpr_read', ...stored, first: accRead },
+    { name: 'a memory instruction reads % too soon after v_accvgpr_read', ...stored, ...TOLERATED, first: accRead },
     {
       name: 'a memory instruction reads % too soon after a VALU write and an AGPR move',
       ...stored,
+      ...TOLERATED,
       first: valuWrite,
       through: either(accRead, accWrite),
     },

@@ -3,7 +3,7 @@
 import { HAZARD_ENDED } from '@gpuc/ir';
 import { NO_REGISTER } from '../registers.js';
 import { overlapOf, type HazardEnd } from './ends.js';
-import { smem, vmem, type KindTest } from './kinds.js';
+import { both, has, smem, Trait, vmem, type KindTest } from './kinds.js';
 import { on, Source, type HazardSetting, type PatternRow, type Row } from './row.js';
 
 /** No counter lets more accesses be in flight. */
@@ -14,7 +14,10 @@ const HAS_RESULT = 1;
 const overwrites = (a: HazardEnd, b: HazardEnd): boolean =>
   overlapOf(a.writes, b.reads) !== NO_REGISTER;
 
-function runOf(member: KindTest, unit: string, xnack: boolean | undefined): PatternRow {
+/** A load into LDS can be run twice, though LLVM takes it for a store. */
+const storesToMemory: KindTest = ({ info }) => info.stores && info.operation !== 'load';
+
+function runOf(member: KindTest, unit: string, xnack: boolean | undefined, stores = storesToMemory): PatternRow {
   return {
     name: `a run of ${unit} memory instructions could not be replayed after a page fault`,
     rule: xnack ? 'replay-hazard' : 'possible-replay-hazard',
@@ -25,7 +28,7 @@ function runOf(member: KindTest, unit: string, xnack: boolean | undefined): Patt
     isFound: (state, at, second) =>
       member(at.kind) &&
       (at.writes.length > 0 || (state & HAS_RESULT) !== 0) &&
-      ((second.kind.info.stores && second.kind.info.operation !== 'cache') ||
+      (stores(second.kind) ||
         overwrites(second, at) ||
         overwrites(at, second) ||
         overwrites(second, second) ||
@@ -39,5 +42,14 @@ function runOf(member: KindTest, unit: string, xnack: boolean | undefined): Patt
 
 export function replayRows({ chip, xnack }: HazardSetting): Row[] {
   if (!chip.supportsXnack || xnack === false) return [];
-  return [runOf(smem, 'scalar', xnack), ...on(chip.generation < 10, runOf(vmem, 'vector', xnack))];
+  return [
+    runOf(smem, 'scalar', xnack),
+    ...on(chip.generation < 10, runOf(vmem, 'vector', xnack), {
+      ...runOf(vmem, 'vector', xnack, () => true),
+      name: 'a load into LDS joins a run of loads that a page fault would replay',
+      rule: 'llvm-only-hazard',
+      source: Source.llvmAlone,
+      second: both(vmem, has(Trait.loadsIntoLds)),
+    }),
+  ];
 }

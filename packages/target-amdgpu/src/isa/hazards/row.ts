@@ -3,7 +3,7 @@ import type { RuleLevel } from '@gpuc/ir';
 import type { Chip } from '../chips.js';
 import type { Dependency } from './dependencies.js';
 import type { HazardEnd, Registers } from './ends.js';
-import type { KindTest } from './kinds.js';
+import { both, has, salu, Trait, valu, type KindTest } from './kinds.js';
 
 /** An error if no shipped kernel is known to break it, a warning if some do or the sources differ. */
 export const HAZARD_LEVELS = {
@@ -129,4 +129,28 @@ export const HardwareRegister = {
 export function mayName(end: HazardEnd, id: number | undefined): boolean {
   const field = end.hardwareRegister();
   return field === undefined || id === undefined || field.id === id;
+}
+
+const rewritesExec = both(salu, has(Trait.writesExec));
+
+/** The rows for an instruction that needs exec settled. Sources differ on a scalar write between. */
+export function afterExec(what: string, second: KindTest, distance: number): Row[] {
+  const pair = { first: both(valu, has(Trait.writesExec)), second, distance };
+  const name = `${what} too soon after a VALU instruction writes exec`;
+  return [
+    {
+      name,
+      rule: 'exec-hazard',
+      source: Source.guidesAndLlvm,
+      ...pair,
+      endedBy: ({ kind }) => rewritesExec(kind),
+    },
+    {
+      name: `${name}, though exec is written again between`,
+      rule: 'disputed-hazard',
+      source: 'LLVM; Mesa and shipped kernels take the second write to end the hazard',
+      ...pair,
+      through: rewritesExec,
+    },
+  ];
 }
