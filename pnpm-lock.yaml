@@ -239,6 +239,9 @@ importers:
       '@gpuc/ir':
         specifier: workspace:^
         version: link:../../packages/ir
+      '@gpuc/pass-hazards':
+        specifier: workspace:^
+        version: link:../../packages/pass-hazards
       '@gpuc/pass-lsopt':
         specifier: workspace:^
         version: link:../../packages/pass-lsopt

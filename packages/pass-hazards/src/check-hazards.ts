@@ -37,7 +37,8 @@ export const checkHazards = definePass({
   },
 
   summarize({ functions = 0, errors = 0, warnings = 0, [UNFINISHED]: unfinished = 0 }) {
-    if (unfinished > 0) return 'nothing to check: the compiler has yet to add wait states to this code';
+    if (unfinished > 0)
+      return 'nothing to check: the compiler has yet to add wait states to this code';
     return `${plural(errors, 'error')}, ${plural(warnings, 'warning')} in ${plural(functions, 'function')}`;
   },
 });

@@ -26,7 +26,8 @@ export function findingsIn(func: Func, hazards: Hazards, context: Context): Diag
   const add = (breach: Breach, severity: 'error' | 'warning'): void => {
     const { row, second } = breach;
     const { location } = second;
-    if (context.isSilenced(row.rule, location)) return context.report(findingOf(breach, hazards, severity));
+    if (context.isSilenced(row.rule, location))
+      return context.report(findingOf(breach, hazards, severity));
     added.set(second, [...(added.get(second) ?? []), ...(cureOf(breach, hazards)?.steps ?? [])]);
     const causes = causesOf(breach, hazards);
     let finding = causes.map((cause) => byCause.get(cause)).find(Boolean);
@@ -49,7 +50,9 @@ export function findingsIn(func: Func, hazards: Hazards, context: Context): Diag
   );
   return findings
     .sort((a, b) => a.order - b.order)
-    .map(({ diagnostic, repeats }) => (repeats.length > 0 ? { ...diagnostic, repeats } : diagnostic));
+    .map(({ diagnostic, repeats }) =>
+      repeats.length > 0 ? { ...diagnostic, repeats } : diagnostic,
+    );
 }
 
 /** Breaches have one cause if they have one first end, or come from the same two lines of a macro. */
@@ -62,7 +65,9 @@ function causesOf({ row, first, second, missing }: Breach, { isDecoded }: Hazard
     return `${file}:${line}:${column}`;
   };
   const lines = `${row.rule} ${row.name} ${origin(first)} ${origin(second)} ${isDecoded ? missing : ''}`;
-  return first?.block.function === second.block.function ? [lines, `${row.rule} ${first.id}`] : [lines];
+  return first?.block.function === second.block.function
+    ? [lines, `${row.rule} ${first.id}`]
+    : [lines];
 }
 
 function isSamePlace(a: Location, b: Location | undefined): boolean {

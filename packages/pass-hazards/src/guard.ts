@@ -13,16 +13,13 @@ export function guardHazards(func: Func, context: AnalysisContext): PossibleHaza
     .suspects()
     .flatMap((at) => sweep.breachesAt(at) ?? [])
     .flatMap((breach) =>
-      Array.from(
-        { length: breach.missing },
-        (_, index): PossibleHazard => ({
-          at: breach.second,
-          cause: `${breach.row.name} ${breach.subject} ${index}`,
-          rule: breach.row.rule,
-          severity: breach.row.level === 'error' ? 'error' : 'warning',
-          earlier: breach.first,
-          describe: () => messageOf(breach, hazards),
-        }),
-      ),
+      Array.from({ length: breach.missing }, (_, index): PossibleHazard => ({
+        at: breach.second,
+        cause: `${breach.row.name} ${breach.subject} ${index}`,
+        rule: breach.row.rule,
+        severity: breach.row.level === 'error' ? 'error' : 'warning',
+        earlier: breach.first,
+        describe: () => messageOf(breach, hazards),
+      })),
     );
 }

@@ -12,7 +12,14 @@ import { definePass, hazardsCapability, sourceEditsCapability } from '@gpuc/ir';
 import type { Func, HazardRow, Instruction, JsonValue, Statistics } from '@gpuc/ir';
 import { Repairer } from './repair.js';
 import type { Breach } from './search.js';
-import { capabilities, levelOf, placement, plural, reportUnknownCode, type Context } from './setup.js';
+import {
+  capabilities,
+  levelOf,
+  placement,
+  plural,
+  reportUnknownCode,
+  type Context,
+} from './setup.js';
 import { describePadding, paddingIn } from './spare-padding.js';
 import { Sweep } from './sweep.js';
 import { findingOf, messageOf } from './wording.js';
@@ -60,7 +67,8 @@ export const hazards = definePass({
 function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
   const facts = context.capability(hazardsCapability);
   const isMended = (row: HazardRow): boolean => isStrict || levelOf(row, context) === 'error';
-  const isReported = ({ row, second }: Breach): boolean => !context.isSilenced(row.rule, second.location);
+  const isReported = ({ row, second }: Breach): boolean =>
+    !context.isSilenced(row.rule, second.location);
   const changes: JsonValue[] = [];
   for (let round = 1; ; round++) {
     const sweep = new Sweep(func, facts, (row) => levelOf(row, context) !== 'off');
@@ -81,7 +89,13 @@ function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
         context.count(kind === 'added' ? ADDED : RAISED);
         context.count(WAIT_STATES, waitStates);
         context.remark('hazards', message, at.location);
-        if (context.wants.annotations) context.annotate({ at, tag: 'wait', text: message, causes: breach.first && [breach.first] });
+        if (context.wants.annotations)
+          context.annotate({
+            at,
+            tag: 'wait',
+            text: message,
+            causes: breach.first && [breach.first],
+          });
         changes.push({ kind, line: at.location.line, rule: breach.row.rule, message });
       },
     );
@@ -123,7 +137,11 @@ function trim(func: Func, context: Context): Record<string, JsonValue> {
     if (kept === waitStates) continue;
     context.count(TRIMMED, waitStates - kept);
     context.count(CYCLES, (waitStates - kept) * facts.cyclesPerWaitState);
-    context.remark('hazards', `trimmed from ${plural(waitStates, 'wait state')} to ${kept}`, location);
+    context.remark(
+      'hazards',
+      `trimmed from ${plural(waitStates, 'wait state')} to ${kept}`,
+      location,
+    );
     // Another expansion of its line may have been edited already.
     if (instruction.erased || facts.stepOf(instruction).waitStates === kept) continue;
     if (kept > 0) func.replace(instruction, facts.padding(kept).code[0]);

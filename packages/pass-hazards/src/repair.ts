@@ -4,7 +4,12 @@ import { cureOf, spell } from './wording.js';
 
 /** What was done about a breach: the instruction added or changed, or why nothing could be. */
 export type Outcome =
-  | { readonly kind: 'added' | 'raised'; readonly at: Instruction; readonly text: string; readonly waitStates: number }
+  | {
+      readonly kind: 'added' | 'raised';
+      readonly at: Instruction;
+      readonly text: string;
+      readonly waitStates: number;
+    }
   | { readonly kind: 'failed'; readonly reason: string };
 
 /** How far back a cure looks for a better place. No distance is longer. */
@@ -26,11 +31,19 @@ export class Repairer {
   }
 
   /** The instructions ahead of which the cure is on every path from a first end, nearest first. */
-  private placesBetween({ second }: Breach, all: readonly Breach[], cure: HazardCure): Instruction[] {
+  private placesBetween(
+    { second }: Breach,
+    all: readonly Breach[],
+    cure: HazardCure,
+  ): Instruction[] {
     const places = [second];
     if (cure.staysInPlace) return places;
     const firsts = new Set(all.map(({ first }) => first));
-    for (let at = second.previous; at && !firsts.has(at) && places.length < WINDOW; at = at.previous) {
+    for (
+      let at = second.previous;
+      at && !firsts.has(at) && places.length < WINDOW;
+      at = at.previous
+    ) {
       if (this.hazards.stepOf(at).isCall) break;
       places.push(at);
     }
@@ -53,7 +66,11 @@ export class Repairer {
     return undefined;
   }
 
-  private insert({ first, second }: Breach, places: readonly Instruction[], cure: HazardCure): Outcome {
+  private insert(
+    { first, second }: Breach,
+    places: readonly Instruction[],
+    cure: HazardCure,
+  ): Outcome {
     const { edits, hazards } = this;
     const open = places.filter((at) => edits?.obstacle('insert-before', at) === undefined);
     // A line in a macro would slow down its other uses too.
@@ -66,7 +83,8 @@ export class Repairer {
     } else if (first && !cure.staysInPlace && this.canFollow(first)) {
       for (const text of cure.code) at = first.block.function.insertAfter(at ?? first, text);
     }
-    if (at === undefined) return { kind: 'failed', reason: edits?.obstacle('insert-before', second) ?? '' };
+    if (at === undefined)
+      return { kind: 'failed', reason: edits?.obstacle('insert-before', second) ?? '' };
     return { kind: 'added', at, text: spell(cure), waitStates: waitStatesOf(cure) };
   }
 

@@ -64,7 +64,11 @@ export class Search {
   constructor(private readonly hazards: Hazards) {}
 
   /** Every breach of these rows that ends at the instruction; undefined if there is none. */
-  breachesAt(second: Instruction, step: HazardStep, rows: readonly HazardRow[]): Breach[] | undefined {
+  breachesAt(
+    second: Instruction,
+    step: HazardStep,
+    rows: readonly HazardRow[],
+  ): Breach[] | undefined {
     this.found = undefined;
     this.second = second;
     this.secondStep = step;
@@ -98,7 +102,12 @@ export class Search {
     this.passed.length = 0;
   }
 
-  private walk(block: Block, last: Instruction | undefined, from: number, leg: Leg | undefined): void {
+  private walk(
+    block: Block,
+    last: Instruction | undefined,
+    from: number,
+    leg: Leg | undefined,
+  ): void {
     const { row, hazards, secondStep, subject, shared } = this;
     let state = from;
     let first = leg?.first;
@@ -132,7 +141,12 @@ export class Search {
   }
 
   /** Goes on from the start of a block. */
-  private leave(block: Block, state: number, first: Instruction | undefined, leg: Leg | undefined): void {
+  private leave(
+    block: Block,
+    state: number,
+    first: Instruction | undefined,
+    leg: Leg | undefined,
+  ): void {
     const { row, hazards, secondStep, subject } = this;
     const call = leg?.call;
     for (const earlier of block.predecessors) {
@@ -180,7 +194,12 @@ export class Search {
     return state;
   }
 
-  private note(first: Instruction | undefined, step: HazardStep, missing: number, leg: Leg | undefined): void {
+  private note(
+    first: Instruction | undefined,
+    step: HazardStep,
+    missing: number,
+    leg: Leg | undefined,
+  ): void {
     const { row, subject, second } = this;
     const firstStep = first === undefined ? step : this.hazards.stepOf(first);
     (this.found ??= []).push({ row, subject, first, firstStep, second, missing, leg });

@@ -19,7 +19,11 @@ export function reportUnknownCode(func: Func, hazards: Hazards, context: Context
     for (let at = block.first; at !== undefined; at = at.next) {
       const { problem } = hazards.stepOf(at);
       if (problem !== undefined && problem !== previous) {
-        context.incomplete('unknown-code', `wait states can't be checked here: ${problem}`, at.location);
+        context.incomplete(
+          'unknown-code',
+          `wait states can't be checked here: ${problem}`,
+          at.location,
+        );
       }
       previous = problem;
     }

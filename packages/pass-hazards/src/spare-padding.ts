@@ -1,6 +1,14 @@
 /** Finds the wait states that no row needs, whatever its level. */
 import { hazardsCapability, instructionsCapability, sourceEditsCapability } from '@gpuc/ir';
-import type { Block, Func, Hazards, Instruction, Instructions, JsonValue, SourceEdits } from '@gpuc/ir';
+import type {
+  Block,
+  Func,
+  Hazards,
+  Instruction,
+  Instructions,
+  JsonValue,
+  SourceEdits,
+} from '@gpuc/ir';
 import type { Context } from './setup.js';
 import { Sweep } from './sweep.js';
 
@@ -31,7 +39,10 @@ export function paddingIn(func: Func, context: Context): Padding[] {
   return all.map((instruction) => judge.verdictOn(instruction));
 }
 
-export function describePadding(padding: readonly Padding[], { cyclesPerWaitState }: Hazards): Record<string, JsonValue> {
+export function describePadding(
+  padding: readonly Padding[],
+  { cyclesPerWaitState }: Hazards,
+): Record<string, JsonValue> {
   const spare = padding.reduce((sum, { waitStates, kept }) => sum + waitStates - kept, 0);
   return {
     waitStates: padding.reduce((sum, { waitStates }) => sum + waitStates, 0),
@@ -40,7 +51,12 @@ export function describePadding(padding: readonly Padding[], { cyclesPerWaitStat
     padding: padding.map(({ instruction, waitStates, kept, reason }) => {
       const { file, line, column } = instruction.location;
       const location = { file, line, column };
-      return { location, waitStates, spareWaitStates: waitStates - kept, ...(reason && { reason }) };
+      return {
+        location,
+        waitStates,
+        spareWaitStates: waitStates - kept,
+        ...(reason && { reason }),
+      };
     }),
   };
 }
@@ -94,7 +110,8 @@ class PaddingJudge {
     let missing = 0;
     for (const copy of copies) {
       for (const second of this.around(copy, 'next', reach).instructions) {
-        for (const breach of this.sweep.breachesAt(second) ?? []) missing = Math.max(missing, breach.missing);
+        for (const breach of this.sweep.breachesAt(second) ?? [])
+          missing = Math.max(missing, breach.missing);
       }
     }
     return missing;
@@ -102,7 +119,8 @@ class PaddingJudge {
 
   private lineObstacle(padding: Instruction, copies: readonly Instruction[]): string | undefined {
     const { edits, hazards } = this;
-    if (!hazards.explainsPadding) return 'on this chip, padding serves purposes that no rule describes';
+    if (!hazards.explainsPadding)
+      return 'on this chip, padding serves purposes that no rule describes';
     if (copies.some(({ block }) => block.function !== padding.block.function)) {
       return 'other functions expand its line too';
     }
@@ -122,7 +140,8 @@ class PaddingJudge {
       for (const at of near) {
         const { flow } = instructions.describe(at);
         if (hazards.stepOf(at).problem !== undefined) return 'it is near code that is not known';
-        if (flow === 'call' || flow === 'return' || flow === 'indirect') return 'it is near a call or a return';
+        if (flow === 'call' || flow === 'return' || flow === 'indirect')
+          return 'it is near a call or a return';
       }
       const entries = blocks.flatMap((block) => hazards.entryAt(block) ?? []);
       if (entries.some(({ isCalled }) => isCalled)) return "it is near a called function's entry";
@@ -156,7 +175,11 @@ class PaddingJudge {
    * The instructions other than padding that are within so many of this one on some path.
    * Backwards, `blocks` has those whose start is reached.
    */
-  private around(from: Instruction, way: Way, reach: number): { instructions: Set<Instruction>; blocks: Block[] } {
+  private around(
+    from: Instruction,
+    way: Way,
+    reach: number,
+  ): { instructions: Set<Instruction>; blocks: Block[] } {
     const instructions = new Set<Instruction>();
     const blocks: Block[] = [];
     const nearest = new Map<Block, number>();

@@ -35,7 +35,11 @@ export class Sweep {
   }
 
   /** Searches again after each breach is settled, since its cure may serve others. */
-  settle(suspects: readonly Instruction[], accepts: (breach: Breach) => boolean, settle: Settle): void {
+  settle(
+    suspects: readonly Instruction[],
+    accepts: (breach: Breach) => boolean,
+    settle: Settle,
+  ): void {
     for (const second of suspects) {
       const settled = new Set<HazardRow>();
       while (!second.erased) {

@@ -2,7 +2,10 @@ import type { Diagnostic, DiagnosticNote, HazardCure, Hazards } from '@gpuc/ir';
 import type { Breach } from './search.js';
 import { plural } from './setup.js';
 
-export function cureOf({ row, second, subject, missing }: Breach, hazards: Hazards): HazardCure | undefined {
+export function cureOf(
+  { row, second, subject, missing }: Breach,
+  hazards: Hazards,
+): HazardCure | undefined {
   return row.cure(hazards.stepOf(second), subject, missing);
 }
 
@@ -20,7 +23,9 @@ export function messageOf(breach: Breach, hazards: Hazards): string {
 /** `'v_nop' 3 times`, `'s_nop 15' and 's_nop 1'`. */
 export function spell({ code }: HazardCure): string {
   const isRepeated = code.length > 1 && new Set(code).size === 1;
-  return isRepeated ? `'${code[0]}' ${code.length} times` : code.map((line) => `'${line}'`).join(' and ');
+  return isRepeated
+    ? `'${code[0]}' ${code.length} times`
+    : code.map((line) => `'${line}'`).join(' and ');
 }
 
 /** The first end, each jump on the way, and the second end. */
@@ -43,7 +48,11 @@ function pathOf({ first, second, leg }: Breach): DiagnosticNote[] {
   ];
 }
 
-export function findingOf(breach: Breach, hazards: Hazards, severity: 'error' | 'warning'): Diagnostic {
+export function findingOf(
+  breach: Breach,
+  hazards: Hazards,
+  severity: 'error' | 'warning',
+): Diagnostic {
   const { row, first, second, missing } = breach;
   const { distance, advice } = wordingOf(breach, hazards);
   const cure = cureOf(breach, hazards);
@@ -55,14 +64,22 @@ export function findingOf(breach: Breach, hazards: Hazards, severity: 'error' | 
     message: messageOf(breach, hazards),
     location: second.location,
     notes: [
-      ...(first ? [{ message: 'the first instruction of the pair', location: first.location }] : []),
-      ...path.slice(first ? 1 : 0, -1).map((jump) => ({ ...jump, message: `on the way, ${jump.message}` })),
+      ...(first
+        ? [{ message: 'the first instruction of the pair', location: first.location }]
+        : []),
+      ...path
+        .slice(first ? 1 : 0, -1)
+        .map((jump) => ({ ...jump, message: `on the way, ${jump.message}` })),
       { message: `${remedy ? `${remedy}; ` : ''}this rule rests on ${row.source}` },
     ],
     path,
     data: {
       ...(first && { operation: first.text }),
-      ...(distance && { found: distance.needed - missing, needed: distance.needed, unit: distance.unit }),
+      ...(distance && {
+        found: distance.needed - missing,
+        needed: distance.needed,
+        unit: distance.unit,
+      }),
       ...(cure && { cure: cure.code }),
       source: row.source,
     },

@@ -41,7 +41,8 @@ describe.each(readdirSync(folder).filter((name) => /(?<!mended)\.s$/.test(name))
   it('is mended with its cure, and is then clean', async () => {
     const { output } = await run('hazards<strict>', text);
     expect(await findings(output)).toEqual([]);
-    if (!(name in CURES)) return expect(code(output)).toEqual(code(read(name.replace(/s$/, 'mended.s'))));
+    if (!(name in CURES))
+      return expect(code(output)).toEqual(code(read(name.replace(/s$/, 'mended.s'))));
     const added = code(output);
     for (const line of code(text)) if (added.includes(line)) added.splice(added.indexOf(line), 1);
     expect(added).toEqual(CURES[name]);
@@ -51,11 +52,14 @@ describe.each(readdirSync(folder).filter((name) => /(?<!mended)\.s$/.test(name))
 describeWithLlvm('lowering', () => {
   const options = { name: 'test.ll', emit: 'asm' };
 
-  it.each(['waitcnt', 'waitcnt,hazards<strict>'])('sees into inline assembly: %s', async (passes) => {
-    const { output, status } = await run(passes, read('mfma-in-inline-asm.ll'), options);
-    expect(code(output).join('\n')).toMatch(/v_mfma.*\ns_nop 7\nv_accvgpr_read/);
-    expect(status).toBe(0);
-  });
+  it.each(['waitcnt', 'waitcnt,hazards<strict>'])(
+    'sees into inline assembly: %s',
+    async (passes) => {
+      const { output, status } = await run(passes, read('mfma-in-inline-asm.ll'), options);
+      expect(code(output).join('\n')).toMatch(/v_mfma.*\ns_nop 7\nv_accvgpr_read/);
+      expect(status).toBe(0);
+    },
+  );
 
   it('puts the cure into an object too', async () => {
     const { output } = await run('', read('mfma-in-inline-asm.ll'), { ...options, emit: 'obj' });

@@ -36,13 +36,32 @@ describe('check-hazards', () => {
   });
 
   it('follows calls and returns', async () => {
-    const call = ['s_getpc_b64 s[4:5]', 's_add_u32 s4, s4, f@rel32@lo+4', 's_addc_u32 s5, s5, f@rel32@hi+12', 's_swappc_b64 s[30:31], s[4:5]'];
-    const code = lines('.type f,@function', 'f:', MFMA, 's_setpc_b64 s[30:31]', '.type k,@function', 'k:', call, STORE, 's_endpgm');
+    const call = [
+      's_getpc_b64 s[4:5]',
+      's_add_u32 s4, s4, f@rel32@lo+4',
+      's_addc_u32 s5, s5, f@rel32@hi+12',
+      's_swappc_b64 s[30:31], s[4:5]',
+    ];
+    const code = lines(
+      '.type f,@function',
+      'f:',
+      MFMA,
+      's_setpc_b64 s[30:31]',
+      '.type k,@function',
+      'k:',
+      call,
+      STORE,
+      's_endpgm',
+    );
     expect(await findings(code, { cpu })).toEqual(['11 matrix-hazard']);
   });
 
   it('says once that code is unknown, however many checks stop there', async () => {
-    const { diagnostics } = await run('check-hazards,check-waits', lines('.long 0xffffffff', 's_endpgm'), { cpu });
+    const { diagnostics } = await run(
+      'check-hazards,check-waits',
+      lines('.long 0xffffffff', 's_endpgm'),
+      { cpu },
+    );
     expect(diagnostics.map(({ rule }) => rule)).toEqual(['unknown-code']);
   });
 });
@@ -61,13 +80,28 @@ describe('hazards', () => {
 
   it('mends a macro once, and keeps a numeric branch over it right', async () => {
     const code = ['.macro pair', ...PAIR, '.endm', 's_cbranch_scc0 4', 'pair', 'pair', 's_endpgm'];
-    expect(await edited('hazards', code)).toEqual(code.with(4, 's_cbranch_scc0 6').toSpliced(2, 0, 's_nop 0'));
+    expect(await edited('hazards', code)).toEqual(
+      code.with(4, 's_cbranch_scc0 6').toSpliced(2, 0, 's_nop 0'),
+    );
   });
 
   it('mends MIR', async () => {
-    const body = ['$vgpr1 = V_EXP_F32_e32 $vgpr0, implicit $mode, implicit $exec', '$vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec', 'S_ENDPGM 0'];
-    const code = ['---', 'name: k', 'body: |', '  bb.0:', ...body.map((line) => `    ${line}`), '...'];
-    expect((await edited('hazards', code, { name: 'test.mir' })).slice(4, -1)).toEqual(body.toSpliced(1, 0, 'S_NOP 0'));
+    const body = [
+      '$vgpr1 = V_EXP_F32_e32 $vgpr0, implicit $mode, implicit $exec',
+      '$vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec',
+      'S_ENDPGM 0',
+    ];
+    const code = [
+      '---',
+      'name: k',
+      'body: |',
+      '  bb.0:',
+      ...body.map((line) => `    ${line}`),
+      '...',
+    ];
+    expect((await edited('hazards', code, { name: 'test.mir' })).slice(4, -1)).toEqual(
+      body.toSpliced(1, 0, 'S_NOP 0'),
+    );
   });
 });
 
@@ -75,9 +109,15 @@ describe('hazards<trim>', () => {
   it('keeps what the rules need, opt-in ones included, and counts the rest', async () => {
     const mask = ['v_cmp_eq_u32 vcc, v0, v1', 's_nop 7', 'v_cndmask_b32 v2, v0, v1, vcc'];
     const code = [MFMA, 's_nop 15', STORE, 's_nop 3', ...mask, 's_endpgm'];
-    expect(await edited('hazards<trim>', code)).toEqual(code.with(1, 's_nop 6').with(5, 's_nop 1').toSpliced(3, 1));
+    expect(await edited('hazards<trim>', code)).toEqual(
+      code.with(1, 's_nop 6').with(5, 's_nop 1').toSpliced(3, 1),
+    );
     const { passes } = await run('check-hazards', lines(code), { cpu, wants: { results: true } });
-    expect(passes[0].results[0].result).toMatchObject({ waitStates: 28, spareWaitStates: 19, spareCycles: 76 });
+    expect(passes[0].results[0].result).toMatchObject({
+      waitStates: 28,
+      spareWaitStates: 19,
+      spareCycles: 76,
+    });
   });
 
   it.each([
@@ -100,6 +140,8 @@ it("refuses any pass's edit that opens a hazard", async () => {
   });
   const options = { cpu, plugins: [...plugins, { apiVersion: 1, passes: [shorten] }] };
   for (const nop of ['s_nop 6', 's_nop 3']) {
-    await expect(run('shorten', lines(MFMA, nop, STORE, 's_endpgm'), options)).rejects.toThrow(/would make a hazard.*MFMA/);
+    await expect(run('shorten', lines(MFMA, nop, STORE, 's_endpgm'), options)).rejects.toThrow(
+      /would make a hazard.*MFMA/,
+    );
   }
 });

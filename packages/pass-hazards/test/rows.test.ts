@@ -8,10 +8,18 @@ const WMMA = 'v_wmma_f32_16x16x32_bf16 v[16:23], v[0:7], v[8:15], v[16:23]';
 
 /** A chip, the rule, and a program in which `+` marks the cure. */
 const PAIRS = [
-  ['gfx600', 'setreg', 's_setreg_b32 hwreg(HW_REG_TRAPSTS), s0; +s_nop 0; s_setreg_b32 hwreg(3), s1'],
+  [
+    'gfx600',
+    'setreg',
+    's_setreg_b32 hwreg(HW_REG_TRAPSTS), s0; +s_nop 0; s_setreg_b32 hwreg(3), s1',
+  ],
   ['gfx900', 'setreg', 's_setreg_b32 hwreg(HW_REG_TRAPSTS), s0; +s_nop 0; s_rfe_b64 s[2:3]'],
   ['gfx900', 'setreg', 's_setvskip 0, 0; +s_nop 1; s_getreg_b32 s0, hwreg(HW_REG_MODE)'],
-  ['gfx900', 'disputed', 's_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0; +s_nop 1; v_mov_b32 v0, 0'],
+  [
+    'gfx900',
+    'disputed',
+    's_setreg_imm32_b32 hwreg(HW_REG_MODE, 28, 1), 0; +s_nop 1; v_mov_b32 v0, 0',
+  ],
   ['gfx600', 'scalar-address', 's_mov_b32 s0, 0; +s_nop 3; s_buffer_load_dword s4, s[0:3], 0'],
   ['gfx700', 'disputed', 's_mov_b32 m0, 0; +s_nop 0; s_sendmsg 1'],
   ['gfx803', 'lane', 'v_cmp_eq_u32 vcc, v0, v1; +s_nop 3; v_div_fmas_f32 v0, v1, v2, v3'],
@@ -20,42 +28,104 @@ const PAIRS = [
   ['gfx900', 'm0', 's_mov_b32 m0, 0; +s_nop 0; v_mov_b32 v0, src_lds_direct'],
   ['gfx900', 'llvm-only', 's_mov_b32 m0, 0; +s_nop 0; buffer_load_dword v0, s[0:3], 0 offen lds'],
   ['gfx942', 'exec', 'v_cmpx_eq_u32 vcc, v0, v1; +s_nop 3; v_readfirstlane_b32 s0, v2'],
-  ['gfx942', 'disputed', 'v_cmpx_eq_u32 vcc, v0, v1; s_mov_b64 exec, -1; +s_nop 2; v_readfirstlane_b32 s0, v2'],
+  [
+    'gfx942',
+    'disputed',
+    'v_cmpx_eq_u32 vcc, v0, v1; s_mov_b64 exec, -1; +s_nop 2; v_readfirstlane_b32 s0, v2',
+  ],
   ['gfx942', 'forwarding', 'v_mov_b32_sdwa v0, v1 dst_sel:WORD_1; +s_nop 0; v_mov_b32 v2, v0'],
   ['gfx942', 'forwarding', 'v_add_i16 v0, v1, v2 op_sel:[0,0,1]; +s_nop 0; v_mov_b32 v0, 0'],
-  ['gfx942', 'forwarding', 'v_cvt_sr_fp8_f32 v0, v1, v2 op_sel:[0,0,1,0]; +s_nop 0; v_mov_b32 v2, v0'],
+  [
+    'gfx942',
+    'forwarding',
+    'v_cvt_sr_fp8_f32 v0, v1, v2 op_sel:[0,0,1,0]; +s_nop 0; v_mov_b32 v2, v0',
+  ],
   ['gfx942', 'llvm-only', 'v_pk_add_f16 v0, v1, v2; +s_nop 0; v_mov_b32 v2, v0'],
   ['gfx90a', 'forwarding', 'v_dot2c_f32_f16 v0, v1, v2; +s_nop 2; v_dot2c_f32_f16 v3, v0, v2'],
   ['gfx942', 'matrix', `${XDL}; +s_nop 2; v_mov_b32 v12, 0`],
   ['gfx942', 'matrix', `v_mov_b32 v0, 0; +s_nop 1; ${XDL}`],
-  ['gfx942', 'matrix', `${XDL}; +s_nop 4; v_mfma_f32_16x16x16_f16 v[20:23], v[0:1], v[2:3], v[10:13]`],
+  [
+    'gfx942',
+    'matrix',
+    `${XDL}; +s_nop 4; v_mfma_f32_16x16x16_f16 v[20:23], v[0:1], v[2:3], v[10:13]`,
+  ],
   ['gfx908', 'matrix', 'v_accvgpr_write_b32 a0, v0; +s_nop 2; v_accvgpr_read_b32 v1, a0'],
   ['gfx1010', 'sgpr', 's_load_dword s4, s[0:1], 0; +s_mov_b32 null, 0; v_readfirstlane_b32 s0, v0'],
-  ['gfx1010', 'exec', 's_mov_b32 s0, exec_lo; +s_waitcnt_depctr depctr_sa_sdst(0); v_cmpx_eq_u32 v0, v1'],
-  ['gfx1010', 'sequence', 'ds_write_b32 v0, v1; s_branch .L; .L:; +s_waitcnt_vscnt null, 0x0; global_store_dword v0, v1, s[0:1]'],
-  ['gfx1010', 'sequence', 'image_sample_d v0, [v1,v3,v5,v7,v9,v11], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D; +s_nop 0; buffer_load_dword v20, off, s[0:3], 0 offset:2'],
-  ['gfx1200', 'exec', 'v_cmpx_eq_u32 v0, v1; v_nop; +v_mov_b32 v2, v2; v_permlane16_b32 v2, v3, s0, s1'],
-  [W64, 'forwarding', 'v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; +s_waitcnt_depctr depctr_va_vdst(0); v_add_f32 v2, v0, v1'],
-  [W64, 'sgpr', 'v_cndmask_b32 v0, v1, v2, s[0:1]; s_mov_b64 s[0:1], 0; +s_waitcnt_depctr depctr_sa_sdst(0); s_mov_b32 s4, s0'],
-  ['gfx1200', 'lds-load', 'global_store_b32 v0, v1, s[0:1]; +s_wait_alu depctr_vm_vsrc(0); ds_param_load v1, attr0.x wait_va_vdst:0 wait_vm_vsrc:1'],
-  ['gfx1200', 'sgpr', 'v_mov_b32 v0, s0; v_readfirstlane_b32 s1, v0; +s_wait_alu depctr_va_sdst(0); v_mov_b32 v1, s1'],
-  ['gfx1150', 'sequence', 's_setprio 2; exp mrt0 v0, v0, v0, v0 done; +s_setprio 0; +s_nop 0; +s_nop 0; s_endpgm'],
+  [
+    'gfx1010',
+    'exec',
+    's_mov_b32 s0, exec_lo; +s_waitcnt_depctr depctr_sa_sdst(0); v_cmpx_eq_u32 v0, v1',
+  ],
+  [
+    'gfx1010',
+    'sequence',
+    'ds_write_b32 v0, v1; s_branch .L; .L:; +s_waitcnt_vscnt null, 0x0; global_store_dword v0, v1, s[0:1]',
+  ],
+  [
+    'gfx1010',
+    'sequence',
+    'image_sample_d v0, [v1,v3,v5,v7,v9,v11], s[0:7], s[8:11] dmask:1 dim:SQ_RSRC_IMG_2D; +s_nop 0; buffer_load_dword v20, off, s[0:3], 0 offset:2',
+  ],
+  [
+    'gfx1200',
+    'exec',
+    'v_cmpx_eq_u32 v0, v1; v_nop; +v_mov_b32 v2, v2; v_permlane16_b32 v2, v3, s0, s1',
+  ],
+  [
+    W64,
+    'forwarding',
+    'v_mov_b32 v0, 0; s_mov_b64 exec, -1; v_mov_b32 v1, 0; +s_waitcnt_depctr depctr_va_vdst(0); v_add_f32 v2, v0, v1',
+  ],
+  [
+    W64,
+    'sgpr',
+    'v_cndmask_b32 v0, v1, v2, s[0:1]; s_mov_b64 s[0:1], 0; +s_waitcnt_depctr depctr_sa_sdst(0); s_mov_b32 s4, s0',
+  ],
+  [
+    'gfx1200',
+    'lds-load',
+    'global_store_b32 v0, v1, s[0:1]; +s_wait_alu depctr_vm_vsrc(0); ds_param_load v1, attr0.x wait_va_vdst:0 wait_vm_vsrc:1',
+  ],
+  [
+    'gfx1200',
+    'sgpr',
+    'v_mov_b32 v0, s0; v_readfirstlane_b32 s1, v0; +s_wait_alu depctr_va_sdst(0); v_mov_b32 v1, s1',
+  ],
+  [
+    'gfx1150',
+    'sequence',
+    's_setprio 2; exp mrt0 v0, v0, v0, v0 done; +s_setprio 0; +s_nop 0; +s_nop 0; s_endpgm',
+  ],
   ['gfx1250', 'forwarding', 'v_exp_f32 v1, v0; +v_nop; v_mov_b32 v0, 0'],
   ['gfx1250', 'matrix', `${WMMA}; v_nop; v_nop; v_nop; +v_nop; v_mov_b32 v30, v16`],
   ['gfx1250', 'setreg', 'v_nop; +v_nop; s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0'],
   ['gfx1250', 'setreg', '+s_wait_alu 0; s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATUS)'],
-  ['gfx1250', 'sgpr', 's_mov_b32 s102, 0; +s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0); s_mov_b32 s0, src_flat_scratch_base_lo'],
-  ['gfx1201', 'expert-mode', `${EXPERT}; ds_store_b32 v0, v1; +s_wait_alu depctr_vm_vsrc(0); v_mov_b32 v1, 0`],
+  [
+    'gfx1250',
+    'sgpr',
+    's_mov_b32 s102, 0; +s_wait_alu depctr_sa_sdst(0) depctr_va_sdst(0); s_mov_b32 s0, src_flat_scratch_base_lo',
+  ],
+  [
+    'gfx1201',
+    'expert-mode',
+    `${EXPERT}; ds_store_b32 v0, v1; +s_wait_alu depctr_vm_vsrc(0); v_mov_b32 v1, 0`,
+  ],
 ];
 
-const options = (chip) => ({ cpu: chip.split(' ')[0], features: chip.split(' ')[1], rules: OPT_IN });
+const options = (chip) => ({
+  cpu: chip.split(' ')[0],
+  features: chip.split(' ')[1],
+  rules: OPT_IN,
+});
 const program = (code) => lines(code.split('; '), 's_endpgm');
 
 describe.each(PAIRS)('%s %s: %s', (chip, rule, code) => {
   it('is found, and mended with its cure', async () => {
     const faulty = program(code).replace(/^\+.*\n/gm, '');
     const mended = program(code).replace(/^\+/gm, '');
-    expect((await findings(faulty, options(chip))).join()).toMatch(new RegExp(`^\\d+ ${rule}-hazard$`));
+    expect((await findings(faulty, options(chip))).join()).toMatch(
+      new RegExp(`^\\d+ ${rule}-hazard$`),
+    );
     const { output } = await run('hazards<strict>', faulty, options(chip));
     expect(output.replace(/^\s+/gm, '')).toBe(mended);
     expect(await findings(mended, options(chip))).toEqual([]);
@@ -71,14 +141,24 @@ it.each([
   ['gfx1150', 'v_rcp_f32 v1, v0; v_mul_f32 v2, v1, v0'],
   ['gfx1200', 's_mov_b32 s0, 4; v_mov_b32 v1, s0'],
   ['gfx1201', 'v_mov_b32 v1, 0; global_load_b32 v2, v1, s[0:1]'],
-  ['gfx1201', `${EXPERT}; v_mov_b32 v1, 0; v_mov_b32 v3, 0; s_wait_alu depctr_va_vdst(1); ds_store_b32 v0, v1`],
-  ['gfx1201', `${EXPERT}; ds_store_b32 v0, v1; ds_store_b32 v0, v2; s_wait_dscnt 1; v_mov_b32 v1, 0`],
+  [
+    'gfx1201',
+    `${EXPERT}; v_mov_b32 v1, 0; v_mov_b32 v3, 0; s_wait_alu depctr_va_vdst(1); ds_store_b32 v0, v1`,
+  ],
+  [
+    'gfx1201',
+    `${EXPERT}; ds_store_b32 v0, v1; ds_store_b32 v0, v2; s_wait_dscnt 1; v_mov_b32 v1, 0`,
+  ],
 ])('passes on %s: %s', async (chip, code) => {
   expect(await findings(program(code), options(chip))).toEqual([]);
 });
 
 it.each([
-  ['gfx1201', `${EXPERT}; v_exp_f32 v1, v0; v_mov_b32 v3, 0; s_wait_alu depctr_va_vdst(1); ds_store_b32 v0, v1`, 1],
+  [
+    'gfx1201',
+    `${EXPERT}; v_exp_f32 v1, v0; v_mov_b32 v3, 0; s_wait_alu depctr_va_vdst(1); ds_store_b32 v0, v1`,
+    1,
+  ],
   ['gfx1201', `${EXPERT}; v_mov_b32 v2, 0; ds_load_b32 v2, v0`, 3],
   ['gfx90a', 'v_lshlrev_b64 v[0:1], v7, v[2:3]', 1],
   ['gfx942', 's_frobnicate s0', 3],

@@ -16,7 +16,12 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   'setreg-hazard': [
     'A hardware register is used too soon after it is set',
     "Through gfx950, `s_setreg` takes 2 wait states to land, whatever the field (AMD's guides and LLVM). On gfx1250, LLVM puts two `v_nop` before a write of MODE, and a full `s_wait_alu` before a read of the wave's state.",
-    ending('gfx942', 's_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0', '+s_nop 1', 's_getreg_b32 s1, hwreg(HW_REG_MODE)'),
+    ending(
+      'gfx942',
+      's_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0',
+      '+s_nop 1',
+      's_getreg_b32 s1, hwreg(HW_REG_MODE)',
+    ),
   ],
   'lane-hazard': [
     'A lane select, a lane or vcc is read too soon after a VALU instruction writes it',
@@ -31,7 +36,12 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   'scalar-address-hazard': [
     'A memory instruction reads an SGPR too soon after it is written',
     "Through gfx950, a vector memory instruction needs 5 wait states after a VALU instruction writes its descriptor, base or offset (AMD's guides and LLVM). On gfx6, a scalar load needs 4.",
-    ending('gfx900', 'v_readfirstlane_b32 s4, v0', '+s_nop 4', 'buffer_load_dword v2, v1, s[0:3], s4 offen'),
+    ending(
+      'gfx900',
+      'v_readfirstlane_b32 s4, v0',
+      '+s_nop 4',
+      'buffer_load_dword v2, v1, s[0:3], s4 offen',
+    ),
   ],
   'store-data-hazard': [
     "A wide store's data is overwritten too soon",
@@ -61,22 +71,39 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   'sgpr-hazard': [
     'An SGPR is rewritten while another unit still depends on it',
     'On gfx10.1, a memory instruction may not have read it yet. On gfx11 in wave64 and on gfx12, a register that the vector unit has read may be read again with its old value. `s_nop` does not help. This rests on LLVM and Mesa.',
-    ending('gfx1200', 'v_mov_b32 v1, s1', 's_mov_b32 s0, 4', '+s_wait_alu depctr_sa_sdst(0)', 'v_add_nc_u32 v2, s0, v1'),
+    ending(
+      'gfx1200',
+      'v_mov_b32 v1, s1',
+      's_mov_b32 s0, 4',
+      '+s_wait_alu depctr_sa_sdst(0)',
+      'v_add_nc_u32 v2, s0, v1',
+    ),
   ],
   'lds-load-hazard': [
     'A parameter or direct load from LDS overwrites a VGPR that is still in use',
-    "From gfx11 on, these loads overtake other instructions unless their own fields, or a wait before them, say otherwise. This rests on LLVM and Mesa.",
-    ending('gfx1100', 'v_mov_b32 v2, v1', '+s_waitcnt_depctr depctr_va_vdst(0)', 'lds_param_load v1, attr0.x wait_vdst:15'),
+    'From gfx11 on, these loads overtake other instructions unless their own fields, or a wait before them, say otherwise. This rests on LLVM and Mesa.',
+    ending(
+      'gfx1100',
+      'v_mov_b32 v2, v1',
+      '+s_waitcnt_depctr depctr_va_vdst(0)',
+      'lds_param_load v1, attr0.x wait_vdst:15',
+    ),
   ],
   'sequence-hazard': [
     'The chip mishandles this sequence of instructions',
-    "LLVM works around each of these: on gfx10.1, LDS and vector memory accesses on either side of a branch, a buffer access after a long image instruction, and a branch offset of 0x3f; on gfx10, `s_denorm_mode` after a float atomic; on gfx11.5, exports at the wrong priority; on gfx1250, an asynchronous barrier arrival; and on gfx90a, a 64-bit shift by the last allocated VGPR.",
+    'LLVM works around each of these: on gfx10.1, LDS and vector memory accesses on either side of a branch, a buffer access after a long image instruction, and a branch offset of 0x3f; on gfx10, `s_denorm_mode` after a float atomic; on gfx11.5, exports at the wrong priority; on gfx1250, an asynchronous barrier arrival; and on gfx90a, a 64-bit shift by the last allocated VGPR.',
     ending('gfx1030', 'global_atomic_fmax v0, v1, s[0:1]', '+s_nop 2', 's_denorm_mode 0'),
   ],
   'expert-mode-hazard': [
     'In expert scheduling mode, a VALU and a memory instruction share a VGPR with no wait between',
     'In this mode of gfx12 the hardware does not order the two. Wait on `va_vdst` before the memory instruction, or on `vm_vsrc` before overwriting its source. This rests on LLVM.',
-    ending('gfx1201', EXPERT_MODE, 'v_lshlrev_b32 v1, 2, v0', '+s_wait_alu depctr_va_vdst(0)', 'global_load_b32 v2, v1, s[0:1]'),
+    ending(
+      'gfx1201',
+      EXPERT_MODE,
+      'v_lshlrev_b32 v1, 2, v0',
+      '+s_wait_alu depctr_va_vdst(0)',
+      'global_load_b32 v2, v1, s[0:1]',
+    ),
   ],
   'matrix-result-hazard': [
     "A VALU instruction uses an MFMA's result too soon",
@@ -106,12 +133,23 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   'disputed-hazard': [
     'Two instructions are closer than one source allows, though another allows it',
     'The finding says whose word it rests on. LLVM 22 writes such code, or shipped kernels have it. The commonest are two kinds of MFMA on one accumulator, and the data of a wide buffer store with a scalar offset.',
-    ending('gfx950', 'buffer_store_dwordx4 v[4:7], v0, s[0:3], s9 offen', '+s_nop 0', 'v_mov_b32 v4, 0'),
+    ending(
+      'gfx950',
+      'buffer_store_dwordx4 v[4:7], v0, s[0:3], s9 offen',
+      '+s_nop 0',
+      'v_mov_b32 v4, 0',
+    ),
   ],
   'unknown-hazard': [
     'No rule covers this pair, in a mode that needs one',
     'In expert scheduling mode, nothing says whether a load may write a VGPR before an earlier VALU instruction does. The file does not count as clean until there is a wait between them.',
-    ending('gfx1201', EXPERT_MODE, 'v_mov_b32 v2, 0', '+s_wait_alu depctr_va_vdst(0)', 'global_load_b32 v2, v1, s[0:1]'),
+    ending(
+      'gfx1201',
+      EXPERT_MODE,
+      'v_mov_b32 v2, 0',
+      '+s_wait_alu depctr_va_vdst(0)',
+      'global_load_b32 v2, v1, s[0:1]',
+    ),
   ],
   'possible-replay-hazard': [
     'A run of memory instructions could not be replayed, should XNACK be on',

@@ -88,7 +88,10 @@ export interface Hazards {
   readonly isDecoded: boolean;
   stepOf(instruction: Instruction): HazardStep;
   /** Gives, for a step of this function, the rows of which it may be the second end. */
-  rowsIn(func: Func, isWanted: (row: HazardRow) => boolean): (second: HazardStep) => readonly HazardRow[];
+  rowsIn(
+    func: Func,
+    isWanted: (row: HazardRow) => boolean,
+  ): (second: HazardStep) => readonly HazardRow[];
   entryAt(block: Block): HazardEntry | undefined;
   /** The calls and tail calls in the module that are known to reach the function. */
   callsOf(func: Func): readonly Instruction[];

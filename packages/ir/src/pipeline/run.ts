@@ -182,14 +182,29 @@ class PipelineRun {
   private async planFinish({ module, target }: ModuleFacts): Promise<FinishAssembly | undefined> {
     const { registry, request } = this;
     if (module.format === 'asm' || (request.emit !== 'asm' && request.emit !== 'obj')) return;
-    const { steps, final, isAsked } = await planFinalPass(registry, this.steps, target.found?.item.finalPass);
+    const { steps, final, isAsked } = await planFinalPass(
+      registry,
+      this.steps,
+      target.found?.item.finalPass,
+    );
     if (final === undefined) return;
     this.steps = steps;
     return async (assembly, spec) => {
       const name = `${module.source.name} (assembly).s`;
-      const flags = { ...request.target, cpu: spec.cpu, features: [request.target?.features, spec.features].filter(Boolean).join() || undefined };
-      const { module: output } = await readInput(registry, { name, content: assembly }, { target: flags });
-      const facts = new ModuleFacts(output, await selectTarget(registry, output, flags, () => undefined));
+      const flags = {
+        ...request.target,
+        cpu: spec.cpu,
+        features: [request.target?.features, spec.features].filter(Boolean).join() || undefined,
+      };
+      const { module: output } = await readInput(
+        registry,
+        { name, content: assembly },
+        { target: flags },
+      );
+      const facts = new ModuleFacts(
+        output,
+        await selectTarget(registry, output, flags, () => undefined),
+      );
       this.steps = [...steps, final];
       // A run that did not ask for a check is not incomplete for want of one.
       const report = (diagnostic: Diagnostic): void =>

@@ -45,7 +45,11 @@ class LlvmLowering implements Lowering {
     return descent.advanceTo(index, module);
   }
 
-  async emit(form: OutputForm, module: Module, finish?: FinishAssembly): Promise<string | Uint8Array> {
+  async emit(
+    form: OutputForm,
+    module: Module,
+    finish?: FinishAssembly,
+  ): Promise<string | Uint8Array> {
     if (module.format !== 'llvm' && module.format !== 'mir') return this.emitAssembly(form, module);
     const { descent, target, file } = await this.start(module, this.request.passes.length);
     if (form === 'mir') return descent.toMir(module);

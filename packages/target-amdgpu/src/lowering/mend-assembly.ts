@@ -3,7 +3,8 @@
 /** An instruction and its bytes. Comments may push those to a later line; a fixup shows as a letter. */
 const ENCODED =
   /^\t[a-z].*?(?:\n +;.*)*?(?:\n +)?; encoding: \[((?:0x[\da-f]{2},)*0x[\da-f]{2})\]$(?!\n +; +fixup )/gm;
-const HINT_ENCODING = /^(\ts_(?:nop|clause|delay_alu|wait_alu|waitcnt_depctr) .*?) *; encoding: .*$/gm;
+const HINT_ENCODING =
+  /^(\ts_(?:nop|clause|delay_alu|wait_alu|waitcnt_depctr) .*?) *; encoding: .*$/gm;
 const ODD_KERNEL_NAME = /^(\t\.amdhsa_kernel )(?![a-z_][\w.$]*$)(.+)/gim;
 
 /** Takes assembly from `llc -show-mc-encoding`. */

@@ -73,7 +73,10 @@ export class Cures {
     return { ...cure, mergedInto };
   }
 
-  private plain(lines: readonly Line[], staysInPlace: boolean): Omit<HazardCure, 'steps'> & { steps: Step[] } {
+  private plain(
+    lines: readonly Line[],
+    staysInPlace: boolean,
+  ): Omit<HazardCure, 'steps'> & { steps: Step[] } {
     return {
       code: lines.map((line) => line[this.column]),
       steps: lines.map(([assembly]) => this.steps.standIn(assembly.split(' ')[0])),

@@ -69,14 +69,19 @@ class AmdgpuHazards implements Hazards {
     return this.steps.of(instruction);
   }
 
-  rowsIn(func: Func, isWanted: (row: HazardRow) => boolean): (second: HazardStep) => readonly HazardRow[] {
+  rowsIn(
+    func: Func,
+    isWanted: (row: HazardRow) => boolean,
+  ): (second: HazardStep) => readonly HazardRow[] {
     this.steps.turnTo(func);
     const live = this.liveRows(func);
     const byKind: (readonly Machine[] | undefined)[] = [];
     return (second) => {
       const { kind } = second as Step;
       while (byKind.length <= kind.id) byKind.push(undefined);
-      return (byKind[kind.id] ??= this.closedBy(kind).filter((row) => live.has(row) && isWanted(row)));
+      return (byKind[kind.id] ??= this.closedBy(kind).filter(
+        (row) => live.has(row) && isWanted(row),
+      ));
     };
   }
 

@@ -120,7 +120,9 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
     );
   },
   scatteredAddresses: ({ operands }) =>
-    Math.max(...operands.map((operand) => (operand.kind === 'list' ? operand.registers.length : 0))),
+    Math.max(
+      ...operands.map((operand) => (operand.kind === 'list' ? operand.registers.length : 0)),
+    ),
 };
 
 /** In a source's modifiers. The second is a result's `op_sel` in the first source's. */
@@ -153,7 +155,8 @@ export const mirOperands: OperandReading<MirInstruction> = {
     const { operands } = instruction;
     let traits = spelling.isDpp ? Trait.dpp : 0;
     for (const { kind, name } of operands) if (kind === 'physical') traits |= traitOfName(name);
-    if (spelling.isPacked) return operands[1].value & OP_SEL_HI ? traits | Trait.looksShifted : traits;
+    if (spelling.isPacked)
+      return operands[1].value & OP_SEL_HI ? traits | Trait.looksShifted : traits;
     if (spelling.isSdwa) {
       // dst_sel, dst_unused and a selection for each source end the list.
       const all = explicit(instruction);

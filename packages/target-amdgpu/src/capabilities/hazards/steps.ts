@@ -111,7 +111,9 @@ export class Step implements HazardStep, HazardEnd {
     if (this.instruction === undefined) return counter === 'vscnt' ? 0 : Infinity;
     if (this.kind.info.name === 's_wait_idle') return 0;
     const { instruction } = this;
-    const facts = this.steps.subtarget.capability(countersCapability)?.of(instruction.block.function);
+    const facts = this.steps.subtarget
+      .capability(countersCapability)
+      ?.of(instruction.block.function);
     const index = facts?.counters.findIndex(({ name }) => name === counter) ?? -1;
     const count = facts?.effects(instruction).wait?.[index] ?? NO_WAIT;
     return count === NO_WAIT ? Infinity : count;
@@ -186,7 +188,11 @@ export class Steps {
   /** A step of this opcode that names no registers. */
   standIn(opcode: string, traits = 0): Step {
     const key = `${opcode} ${traits}`;
-    const kind = this.standIns.get(key) ?? { id: this.kindCount++, info: opcodeInfo(opcode), traits };
+    const kind = this.standIns.get(key) ?? {
+      id: this.kindCount++,
+      info: opcodeInfo(opcode),
+      traits,
+    };
     this.standIns.set(key, kind);
     return new Step(this, undefined, undefined, kind, NONE, NONE);
   }
@@ -227,7 +233,8 @@ export class Steps {
       traits |= isSeen ? Trait.leavesFunction : Trait.leavesFunction | Trait.leavesModule;
     }
     let kind = opcode.kinds.get(traits);
-    if (kind === undefined) opcode.kinds.set(traits, (kind = { id: this.kindCount++, info, traits }));
+    if (kind === undefined)
+      opcode.kinds.set(traits, (kind = { id: this.kindCount++, info, traits }));
     const step = new Step(this, instruction, description, kind, reads, writes);
     step.isCall = flow === 'call';
     if (!known) step.problem = description.problem ?? `'${instruction.opcode}' is not known`;
@@ -248,7 +255,8 @@ export class Steps {
     } else if (info.operation === 'inline-asm') {
       step.waitStates = 0;
       const isBlank = /^\s*(?:;[^\\]*)?$/.test((instruction as MirInstruction).operands[0].name);
-      if (!isBlank) step.problem = 'MIR does not show what inline assembly does; check the assembly';
+      if (!isBlank)
+        step.problem = 'MIR does not show what inline assembly does; check the assembly';
     } else if (info.unit === 'pseudo' && info.flow === 'next') {
       step.problem = `'${instruction.opcode}' stands for code that is not yet written`;
     } else if (chip.hasAgprs && matrix(kind) && this.formOf(info) === undefined) {

@@ -116,7 +116,7 @@ export const accumulator: Registers = (end) => {
   // A scale may follow a constant C, but is never as wide.
   return vectorReads(end)
     .slice(2, 3)
-    .filter((range) => registerCount(range) > 2);
+    .filter((range) => registerCount(range) > 2 || !kind.info.name.includes('_scale'));
 };
 
 /** A, B, and any index or scales. */

@@ -88,7 +88,10 @@ const MEMORY_QUEUES: readonly Queue[] = [
   { has: flat, count: sources },
   { has: ds, count: (end) => Math.min(sources(end), end.count('dscnt')) },
   counted('loadcnt', (kind) => vmem(kind) && kind.info.path === 'plain' && writesVector(kind)),
-  counted('storecnt', (kind) => vmem(kind) && kind.info.stores && !kind.info.async && !writesVector(kind)),
+  counted(
+    'storecnt',
+    (kind) => vmem(kind) && kind.info.stores && !kind.info.async && !writesVector(kind),
+  ),
   counted('samplecnt', ({ info }) => info.path === 'sampler'),
   counted('bvhcnt', ({ info }) => info.path === 'bvh'),
   counted('asynccnt', ({ info }) => info.async),
@@ -107,7 +110,8 @@ function ordered(
     subjects: (second) => (second.mayRunInExpertMode() ? eachRegister(touched(second)) : []),
     isFound: (state, at, _, subject) =>
       first(at.kind) && includes(opened(at), subject) && !isDone(queues, state, at),
-    next: (state, at, _, subject) => (isEnd(at, subject) ? HAZARD_ENDED : passing(queues, state, at)),
+    next: (state, at, _, subject) =>
+      isEnd(at, subject) ? HAZARD_ENDED : passing(queues, state, at),
   };
 }
 

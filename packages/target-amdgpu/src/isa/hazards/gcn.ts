@@ -193,17 +193,13 @@ function scalarResultRows({ chip }: HazardSetting): Row[] {
         distance: 4,
       },
     ),
-    ...on(
-      generation >= 8,
-      ...afterExec('a DPP instruction runs', dpp, 5),
-      {
-        name: 'a vector memory instruction runs too soon after a VALU instruction writes exec',
-        ...LLVM_ONLY,
-        first: valuWritesExec,
-        second: vmem,
-        distance: 5,
-      },
-    ),
+    ...on(generation >= 8, ...afterExec('a DPP instruction runs', dpp, 5), {
+      name: 'a vector memory instruction runs too soon after a VALU instruction writes exec',
+      ...LLVM_ONLY,
+      first: valuWritesExec,
+      second: vmem,
+      distance: 5,
+    }),
     {
       name: 'vccz or execz is read too soon after a VALU instruction writes %',
       rule: 'exec-hazard',

@@ -182,7 +182,9 @@ const NAMED_OPERANDS: ReadonlyMap<string, number> = new Map(
     flat_scratch_base: Trait.readsScratchBase,
     flat_scratch_base_lo: Trait.readsScratchBase,
     flat_scratch_base_hi: Trait.readsScratchBase,
-  }).flatMap(([name, trait]) => [name, `src_${name}`].map((spelling) => [spelling, trait] as const)),
+  }).flatMap(([name, trait]) =>
+    [name, `src_${name}`].map((spelling) => [spelling, trait] as const),
+  ),
 );
 
 export function traitOfName(operand: string): number {

@@ -72,7 +72,11 @@ export function mfmaRows({ chip }: HazardSetting): Row[] {
   const isFirstGeneration = chip.family === 'CDNA 1';
   return [
     ...(isFirstGeneration ? gfx908Rows() : [...resultRows(chip), ...inputRows(chip)]),
-    ...afterExec('a matrix instruction runs', isFirstGeneration ? either(matrix, accWrite) : matrix, 4),
+    ...afterExec(
+      'a matrix instruction runs',
+      isFirstGeneration ? either(matrix, accWrite) : matrix,
+      4,
+    ),
     {
       name: 'control leaves for unseen code while an MFMA is still writing %',
       rule: 'call-hazard',
@@ -81,7 +85,8 @@ export function mfmaRows({ chip }: HazardSetting): Row[] {
       second: has(Trait.leavesModule),
       link: [vectorWrites, (): Ranges => [registerRange(VGPR_BASE, 4095)]],
       // The jump is one wait state itself.
-      distanceOf: (first) => (isFirstGeneration ? first.passes() + 2 : untilStored(first, chip)) - 1,
+      distanceOf: (first) =>
+        (isFirstGeneration ? first.passes() + 2 : untilStored(first, chip)) - 1,
     },
     ...on(chip.family === 'CDNA 2', SHIFT_ROW),
   ];
@@ -355,7 +360,12 @@ function gfx908Rows(): Row[] {
       link: [writes, writes],
       distance: 3,
     },
-    { name: 'a memory instruction reads % too soon after v_accvgpr_read', ...stored, ...TOLERATED, first: accRead },
+    {
+      name: 'a memory instruction reads % too soon after v_accvgpr_read',
+      ...stored,
+      ...TOLERATED,
+      first: accRead,
+    },
     {
       name: 'a memory instruction reads % too soon after a VALU write and an AGPR move',
       ...stored,

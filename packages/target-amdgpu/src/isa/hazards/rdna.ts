@@ -132,7 +132,10 @@ function rdna1Rows(): Row[] {
       ...agreed,
       ...overwrittenSource,
       second: scalarWrite,
-      link: [reads, (end): Ranges => (namesExec(end.kind) ? scalarWrites(end) : end.writes.slice(0, 1))],
+      link: [
+        reads,
+        (end): Ranges => (namesExec(end.kind) ? scalarWrites(end) : end.writes.slice(0, 1)),
+      ],
     },
     {
       name: '% is saved and overwritten while a memory instruction may still read it',
@@ -160,8 +163,7 @@ function rdna1Rows(): Row[] {
       link: [only(reads, isExec), execWrites],
       cure: waitFor('sa_sdst'),
       endedBy: (end) =>
-        waitsFor(end, 'sa_sdst') ||
-        (valu(end.kind) && end.writes.some((range) => isScalar(range))),
+        waitsFor(end, 'sa_sdst') || (valu(end.kind) && end.writes.some((range) => isScalar(range))),
     },
     acrossBranch(ds, vmem, 'a vector memory access follows an LDS access across a branch'),
     acrossBranch(vmem, ds, 'an LDS access follows a vector memory access across a branch'),
@@ -312,7 +314,8 @@ function gfx1250Rows(): Row[] {
       distance: 10,
       counts: {
         unit: 'SGPR write',
-        of: (end) => Number(!smem(end.kind) && end.writes.some((range) => firstRegister(range) < M0)),
+        of: (end) =>
+          Number(!smem(end.kind) && end.writes.some((range) => firstRegister(range) < M0)),
       },
       cure: waitFor('sa_sdst', 'va_sdst'),
       endedBy: (end) => waitsFor(end, 'sa_sdst') && waitsFor(end, 'va_sdst'),

@@ -17,7 +17,12 @@ const overwrites = (a: HazardEnd, b: HazardEnd): boolean =>
 /** A load into LDS can be run twice, though LLVM takes it for a store. */
 const storesToMemory: KindTest = ({ info }) => info.stores && info.operation !== 'load';
 
-function runOf(member: KindTest, unit: string, xnack: boolean | undefined, stores = storesToMemory): PatternRow {
+function runOf(
+  member: KindTest,
+  unit: string,
+  xnack: boolean | undefined,
+  stores = storesToMemory,
+): PatternRow {
   return {
     name: `a run of ${unit} memory instructions could not be replayed after a page fault`,
     rule: xnack ? 'replay-hazard' : 'possible-replay-hazard',

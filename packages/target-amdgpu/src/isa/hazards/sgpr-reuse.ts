@@ -61,15 +61,13 @@ export function sgprReuseRows({ chip, waveSize }: HazardSetting): Row[] {
     { ...pairRow(bySalu, both(salu, readsScalar), 10), name: nameOf(bySalu, 'is read again') },
     { ...pairRow(bySalu, both(either(salu, valu), readsScalar)), ...LLVM_ONLY },
     ...byValu.map((write) => pairRow(write, both(valu, readsScalar))),
-    ...WRITES.map(
-      (write): Row => ({
-        ...pairRow(write, leaves),
-        name: nameOf(write, 'may be read by another function'),
-        rule: 'call-hazard',
-        source: Source.llvm,
-        subjects: () => EVERY_SGPR.filter(write.covers),
-      }),
-    ),
+    ...WRITES.map((write): Row => ({
+      ...pairRow(write, leaves),
+      name: nameOf(write, 'may be read by another function'),
+      rule: 'call-hazard',
+      source: Source.llvm,
+      subjects: () => EVERY_SGPR.filter(write.covers),
+    })),
   ];
 }
 
@@ -142,9 +140,7 @@ function maskRow(write: Write, isEndedByScalarRead = true): PatternRow {
   return {
     name: nameOf(write, 'was a lane mask, and is read'),
     ...common(write, both(second, readsScalar)),
-    isFound: (state, at, _, subject) =>
-      (state >= WRITTEN || (write.by(at.kind) && includes(at.writes, subject))) &&
-      includes(laneMask(at), subject),
+    isFound: (state, at, _, subject) => state >= WRITTEN && includes(laneMask(at), subject),
     next: (state, at, _, subject) => {
       if (state < WRITTEN) {
         if (write.by(at.kind) && includes(at.writes, subject)) return WRITTEN;
@@ -168,7 +164,8 @@ function eagerMaskRow(write: Write): PatternRow {
     second: anything,
     subjects: (end) => {
       const previous = end.previous();
-      if (previous === undefined || !write.by(previous.kind) || waitsFor(end, write.field)) return [];
+      if (previous === undefined || !write.by(previous.kind) || waitsFor(end, write.field))
+        return [];
       return eachRegister(previous.writes).filter(write.covers);
     },
   };

@@ -1,6 +1,11 @@
 import { firstRegister, registerRange, registerCount, type RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
-import { isDppControl, isSpelledAsDpp, transformsRay, writesPartOfRegister } from '../../isa/register-facts.js';
+import {
+  isDppControl,
+  isSpelledAsDpp,
+  transformsRay,
+  writesPartOfRegister,
+} from '../../isa/register-facts.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import {
   AGPR_BASE,

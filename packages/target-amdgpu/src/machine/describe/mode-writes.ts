@@ -83,7 +83,9 @@ export function fieldOf(instruction: Instruction, chip?: Chip): RegisterField | 
   }
   const [name] = named.argument.split(',').map((part) => part.trim());
   const [number, ...place] = named.values ?? [];
-  const id = isModeRegisterName(name) ? MODE_REGISTER_ID : (number ?? (chip && hardwareRegisterId(name, chip)));
+  const id = isModeRegisterName(name)
+    ? MODE_REGISTER_ID
+    : (number ?? (chip && hardwareRegisterId(name, chip)));
   if (id === undefined) return name.startsWith('HW_REG_') ? OTHER_REGISTER : undefined;
   const [offset, size] = place.length === 0 ? [0, 32] : place;
   if (offset !== undefined && size !== undefined) return { id, offset, size };
