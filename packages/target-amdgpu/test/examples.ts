@@ -62,8 +62,12 @@ export function randomExample(form, chip, random) {
       return (samples[3] === null ? value >>> 1 : value) || 1;
     }
     // Room for the widest tuple, at the strictest alignment.
-    if (widthVaries) return (texts.findIndex(Boolean) & ~255) + (random() % 56) * 4;
+    if (widthVaries)
+      return (texts.findIndex((text) => /^[va]\[?\d/.test(text)) & ~255) + (random() % 56) * 4;
     if (name === 'dmask') return form.mnemonic.includes('cmpswap') ? 3 : 1;
+    // LLVM lacks an opcode for many an image with a status register or of several samples.
+    if (form.encoding === 'image' && name === 'tfe') return 0;
+    if (name === 'dim') return random() % 6;
     if (constants === 'literal' && texts.includes('#') && random() % 4 === 0) {
       return texts.indexOf('#');
     }
