@@ -4,5 +4,6 @@ export * from './lanes/index.js';
 export * from './llvm-wave/index.js';
 export * from './machine-wave/index.js';
 export * from './ssa-machine/index.js';
+export * from './wait-states/index.js';
 export * from './waits/index.js';
 export * from './random.js';

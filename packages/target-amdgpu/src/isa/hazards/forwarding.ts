@@ -1,10 +1,9 @@
 // Results that gfx11 and gfx12 forward wrongly, and LDS loads that overtake other instructions.
-import { HAZARD_ENDED } from '@gpuc/ir';
+import { HAZARD_ENDED, registerRange } from '@gpuc/ir';
 import { NO_REGISTER } from '../registers.js';
 import { dependencyCount } from './dependencies.js';
 import {
   eachRegister,
-  includes,
   overlapOf,
   reads,
   vectorReads,
@@ -13,6 +12,7 @@ import {
   waitsFor,
   writes,
   type HazardEnd,
+  type Registers,
 } from './ends.js';
 import { both, exporting, has, ldsLoad, memory, salu, Trait, trans, valu } from './kinds.js';
 import { waitsForAll } from './rdna.js';
@@ -21,7 +21,7 @@ import { on, Source, waitFor, type HazardSetting, type Row } from './row.js';
 export function forwardingRows({ chip, waveSize }: HazardSetting): Row[] {
   return [
     ...on(chip.family === 'RDNA 3', TRANS_USE),
-    ...on(chip.generation === 11 && waveSize === 64, PARTIAL_FORWARDING),
+    ...on(chip.generation === 11 && waveSize === 64, partialForwarding('% and another source', eachOperand), {...partialForwarding('% and another register', eachWord), rule: 'disputed-hazard', source: Source.mesa}),
     ...on(chip.generation >= 11, LOAD_AFTER_VALU, LOAD_AFTER_MEMORY),
   ];
 }
@@ -64,31 +64,36 @@ const PAST_EXEC = 16;
 const SOURCE_SHIFT = 5;
 const MOST_SOURCES = 24;
 
-function sourcesWritten(at: HazardEnd, second: HazardEnd): number {
-  if (!valu(at.kind)) return 0;
-  return eachRegister(vectorReads(second))
-    .slice(0, MOST_SOURCES)
-    .reduce((bits, register, index) => bits | (Number(includes(at.writes, register)) << index), 0);
-}
-
 const saluWritesExec = both(salu, has(Trait.writesExec));
 
-const PARTIAL_FORWARDING: Row = {
-  name: '% and another source are forwarded from either side of a change of exec',
-  ...FORWARDED,
-  first: valu,
-  link: [vectorWrites, reads],
-  isFound: (state, at, second) =>
-    (state & PAST_EXEC) !== 0 && (sourcesWritten(at, second) & ~(state >> SOURCE_SHIFT)) !== 0,
-  next: (state, at, second) => {
-    if (drainsValu(at)) return HAZARD_ENDED;
-    if (saluWritesExec(at.kind)) return state & PAST_Y ? state | PAST_EXEC : state;
-    if (!valu(at.kind)) return state;
-    const written = sourcesWritten(at, second) << SOURCE_SHIFT;
-    if (written !== 0 && (state & PAST_Y) === 0) return PAST_Y | written;
-    return (state & COUNT) === (state & PAST_Y ? 2 : 4) ? HAZARD_ENDED : (state | written) + 1;
-  },
-};
+/** LLVM takes each operand as one source, and Mesa each of its registers. */
+const eachOperand: Registers = (end) => [...new Set(vectorReads(end))];
+const eachWord: Registers = (end) =>
+  eachRegister(vectorReads(end)).map((register) => registerRange(register, 1));
+
+function partialForwarding(name: string, sourcesOf: Registers): Row {
+  const sourcesWritten = (at: HazardEnd, second: HazardEnd): number =>
+    (valu(at.kind) ? sourcesOf(second).slice(0, MOST_SOURCES) : []).reduce(
+      (bits, source, index) => bits | (Number(overlapOf(at.writes, [source]) !== NO_REGISTER) << index),
+      0,
+    );
+  return {
+    name: `${name} are forwarded from either side of a change of exec`,
+    ...FORWARDED,
+    first: valu,
+    link: [vectorWrites, reads],
+    isFound: (state, at, second) =>
+      (state & PAST_EXEC) !== 0 && (sourcesWritten(at, second) & ~(state >> SOURCE_SHIFT)) !== 0,
+    next: (state, at, second) => {
+      if (drainsValu(at)) return HAZARD_ENDED;
+      if (saluWritesExec(at.kind)) return state & PAST_Y ? state | PAST_EXEC : state;
+      if (!valu(at.kind)) return state;
+      const written = sourcesWritten(at, second) << SOURCE_SHIFT;
+      if (written !== 0 && (state & PAST_Y) === 0) return PAST_Y | written;
+      return (state & COUNT) === (state & PAST_Y ? 2 : 4) ? HAZARD_ENDED : (state | written) + 1;
+    },
+  };
+}
 
 const LOAD_AFTER_VALU: Row = {
   name: 'an LDS load overwrites % while a VALU instruction may still use it',

@@ -1,0 +1,2 @@
+export { generateWaitStateProgram, type WaitStateProgram } from './generate.js';
+export { simulateWaitStates } from './simulate.js';
