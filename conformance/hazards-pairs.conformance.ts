@@ -6,10 +6,14 @@ import { describeWithLlvm } from '../test/support/llvm.js';
 import { curedByLlvm, LIKE_LLVM, opcodesByFunction } from './hazards-support.js';
 import { full } from './support.js';
 
-const listed = JSON.parse(readFileSync(new URL('differences/hazards.json', import.meta.url), 'utf8'));
+const listed = JSON.parse(
+  readFileSync(new URL('differences/hazards.json', import.meta.url), 'utf8'),
+);
 
-const tuple = (file) => (first, count = 1) =>
-  `$${Array.from({ length: count }, (_, step) => `${file}gpr${first + step}`).join('_')}`;
+const tuple =
+  (file) =>
+  (first, count = 1) =>
+    `$${Array.from({ length: count }, (_, step) => `${file}gpr${first + step}`).join('_')}`;
 const [v, s, a] = ['v', 's', 'a'].map(tuple);
 const E = 'implicit $exec';
 const M = `implicit $mode, ${E}`;
@@ -17,7 +21,7 @@ const M = `implicit $mode, ${E}`;
 function menuOf(cpu) {
   const generation = parseInt(cpu.slice(3, -2));
   const isWave64 = generation < 10;
-  const [mask, vcc] = isWave64 ? [s(0, 2), '$vcc'] : [s(0), '$vcc_lo'];
+  const mask = isWave64 ? s(0, 2) : s(0);
   const mfma = (opcode, width, inputs, sum = 0) =>
     `${v(0, width)} = V_MFMA_${opcode}_vgprcd_e64 ${v(0, inputs)}, ${v(40, inputs)}, ${v(sum, width)}, 0, 0, 0, ${M}`;
   const when = (has, entries) => (has ? entries : {});
@@ -27,12 +31,12 @@ function menuOf(cpu) {
     operand: `${v(50)} = V_MOV_B32_e32 ${s(0)}, ${E}`,
     trans: `${v(0)} = V_EXP_F32_e32 ${v(0)}, ${M}`,
     compare: `${mask} = V_CMP_EQ_U32_e64 ${v(0)}, ${v(1)}, ${E}`,
-    compareVcc: `V_CMP_EQ_U32_e32 ${v(0)}, ${v(1)}, implicit-def ${vcc}, ${E}`,
+    compareVcc: `V_CMP_EQ_U32_e32 ${v(0)}, ${v(1)}, implicit-def $vcc, ${E}`,
     cmpx: isWave64
       ? `V_CMPX_EQ_U32_e32 ${v(0)}, ${v(1)}, implicit-def $vcc, implicit-def $exec, ${E}`
       : `V_CMPX_EQ_U32_nosdst_e32 ${v(0)}, ${v(1)}, implicit-def $exec, ${E}`,
     select: `${v(0)} = V_CNDMASK_B32_e64 0, ${v(0)}, 0, ${v(1)}, ${mask}, ${E}`,
-    fmas: `${v(0)} = V_DIV_FMAS_F32_e64 0, ${v(0)}, 0, ${v(1)}, 0, ${v(2)}, 0, 0, implicit $mode, implicit ${vcc}, ${E}`,
+    fmas: `${v(0)} = V_DIV_FMAS_F32_e64 0, ${v(0)}, 0, ${v(1)}, 0, ${v(2)}, 0, 0, implicit $mode, implicit $vcc, ${E}`,
     firstLane: `${s(0)} = V_READFIRSTLANE_B32 ${v(0)}, ${E}`,
     readLane: `${s(1)} = V_READLANE_B32 ${v(0)}, ${s(0)}`,
     writeLane: `${v(0)} = V_WRITELANE_B32 0, ${s(0)}, ${v(0)}`,
@@ -46,7 +50,9 @@ function menuOf(cpu) {
     store: `FLAT_STORE_DWORDX4 ${v(60, 2)}, ${v(0, 4)}, 0, 0, ${E}, implicit $flat_scr`,
     bufferLoad: `${v(52)} = BUFFER_LOAD_DWORD_OFFSET ${s(0, 4)}, ${s(8)}, 0, 0, 0, ${E}`,
     lds: `DS_WRITE_B32 ${v(0)}, ${v(1)}, 0, 0, implicit $m0, ${E}`,
-    ...when(generation >= 8, { dpp: `${v(1)} = V_MOV_B32_dpp ${v(1)}, ${v(0)}, 1, 15, 15, 0, ${E}` }),
+    ...when(generation >= 8, {
+      dpp: `${v(1)} = V_MOV_B32_dpp ${v(1)}, ${v(0)}, 1, 15, 15, 0, ${E}`,
+    }),
     ...when(generation === 9, {
       sdwa: `${v(0)} = V_MOV_B32_sdwa 0, ${v(1)}, 0, 5, 0, 5, ${E}`,
       packed: `${v(0)} = V_PK_ADD_U16 8, ${v(0)}, 8, ${v(1)}, 0, 0, 0, 0, 0, ${E}`,
@@ -67,7 +73,9 @@ function menuOf(cpu) {
       dgemm4: mfma('F64_4X4X4F64', 2, 2),
       dgemm16: mfma('F64_16X16X4F64', 8, 2),
     }),
-    ...when(cpu === 'gfx950', { swap: `${v(0)}, ${v(1)} = V_PERMLANE32_SWAP_B32_e32 ${v(0)}, ${v(1)}, ${E}` }),
+    ...when(cpu === 'gfx950', {
+      swap: `${v(0)}, ${v(1)} = V_PERMLANE32_SWAP_B32_e32 ${v(0)}, ${v(1)}, ${E}`,
+    }),
     ...when(generation >= 10, {
       permute: `${v(0)} = V_PERMLANE16_B32_e64 0, ${v(0)}, 0, ${s(4)}, 0, ${s(5)}, ${v(0)}, 0, ${E}`,
     }),
@@ -77,27 +85,65 @@ function menuOf(cpu) {
 function pairsOf(cpu) {
   const menu = Object.entries(menuOf(cpu));
   const header = 'machineFunctionInfo: { isEntryFunction: true }\nbody: |\n  bb.0:';
-  const pairs = menu.flatMap(([one, first]) => menu.map(([two, second]) => [`${one}_${two}`, first, second]));
+  const pairs = menu.flatMap(([one, first]) =>
+    menu.map(([two, second]) => [`${one}_${two}`, first, second]),
+  );
   const kernels = pairs.map(([name]) => `  define amdgpu_kernel void @${name}() { ret void }\n`);
-  const bodies = pairs.map(([name, ...code]) => `---\nname: ${name}\n${header}\n    ${[...code, 'S_ENDPGM 0'].join('\n    ')}\n...\n`);
+  const bodies = pairs.map(
+    ([name, ...code]) =>
+      `---\nname: ${name}\n${header}\n    ${[...code, 'S_ENDPGM 0'].join('\n    ')}\n...\n`,
+  );
   return `--- |\n${kernels.join('')}...\n${bodies.join('')}`;
 }
 
-const CHIPS = ['gfx700', 'gfx803', 'gfx900', 'gfx908', 'gfx90a', 'gfx942', 'gfx950', 'gfx1010', 'gfx1100', 'gfx1200', 'gfx1250'];
+const CHIPS = [
+  'gfx700',
+  'gfx803',
+  'gfx900',
+  'gfx908',
+  'gfx90a',
+  'gfx942',
+  'gfx950',
+  'gfx1010',
+  'gfx1100',
+  'gfx1200',
+  'gfx1250',
+];
 
 describeWithLlvm('pairs of instructions', () => {
   // Equal cures show both that llc's is enough and that one wait state fewer is found and mended.
-  it.each(full ? CHIPS : ['gfx942', 'gfx1200'])('get the cures that llc gives on %s', async (cpu) => {
-    const mir = pairsOf(cpu);
-    const theirs = opcodesByFunction(curedByLlvm(mir, cpu));
-    const { output } = await run('hazards<strict>', mir, { cpu, name: 'pairs.mir', rules: LIKE_LLVM });
-    const ours = opcodesByFunction(output);
-    const differing = [...theirs].filter(([name, opcodes]) => opcodes.join() !== ours.get(name).join());
-    const patterns = listed.flatMap(({ pairs = {} }) => pairs[cpu] ?? []).map((pattern) => new RegExp(`^(${pattern})$`));
-    const unlisted = differing.filter(([name]) => !patterns.some((pattern) => pattern.test(name)));
-    const cured = [...theirs.values()].filter(({ length }) => length > 3).length;
-    console.log(`${cpu}: ${theirs.size} pairs, ${cured} cured by llc, ${differing.length} differ`);
-    expect(unlisted.map(([name, opcodes]) => `${name}: ${opcodes.slice(1, -2)} / ${ours.get(name).slice(1, -2)}`)).toEqual([]);
-    expect(patterns.filter((pattern) => !differing.some(([name]) => pattern.test(name)))).toEqual([]);
-  });
+  it.each(full ? CHIPS : ['gfx942', 'gfx1200'])(
+    'get the cures that llc gives on %s',
+    async (cpu) => {
+      const mir = pairsOf(cpu);
+      const theirs = opcodesByFunction(curedByLlvm(mir, cpu));
+      const { output } = await run('hazards<strict>', mir, {
+        cpu,
+        name: 'pairs.mir',
+        rules: LIKE_LLVM,
+      });
+      const ours = opcodesByFunction(output);
+      const differing = [...theirs].filter(
+        ([name, opcodes]) => opcodes.join() !== ours.get(name).join(),
+      );
+      const patterns = listed
+        .flatMap(({ pairs = {} }) => pairs[cpu] ?? [])
+        .map((pattern) => new RegExp(`^(${pattern})$`));
+      const unlisted = differing.filter(
+        ([name]) => !patterns.some((pattern) => pattern.test(name)),
+      );
+      const cured = [...theirs.values()].filter(({ length }) => length > 3).length;
+      console.log(
+        `${cpu}: ${theirs.size} pairs, ${cured} cured by llc, ${differing.length} differ`,
+      );
+      expect(
+        unlisted.map(
+          ([name, opcodes]) => `${name}: ${opcodes.slice(1, -2)} / ${ours.get(name).slice(1, -2)}`,
+        ),
+      ).toEqual([]);
+      expect(patterns.filter((pattern) => !differing.some(([name]) => pattern.test(name)))).toEqual(
+        [],
+      );
+    },
+  );
 });

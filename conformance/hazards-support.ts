@@ -21,7 +21,8 @@ export function opcodesByFunction(mir) {
     for (const line of (text.split(/^body:.*/m)[1] ?? '').replace(/[;#].*/g, '').split('\n')) {
       const opcode = OPCODE.exec(line)?.[1];
       const value = Number(/(?:S_NOP|DEPCTR) (\d+)/.exec(line)?.[1]);
-      if (opcode === 'S_WAITCNT_DEPCTR') opcodes.push(`depctr ${(value | UNUSED_BITS).toString(16)}`);
+      if (opcode === 'S_WAITCNT_DEPCTR')
+        opcodes.push(`depctr ${(value | UNUSED_BITS).toString(16)}`);
       else if (opcode !== 'S_NOP') opcodes.push(...(opcode ? [opcode] : []));
       else opcodes.push((typeof opcodes.at(-1) === 'number' ? opcodes.pop() : 0) + value + 1);
     }

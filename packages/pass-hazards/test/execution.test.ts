@@ -10,7 +10,9 @@ const options = { cpu: 'gfx942:xnack-' };
 describeWithLlvm('against the bytes', () => {
   const programs = Array.from({ length: SEEDS }, (_, seed) => generateWaitStateProgram(seed));
   const faultySeeds = (all) =>
-    simulateWaitStates(all, 'llvm-mc-22').flatMap((early, seed) => (early.length > 0 ? [seed] : []));
+    simulateWaitStates(all, 'llvm-mc-22').flatMap((early, seed) =>
+      early.length > 0 ? [seed] : [],
+    );
 
   it('flags just the programs in which a register is used too soon', async () => {
     const flagged = [];

@@ -59,7 +59,9 @@ describe('the distances that erasing keeps', () => {
 
   it('has a pair for every row', () => {
     const rows = HAZARD_RULES.filter(({ marginOf }) => marginOf !== 'bypass');
-    expect(new Set(PAIRS.map(([name]) => name))).toEqual(new Set(rows.map(({ name }) => name)));
+    expect(PAIRS.map(([name]) => name)).toEqual(
+      expect.arrayContaining(rows.map(({ name }) => name)),
+    );
   });
 
   it.each([

@@ -55,7 +55,8 @@ export function decodeWord(low: number, high: number): Word {
   if (low >>> 31 !== 0) throw new Error(`no generated program has the word ${low.toString(16)}`);
   const [source, writes] = [bits(low, 8, 0), vgprs(bits(low, 24, 17))];
   const reads = span(source, 1);
-  if (low >>> 25 !== 0x3f) return word('alu', { reads: [...reads, ...vgprs(bits(low, 16, 9))], writes });
+  if (low >>> 25 !== 0x3f)
+    return word('alu', { reads: [...reads, ...vgprs(bits(low, 16, 9))], writes });
   if (source === DPP) return word('dpp', { size: 8, reads: vgprs(bits(high, 7, 0)), writes });
   if (bits(low, 16, 9) === 2) return word('lane', { reads, writes: [bits(low, 24, 17)] });
   return word(bits(low, 16, 9) === 1 ? 'alu' : 'trans', { reads, writes });

@@ -30,14 +30,23 @@ function clocksStartedBy({ kind, writes, held, value }: Word): [string, number][
     // Tuples are aligned to their width, so a sum of the same passes is the same registers.
     const otherSum = `sum of ${value === 4 ? 8 : 4} passes`;
     return [
-      ...clocks({ ...Object.fromEntries(uses.map((use) => [use, done])), [otherSum]: value + 1 }, writes),
+      ...clocks(
+        { ...Object.fromEntries(uses.map((use) => [use, done])), [otherSum]: value + 1 },
+        writes,
+      ),
       ...clocks({ overwrite: value - 1 }, held),
     ];
   }
   const forMatrix = { mfma: 2, 'sum of 4 passes': 2, 'sum of 8 passes': 2 };
   return [
-    ...clocks({ ...forMatrix, dpp: 2, lane: 1, alu: kind === 'trans' ? 1 : 0 }, writes.filter(isVector)),
-    ...clocks({ store: 5, alu: 2 }, writes.filter((register) => !isVector(register))),
+    ...clocks(
+      { ...forMatrix, dpp: 2, lane: 1, alu: kind === 'trans' ? 1 : 0 },
+      writes.filter(isVector),
+    ),
+    ...clocks(
+      { store: 5, alu: 2 },
+      writes.filter((register) => !isVector(register)),
+    ),
   ];
 }
 
@@ -72,7 +81,10 @@ function run(memory: Buffer, entry: number): number[] {
 }
 
 /** For each program, the byte offsets of the instructions that come too soon. */
-export function simulateWaitStates(programs: readonly WaitStateProgram[], llvmMc: string): number[][] {
+export function simulateWaitStates(
+  programs: readonly WaitStateProgram[],
+  llvmMc: string,
+): number[][] {
   return assembleAll(programs, 'gfx942', llvmMc).map((assembled) => {
     if ('error' in assembled) throw new Error(assembled.error);
     return run(assembled.image.memory, assembled.entry);

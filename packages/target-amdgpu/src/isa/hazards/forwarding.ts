@@ -21,7 +21,15 @@ import { on, Source, waitFor, type HazardSetting, type Row } from './row.js';
 export function forwardingRows({ chip, waveSize }: HazardSetting): Row[] {
   return [
     ...on(chip.family === 'RDNA 3', TRANS_USE),
-    ...on(chip.generation === 11 && waveSize === 64, partialForwarding('% and another source', eachOperand), {...partialForwarding('% and another register', eachWord), rule: 'disputed-hazard', source: Source.mesa}),
+    ...on(
+      chip.generation === 11 && waveSize === 64,
+      partialForwarding('% and another source', eachOperand),
+      {
+        ...partialForwarding('% and another register', eachWord),
+        rule: 'disputed-hazard',
+        source: Source.mesa,
+      },
+    ),
     ...on(chip.generation >= 11, LOAD_AFTER_VALU, LOAD_AFTER_MEMORY),
   ];
 }
@@ -74,7 +82,8 @@ const eachWord: Registers = (end) =>
 function partialForwarding(name: string, sourcesOf: Registers): Row {
   const sourcesWritten = (at: HazardEnd, second: HazardEnd): number =>
     (valu(at.kind) ? sourcesOf(second).slice(0, MOST_SOURCES) : []).reduce(
-      (bits, source, index) => bits | (Number(overlapOf(at.writes, [source]) !== NO_REGISTER) << index),
+      (bits, source, index) =>
+        bits | (Number(overlapOf(at.writes, [source]) !== NO_REGISTER) << index),
       0,
     );
   return {

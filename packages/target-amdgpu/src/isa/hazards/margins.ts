@@ -1,10 +1,15 @@
-// Pairs of instructions that the hardware does not keep apart by itself, so that the code must.
-// A distance is the number of wait states strictly between the two, on the shortest path.
+// The wait states that an edit keeps between two instructions. An editor sees registers but not
+// their roles, so it takes every row that may apply, and adds margins for what no row describes.
 import { firstRegister, rangesOverlap, registerRange, type RegisterRange } from '@gpuc/ir';
-import type { Chip } from '../chips.js';
+import { chips, type Chip } from '../chips.js';
 import { isDual } from '../lanes.js';
 import { isVectorMemory, type OpcodeInfo } from '../opcodes/index.js';
 import { EXEC_LO, isVectorRegister, M0 } from '../registers.js';
+import { accumulator, wideData } from './ends.js';
+import { hazardRowsOf } from './index.js';
+import { traitsOfRegisters, type HazardKind } from './kinds.js';
+import { LONGEST_DISTANCE } from './mfma.js';
+import type { DistanceRow } from './row.js';
 
 /** One instruction of a pair, in either format. Its registers may be more than it really uses. */
 export interface HazardEnd {
@@ -20,11 +25,9 @@ export interface HazardEnd {
 /** The edits that bring instructions closer: taking one out, and adding a branch over many. */
 export type Edit = 'erase' | 'bypass';
 
-/** Each row covers one or more of AMD's rules, at the longest distance that any of them asks for. */
+/** Covers a family of rows, on every chip and at the longest distance that any of them asks for. */
 export interface HazardRule {
   readonly name: string;
-  /** Every chip, if left out. */
-  readonly chips?: (chip: Chip) => boolean;
   readonly first: (end: HazardEnd) => boolean;
   readonly second: (end: HazardEnd) => boolean;
   /** What must connect the two; nothing, if left out. */
@@ -34,8 +37,8 @@ export interface HazardRule {
   readonly marginOf?: Edit;
 }
 
-/** The longest distance of any rule, and of any without a matrix instruction. */
-export const LONGEST_DISTANCE = 20;
+export { LONGEST_DISTANCE };
+/** The longest distance of any row without a matrix instruction. */
 export const LONGEST_PLAIN_DISTANCE = 5;
 /** The most wait states that one `s_nop` gives on every chip. */
 export const LONGEST_NOP = 8;
@@ -94,12 +97,6 @@ export const HAZARD_RULES: readonly HazardRule[] = [
     distance: LONGEST_DISTANCE,
   },
   {
-    name: 'double FMA after a double matrix instruction',
-    first: named(/^v_mfma_f64/),
-    second: named(/^v_fmac?_f64/),
-    distance: 2,
-  },
-  {
     name: 'hardware register written',
     first: named(/^s_set(reg|vskip|_gpr_idx)/),
     second: any,
@@ -144,14 +141,6 @@ export const HAZARD_RULES: readonly HazardRule[] = [
     first: (end) => scalar(end) && writes(end, registerRange(M0, 1)),
     second: any,
     distance: 1,
-  },
-  {
-    name: 'scalar address',
-    chips: (chip) => chip.generation === 6,
-    first: scalar,
-    second: smem,
-    link: usesScalarResult,
-    distance: 4,
   },
 
   {
@@ -222,6 +211,37 @@ function masksLanes(end: HazardEnd): boolean {
   return end.info.unit === 'salu' && writes(end, EXEC);
 }
 
+const rowsByChip = new Map<Chip | undefined, readonly DistanceRow[]>();
+
+/** The rows that wait states cure, and that ask nothing of what stands between. */
+function waitStateRowsOf(chip: Chip | undefined): readonly DistanceRow[] {
+  const families = (): Chip[] => [...new Map(chips.map((each) => [each.family, each])).values()];
+  const rows =
+    rowsByChip.get(chip) ??
+    (chip ? [chip] : families())
+      .flatMap((each) => hazardRowsOf({ chip: each, waveSize: 64, xnack: undefined }))
+      .filter((row): row is DistanceRow => 'distance' in row && !row.cure && !row.through);
+  rowsByChip.set(chip, rows);
+  return rows;
+}
+
+function kindOf({ info, reads, writes }: HazardEnd): HazardKind {
+  return { info, traits: traitsOfRegisters(info, reads, writes) };
+}
+
+function distanceByRows(first: HazardEnd, second: HazardEnd, chip: Chip | undefined): number {
+  const [firstKind, secondKind] = [kindOf(first), kindOf(second)];
+  let needed = 0;
+  for (const row of waitStateRowsOf(chip)) {
+    const { distance, link } = row;
+    if (distance <= needed || !row.first(firstKind) || !row.second(secondKind)) continue;
+    const holdsInput = link?.[0] === wideData || link?.[0] === accumulator;
+    if (!link || (holdsInput ? overwritesVectorInput : usesResult)(first, second))
+      needed = distance;
+  }
+  return needed;
+}
+
 /** The largest distance of any row that may apply. Without a chip, every chip's rows may. */
 export function distanceNeeded(
   first: HazardEnd,
@@ -229,10 +249,9 @@ export function distanceNeeded(
   edit: Edit,
   chip: Chip | undefined,
 ): number {
-  let needed = 0;
+  let needed = distanceByRows(first, second, chip);
   for (const rule of HAZARD_RULES) {
     if (rule.distance <= needed || (rule.marginOf ?? edit) !== edit) continue;
-    if (chip !== undefined && rule.chips?.(chip) === false) continue;
     if (rule.first(first) && rule.second(second) && rule.link?.(first, second) !== false)
       needed = rule.distance;
   }
