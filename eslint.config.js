@@ -5,7 +5,7 @@ import tseslint from 'typescript-eslint';
 import { layers } from './scripts/lint/layers.js';
 import { noMnemonicPatterns } from './scripts/lint/mnemonics.js';
 
-const source = ['{packages,apps,examples}/*/src/**/*.ts', '{bench,scripts}/**/*.ts'];
+const source = ['{packages,apps,editors,examples}/*/src/**/*.ts', '{bench,scripts}/**/*.ts'];
 
 /** Imports point at `ir`: the files may import no gpuc package but those allowed. */
 function onlyImports(files, allowed) {
@@ -59,6 +59,7 @@ export default defineConfig(
   },
   { files: ['packages/*/src/**'], rules: { 'no-console': 'error' } },
   onlyImports(['{packages,apps}/*/src/**'], ['ir']),
+  onlyImports(['apps/cli/src/editor/**'], ['ir', 'lsp']),
   onlyImports(['packages/pass-resloop/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
   { plugins: { gpuc: { rules: { layers, 'no-mnemonic-patterns': noMnemonicPatterns } } } },
   layered(amdgpu, ['isa', 'llvm', 'objects', 'asm', 'machine', 'capabilities/*', 'lowering']),

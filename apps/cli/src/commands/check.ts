@@ -133,7 +133,7 @@ async function filesToCheck(
 }
 
 /** The pipeline of all installed checks, each with those of the options that it has. */
-async function everyCheck(registry: Registry, enabled: readonly string[]): Promise<string> {
+export async function everyCheck(registry: Registry, enabled: readonly string[]): Promise<string> {
   const checks = await Promise.all(registry.names('checks').map((name) => registry.pass(name)));
   const settings = enabled.flatMap((list) => list.split(','));
   const nameOf = (setting: string): string => setting.split('=')[0];

@@ -1,5 +1,6 @@
 import { Check } from './check.js';
 import { Explain } from './explain.js';
+import { Lsp } from './lsp.js';
 import { NewPass } from './new-pass.js';
 import { Passes } from './passes.js';
 import { Rules } from './rules.js';
@@ -14,6 +15,7 @@ export const commands = {
   explain: Explain,
   view: View,
   rules: Rules,
+  lsp: Lsp,
   passes: Passes,
   targets: Targets,
   'new:pass': NewPass,

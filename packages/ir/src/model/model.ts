@@ -1,7 +1,7 @@
 import type { Diagnostic } from '../diagnostic.js';
 import type { Graph } from '../graph/graph.js';
 import type { Target, TargetSpec } from '../plugin/target.js';
-import type { Location, SourceFile } from '../source/source-file.js';
+import type { Location, Position, SourceFile } from '../source/source-file.js';
 import type { Splice } from '../source/splice.js';
 
 /** LLVM IR; MIR before register allocation; MIR after it, or assembly. */
@@ -97,6 +97,19 @@ export interface Module<F extends Func = Func> {
    * Undefined if the text is the input's.
    */
   reread?(text: string): Rereading | undefined;
+  /** For an editor: the name or register at a position, which has its `sourceLine`. */
+  termAt?(position: Position): Term | undefined;
+}
+
+/** A name or a register in a line of the source. */
+export interface Term {
+  readonly text: string;
+  readonly column: number;
+  /** What it stands for on that line, in plain text: `tile = 64`. */
+  readonly meaning?: string;
+  readonly definitions: readonly Position[];
+  /** The registers that it is or helps to name, each alone: `v4`, `v5`. */
+  readonly registers?: readonly string[];
 }
 
 /** A fresh reading of an edited module's text. */

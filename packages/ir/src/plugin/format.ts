@@ -18,6 +18,8 @@ export interface ReadOptions {
   readonly llvmPath?: string;
   /** For each run of `llc` that lowers the module: `-O3`, `-amdhsa-code-object-version=5`. */
   readonly llcFlags?: readonly string[];
+  /** An included file's text, where it is not that on disk, as in an editor. Else undefined. */
+  readonly readFile?: (path: string) => string | undefined;
   /** Told of the path of each file that the input includes. */
   readonly onInclude?: (path: string) => void;
   /** Told of each external command before it runs. */

@@ -24,7 +24,7 @@ export interface Analysis<Result> {
   compute(func: Func, context: AnalysisContext): Result;
 }
 
-/** Something that a pass has to say about an instruction, for `gpuc view`. */
+/** Something that a pass has to say about an instruction, for `gpuc view` or an editor. */
 export interface Annotation {
   readonly at: Instruction | Block;
   /** The viewer colours `divergent`, `divergent-branch`, `divergent-loop` and `wait`. */
@@ -32,6 +32,10 @@ export interface Annotation {
   readonly text: string;
   /** What led to it. The viewer goes on through their annotations of a like tag. */
   readonly causes?: readonly Instruction[];
+  /** A few words for an editor to show after the instruction, in place of `text` in a hover. */
+  readonly hint?: string;
+  /** Set if an editor is to show `text` only on these registers, each named alone: `v4`. */
+  readonly registers?: readonly string[];
 }
 
 /** What a caller will show, so that a pass can skip the work for the rest. */
@@ -40,6 +44,8 @@ export interface Wants {
   readonly statistics: boolean;
   readonly results: boolean;
   readonly annotations: boolean;
+  /** With `annotations`: also those that have a `hint` or `registers`. */
+  readonly hints?: boolean;
 }
 
 export interface ModuleContext<Options> {

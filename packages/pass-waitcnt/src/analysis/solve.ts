@@ -15,6 +15,8 @@ export interface Problem {
   readonly forgetsNothing?: boolean;
   /** Hears of each operation that a written wait ends, perhaps more than once. */
   readonly onEnded?: (wait: Step, producer: number) => void;
+  /** Sees the state after each step that may change it, on each visit. */
+  readonly afterStep?: (step: Step, pending: Pending) => void;
 }
 
 export interface Solution {
@@ -46,8 +48,8 @@ export interface Earlier {
  * visit starts from its final state, so only what that visit found is kept.
  */
 export function solve(problem: Problem, assumed?: Plan, earlier?: Earlier): Solution {
-  const { table, flow, policy, forgetsNothing = false, onEnded } = problem;
-  const walker = new Walker(table, policy, forgetsNothing, assumed, onEnded);
+  const { table, flow, policy, forgetsNothing = false, onEnded, afterStep } = problem;
+  const walker = new Walker(table, policy, forgetsNothing, assumed, onEnded, afterStep);
   const isSplit = flow.graph !== table.func.graph;
   const known = earlier?.solution.visits;
   const visits = new Array<Visit | undefined>(flow.graph.size).fill(undefined);

@@ -63,6 +63,7 @@ export class Walker {
     private readonly forgetsNothing: boolean,
     private readonly assumed: Plan | undefined,
     private readonly onEnded?: (wait: Step, producer: number) => void,
+    private readonly afterStep?: (step: Step, pending: Pending) => void,
   ) {
     this.pending = new Pending(table);
   }
@@ -114,6 +115,7 @@ export class Walker {
       pending.clearMark(effects.clears.mark);
     }
     for (let i = 0; i < effects.events.length; i++) pending.issue(effects.events[i], step.index);
+    this.afterStep?.(step, pending);
   }
 
   private findRegisterHazards(step: Step): void {

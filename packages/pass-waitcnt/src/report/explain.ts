@@ -1,6 +1,7 @@
 import type { Instruction, PassContext } from '@gpuc/ir';
 import type { Step } from '../analysis/step-table.js';
 import { solve, type Problem } from '../analysis/solve.js';
+import { annotateInFlight } from './in-flight.js';
 import { producerOf } from './wording.js';
 
 /**
@@ -13,6 +14,7 @@ export function explainWaits(
   explained: ReadonlySet<Instruction> = new Set(),
 ): void {
   const { table } = problem;
+  if (context.wants.hints) annotateInFlight(problem, context);
   const waits = table.steps.filter(({ effects }) => effects.role === 'wait');
   if (waits.length === 0) return;
   // An operation without a result is tracked only by its marks, which no rule here may ask about.

@@ -1,9 +1,11 @@
 import {
   isGpucError,
   type Diagnostic,
+  type Position,
   type Rereading,
   type SourceFile,
   type TargetSpec,
+  type Term,
 } from '@gpuc/ir';
 import type { CodeInstruction } from './code/instruction.js';
 import type { Program } from './code/program.js';
@@ -13,6 +15,7 @@ import { partition } from './flow/partition.js';
 import { copySubroutines } from './flow/subroutines.js';
 import { FlowWalk } from './flow/walk.js';
 import type { CodeFunction } from './function.js';
+import { termAt } from './terms.js';
 import type { AsmModule } from './types.js';
 import { invalidEdits, invalidInstructions } from './validate/index.js';
 
@@ -67,6 +70,10 @@ export class CodeModule implements AsmModule {
     const isAsRead = text === this.source.text && this.cachedEditor?.hasEdits !== true;
     if (isAsRead || readAgain === undefined) return undefined;
     return proveEdits(this.reach, this.editor, text, readAgain);
+  }
+
+  termAt(position: Position): Term | undefined {
+    return termAt(this.program, position);
   }
 
   validate(isThorough = false): Diagnostic[] {

@@ -20,7 +20,11 @@ export function looksLikeAssembly(text: string): boolean {
 
 /** Expands a source file into a flat list of code. */
 export function readSource(source: SourceFile, options: ReadOptions): Program {
-  const includes = new Includes(options.includeDirectories ?? [], options.onInclude);
+  const includes = new Includes(
+    options.includeDirectories ?? [],
+    options.onInclude,
+    options.readFile,
+  );
   const assembler = new Assembler(source, options, (name, from) => includes.bytesOf(name, from));
   const { program } = assembler;
   program.parser.keepsBadRegisters = () => options.validate === true && program.chip !== undefined;

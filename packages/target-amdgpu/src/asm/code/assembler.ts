@@ -150,7 +150,8 @@ export class Assembler implements StatementSink, PlainSink {
     this.current.isCode = true;
   }
 
-  macrosChanged(): void {
+  macroDefined(name: string, origin: Origin): void {
+    this.program.symbols.definitions.addMacro(name, origin);
     this.plainLines.forgetMnemonics();
   }
 
@@ -187,6 +188,7 @@ export class Assembler implements StatementSink, PlainSink {
     if (REGISTER_COUNTS.has(name)) return this.counts.set(name, Number(value ?? 0));
     const meaning = value ?? this.pinned(text, place);
     this.program.symbols.assign(name, meaning, this.time);
+    this.program.symbols.definitions.addSymbol(name, place.origin, this.time, value);
   }
 
   enter(frame: Frame): void {

@@ -22,7 +22,7 @@ export interface StatementSink extends ConditionScope {
   instruction(opcode: string, text: string, origin: Origin, frame: Frame | undefined): void;
   /** Takes what it can by itself of the main file from `start` on, and returns where it stopped. */
   takePlainLines(start: number, isMacro: (word: string) => boolean): number;
-  macrosChanged(): void;
+  macroDefined(name: string, origin: Origin): void;
   enter(frame: Frame): void;
 }
 
@@ -258,7 +258,7 @@ export class Expander {
     const head = this.headNamed(name);
     if (head.macro !== undefined) throw new StatementError(`macro '${name}' is already defined`);
     head.macro = { name, parameters, body, uses: 0 };
-    this.sink.macrosChanged();
+    this.sink.macroDefined(name, this.origin);
   }
 
   private useMacro(macro: Macro, cursor: Cursor): void {

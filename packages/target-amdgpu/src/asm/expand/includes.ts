@@ -13,6 +13,7 @@ export class Includes {
   constructor(
     private readonly directories: readonly string[],
     private readonly onInclude?: (path: string) => void,
+    private readonly unsaved?: (path: string) => string | undefined,
   ) {}
 
   /** Looks beside the including file, in the given directories, then in the current one. */
@@ -20,7 +21,7 @@ export class Includes {
     const folders = this.foldersFor(name, from);
     for (const folder of folders) {
       const path = join(folder, name);
-      const file = this.files.get(path) ?? read(path);
+      const file = this.files.get(path) ?? read(path, this.unsaved?.(path));
       if (file === undefined) continue;
       this.onInclude?.(path);
       this.files.set(path, file);
@@ -56,7 +57,8 @@ export class Includes {
   }
 }
 
-function read(path: string): SourceFile | undefined {
+function read(path: string, unsaved: string | undefined): SourceFile | undefined {
+  if (unsaved !== undefined) return createSourceFile(path, unsaved);
   const refuse = (why: string): Error =>
     new StatementError(`can't include '${path}': ${why}`, 'include');
   const size = sizeOfFile(path);

@@ -1,5 +1,6 @@
 import { lastWhere } from '../search.js';
 import { Cursor, StatementError } from './cursor.js';
+import { Definitions } from './definitions.js';
 import { evaluate, type Lookup, type Value } from './expression.js';
 
 /** One assignment. A text stands for an expression that had no value yet. */
@@ -20,6 +21,7 @@ const MAX_CHAIN = 200;
 export class Symbols {
   /** Set when a lookup finds a symbol that is assigned only after the time asked for. */
   lookedAhead = false;
+  readonly definitions = new Definitions();
   private readonly histories = new Map<string, Entry[]>();
   private texts = 0;
 

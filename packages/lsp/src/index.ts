@@ -1,0 +1,2 @@
+export type { CheckResult, FileSetup, ServerHost } from './host.js';
+export { serve } from './server.js';
