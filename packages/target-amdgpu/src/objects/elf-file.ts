@@ -17,6 +17,8 @@ export interface ElfSection {
 export interface ElfSymbol {
   readonly name: string;
   readonly type: number;
+  /** Global or weak. */
+  readonly isGlobal: boolean;
   readonly section: number;
   /** From the start of its section. */
   readonly offset: number;
@@ -26,6 +28,7 @@ export interface ElfSymbol {
 export interface ElfRelocation {
   /** From the start of the section that it changes. */
   readonly offset: number;
+  readonly type: number;
   readonly symbol: ElfSymbol | undefined;
   /** Undefined if the bytes that it changes hold it. */
   readonly addend: number | undefined;
@@ -93,6 +96,11 @@ export class ElfFile {
     return this.header.readUInt16LE(16) !== ET_REL;
   }
 
+  /** Only the symbols that the loader needs are left. */
+  get isStripped(): boolean {
+    return this.symbolTable?.type !== SHT_SYMTAB;
+  }
+
   get symbols(): readonly ElfSymbol[] {
     return (this.cachedSymbols ??= this.symbolTable ? this.readSymbols(this.symbolTable) : []);
   }
@@ -117,6 +125,7 @@ export class ElfFile {
       const size = table.type === SHT_RELA ? ENTRY_SIZE : 16;
       return Array.from({ length: Math.floor(entries.length / size) }, (_, place) => ({
         offset: wideNumber(entries, place * size) - address,
+        type: entries.readUInt32LE(place * size + 8),
         symbol: this.symbols.at(entries.readUInt32LE(place * size + 12)),
         addend: table.type === SHT_RELA ? entries.readInt32LE(place * size + 16) : undefined,
       }));
@@ -161,7 +170,14 @@ export class ElfFile {
       const base = isLinked ? (this.sections.at(home)?.address ?? 0) : 0;
       const [offset, size] = [wideNumber(table, at + 8) - base, wideNumber(table, at + 16)];
       const name = stringAt(names, table.readUInt32LE(at));
-      return { name, type: table[at + 4] & 15, section: home, offset, size };
+      return {
+        name,
+        type: table[at + 4] & 15,
+        isGlobal: table[at + 4] >> 4 !== 0,
+        section: home,
+        offset,
+        size,
+      };
     });
   }
 }

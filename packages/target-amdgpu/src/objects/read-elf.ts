@@ -5,9 +5,22 @@ import { DESCRIPTOR_BYTES, KERNEL_HEADER_BYTES } from '../isa/descriptor.js';
 import { Malformed } from './bytes.js';
 import { SHF_EXECINSTR, SHT_PROGBITS } from './elf-file.js';
 import type { ElfFile, ElfSection, ElfSymbol } from './elf-file.js';
-import type { CodeSection, CodeSymbol } from './machine-code.js';
+import { startLabelOf } from './machine-code.js';
+import type { CodeRelocation, CodeSection, CodeSymbol } from './machine-code.js';
 
 const [STT_OBJECT, STT_FUNC, STT_SECTION, STT_HSA_KERNEL] = [1, 2, 3, 10];
+
+/** By the type of a relocation that counts from its own place. */
+const SPECIFIERS = new Map([
+  [4, '@rel32'],
+  [5, '@rel64'],
+  [7, '@gotpcrel'],
+  [8, '@gotpcrel32@lo'],
+  [9, '@gotpcrel32@hi'],
+  [10, '@rel32@lo'],
+  [11, '@rel32@hi'],
+  [14, ''],
+]);
 
 /** Throws a `Malformed`. */
 export function codeSectionsOf(elf: ElfFile, chip: Chip): CodeSection[] {
@@ -31,17 +44,24 @@ export function codeSectionsOf(elf: ElfFile, chip: Chip): CodeSection[] {
     address: section.address,
     bytes: elf.bytesOf(section).read(),
     symbols: symbols.get(section.index) ?? [],
-    relocations: relocatedNames(elf, section),
+    relocations: relocationsIn(elf, section),
   }));
 }
 
-function relocatedNames(elf: ElfFile, section: ElfSection): Map<number, string> {
-  const names = new Map<number, string>();
-  for (const { offset, symbol } of elf.relocationsOf(section)) {
-    const name = symbol && (symbol.name || elf.sections.at(symbol.section)?.name);
-    if (name) names.set(offset, name);
+function relocationsIn(elf: ElfFile, section: ElfSection): Map<number, CodeRelocation> {
+  const relocations = new Map<number, CodeRelocation>();
+  // A linker that is told to keep them has applied them all the same.
+  for (const { offset, type, symbol, addend } of elf.isLinked ? [] : elf.relocationsOf(section)) {
+    const home = symbol && elf.sections.at(symbol.section);
+    const name = symbol?.type === STT_SECTION ? home && startLabelOf(home) : symbol?.name;
+    if (!name) continue;
+    const specifier = SPECIFIERS.get(type) ?? '@abs32';
+    // A branch's word has no room for an addend, and only a literal can hold its own.
+    const stored = (): number =>
+      specifier ? elf.bytesOf(section).read(offset, 4).readInt32LE() : NaN;
+    relocations.set(offset, { symbol: name, addend: addend ?? stored(), specifier });
   }
-  return names;
+  return relocations;
 }
 
 function codeSymbol(
@@ -55,7 +75,7 @@ function codeSymbol(
   const holder = headerSize > 0 ? symbol : separate;
   if (holder === undefined) {
     const kind = type === STT_FUNC ? 'function' : type === STT_OBJECT ? 'object' : 'label';
-    return { name, offset, size, kind };
+    return { name, offset, size, kind, isGlobal: symbol.isGlobal };
   }
   const home = elf.bytesOf(elf.section(holder.section));
   const length = headerSize || DESCRIPTOR_BYTES;

@@ -122,3 +122,13 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'a kernel in a code object', () 
     expect(fields).toMatchObject(Object.fromEntries(listed));
   });
 });
+
+describeWith(['llvm-mc-22'], 'an unlinked object', () => {
+  const CALL =
+    's_getpc_b64 s[4:5]\ns_add_u32 s4, s4, .Lfar@rel32@lo+4\ns_addc_u32 s5, s5, .Lfar@rel32@hi+12\ns_swappc_b64 s[30:31], s[4:5]';
+  it.each(['s_branch .Lfar', CALL])('follows a relocation to a local label: %s', (way) => {
+    const cold = '.section .cold,"ax"\ns_endpgm\n.Lfar: v_mov_b32 v2, v1\ns_endpgm';
+    const [{ successors }] = objectOf(`k:\n${way}\ns_endpgm\n${cold}`, 'gfx906').blocks;
+    expect(successors.map(({ first }) => first.text)).toEqual(['v_mov_b32_e32 v2, v1']);
+  });
+});

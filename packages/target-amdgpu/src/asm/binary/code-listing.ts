@@ -10,7 +10,7 @@ export interface Spot {
   readonly section: CodeSection;
   /** From the start of the section. */
   readonly offset: number;
-  /** The kernel or function that it is in. */
+  /** The kernel or function that it is in, else the label before it. */
   readonly symbol: CodeSymbol | undefined;
   /** The instruction; empty at a symbol. */
   readonly text: string;
@@ -21,7 +21,8 @@ export interface Spot {
 /** Turns a spot, and its position in the listing, into the position that users are shown. */
 export type Placer = (spot: Spot, listed: Position) => Location;
 
-type Line = string | WordsInstruction | { readonly symbol: CodeSymbol; readonly stretch: Stretch };
+export type Line =
+  string | WordsInstruction | { readonly symbol: CodeSymbol; readonly stretch: Stretch };
 
 const COMMENT_COLUMN = 58;
 
@@ -100,11 +101,11 @@ export class CodeListing implements SourceFile {
     const column = isCode ? 2 : 1;
     const listed = { file: this.name, line: index + 1, column, sourceLine: textOf(line) };
     if (this.place === undefined || typeof line === 'string') return listed;
-    const { section, owner } = isCode ? line.from.stretch : line.stretch;
+    const { section, owner, symbols } = isCode ? line.from.stretch : line.stretch;
     const spot: Spot = {
       section,
       offset: isCode ? offsetOf(line) : line.symbol.offset,
-      symbol: owner,
+      symbol: owner ?? symbols.at(0),
       text: isCode ? line.text : '',
       instructionsAround: (distance) =>
         this.lines

@@ -133,7 +133,8 @@ class ContentReader {
       const features = [...settings, waveSize ?? []].flat().join(',');
       const sections = codeSectionsOf(elf, chip);
       const place = placerOf(elf, spellTargetId(chip, settings), memberOf(entry));
-      return { code: { chip, features, sections, metadataOf: metadataOfObject(elf) }, place };
+      const [metadataOf, { isStripped }] = [metadataOfObject(elf), elf];
+      return { code: { chip, features, sections, metadataOf, isStripped }, place };
     } catch (error) {
       throw inMember(error, entry.path);
     }

@@ -59,6 +59,7 @@ export function readListing(source: SourceFile, options: ReadOptions): Program {
     reader.read(text.slice(start, end).trimEnd(), start);
     start = end;
   }
+  reader.program.lacksSymbols = true;
   reader.program.readOnly = 'a listing';
   if (reader.program.opcodes.length === 0) {
     const message = "this listing has no instructions; make it with 'llvm-objdump -d'";

@@ -1,3 +1,4 @@
+import type { CodeRelocation } from '../../objects/machine-code.js';
 import { CodeInstruction, type Encoded } from '../code/instruction.js';
 import type { Program } from '../code/program.js';
 import type { Origin } from '../expand/origin.js';
@@ -70,6 +71,22 @@ export class WordsInstruction extends CodeInstruction {
 
   override set encoded(encoded: Encoded | undefined) {
     this.entry = { ...this.entry, ...encoded };
+  }
+
+  /** Its literal becomes the expression that its source had. An equal constant can't be told from it. */
+  relocate({ symbol: name, addend, specifier }: CodeRelocation): void {
+    const { entry } = this;
+    if (specifier === '') {
+      this.encoded = { ...entry, relocation: name, addend };
+      return;
+    }
+    const text = `"${name}"${specifier}${addend < 0 ? '' : '+'}${addend}`;
+    const isLiteral = (operand: AsmOperand): boolean =>
+      operand.kind === 'immediate' && (operand.value === 0 || (operand.value | 0) === addend);
+    const operands = entry.operands.map((operand): AsmOperand =>
+      isLiteral(operand) ? { kind: 'symbol', name, text } : operand,
+    );
+    this.entry = { ...entry, operands };
   }
 }
 

@@ -1,10 +1,12 @@
 import { GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
+import { startLabelOf } from '../../objects/machine-code.js';
 import type { CodeSection, CodeSymbol, MachineCode } from '../../objects/machine-code.js';
 import { Program, type Item, type Label } from '../code/program.js';
 import { lastWhere } from '../search.js';
-import { CodeListing, type Placer } from './code-listing.js';
+import { CodeListing, type Line, type Placer } from './code-listing.js';
 import { undecoded, WordsInstruction, type Source } from './machine-instruction.js';
 import { branchTarget, fallsThrough, isEntry, stretchesOf, waveSizeOf } from './stretches.js';
+import { relocatedNamesOf } from './stretches.js';
 import type { CodePart, Stretch } from './stretches.js';
 import type { DecodedWords } from './word-cache.js';
 
@@ -28,9 +30,10 @@ export function readMachineCode(
   const hasChoice = code.chip.waveSizes.length > 1;
   const features = [code.features, hasChoice && `+wavefrontsize${waveSizeOf(code)}`];
   if (code.metadataOf) program.metadataOf = code.metadataOf;
+  program.lacksSymbols = code.isStripped === true;
   program.readOnly = 'a code object';
   program.stated = { cpu: code.chip.name, features: features.filter(Boolean).join(',') };
-  const reader = new StretchReader(program, listing, code.chip.name);
+  const reader = new StretchReader(program, listing, code.chip.name, relocatedNamesOf(code));
   for (const stretch of part) reader.read(stretch);
   reader.leave();
   return program;
@@ -52,6 +55,7 @@ class StretchReader {
     private readonly program: Program,
     private readonly listing: CodeListing,
     private readonly chip: string,
+    private readonly relocatedNames: ReadonlySet<string>,
   ) {}
 
   read(stretch: Stretch): void {
@@ -80,6 +84,8 @@ class StretchReader {
     [this.section, this.end, this.targets] = [section, 0, new Set()];
     this.listing.add('');
     this.listing.add(`Disassembly of section ${section.name}:`);
+    const name = startLabelOf(section);
+    if (this.relocatedNames.has(name)) this.pushLabel(name, false, '');
   }
 
   private decode(source: Source): void {
@@ -112,7 +118,7 @@ class StretchReader {
       if (entry !== undefined && entry.flow !== 'next') {
         if (!fallsThrough(entry)) this.runsOn = false;
         const isBranch = entry.flow === 'branch' || entry.flow === 'jump';
-        if (isBranch) {
+        if (isBranch && instruction.encoded.relocation === undefined) {
           this.targets.add(start + branchTarget(entry, at) * 4);
           this.branches.push([instruction, branchTarget(entry, at)]);
         }
@@ -169,8 +175,9 @@ class StretchReader {
     for (let at = offset; at < offset + encoded.size; at += 4) {
       const relocation = section.relocations.get(at);
       if (relocation === undefined) continue;
-      instruction.encoded = { ...encoded, relocation };
-      this.listing.add(`\t\t${(section.address + at).toString(16)}:  R_AMDGPU_NONE\t${relocation}`);
+      instruction.relocate(relocation);
+      const address = (section.address + at).toString(16);
+      this.listing.add(`\t\t${address}:  R_AMDGPU_NONE\t${relocation.symbol}`);
     }
   }
 
@@ -178,11 +185,17 @@ class StretchReader {
     const { program, listing } = this;
     const { name, kind, descriptor } = symbol;
     if (kind !== 'label') program.declare(name).type = kind === 'object' ? 'object' : 'function';
+    if (symbol.isGlobal) program.declare(name).global = true;
     if (kind === 'kernel') program.declare(name).kernel = true;
     if (descriptor !== undefined) program.declare(name).descriptor = descriptor;
     listing.add('');
+    this.pushLabel(name, isEntry(symbol), { symbol, stretch });
+  }
+
+  private pushLabel(name: string, afterSize: boolean, line: Line): void {
+    const { program, listing } = this;
     const time = listing.nextLine;
-    const [origin, afterSize] = [listing.originOf(time), isEntry(symbol)];
+    const origin = listing.originOf(time);
     const label: Label = {
       kind: 'label',
       name,
@@ -194,7 +207,7 @@ class StretchReader {
     };
     if (!program.labels.has(name)) program.labels.set(name, label);
     this.items.push(label);
-    listing.add({ symbol, stretch });
+    listing.add(line);
   }
 
   private addPadding(size: number): void {

@@ -2,6 +2,7 @@
 import { GpucError, wholeFile } from '@gpuc/ir';
 import { mayTransferControl, type Words } from '../../isa/decode/index.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
+import { startLabelOf } from '../../objects/machine-code.js';
 import type { CodeSection, CodeSymbol, MachineCode } from '../../objects/machine-code.js';
 import { lastWhere } from '../search.js';
 import { wordCacheFor, wordsOf, type DecodedWords, type WordCache } from './word-cache.js';
@@ -96,6 +97,21 @@ export function stretchesOf(name: string, code: MachineCode): Stretch[] {
   });
 }
 
+const relocatedNames = new WeakMap<MachineCode, ReadonlySet<string>>();
+
+/** The symbols that the code's relocations name. */
+export function relocatedNamesOf(code: MachineCode): ReadonlySet<string> {
+  const names =
+    relocatedNames.get(code) ??
+    new Set(
+      code.sections.flatMap(({ relocations }) =>
+        [...relocations.values()].map(({ symbol }) => symbol),
+      ),
+    );
+  relocatedNames.set(code, names);
+  return names;
+}
+
 export function fallsThrough({ flow }: DecodedWords): boolean {
   return flow === 'next' || flow === 'branch' || flow === 'call';
 }
@@ -121,6 +137,13 @@ interface Unit {
 export function partsOf(name: string, code: MachineCode): CodePart[] {
   const stretches = stretchesOf(name, code);
   if (stretches.reduce((sum, { size }) => sum + size, 0) <= PART_BYTES) return [stretches];
+  // What a relocation leads to is not known until the program is read.
+  const relocated = relocatedNamesOf(code);
+  const hasRelocatedBranch = ({ relocations }: CodeSection): boolean =>
+    [...relocations.values()].some(({ specifier }) => specifier === '');
+  if (code.sections.some((each) => relocated.has(startLabelOf(each)) || hasRelocatedBranch(each))) {
+    return [stretches];
+  }
   const unitsBySection = new Map<CodeSection, Unit[]>(code.sections.map((each) => [each, []]));
   for (const stretch of stretches) {
     const { owner, offset, size, section } = stretch;

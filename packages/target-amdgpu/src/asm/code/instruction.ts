@@ -16,6 +16,8 @@ export interface Encoded {
   readonly word?: number;
   /** The symbol that a relocation will put into it. */
   readonly relocation?: string;
+  /** For a branch in an object, how far beyond that symbol it leads. */
+  readonly addend?: number;
 }
 
 /** The instructions of a local subroutine as one call runs them, by item index. */

@@ -94,6 +94,8 @@ export class Program {
   stated: TargetSpec = {};
   /** What the input is, if it is not source that can be edited: `a listing`. */
   readOnly: string | undefined = undefined;
+  /** Whether a function may have no symbol, as in a listing or a stripped object. */
+  lacksSymbols = false;
   /** Whether a section of code has data, other than the padding at its end. */
   hasData = false;
   /** The instructions that are not `PlainLines`. */

@@ -1,7 +1,7 @@
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { WordsInstruction } from '../binary/machine-instruction.js';
 import { isCodeEnd } from '../code/data.js';
-import type { CodeInstruction } from '../code/instruction.js';
+import type { CodeInstruction, Encoded } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
 import { placed } from '../expand/origin.js';
 import { StatementError } from '../syntax/cursor.js';
@@ -219,6 +219,7 @@ export class FlowWalk {
     if (plain?.name.startsWith('.L') && plain.index >= 0) return plain.index;
     const { operands, time, index } = at;
     const target = operands.at(-1);
+    if (at.encoded?.relocation !== undefined) return this.relocatedTarget(at, at.encoded);
     // A listing's names for targets need not be unique, but it also shows the offset itself.
     const words = target?.kind === 'immediate' ? target.value : at.encoded?.word;
     if (words !== undefined) {
@@ -239,6 +240,17 @@ export class FlowWalk {
     }
     const message = `the label '${target.name}' is not defined`;
     throw placed(new StatementError(message, 'undefined-label'), at);
+  }
+
+  /** The words of such a branch lead to itself until the linker fills them in. */
+  private relocatedTarget(
+    at: CodeInstruction,
+    { relocation = '', addend = NaN }: Encoded,
+  ): number | string {
+    const label = this.program.labels.get(relocation);
+    if (label === undefined || Number.isNaN(addend)) return 'its target is left to the linker';
+    if (addend === 0) return label.index;
+    return this.tracker.advance(label.index, addend, { instruction: at, operand: 0, unit: 0 });
   }
 
   private goTo(at: CodeInstruction, place: number | string, known: Registers): void {
@@ -366,7 +378,7 @@ export class FlowWalk {
   private followsConvention(indices: Iterable<number>, link: number): boolean {
     const { program } = this;
     if ([...indices].some(isInsideItem)) return false;
-    if (program.readOnly !== undefined && link === LINK_REGISTER) return true;
+    if (program.lacksSymbols && link === LINK_REGISTER) return true;
     return [...indices].every((index) =>
       program.labelsBefore(program.codeFrom(index).index).some((label) => this.isCallable(label)),
     );
