@@ -214,6 +214,33 @@ describe('the end of a function', () => {
     ));
 });
 
+describe('a subroutine whose return address is lost sight of', () => {
+  const callee = ['.globl f', '.type f,@function', 'f:', 's_waitcnt 0', 's_setpc_b64 s[30:31]'];
+  const callF = [...addressOf('f'), 's_swappc_b64 s[30:31], s[4:5]'];
+
+  it('is not taken to leave the kernel', async () => {
+    const helper = ['.Lhelper:', ...callF, LOAD, 's_setpc_b64 s[14:15]'];
+    const kernel = ['.globl k', 'k:', 's_call_b64 s[14:15], .Lhelper', USE, 's_endpgm'];
+    expect(await statusOf([...helper, ...kernel, ...callee])).toBe(3);
+  });
+
+  it('is not taken to leave a function whose link register it shares', async () => {
+    const save = ['v_writelane_b32 v9, s30, 0', 'v_writelane_b32 v9, s31, 1'];
+    const restore = ['v_readlane_b32 s30, v9, 0', 'v_readlane_b32 s31, v9, 1'];
+    const caller = ['.globl g', '.type g,@function', 'g:', 's_waitcnt 0'];
+    const body = ['s_call_b64 s[30:31], .Lhelper', USE, 's_endpgm'];
+    const helper = ['.Lhelper:', ...save, ...callF, ...restore, 's_setpc_b64 s[30:31]'];
+    expect(await statusOf([...callee, ...caller, ...body, ...helper])).toBe(3);
+  });
+});
+
+it('relaxes nothing in code that a jump of unknown target may reach', async () => {
+  const lost = ['k:', LOAD, 's_load_dwordx2 s[4:5], s[0:1], 0', 's_waitcnt lgkmcnt(0)', JUMP];
+  const arm = ['arm:', 'global_load_dword v5, v[2:3], off', WAIT, USE, 'v_mov_b32 v6, v5'];
+  const text = [...lost, ...arm, 's_endpgm', ''].join('\n');
+  expect(await run('waitcnt<relax>', text, options)).toMatchObject({ output: text, status: 3 });
+});
+
 describe('a trap handler', () => {
   const leave = ['s_add_u32 ttmp0, ttmp0, 4', 's_addc_u32 ttmp1, ttmp1, 0', 's_rfe_b64 ttmp[0:1]'];
 

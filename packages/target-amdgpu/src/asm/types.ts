@@ -116,6 +116,8 @@ export interface AsmEntry {
   readonly kind: AsmFunctionKind;
   /** It has no label, nothing leads to it, and every jump in the file was followed. */
   readonly isDead?: boolean;
+  /** Some code in the file could not be followed, and may come here with anything in flight. */
+  readonly mayFollowLostJump?: boolean;
 }
 
 /** Stretches of code that branch or fall into each other are one function with several entries. */

@@ -7,6 +7,7 @@ import { CodeFunction, type CodeBlock } from '../function.js';
 import type { CodeModule } from '../module.js';
 import type { AsmFunctionKind } from '../types.js';
 import { isGetPc, mayWrite, scalarRegister } from './addresses.js';
+import { subroutineBlocks } from './subroutines.js';
 import { LINK_REGISTER, UNKNOWN_TARGET, type FlowWalk } from './walk.js';
 
 /** Cuts the code that the walk reached into functions and blocks. */
@@ -27,10 +28,13 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
     block.targets = targets.map((target) => target.block);
   });
   const answers = new Map<string, boolean>();
-  for (const jump of walk.open) settleOpenJump(program, jump, walk, answers);
+  const inSubroutines = walk.open.size > 0 ? subroutineBlocks(walk) : undefined;
+  for (const jump of walk.open)
+    settleOpenJump(program, jump, inSubroutines?.has(jump.block) === true, walk, answers);
   const roots = [...walk.roots].sort((a, b) => a.index - b.index);
-  const isLost = (at: CodeInstruction): boolean => at.problem !== undefined;
-  let followsAll: boolean | undefined;
+  let isLost: boolean | undefined;
+  const followsAll = (): boolean =>
+    !(isLost ??= program.items.some((at) => at.kind === 'instruction' && at.problem !== undefined));
   for (const root of roots) {
     const { block } = root;
     // Code after a label, after padding or data, or at a section's start may be entered from outside.
@@ -39,9 +43,11 @@ export function partition(module: CodeModule, walk: FlowWalk): CodeFunction[] {
       program.readOnly === undefined &&
       root.index > 0 &&
       program.items[root.index - 1].kind === 'instruction' &&
-      (followsAll ??= !program.items.some((item) => item.kind === 'instruction' && isLost(item)));
+      followsAll();
+    const kind = kindOf(program, root, walk);
+    const mayFollowLostJump = kind !== 'kernel' && program.readOnly === undefined && !followsAll();
     block.function.hasOwnLink ||= walk.calledWithOwnLink.has(root);
-    block.function.entries.push({ block, kind: kindOf(program, root, walk), isDead });
+    block.function.entries.push({ block, kind, isDead, mayFollowLostJump });
   }
   refuseTruncation(program, functions.at(-1), walk);
   return functions;
@@ -140,10 +146,14 @@ function kindOf(program: Program, root: CodeInstruction, walk: FlowWalk): AsmFun
   return named && func.returns ? 'callable' : 'undeclared';
 }
 
-/** A jump to an address from outside is a return if the register can only hold what came in. */
+/**
+ * A jump to an address from outside is a return if the register can only hold what came in. Inside a
+ * local subroutine, a register that was ever written may hold the way back to the local call instead.
+ */
 function settleOpenJump(
   program: Program,
   jump: CodeInstruction,
+  isInSubroutine: boolean,
   walk: FlowWalk,
   answers: Map<string, boolean>,
 ): void {
@@ -163,8 +173,10 @@ function settleOpenJump(
     !inKernel &&
     jump.problem === undefined &&
     jump.opcode !== 's_add_pc_i64' &&
-    ((register === LINK_REGISTER && (declared || program.readOnly !== undefined)) ||
-      !hasAny(`writes ${register}`, (at) => mayWrite(at, register) && !isRestore(at)));
+    (isInSubroutine
+      ? !hasAny(`changes ${register}`, (at) => mayWrite(at, register))
+      : (register === LINK_REGISTER && (declared || program.readOnly !== undefined)) ||
+        !hasAny(`writes ${register}`, (at) => mayWrite(at, register) && !isRestore(at)));
   jump.flow = returns ? 'return' : 'indirect';
   func.returns ||= returns;
   if (returns) return;

@@ -49,6 +49,24 @@ export function copySubroutines(walk: FlowWalk): Map<CodeInstruction, CodeInstru
   return twins;
 }
 
+/** The blocks that may run between a local call and its return. */
+export function subroutineBlocks({ localCalls }: FlowWalk): Set<CodeBlock> {
+  const after = (block: CodeBlock): CodeBlock | undefined =>
+    block.function.blocks.at(block.index + 1);
+  const callers = [...localCalls.keys()].map(({ block }) => block);
+  const continuations = new Set(callers.map(after));
+  const blocks = new Set(callers.flatMap(({ targets }) => targets));
+  for (const block of blocks) {
+    const { last } = block;
+    const mayReturn = last !== undefined && opcodeInfo(last.opcode).scalar?.verb === 'set-pc';
+    for (const target of block.targets)
+      if (!mayReturn || !continuations.has(target)) blocks.add(target);
+    const next = last !== undefined && localCalls.has(last) ? after(block) : block.fallsTo;
+    if (next !== undefined) blocks.add(next);
+  }
+  return blocks;
+}
+
 function findCalls(walk: FlowWalk): Call[] {
   const known = new Map<CodeBlock, Map<number, Subroutine | undefined>>();
   const calls: Call[] = [];

@@ -64,6 +64,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   private lateSources: ReadonlySet<number> | undefined = undefined;
   private readonly tracksVccz: boolean;
   private readonly isSingleGroup: boolean;
+  /** Then a wait may be there for an operation that the analysis never saw. */
+  private readonly mayFollowLostJump: boolean;
   private readonly skipping: Skipping | undefined;
 
   constructor(
@@ -89,6 +91,8 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     this.kinds = kinds.all;
     this.entries = entriesOf(this.setting, func);
     this.isSource = mir === undefined;
+    this.mayFollowLostJump =
+      isAsmFunction(func) && func.entries.some((entry) => entry.mayFollowLostJump === true);
     this.keepsSoftWaits = mir?.attribute('optnone') !== undefined;
     this.isSingleGroup = hardware.countsTranslations && staysInSingleGroupReplay(func, subtarget);
     this.skipping = skippingIn(func, subtarget);
@@ -155,6 +159,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 
   isOrdered(instruction: Instruction): boolean {
+    if (this.mayFollowLostJump) return true;
     const { info, sideEffects, writes } =
       this.hardware.subtarget.instructions.describe(instruction);
     if (info.operation === 'hint') return info.name === 's_clause';
