@@ -7,6 +7,7 @@ export * from './capabilities/memory-accesses.js';
 export * from './capabilities/resources.js';
 export * from './capabilities/scalar-steps.js';
 export * from './capabilities/source-edits.js';
+export * from './capabilities/values.js';
 export * from './diagnostic.js';
 export * from './graph/index.js';
 export * from './llvm/index.js';

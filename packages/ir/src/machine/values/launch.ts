@@ -1,0 +1,37 @@
+import type { Term, WorkGroup } from '../../capabilities/values.js';
+import { lowBits, type LaneMask, type Words } from './words.js';
+
+export type IdName = Extract<Term, { kind: 'id' }>['of'];
+
+/** How a work-group's items lie in its waves. */
+export class Launch {
+  readonly items: number;
+  readonly waves: number;
+
+  constructor(
+    readonly size: WorkGroup['size'],
+    readonly waveSize: number,
+  ) {
+    this.items = size[0] * size[1] * size[2];
+    this.waves = Math.ceil(this.items / waveSize);
+  }
+
+  /** The lanes of a wave that have a work-item. */
+  exec(wave: number): LaneMask {
+    const lanes = this.items - wave * this.waveSize;
+    return Array.from({ length: this.waveSize / 32 }, (_, word) =>
+      lowBits(Math.max(0, lanes - 32 * word)),
+    );
+  }
+
+  id(name: IdName, wave: number): Words {
+    if (name === 'wave') return wave;
+    const [width, height] = this.size;
+    return Int32Array.from({ length: this.waveSize }, (_, lane) => {
+      const item = wave * this.waveSize + lane;
+      if (name === 'lane') return lane;
+      if (name === 'x') return item % width;
+      return name === 'y' ? Math.floor(item / width) % height : Math.floor(item / width / height);
+    });
+  }
+}

@@ -1,0 +1,79 @@
+import type { WordOperator } from '../../capabilities/values.js';
+
+export const ALL_ONES = 0xffffffff;
+
+/** The result may have either sign; only its low 32 bits count. */
+export const WORD_FUNCTIONS: Readonly<Record<WordOperator, (a: number, b: number) => number>> = {
+  add: (a, b) => a + b,
+  subtract: (a, b) => a - b,
+  multiply: Math.imul,
+  'multiply-high': (a, b) => {
+    const low = Math.floor(((a & 0xffff) * (b >>> 0)) / 0x10000);
+    return Math.floor(((a >>> 16) * (b >>> 0) + low) / 0x10000);
+  },
+  and: (a, b) => a & b,
+  or: (a, b) => a | b,
+  xor: (a, b) => a ^ b,
+  'shift-left': (a, b) => a << b,
+  'shift-right': (a, b) => a >>> b,
+  'shift-right-signed': (a, b) => a >> b,
+  equal: (a, b) => Number((a | 0) === (b | 0)),
+  less: (a, b) => Number(a >>> 0 < b >>> 0),
+  'less-signed': (a, b) => Number((a | 0) < (b | 0)),
+  'count-ones': (a, b) => countOnes(a) + b,
+};
+
+/** One word for the whole wave, or one for each lane. */
+export type Words = number | Int32Array;
+
+export function wordAt(words: Words, lane: number): number {
+  return typeof words === 'number' ? words : words[lane];
+}
+
+export function applyToWords(operator: WordOperator, left: Words, right: Words): Words {
+  const apply = WORD_FUNCTIONS[operator];
+  if (typeof left === 'number' && typeof right === 'number') return apply(left, right) | 0;
+  const result = new Int32Array((typeof left === 'number' ? (right as Int32Array) : left).length);
+  for (let lane = 0; lane < result.length; lane++)
+    result[lane] = apply(wordAt(left, lane), wordAt(right, lane));
+  return result;
+}
+
+/** A bit for each lane, 32 to a word. */
+export type LaneMask = readonly number[];
+
+export function hasLane(mask: LaneMask, lane: number): boolean {
+  return ((mask[lane >> 5] >>> lane) & 1) === 1;
+}
+
+/** With no lane on, the hardware reads lane 0. */
+export function firstLane(mask: LaneMask): number {
+  const word = mask.findIndex((bits) => bits !== 0);
+  return word < 0 ? 0 : 32 * word + trailingZeros(mask[word]);
+}
+
+/** One word of the mask of the lanes in which the condition is not 0. */
+export function ballotOf(condition: Words, word: number): number {
+  let bits = 0;
+  for (let bit = 0; bit < 32; bit++) if (wordAt(condition, 32 * word + bit) !== 0) bits |= 1 << bit;
+  return bits;
+}
+
+export function countOnes(word: number): number {
+  let count = 0;
+  for (let rest = word | 0; rest !== 0; rest &= rest - 1) count++;
+  return count;
+}
+
+export function trailingZeros(word: number): number {
+  return word === 0 ? 32 : 31 - Math.clz32(word & -word);
+}
+
+export function lowBits(count: number): number {
+  return count >= 32 ? -1 : ~(-1 << count);
+}
+
+export function mixHash(hash: number, word: number): number {
+  const mixed = Math.imul(hash ^ word, 0x9e3779b1);
+  return Math.imul(mixed ^ (mixed >>> 15), 0x85ebca6b) ^ (mixed >>> 13);
+}

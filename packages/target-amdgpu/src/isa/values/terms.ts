@@ -1,0 +1,79 @@
+import type { Term, WordOperator } from '@gpuc/ir';
+import type { Relation } from '../scalar-operations.js';
+
+export const UNKNOWN: Term = { kind: 'unknown' };
+export const LANE: Term = { kind: 'id', of: 'lane' };
+
+type Binary = (left: Term, right: Term) => Term;
+
+function operation(operator: WordOperator): Binary {
+  return (left, right) => ({ kind: 'binary', operator, left, right });
+}
+
+export const add = operation('add');
+export const subtract = operation('subtract');
+export const multiply = operation('multiply');
+export const multiplyHigh = operation('multiply-high');
+export const and = operation('and');
+export const or = operation('or');
+export const xor = operation('xor');
+export const shiftLeft = operation('shift-left');
+export const shiftRight = operation('shift-right');
+export const shiftRightSigned = operation('shift-right-signed');
+export const equal = operation('equal');
+export const less = operation('less');
+export const lessSigned = operation('less-signed');
+export const countOnes = operation('count-ones');
+
+export function registerTerm(register: number): Term {
+  return { kind: 'register', register };
+}
+
+export function select(condition: Term, ifOne: Term, ifZero: Term): Term {
+  return { kind: 'select', condition, ifOne, ifZero };
+}
+
+export function not(word: Term): Term {
+  return xor(word, -1);
+}
+
+/** 1 if any bit of the words is set. */
+export function isNonZero(words: readonly Term[]): Term {
+  return less(0, words.reduce(or));
+}
+
+export function compare(relation: Relation, signed: boolean, a: Term, b: Term): Term {
+  const below = signed ? lessSigned : less;
+  if (relation === 'eq' || relation === 'lg') return relation === 'eq' ? equal(a, b) : xor(equal(a, b), 1);
+  if (relation === 'lt' || relation === 'gt') return relation === 'lt' ? below(a, b) : below(b, a);
+  return xor(relation === 'ge' ? below(a, b) : below(b, a), 1);
+}
+
+/** A mask of the low `count` bits, for a count below 32. */
+export function lowMask(count: Term): Term {
+  return typeof count === 'number' ? ~(-1 << count) : subtract(shiftLeft(1, count), 1);
+}
+
+export function signExtend(word: Term, bits: number): Term {
+  return shiftRightSigned(shiftLeft(word, 32 - bits), 32 - bits);
+}
+
+/** The sum, and its carry out. */
+export function addWithCarry(a: Term, b: Term, carry?: Term): [Term, Term] {
+  const sum = add(a, b);
+  if (carry === undefined) return [sum, less(sum, a)];
+  return [add(sum, carry), or(less(sum, a), less(add(sum, carry), carry))];
+}
+
+/** The difference, and its borrow out. */
+export function subtractWithBorrow(a: Term, b: Term, borrow?: Term): [Term, Term] {
+  const difference = subtract(a, b);
+  if (borrow === undefined) return [difference, less(a, b)];
+  return [subtract(difference, borrow), or(less(a, b), less(difference, borrow))];
+}
+
+/** Each lane's bit of a mask, which has a word for each 32 lanes. */
+export function laneBit(mask: readonly Term[]): Term {
+  const word = mask.length === 1 ? mask[0] : select(less(LANE, 32), mask[0], mask[1]);
+  return and(shiftRight(word, LANE), 1);
+}

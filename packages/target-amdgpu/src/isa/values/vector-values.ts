@@ -1,0 +1,130 @@
+/** What the integer vector opcodes compute, as terms. */
+import type { Term } from '@gpuc/ir';
+import type { OpcodeInfo } from '../opcodes/index.js';
+import type { Relation } from '../scalar-operations.js';
+import * as t from './terms.js';
+
+export interface VectorResult {
+  /** The low word of its vector destination, or all of a scalar one. */
+  readonly word?: Term;
+  /** Each lane's bit of the mask that it writes. */
+  readonly bit?: Term;
+}
+
+export interface VectorMeaning {
+  /** How many inputs it has, besides a mask. */
+  readonly arity: number;
+  /** `bit` is the lane's bit of the mask that it reads, if it reads one. */
+  result(inputs: readonly Term[], bit: Term): VectorResult;
+}
+
+type Compute = (...inputs: Term[]) => Term;
+
+const u24 = (word: Term): Term => t.and(word, 0xffffff);
+const i24 = (word: Term): Term => t.signExtend(word, 24);
+const lanesBelow = (mask: Term, own: Term, others: Term): Term =>
+  t.and(mask, t.select(t.less(t.LANE, 32), own, others));
+
+/** Each function's parameters are the opcode's inputs. The names lack `v_` and `dual_`. */
+const WORDS: readonly (readonly [string, Compute])[] = [
+  ['mov_b32 accvgpr_read_b32 accvgpr_write_b32 accvgpr_mov_b32 accvgpr_read accvgpr_write', (a) => a],
+  ['not_b32', t.not],
+  ['and_b32', t.and],
+  ['or_b32', t.or],
+  ['xor_b32', t.xor],
+  ['add_nc_u32 add_nc_i32', t.add],
+  ['sub_nc_u32 sub_nc_i32', t.subtract],
+  ['subrev_nc_u32', (a, b) => t.subtract(b, a)],
+  ['lshl_b32', t.shiftLeft],
+  ['lshr_b32', t.shiftRight],
+  ['lshlrev_b32', (a, b) => t.shiftLeft(b, a)],
+  ['lshrrev_b32', (a, b) => t.shiftRight(b, a)],
+  ['ashrrev_i32', (a, b) => t.shiftRightSigned(b, a)],
+  ['mul_lo_u32 mul_lo_i32', t.multiply],
+  ['mul_hi_u32', t.multiplyHigh],
+  ['mul_u32_u24', (a, b) => t.multiply(u24(a), u24(b))],
+  ['mul_i32_i24', (a, b) => t.multiply(i24(a), i24(b))],
+  ['mul_hi_u32_u24', (a, b) => t.multiplyHigh(u24(a), u24(b))],
+  ['mad_u32_u24', (a, b, c) => t.add(t.multiply(u24(a), u24(b)), c)],
+  ['mad_i32_i24', (a, b, c) => t.add(t.multiply(i24(a), i24(b)), c)],
+  ['mad_u32 mad_u64_u32 mad_co_u64_u32 mad_nc_u64_u32', (a, b, c) => t.add(t.multiply(a, b), c)],
+  ['min_u32', (a, b) => t.select(t.less(a, b), a, b)],
+  ['max_u32', (a, b) => t.select(t.less(a, b), b, a)],
+  ['min_i32', (a, b) => t.select(t.lessSigned(a, b), a, b)],
+  ['max_i32', (a, b) => t.select(t.lessSigned(a, b), b, a)],
+  ['add3_u32', (a, b, c) => t.add(t.add(a, b), c)],
+  ['or3_b32', (a, b, c) => t.or(t.or(a, b), c)],
+  ['xor3_b32', (a, b, c) => t.xor(t.xor(a, b), c)],
+  ['and_or_b32', (a, b, c) => t.or(t.and(a, b), c)],
+  ['xad_u32', (a, b, c) => t.add(t.xor(a, b), c)],
+  ['lshl_add_u32', (a, b, c) => t.add(t.shiftLeft(a, b), c)],
+  ['add_lshl_u32', (a, b, c) => t.shiftLeft(t.add(a, b), c)],
+  ['lshl_or_b32', (a, b, c) => t.or(t.shiftLeft(a, b), c)],
+  ['bfe_u32', (a, b, c) => t.and(t.shiftRight(a, b), t.lowMask(c))],
+  ['bfi_b32', (a, b, c) => t.or(t.and(a, b), t.and(t.not(a), c))],
+  ['bfm_b32', (a, b) => t.shiftLeft(t.lowMask(a), b)],
+  ['bcnt_u32_b32', t.countOnes],
+  ['mbcnt_lo_u32_b32', (a, b) => t.countOnes(lanesBelow(a, t.lowMask(t.LANE), -1), b)],
+  ['mbcnt_hi_u32_b32', (a, b) => t.countOnes(lanesBelow(a, 0, t.lowMask(t.LANE)), b)],
+  ['readfirstlane_b32', (value) => ({ kind: 'read-lane', value, lane: undefined })],
+  ['readlane_b32', (value, lane) => ({ kind: 'read-lane', value, lane })],
+];
+
+type Carry = (a: Term, b: Term, bit: Term) => [Term, Term];
+
+/** Before gfx9 the plain names have a carry out too. */
+const CARRIES: readonly (readonly [string, Carry])[] = [
+  ['add_u32 add_i32 add_co_u32', (a, b) => t.addWithCarry(a, b)],
+  ['sub_u32 sub_i32 sub_co_u32', (a, b) => t.subtractWithBorrow(a, b)],
+  ['subrev_u32 subrev_i32 subrev_co_u32', (a, b) => t.subtractWithBorrow(b, a)],
+  ['addc_u32 addc_co_u32 add_co_ci_u32', t.addWithCarry],
+  ['subb_u32 subb_co_u32 sub_co_ci_u32', t.subtractWithBorrow],
+];
+
+function meaningsOf<Row>(
+  rows: readonly (readonly [string, Row])[],
+  meaning: (row: Row) => VectorMeaning,
+): [string, VectorMeaning][] {
+  return rows.flatMap(([names, row]) =>
+    names.split(' ').map((name): [string, VectorMeaning] => [name, meaning(row)]),
+  );
+}
+
+const MEANINGS = new Map<string, VectorMeaning>([
+  ...meaningsOf(WORDS, (compute) => ({
+    arity: compute.length,
+    result: (inputs) => ({ word: compute(...inputs) }),
+  })),
+  ...meaningsOf(CARRIES, (carry) => ({
+    arity: 2,
+    result([a, b], carried) {
+      const [word, bit] = carry(a, b, carried);
+      return { word, bit };
+    },
+  })),
+  ['cndmask_b32', { arity: 2, result: ([a, b], bit) => ({ word: t.select(bit, b, a) }) }],
+]);
+
+/** Undefined for an opcode whose result is not followed. */
+export function vectorMeaningOf({ name }: OpcodeInfo): VectorMeaning | undefined {
+  const comparison = /^v_cmpx?_(eq|ne|lg|lt|le|gt|ge)_([iu])32$/.exec(name);
+  if (comparison === null) return MEANINGS.get(name.replace(/^v_(dual_)?/, ''));
+  const relation = (comparison[1] === 'ne' ? 'lg' : comparison[1]) as Relation;
+  return {
+    arity: 2,
+    result: ([a, b]) => ({ bit: t.compare(relation, comparison[2] === 'i', a, b) }),
+  };
+}
+
+/** `v_cndmask_b32`, whose inputs may have the sign modifiers of floating point. */
+export function isSelect({ name }: OpcodeInfo): boolean {
+  return name.endsWith('_cndmask_b32');
+}
+
+/** The part of an input that an SDWA selector such as `WORD_1` picks; undefined if it is not one. */
+export function selectedPart(word: Term, selector: string): Term | undefined {
+  const match = /^(?:DWORD|(BYTE|WORD)_([0-3]))$/.exec(selector);
+  if (match === null || selector === 'DWORD') return match ? word : undefined;
+  const bits = match[1] === 'BYTE' ? 8 : 16;
+  return t.and(t.shiftRight(word, bits * Number(match[2])), t.lowMask(bits));
+}
