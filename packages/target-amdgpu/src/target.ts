@@ -11,6 +11,7 @@ import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
 import { resourcesProviders } from './capabilities/resources/index.js';
+import { valuesProvider } from './capabilities/values/index.js';
 import { ConfiguredSubtarget, type Provider } from './machine/subtarget.js';
 
 const providers: readonly Provider[] = [
@@ -19,6 +20,7 @@ const providers: readonly Provider[] = [
     create: (subtarget) => (subtarget.module.level === 'llvm' ? undefined : subtarget.instructions),
   },
   sourceEditsProvider,
+  valuesProvider,
   ...countersProviders,
   ...divergenceProviders,
   ...execProviders,

@@ -42,11 +42,12 @@ export type Term =
   | { readonly kind: 'read-lane'; readonly value: Term; readonly lane: Term | undefined }
   /**
    * Some function of its inputs; equal names stand for the same function. An `argument` is given by
-   * the launch or read from memory that the kernel does not change, and `memory` may change.
+   * the launch or read from memory that the kernel does not change, while `memory` may change.
+   * `lanes` depends on the inputs of other lanes too.
    */
   | {
       readonly kind: 'opaque';
-      readonly source: 'arithmetic' | 'argument' | 'memory';
+      readonly source: 'arithmetic' | 'argument' | 'group-id' | 'memory' | 'lanes';
       readonly name: string;
       readonly inputs: readonly Term[];
     }
@@ -71,8 +72,10 @@ export interface LdsAccess {
   readonly kind: 'read' | 'write' | 'atomic';
   /** It moves data between LDS and memory, and later LDS instructions do not wait for it. */
   readonly isDma: boolean;
-  /** False if it may reach other memory instead, or be skipped. */
-  readonly isCertain: boolean;
+  /** It may reach other memory instead, as a flat access does. */
+  readonly mayMissLds: boolean;
+  /** A mode may turn it off although its lanes run. */
+  readonly mayBeSkipped: boolean;
   readonly address: Term;
   readonly offsets: readonly number[];
   readonly size: number;

@@ -31,6 +31,7 @@ export class TargetSelection {
       triple: stated.triple ?? flags.triple,
       cpu: stated.cpu ?? flags.cpu,
       features: [flags.features, stated.features].filter(Boolean).join(',') || undefined,
+      ...(flags.workGroupSize && { workGroupSize: flags.workGroupSize }),
     };
   }
 

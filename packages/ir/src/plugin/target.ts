@@ -9,6 +9,8 @@ export interface TargetSpec {
   readonly cpu?: string;
   /** As in `--mattr`: `+wavefrontsize64,-xnack`. The last mention of a feature wins. */
   readonly features?: string;
+  /** The work-items in x, y and z, for a kernel that requires no size of its own. */
+  readonly workGroupSize?: readonly number[];
 }
 
 /** Names a small interface of hardware facts that targets offer and passes ask for. */

@@ -146,7 +146,7 @@ export class Evaluator {
       case 'read-lane':
         return this.readLane(term.value, term.lane);
       case 'opaque': {
-        if (term.source === 'memory') return this.unknown(this.register);
+        if (term.source === 'memory' || term.source === 'lanes') return this.unknown(this.register);
         const inputs = term.inputs.map((input) => this.evaluate(input));
         const inherited = term.source === 'arithmetic' ? inputs.map(baseOf).find(Boolean) : undefined;
         return algebra.function(term.name, inputs, { origin: inherited?.origin ?? this.origin(this.register) });

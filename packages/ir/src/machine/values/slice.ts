@@ -46,9 +46,12 @@ export type Wanted = (instruction: Instruction, access: LdsAccess | undefined) =
 const UNKNOWN: Term = { kind: 'unknown' };
 const NONE: readonly never[] = [];
 
-/** Gives the segments in the order of the code; the first is the entry. */
-export function sliceOf(machine: Machine, wanted: Wanted): Segment[] {
-  return new Slicer(machine, wanted).segments();
+/**
+ * Gives the segments in the order of the code; the first is the entry. With `followsData` it also
+ * holds what decides the addresses of loads, and the inputs of operations across lanes.
+ */
+export function sliceOf(machine: Machine, wanted: Wanted, followsData = false): Segment[] {
+  return new Slicer(machine, wanted, followsData).segments();
 }
 
 type DraftSegment = { -readonly [Key in keyof Segment]: Segment[Key] };
@@ -62,6 +65,7 @@ class Slicer {
   constructor(
     private readonly machine: Machine,
     private readonly wanted: Wanted,
+    private readonly followsData: boolean,
   ) {
     this.conditions = machine.func.blocks.map((block) => machine.values.condition(block));
   }
@@ -191,6 +195,7 @@ class Slicer {
         else this.demand(demands, term.lane, whole);
         return this.demand(demands, term.value, width);
       case 'opaque':
+        if (!this.followsData && (term.source === 'memory' || term.source === 'lanes')) return;
         for (const input of term.inputs) this.demand(demands, input, 0);
         return;
       default:

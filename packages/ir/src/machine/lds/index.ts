@@ -1,0 +1,204 @@
+/**
+ * What a kernel's LDS accesses touch, and which of them conflict. It works in two stages: the value
+ * analysis proves most accesses apart, and trial runs then look for a witness to each conflict that
+ * is left. One that has neither proof nor witness is undecided.
+ */
+import { countersCapability } from '../../capabilities/counters.js';
+import { registerRange } from '../../capabilities/instructions.js';
+import { valuesCapability, type LdsAccess, type WorkGroup } from '../../capabilities/values.js';
+import type { Instruction } from '../../model/model.js';
+import type { Analysis, AnalysisContext } from '../../plugin/pass.js';
+import { machineOf, waveStatesOf, type WaveState } from '../values/index.js';
+import type { Machine } from '../values/machine.js';
+import { baseOf, type Origin } from '../values/value.js';
+import { solveWorkGroup, type WorkGroupValues } from '../values/work-group.js';
+import type { LdsWitness } from './collisions.js';
+import { Doubts, type Doubt } from './doubts.js';
+import type { Touch } from './touches.js';
+import { Trials, type Overrun, type Questions, type SkippedBarrier } from './trial.js';
+import { CounterSteps } from './unfinished.js';
+
+export interface LdsSite {
+  readonly instruction: Instruction;
+  readonly access: LdsAccess;
+  /** Each lane's address is known, in every state. */
+  readonly isKnown: boolean;
+  /** The one value of each state is the address, before the access's offsets are added. */
+  states(): WaveState[];
+}
+
+/** Why a conflict could be neither ruled out nor shown. */
+export interface LdsUncertainty {
+  /** A clause that names the value that was not known. */
+  readonly reason: string;
+  /** Where that value comes from. */
+  readonly instruction: Instruction | undefined;
+}
+
+/** An operation that may be unfinished where its bytes are needed. */
+export interface UnfinishedLds {
+  /** `dma`: `at` is an access of the same wave. `barrier`: other waves go on to the bytes. */
+  readonly kind: 'dma' | 'barrier';
+  readonly operation: LdsSite;
+  readonly at: Instruction;
+  /** The loosest count that ends it there. */
+  readonly count: number;
+  readonly witness: LdsWitness | undefined;
+  /** Only without a witness. */
+  uncertainty(): LdsUncertainty;
+}
+
+/** What goes wrong between the waves of a work-group. */
+export interface WorkGroupFaults {
+  /** Conflicts with no barrier between the two accesses. */
+  readonly races: readonly LdsWitness[];
+  /** The accesses that are neither proved free of such a race nor shown to have one. */
+  readonly undecided: readonly Instruction[];
+  readonly skippedBarriers: readonly SkippedBarrier[];
+  readonly overruns: readonly Overrun[];
+}
+
+export interface LdsFacts {
+  readonly workGroup: WorkGroup;
+  /** The accesses that some wave may reach, in the order of the code. */
+  readonly sites: readonly LdsSite[];
+  /** Any pair that is not listed is proved apart, or ordered by the waits that are written. */
+  unfinished(): readonly UnfinishedLds[];
+  faults(): WorkGroupFaults;
+}
+
+/**
+ * Undefined unless the function is a kernel that uses LDS, and its target has the `values`
+ * capability. It also needs `instructions` and `counters`.
+ */
+export const ldsAnalysis: Analysis<LdsFacts | undefined> = {
+  name: 'lds',
+  compute(func, context) {
+    const usesLds = context.optionalCapability(valuesCapability)?.usesLds(func) ?? false;
+    const machine = usesLds ? machineOf(func, context) : undefined;
+    return machine && new SolvedLds(machine, context);
+  },
+};
+
+class SolvedLds implements LdsFacts {
+  readonly workGroup: WorkGroup;
+  readonly sites: readonly LdsSite[];
+  private readonly group: WorkGroupValues;
+  private readonly doubts: Doubts;
+  private readonly steps: CounterSteps;
+  private readonly touches = new Map<Instruction, Touch[]>();
+  private foundUnfinished: UnfinishedLds[] | undefined;
+  private foundFaults: WorkGroupFaults | undefined;
+
+  constructor(
+    private readonly machine: Machine,
+    context: AnalysisContext,
+  ) {
+    this.workGroup = machine.workGroup;
+    this.steps = new CounterSteps(context.capability(countersCapability).of(machine.func));
+    this.group = solveWorkGroup(machine, (_, access) => (access ? [access.address] : []));
+    this.doubts = new Doubts(this.group);
+    for (const touch of this.doubts.touches) {
+      const alike = this.touches.get(touch.instruction);
+      if (alike !== undefined) alike.push(touch);
+      else if (touch.observation.action.access) this.touches.set(touch.instruction, [touch]);
+    }
+    this.sites = [...this.touches.values()].map(siteOf).sort((a, b) => a.instruction.id - b.instruction.id);
+  }
+
+  unfinished(): readonly UnfinishedLds[] {
+    if (this.foundUnfinished !== undefined) return this.foundUnfinished;
+    const doubts = [...this.doubts.unfinished(this.steps)];
+    const atBarriers = doubts.map(([, doubt]) => doubt).filter(({ kind }) => kind === 'barrier');
+    const compared = [...new Set(atBarriers.map(({ others }) => others))].flat();
+    const accesses = new Set([...compared, ...atBarriers.map(({ operation }) => operation)].map((touch) => touch.instruction));
+    const dmaPairs = new Set(doubts.map(([key]) => key));
+    const trials = doubts.length > 0 ? this.tryOut({ accesses, dmaPairs, mayOverrun: new Set() }) : undefined;
+    const sites = new Map(this.sites.map((site) => [site.instruction, site]));
+    return (this.foundUnfinished = doubts.map(([key, doubt]) => ({
+      kind: doubt.kind,
+      operation: sites.get(doubt.operation.instruction) ?? siteOf([doubt.operation]),
+      at: doubt.at,
+      count: doubt.age,
+      witness: trials?.unfinished.get(key),
+      uncertainty: () => this.uncertaintyOf(doubt),
+    })));
+  }
+
+  faults(): WorkGroupFaults {
+    if (this.foundFaults !== undefined) return this.foundFaults;
+    const { phases, isInStep } = this.group;
+    const accesses = this.doubts.contested();
+    const mayOverrun = new Set(this.doubts.touches.filter((touch) => this.mayOverrun(touch)).map((touch) => touch.instruction));
+    const maySkipBarrier = !isInStep || phases.some(({ mayLoseWaves }) => mayLoseWaves);
+    // With neither a size nor a barrier, nothing suggests that there is a second wave.
+    const hasWaves = this.workGroup.source !== 'default' || phases.length > 1;
+    const asked = hasWaves ? accesses : new Set<Instruction>();
+    const isOpen = asked.size + mayOverrun.size > 0 || maySkipBarrier;
+    const trials = isOpen ? this.tryOut({ accesses: asked, dmaPairs: new Set(), mayOverrun }) : undefined;
+    const races = [...(trials?.races.values() ?? [])];
+    const racing = new Set(races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]));
+    return (this.foundFaults = {
+      races,
+      undecided: [...accesses].filter((access) => this.touches.has(access) && !racing.has(access)),
+      skippedBarriers: [...(trials?.skippedBarriers.values() ?? [])],
+      overruns: [...(trials?.overruns.values() ?? [])],
+    });
+  }
+
+  private mayOverrun({ footprints, access }: Touch): boolean {
+    const { ldsSize } = this.workGroup;
+    if (ldsSize === undefined || access.mayMissLds) return false;
+    const reach = ldsSize - Math.max(...access.offsets);
+    return footprints.some((each) => each !== undefined && (each.absolute?.at(-1) ?? Infinity) > reach);
+  }
+
+  private tryOut(questions: Omit<Questions, 'bases'>): Trials | undefined {
+    if (!this.workGroup.isShapeKnown) return undefined;
+    const bases = new Map<Instruction, object | null>();
+    for (const [instruction, touches] of this.touches) {
+      const all = new Set(touches.flatMap(({ observation }) => observation.values.map(([address]) => baseOf(address))));
+      const [base] = all;
+      if (all.size === 1 && (base === undefined || (base.isUniform && base.isFixed)))
+        bases.set(instruction, base ?? null);
+    }
+    return new Trials(this.machine, this.steps, { ...questions, bases });
+  }
+
+  private uncertaintyOf({ kind, operation, others }: Doubt): LdsUncertainty {
+    const mayConflict = ({ access }: Touch): boolean => access.kind !== 'read' || operation.access.kind !== 'read';
+    for (const touch of [operation, ...others.filter(mayConflict)]) {
+      const { values, action } = touch.observation;
+      const whose = touch === operation ? 'its address' : `the address of the ${touch.instruction.opcode}`;
+      if (action.isOpaque) return { reason: `what ${action.instruction.opcode} does to LDS is not known`, instruction: action.instruction };
+      const origin = values.map(([address]) => baseOf(address)?.origin).find(Boolean);
+      if (origin !== undefined) return this.describe(whose, origin);
+    }
+    const reason =
+      kind === 'barrier' && !this.group.isInStep
+        ? 'it is not known that all waves pass the barriers in step'
+        : 'the bytes overlap, but it is not known that some run takes this path with these lanes';
+    return { reason, instruction: undefined };
+  }
+
+  private describe(whose: string, { instruction, register, isMerge }: Origin): LdsUncertainty {
+    if (register < 0) return { reason: `${whose} is not followed`, instruction };
+    const name = this.machine.instructions.registerName(registerRange(register, 1));
+    const why = isMerge
+      ? 'which differs between paths or loop trips'
+      : instruction === undefined
+        ? 'which is not known at the start'
+        : `as ${instruction.opcode} writes it`;
+    return { reason: `${whose} depends on ${name}, ${why}`, instruction };
+  }
+}
+
+function siteOf(touches: readonly Touch[]): LdsSite {
+  const [{ instruction, access }] = touches;
+  return {
+    instruction,
+    access,
+    isKnown: touches.every(({ observation }) => observation.values.every(([address]) => !baseOf(address))),
+    states: () => touches.flatMap(({ observation }) => waveStatesOf(observation)),
+  };
+}

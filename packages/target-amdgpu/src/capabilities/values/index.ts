@@ -1,0 +1,99 @@
+import {
+  valuesCapability,
+  type Block,
+  type BranchCondition,
+  type Func,
+  type FunctionValues,
+  type Instruction,
+  type Values,
+} from '@gpuc/ir';
+import { isAsmInstruction } from '../../asm/types.js';
+import { barrierPartOf } from '../../isa/lds.js';
+import { branchConditionOf } from '../../isa/values/scalar-values.js';
+import { UNKNOWN } from '../../isa/values/terms.js';
+import { asMir, lastImmediate } from '../../machine/operands.js';
+import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
+import { Assignments } from './assignments.js';
+import { declarationOf, initialValue, workGroupOf } from './launch.js';
+import { ldsAccessOf } from './lds-access.js';
+
+const WORK_GROUP_BARRIER = 0xffff;
+
+class AmdgpuValues implements Values {
+  private readonly assignments: Assignments;
+
+  constructor(private readonly subtarget: AmdgpuSubtarget) {
+    this.assignments = new Assignments(subtarget);
+  }
+
+  usesLds({ blocks }: Func): boolean {
+    for (const block of blocks) {
+      for (let at = block.first; at !== undefined; at = at.next) {
+        const { unit, ldsDma, loads, stores } = this.subtarget.opcodeInfo(at);
+        if (ldsDma || (unit === 'ds' && (loads || stores))) return true;
+        if (unit === 'buffer' && isAsmInstruction(at) && at.modifier('lds')) return true;
+      }
+    }
+    return false;
+  }
+
+  of(func: Func, workGroupSize: readonly number[] | undefined): FunctionValues {
+    const { subtarget, assignments } = this;
+    const declared = declarationOf(func);
+    // Code without a descriptor is given as many ids as its stated size has dimensions.
+    const given = (workGroupSize ?? []).findLastIndex((count) => count > 1) + 1;
+    const declaration =
+      declared && declared.groupIds === undefined
+        ? { ...declared, dimensions: Math.max(declared.dimensions, given) }
+        : declared;
+    return {
+      workGroup: declaration && workGroupOf(declaration, workGroupSize),
+      initial: (register) => (declaration ? initialValue(declaration, subtarget.chip, register) : UNKNOWN),
+      assignments: (instruction) => assignments.of(instruction),
+      condition: (block) => this.condition(block),
+      ldsAccess: (instruction) => ldsAccessOf(subtarget, assignments, instruction),
+      barrier: (instruction) => this.barrier(instruction),
+    };
+  }
+
+  private condition(block: Block): BranchCondition | undefined {
+    const { subtarget } = this;
+    const { successors, last } = block;
+    if (successors.length !== 2 || last === undefined) return undefined;
+    const mir = asMir(last);
+    // In MIR a jump may follow the branch.
+    const branch = mir && subtarget.opcodeInfo(last).flow === 'jump' ? last.previous : last;
+    const condition = branch && branchConditionOf(subtarget.opcodeInfo(branch), subtarget.waveSize);
+    if (branch === undefined || condition === undefined) return undefined;
+    if (mir === undefined) return { condition, ifOne: successors[0] };
+    if (branch.previous && subtarget.opcodeInfo(branch.previous).flow !== 'next') return undefined;
+    const target = asMir(branch)?.operands.find(({ kind }) => kind === 'block');
+    const ifOne = target && mir.block.function.blockNumbered(target.value);
+    return ifOne && successors.includes(ifOne) ? { condition, ifOne } : undefined;
+  }
+
+  /** A signal stands for the whole barrier if its wait follows, with no LDS access between. */
+  private barrier(instruction: Instruction): 'work-group' | 'other' | undefined {
+    const info = this.subtarget.opcodeInfo(instruction);
+    const part = info.operation === 'barrier' ? barrierPartOf(info) : undefined;
+    if (part === undefined || part === 'whole') return part && 'work-group';
+    const way = part === 'signal' ? 'next' : 'previous';
+    let other = instruction[way];
+    while (other !== undefined && !this.ordersLds(other)) other = other[way];
+    const isPair =
+      other !== undefined &&
+      barrierPartOf(this.subtarget.opcodeInfo(other)) === (part === 'signal' ? 'wait' : 'signal') &&
+      [instruction, other].every((half) => ((lastImmediate(half) ?? 0) & 0xffff) === WORK_GROUP_BARRIER);
+    return !isPair ? 'other' : part === 'signal' ? 'work-group' : undefined;
+  }
+
+  private ordersLds(instruction: Instruction): boolean {
+    const { info, memory, known } = this.subtarget.instructions.describe(instruction);
+    return !known || info.operation === 'barrier' || (memory?.spaces.includes('local') ?? false);
+  }
+}
+
+export const valuesProvider: Provider = {
+  capability: valuesCapability,
+  create: (subtarget) => (subtarget.module.level === 'machine' ? new AmdgpuValues(subtarget) : undefined),
+};
