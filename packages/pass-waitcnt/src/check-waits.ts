@@ -4,8 +4,8 @@
  *     global_load_dword v2, v[0:1], off
  *     v_add_f32 v3, v2, v2      ; error: v2 is read ... (needs vmcnt(0), found no wait)
  *
- * It runs the analysis of `waitcnt`, so its errors are what that pass would mend. It can't know
- * addresses, so the rules about memory are warnings.
+ * It runs the analysis of `waitcnt`, so its errors are what that pass would mend. The rules about
+ * memory are warnings, unless two accesses are shown to share bytes of LDS.
  */
 import { definePass } from '@gpuc/ir';
 import { guardWaits } from './guard.js';
@@ -14,6 +14,7 @@ import { explainWaits } from './report/explain.js';
 import { findingsOf } from './report/findings.js';
 import { sourcePolicy } from './analysis/rules.js';
 import {
+  analyses,
   capabilities,
   plural,
   readProgram,
@@ -30,6 +31,7 @@ export const checkWaits = definePass({
   options: { 'scalar-loads': scalarLoadsOption },
   rules,
   capabilities,
+  analyses,
   placement: { follows: 'si-insert-waitcnts' },
   guard: guardWaits,
 

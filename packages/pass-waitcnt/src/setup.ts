@@ -1,8 +1,12 @@
 import { countersCapability, instructionsCapability, type Func, type PassContext } from '@gpuc/ir';
+import { ldsAnalysis } from '@gpuc/ir/machine';
+import { narrowLdsNeeds } from './analysis/lds-needs.js';
 import { StepTable } from './analysis/step-table.js';
 import { locationOf } from './report/wording.js';
 
 export const capabilities = [countersCapability, instructionsCapability];
+
+export const analyses = [ldsAnalysis];
 
 export const scalarLoadsOption = {
   type: 'flag',
@@ -16,13 +20,15 @@ type Context = PassContext<{ readonly 'scalar-loads': boolean }>;
 export function readProgram(func: Func, context: Context): StepTable {
   const facts = context.capability(countersCapability).of(func);
   const optionalRules = context.options['scalar-loads'] || !facts.isSource;
-  return new StepTable(
+  const table = new StepTable(
     func,
     facts,
     context.capability(instructionsCapability),
     optionalRules,
     context,
   );
+  narrowLdsNeeds(table, context);
+  return table;
 }
 
 /** Says where code could not be analysed, once for each unbroken run of it. */

@@ -10,7 +10,7 @@
  * to earlier places where that makes a smaller edit (smallest-edit.ts) or fewer stalls (hoist.ts).
  * A written wait is never weakened, except by `relax` (relax.ts).
  *
- * Limits: registers are tracked whole, and memory only by address space and alias scope. A called
+ * Limits: registers are tracked whole, LDS by its bytes, and other memory by address space. A called
  * function is trusted to keep the calling convention.
  */
 import {
@@ -31,6 +31,7 @@ import { recordOutcome, STATISTICS } from './report/record.js';
 import { sinkWaits } from './repair/relax.js';
 import { mendEverything, sourcePolicy, type Policy } from './analysis/rules.js';
 import {
+  analyses,
   capabilities,
   plural,
   readProgram,
@@ -71,6 +72,7 @@ export const waitcnt = definePass({
     },
   ],
   capabilities,
+  analyses,
   placement: { replaces: 'si-insert-waitcnts' },
 
   run(func, context) {

@@ -8,6 +8,7 @@ export function readOptionsOf(flags: Partial<InputFlags & LoweringFlags>): ReadO
       triple: flags.mtriple || undefined,
       cpu: flags.mcpu || undefined,
       features: parseFeatures(flags.mattr ?? []).join(',') || undefined,
+      workGroupSize: parseWorkGroupSize(flags['work-group-size']),
     },
     includeDirectories: flags.include,
     symbols: Object.fromEntries((flags.defsym ?? []).map(parseSymbol)),
@@ -24,6 +25,18 @@ function llcFlagsOf(flags: Partial<LoweringFlags>): string[] {
     ...(version === undefined ? [] : [`-amdhsa-code-object-version=${version}`]),
     ...Xllc,
   ];
+}
+
+/** No GPU runs a larger work-group. */
+const MOST_WORK_ITEMS = 1024;
+
+function parseWorkGroupSize(text: string | undefined): number[] | undefined {
+  if (text === undefined) return undefined;
+  const size = text.split(',').map((count) => (/^\s*\d+\s*$/.test(count) ? Number(count) : 0));
+  const items = size.reduce((product, count) => product * count);
+  if (size.length > 3 || items < 1 || items > MOST_WORK_ITEMS)
+    throw usageError(`--work-group-size takes X[,Y,Z] with 1 to ${MOST_WORK_ITEMS} work-items in all, not '${text}'`);
+  return size;
 }
 
 function parseFeatures(lists: readonly string[]): string[] {

@@ -31,6 +31,11 @@ export const inputFlags = {
     helpGroup: 'INPUT',
   }),
   mattr: listFlag({ helpValue: '+A,-B', summary: "The chip's features.", helpGroup: 'INPUT' }),
+  'work-group-size': textFlag({
+    helpValue: 'X[,Y,Z]',
+    summary: "The work-group's size, for a kernel that requires none.",
+    helpGroup: 'INPUT',
+  }),
   include: listFlag({
     char: 'I',
     helpValue: 'DIR',

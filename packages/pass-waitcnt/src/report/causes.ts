@@ -41,9 +41,9 @@ export class Causes {
   add(step: Step, hazards: readonly Hazard[]): Finding | undefined {
     const hazard = leadingHazard(hazards);
     const { rule, producer, kind, age } = hazard;
-    const group = `${rule.name} ${kind.counter}`;
+    const group = `${rule.name} ${rule.severity} ${kind.counter}`;
     const latest = this.latest.get(group) ?? [];
-    const operation = `${rule.name} operation ${producer}`;
+    const operation = `${rule.name} ${rule.severity} operation ${producer}`;
     let same =
       this.byCause.get(operation) ??
       latest.findLast((first) => this.countAt(first.step, step, hazards) !== undefined);
@@ -70,7 +70,7 @@ export class Causes {
     if (table.facts.isSource) causes.push(`lines ${lines.join(' ')}`);
     // So has each call of a subroutine, where one wait would serve all of its callers.
     if (table.facts.isSource && collision === 'rule') causes.push(`at ${lines[0]}`);
-    return causes.map((cause) => `${rule.name} ${kind.counter} ${cause}`);
+    return causes.map((cause) => `${rule.name} ${rule.severity} ${kind.counter} ${cause}`);
   }
 
   private absorb(first: Finding, next: Finding): void {

@@ -1,10 +1,12 @@
 import type { Diagnostic, DiagnosticNote, WaitRule } from '@gpuc/ir';
 import { noWait, showCounts } from '../analysis/counts.js';
 import type { StepTable, Step } from '../analysis/step-table.js';
+import { isLdsRule } from '../analysis/lds-needs.js';
 import { isSilenced } from '../analysis/rules.js';
 import type { Problem } from '../analysis/solve.js';
 import type { Demand, DueFixup } from '../analysis/walker.js';
 import { Causes, findingAt, type Finding } from './causes.js';
+import { dataOnLdsConflict, notesOnLdsConflict } from './lds-wording.js';
 import type { Witness } from './witness.js';
 import { describeHazard, locationOf, producerOf, registersOf } from './wording.js';
 
@@ -55,6 +57,7 @@ function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
       message: `the ${hazard.kind.name} starts here${spelling(producer)}`,
       location: locationOf(table, producer),
     });
+  if (isLdsRule(hazard.rule)) notes.push(...notesOnLdsConflict(hazard.rule));
   if (wait) {
     const message = `this waits for ${found}; ${show(tightenTo)} here would be enough`;
     notes.push({ message, location: locationOf(table, wait) });
@@ -85,6 +88,7 @@ function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
       found: found ?? null,
       needed,
       ...(neededForAll && { neededForAll }),
+      ...(isLdsRule(hazard.rule) && dataOnLdsConflict(hazard.rule)),
     },
   };
 }

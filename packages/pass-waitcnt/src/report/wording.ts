@@ -1,8 +1,10 @@
 import { registerRange, type Location } from '@gpuc/ir';
+import { isLdsRule } from '../analysis/lds-needs.js';
 import { CALLER, resourceOf } from '../analysis/pending.js';
 import type { StepTable, Step } from '../analysis/step-table.js';
 import { REGISTER_RULE } from '../analysis/rules.js';
 import type { Hazard } from '../analysis/walker.js';
+import { describeLdsConflict } from './lds-wording.js';
 
 export function locationOf({ func }: StepTable, { instruction, block }: Step): Location {
   return (instruction ?? func.blocks[block].last ?? func.blocks[block]).location;
@@ -44,6 +46,7 @@ export function describeHazard(table: StepTable, hazard: Hazard, all: readonly H
   const { collision, kind, rule } = hazard;
   const registers = registersOf(table, hazard, all);
   if (collision === 'early') return `later code needs ${registers ?? `the ${kind.name}`}`;
+  if (isLdsRule(rule)) return describeLdsConflict(rule);
   if (registers === undefined) return rule.message;
   const text =
     collision === 'reads'

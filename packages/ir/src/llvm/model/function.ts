@@ -311,7 +311,7 @@ export function specOf(
 ): TargetSpec {
   const cpu = attributes?.get('target-cpu');
   const features = attributes?.get('target-features');
-  const spec: { -readonly [Part in keyof TargetSpec]: string } = {};
+  const spec: { -readonly [Part in 'triple' | 'cpu' | 'features']?: string } = {};
   if (triple) spec.triple = triple;
   if (cpu) spec.cpu = cpu;
   if (features) spec.features = features;

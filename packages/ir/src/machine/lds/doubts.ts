@@ -1,8 +1,10 @@
 /** Finds every LDS access that may conflict with another. What it does not list is proved apart. */
+import type { WorkGroup } from '../../capabilities/values.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import { createGraph } from '../../graph/graph.js';
 import type { Instruction } from '../../model/model.js';
 import type { Visit } from '../values/phase.js';
+import { baseOf } from '../values/value.js';
 import type { Phase, WorkGroupValues } from '../values/work-group.js';
 import { Ownership } from './ownership.js';
 import { mayOverlapInWave, Touches, type Touch } from './touches.js';
@@ -33,7 +35,7 @@ export class Doubts {
   /** The phase that `ownership` holds; if the waves are not in step, the first stands for all. */
   private recorded: Phase | undefined;
 
-  constructor(private readonly group: WorkGroupValues) {
+  constructor(private readonly group: WorkGroupValues, private readonly workGroup: WorkGroup) {
     const touches = new Touches();
     for (const { visits } of group.phases)
       for (const visit of visits) this.byVisit.set(visit, visit.observations.map((each) => touches.of(each)));
@@ -83,7 +85,7 @@ export class Doubts {
         const at = visit.segment.barrier;
         for (const [operation, { age }] of outputs.get(visit) ?? []) {
           this.turnTo(phase);
-          if (at !== undefined && this.mattersAtBarrier(operation, visit))
+          if (at !== undefined && this.mattersAtBarrier(operation, visit, others))
             add({ kind: 'barrier', operation, at, age, others });
         }
       }
@@ -91,12 +93,16 @@ export class Doubts {
     return doubts;
   }
 
-  private mattersAtBarrier(operation: Touch, { waves }: Visit): boolean {
-    const { access, footprints } = operation;
+  private mattersAtBarrier(operation: Touch, { waves }: Visit, others: readonly Touch[]): boolean {
+    const { access, observation } = operation;
     // An atomic races with no read, yet a read after the barrier must see it.
     const asWrite = access.kind === 'atomic' ? { ...operation, access: { ...access, kind: 'write' as const } } : operation;
-    const isAnywhere = footprints.some((each) => each && !each.absolute && !each.relative);
-    if (isAnywhere && access.kind !== 'read' && this.group.evaluator.launch.waves > 1) return true;
+    if (access.kind !== 'read' && this.group.evaluator.launch.waves > 1) {
+      const isPlaced = observation.values.every(([address]) => baseOf(address)?.isFixed ?? true);
+      // Code that states no launch and ends after a store and its barrier is likely an excerpt.
+      const isExcerpt = !access.isDma && others.length === 0 && this.workGroup.source === 'default';
+      if (!isPlaced || isExcerpt) return true;
+    }
     return this.ownership.isContested(asWrite, waves);
   }
 

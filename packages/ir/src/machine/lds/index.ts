@@ -97,7 +97,8 @@ class SolvedLds implements LdsFacts {
     this.workGroup = machine.workGroup;
     this.steps = new CounterSteps(context.capability(countersCapability).of(machine.func));
     this.group = solveWorkGroup(machine, (_, access) => (access ? [access.address] : []));
-    this.doubts = new Doubts(this.group);
+    if (process.env.DBG) console.log('phases', this.group.phases.length, 'visits', this.group.phases.reduce((s, p) => s + p.visits.length, 0), this.group.isInStep); // DBG
+    this.doubts = new Doubts(this.group, this.workGroup);
     for (const touch of this.doubts.touches) {
       const alike = this.touches.get(touch.instruction);
       if (alike !== undefined) alike.push(touch);
@@ -174,6 +175,7 @@ class SolvedLds implements LdsFacts {
       const origin = values.map(([address]) => baseOf(address)?.origin).find(Boolean);
       if (origin !== undefined) return this.describe(whose, origin);
     }
+    if (others.length === 0) return { reason: 'no later access shows which bytes are needed', instruction: undefined };
     const reason =
       kind === 'barrier' && !this.group.isInStep
         ? 'it is not known that all waves pass the barriers in step'

@@ -149,11 +149,11 @@ class Slicer {
       if (instructions.isVectorRegister(register) && !ignoresExec && !isUnpredictable(value)) {
         // Lanes that are off keep the old value.
         if (this.machine.mayBeMasked(instruction)) raise(demands, register, widths[at]);
-        this.demandExec(demands, widths[at]);
+        this.demandExec(demands);
       }
     });
     for (const term of wanted) this.demand(demands, term, 32);
-    if (wanted.length > 0) this.demandExec(demands, 32);
+    if (wanted.length > 0) this.demandExec(demands);
     return { instruction, assignments, access, wanted, isOpaque };
   }
 
@@ -164,10 +164,9 @@ class Slicer {
     return all;
   }
 
-  private demandExec(demands: Map<number, number>, width: number): void {
-    const { exec } = this.machine.instructions;
-    for (let word = 0; word < registerCount(exec); word++)
-      raise(demands, firstRegister(exec) + word, wholeWord(width));
+  /** States are not kept apart for exec: masks often depend on a loop's counter. */
+  private demandExec(demands: Map<number, number>): void {
+    for (const register of this.machine.execRegisters) raise(demands, register, 0);
   }
 
   private demand(demands: Map<number, number>, term: Term, width: number): void {
@@ -188,10 +187,10 @@ class Slicer {
         this.demand(demands, term.ifOne, width);
         return this.demand(demands, term.ifZero, width);
       case 'ballot':
-        this.demandExec(demands, width);
+        this.demandExec(demands);
         return this.demand(demands, term.condition, whole);
       case 'read-lane':
-        if (term.lane === undefined) this.demandExec(demands, width);
+        if (term.lane === undefined) this.demandExec(demands);
         else this.demand(demands, term.lane, whole);
         return this.demand(demands, term.value, width);
       case 'opaque':

@@ -24,10 +24,16 @@ function registerOperand(range: RegisterRange, shift = 0): Operand {
   return { register, count, words: [registerTerm(register), count > 1 ? registerTerm(register + 1) : UNKNOWN] };
 }
 
+/** A constant whose bits are not worked out, but are the same wherever it stands. */
+function namedConstant(name: string): Operand {
+  const word = (part: string): Term => ({ kind: 'opaque', source: 'arithmetic', name: `${part} ${name}`, inputs: [] });
+  return { register: undefined, count: 0, words: [word('low'), word('high')] };
+}
+
 /** Chips differ in how they extend a literal to 64 bits, so only a small one has a known high word. */
 function constantOperand(value: number): Operand {
   if (!Number.isSafeInteger(value)) return NOT_FOLLOWED;
-  const high = value >= -16 && value < 2 ** 31 ? value >> 31 : UNKNOWN;
+  const high = value >= -16 && value < 2 ** 31 ? value >> 31 : namedConstant(String(value)).words[1];
   return { register: undefined, count: 0, words: [value | 0, high] };
 }
 
@@ -39,7 +45,7 @@ export function assemblyOperands(
   results: number,
 ): Operand[] {
   return operands.map((operand: AsmOperand, at) => {
-    if (operand.kind === 'immediate') return operand.float ? NOT_FOLLOWED : constantOperand(operand.value);
+    if (operand.kind === 'immediate') return operand.float ? namedConstant(`float ${operand.value}`) : constantOperand(operand.value);
     const { register } = reader.assembly(operand, false);
     if (register === undefined || (operand.kind === 'register' && operand.half)) return NOT_FOLLOWED;
     const isBanked = usesOtherBanks(modes) && isVectorRegister(firstRegister(register));

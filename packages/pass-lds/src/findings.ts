@@ -1,0 +1,118 @@
+import type { Diagnostic, Instruction, JsonValue, WorkGroup } from '@gpuc/ir';
+import {
+  assumedWorkGroup,
+  describeBytes,
+  type LaneAccess,
+  type LdsWitness,
+  type Overrun,
+  type SkippedBarrier,
+} from '@gpuc/ir/machine';
+import type { BankConflict } from './bank-conflicts.js';
+
+const VERBS = { read: 'reads', write: 'writes', atomic: 'updates' } as const;
+const LANES_SHOWN = 8;
+
+export type IsHeard = (rule: string, at: Instruction) => boolean;
+
+/** One finding for each barrier that is missing: it stands for the races that it would also end. */
+export function raceFindings(races: readonly LdsWitness[], workGroup: WorkGroup, isHeard: IsHeard): Diagnostic[] {
+  const groups: LdsWitness[][] = [];
+  const byAccess = new Map<Instruction, LdsWitness[]>();
+  const inOrder = [...races].sort((a, b) => a.later.instruction.id - b.later.instruction.id);
+  for (const race of inOrder) {
+    const { later } = race;
+    // A silenced finding is only counted, and must not stand for others.
+    if (!isHeard('lds-race', later.instruction)) {
+      groups.push([race]);
+      continue;
+    }
+    const last = groups.at(-1);
+    const isCutToo = last !== undefined && passes(race, last[0].later.instruction) && isHeard('lds-race', last[0].later.instruction);
+    const group = byAccess.get(later.instruction) ?? (isCutToo ? last : []);
+    if (group.length === 0) groups.push(group);
+    group.push(race);
+    byAccess.set(later.instruction, group);
+  }
+  return groups.map((group) => raceFinding(group, workGroup));
+}
+
+/** Whether a barrier ahead of `place` would lie between the two accesses. */
+function passes({ earlier, later }: LdsWitness, place: Instruction): boolean {
+  const from = earlier.instruction.id;
+  const isBetween = from < place.id || from > later.instruction.id;
+  return later.instruction.block === place.block && isBetween;
+}
+
+function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGroup): Diagnostic {
+  const { earlier, later } = race;
+  const assumption = assumedWorkGroup(workGroup, [earlier.wave, later.wave]);
+  const repeats = new Set(others.map((other) => other.later.instruction));
+  repeats.delete(later.instruction);
+  const side = ({ wave, lane }: LaneAccess): JsonValue => ({ wave, lane });
+  const message = `${laneOf(later)} ${VERBS[later.kind]} ${describeBytes(race)} of LDS that ${laneOf(earlier)} ${VERBS[earlier.kind]}, with no barrier between`;
+  return {
+    severity: assumption === undefined ? 'error' : 'warning',
+    rule: 'lds-race',
+    message: assuming(message, assumption),
+    location: later.instruction.location,
+    notes: [{ message: `wave ${earlier.wave} ${VERBS[earlier.kind]} them here`, location: earlier.instruction.location }],
+    repeats: repeats.size > 0 ? [...repeats].map(({ location }) => location) : undefined,
+    data: {
+      operation: earlier.instruction.text,
+      byte: race.isRelative ? null : race.byte,
+      earlier: side(earlier),
+      later: side(later),
+    },
+  };
+}
+
+export function skippedBarrierFindings(skipped: readonly SkippedBarrier[], workGroup: WorkGroup): Diagnostic[] {
+  return skipped.map(({ barrier, waitingWave, endedWave }) => ({
+    severity: 'warning',
+    rule: 'barrier-divergence',
+    message: assuming(
+      `wave ${waitingWave} reaches this barrier, but wave ${endedWave} ends without it`,
+      assumedWorkGroup(workGroup, [waitingWave, endedWave]),
+    ),
+    location: barrier.location,
+    data: { waitingWave, endedWave },
+  }));
+}
+
+/** One size is too small for all of them, so they make one finding. */
+export function overrunFindings(overruns: readonly Overrun[], workGroup: WorkGroup, isHeard: IsHeard): Diagnostic[] {
+  const findingOf = ([first, ...others]: readonly Overrun[]): Diagnostic => ({
+    severity: 'warning',
+    rule: 'lds-range',
+    message: assuming(
+      `${laneOf(first)} ${VERBS[first.kind]} byte ${first.byte} of LDS, but the kernel declares ${workGroup.ldsSize} bytes`,
+      assumedWorkGroup(workGroup, [first.wave]),
+    ),
+    location: first.instruction.location,
+    repeats: others.length > 0 ? others.map(({ instruction }) => instruction.location) : undefined,
+    data: { byte: first.byte, declared: workGroup.ldsSize ?? null },
+  });
+  const heard = overruns.filter(({ instruction }) => isHeard('lds-range', instruction));
+  const silenced = overruns.filter(({ instruction }) => !isHeard('lds-range', instruction));
+  return [...(heard.length > 0 ? [heard] : []), ...silenced.map((each) => [each])].map(findingOf);
+}
+
+export function bankConflictFinding({ location }: Instruction, { extraCycles, collidingLanes }: BankConflict): Diagnostic {
+  const more = collidingLanes.length - LANES_SHOWN;
+  const lanes = `${collidingLanes.slice(0, LANES_SHOWN).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
+  return {
+    severity: 'warning',
+    rule: 'lds-bank-conflict',
+    message: `this takes ${extraCycles} extra cycle${extraCycles === 1 ? '' : 's'}: lanes ${lanes} want different dwords of one bank`,
+    location,
+    data: { extraCycles, collidingLanes },
+  };
+}
+
+function laneOf({ lane, wave }: LaneAccess): string {
+  return `lane ${lane} of wave ${wave}`;
+}
+
+function assuming(message: string, assumption: string | undefined): string {
+  return assumption === undefined ? message : `${message}, ${assumption}`;
+}
