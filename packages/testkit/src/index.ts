@@ -7,3 +7,4 @@ export * from './ssa-machine/index.js';
 export * from './wait-states/index.js';
 export * from './waits/index.js';
 export * from './random.js';
+export * from './work-group/index.js';

@@ -123,9 +123,7 @@ export function findCollisions(
   for (const execution of executions) {
     index.meet(execution, (other, own, all) => {
       const { wave, access, barrier, order } = other.execution;
-      // An atomic races with no read, yet a read after the barrier must see it.
-      const isAwaited = barrier !== undefined && access.kind !== execution.access.kind;
-      if (wave === execution.wave || !(isAwaited || conflict(access.kind, execution.access.kind))) return;
+      if (wave === execution.wave || !conflict(access.kind, execution.access.kind, barrier !== undefined)) return;
       if (agree(other, own) || readsOwnWrite(own, other, all) || readsOwnWrite(other, own, all)) return;
       if (barrier !== undefined || order <= execution.order) report(other, own);
       else report(own, other);

@@ -52,7 +52,7 @@ export class Doubts {
       this.turnTo(phase);
       for (const touch of touches) {
         if (found.has(touch.instruction)) continue;
-        if (this.ownership.isContested(touch, touch.observation.waves)) found.add(touch.instruction);
+        if (this.ownership.isContested(touch, touch.observation.waves, false)) found.add(touch.instruction);
       }
     }
     return found;
@@ -95,15 +95,13 @@ export class Doubts {
 
   private mattersAtBarrier(operation: Touch, { waves }: Visit, others: readonly Touch[]): boolean {
     const { access, observation } = operation;
-    // An atomic races with no read, yet a read after the barrier must see it.
-    const asWrite = access.kind === 'atomic' ? { ...operation, access: { ...access, kind: 'write' as const } } : operation;
     if (access.kind !== 'read' && this.group.evaluator.launch.waves > 1) {
       const isPlaced = observation.values.every(([address]) => baseOf(address)?.isFixed ?? true);
       // Code that states no launch and ends after a store and its barrier is likely an excerpt.
       const isExcerpt = !access.isDma && others.length === 0 && this.workGroup.source === 'default';
       if (!isPlaced || isExcerpt) return true;
     }
-    return this.ownership.isContested(asWrite, waves);
+    return this.ownership.isContested(operation, waves, true);
   }
 
   /** For each phase, the visits at whose barriers it may start. */

@@ -97,7 +97,6 @@ class SolvedLds implements LdsFacts {
     this.workGroup = machine.workGroup;
     this.steps = new CounterSteps(context.capability(countersCapability).of(machine.func));
     this.group = solveWorkGroup(machine, (_, access) => (access ? [access.address] : []));
-    if (process.env.DBG) console.log('phases', this.group.phases.length, 'visits', this.group.phases.reduce((s, p) => s + p.visits.length, 0), this.group.isInStep); // DBG
     this.doubts = new Doubts(this.group, this.workGroup);
     for (const touch of this.doubts.touches) {
       const alike = this.touches.get(touch.instruction);
@@ -113,8 +112,8 @@ class SolvedLds implements LdsFacts {
     const atBarriers = doubts.map(([, doubt]) => doubt).filter(({ kind }) => kind === 'barrier');
     const compared = [...new Set(atBarriers.map(({ others }) => others))].flat();
     const accesses = new Set([...compared, ...atBarriers.map(({ operation }) => operation)].map((touch) => touch.instruction));
-    const dmaPairs = new Set(doubts.map(([key]) => key));
-    const trials = doubts.length > 0 ? this.tryOut({ accesses, dmaPairs, mayOverrun: new Set() }) : undefined;
+    const pairs = new Set(doubts.map(([key]) => key));
+    const trials = doubts.length > 0 ? this.tryOut({ accesses, pairs, mayOverrun: new Set() }) : undefined;
     const sites = new Map(this.sites.map((site) => [site.instruction, site]));
     return (this.foundUnfinished = doubts.map(([key, doubt]) => ({
       kind: doubt.kind,
@@ -136,7 +135,7 @@ class SolvedLds implements LdsFacts {
     const hasWaves = this.workGroup.source !== 'default' || phases.length > 1;
     const asked = hasWaves ? accesses : new Set<Instruction>();
     const isOpen = asked.size + mayOverrun.size > 0 || maySkipBarrier;
-    const trials = isOpen ? this.tryOut({ accesses: asked, dmaPairs: new Set(), mayOverrun }) : undefined;
+    const trials = isOpen ? this.tryOut({ accesses: asked, pairs: new Set(), mayOverrun }) : undefined;
     const races = [...(trials?.races.values() ?? [])];
     const racing = new Set(races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]));
     return (this.foundFaults = {

@@ -57,10 +57,10 @@ export class Ownership {
   }
 
   /** Whether one of these waves may touch a byte that another wave touches, in a way that conflicts. */
-  isContested({ access, footprints }: Touch, waves: readonly number[]): boolean {
+  isContested({ access, footprints }: Touch, waves: readonly number[], acrossBarrier: boolean): boolean {
     return KINDS.some(
       (kind) =>
-        conflict(kind, access.kind) &&
+        conflict(kind, access.kind, acrossBarrier) &&
         waves.some((wave) => {
           const footprint = footprints[wave];
           const others = this.somewhere[kind] & ~(1 << wave);
@@ -91,9 +91,9 @@ export class Ownership {
   }
 }
 
-/** A race needs a plain write. */
-export function conflict(a: Kind, b: Kind): boolean {
-  return a === 'write' || b === 'write';
+/** A race needs a plain write. But a barrier must also order a read and an atomic. */
+export function conflict(a: Kind, b: Kind, acrossBarrier: boolean): boolean {
+  return a === 'write' || b === 'write' || (acrossBarrier && a !== b);
 }
 
 function noWaves(): Record<Kind, number> {

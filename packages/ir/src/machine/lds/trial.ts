@@ -36,8 +36,8 @@ export interface Overrun extends LaneAccess {
 export interface Questions {
   /** The accesses whose bytes are compared between waves. */
   readonly accesses: ReadonlySet<Instruction>;
-  /** By `pairKey`: a DMA and a later access of the same wave. */
-  readonly dmaPairs: ReadonlySet<string>;
+  /** By `pairKey`: an operation, and a place where it may be unfinished. */
+  readonly pairs: ReadonlySet<string>;
   readonly mayOverrun: ReadonlySet<Instruction>;
   /** For accesses whose addresses are known but for one unknown term, that term; null for none. */
   readonly bases: ReadonlyMap<Instruction, object | null>;
@@ -96,7 +96,12 @@ export class Trials {
         access === undefined ? [] : [access.address, ...(questions.accesses.has(instruction) ? access.data : [])],
       true,
     );
-    for (const argumentAt of ARGUMENTS) this.run(argumentAt);
+    for (const argumentAt of ARGUMENTS) if (!this.isAnswered()) this.run(argumentAt);
+  }
+
+  private isAnswered(): boolean {
+    const { pairs } = this.questions;
+    return pairs.size > 0 && [...pairs].every((pair) => this.unfinished.has(pair));
   }
 
   private run(argumentAt: Arguments): void {
@@ -210,7 +215,7 @@ export class Trials {
   private checkDma(dma: Execution, later: Execution): void {
     if (!dma.access.isDma) return;
     const key = pairKey(dma.instruction, later.instruction);
-    if (!this.questions.dmaPairs.has(key) || this.unfinished.has(key)) return;
+    if (!this.questions.pairs.has(key) || this.unfinished.has(key)) return;
     const index = this.dmaIndexes.get(dma) ?? new PieceIndex([dma]);
     this.dmaIndexes.set(dma, index);
     index.meet(later, (earlier, own) => {

@@ -69,12 +69,14 @@ export class Algebra extends ValuePool {
   private derive(inputs: readonly Value[], traits: Partial<UnknownTraits>): Value {
     const { bounds } = traits;
     if (bounds !== undefined && bounds.min === bounds.max) return bounds.min | 0;
-    const bases = inputs.flatMap((input) => baseOf(input) ?? []);
+    const bases = inputs.map(baseOf).filter((base) => base !== undefined);
     return this.unknown({
-      ...traits,
       origin: traits.origin ?? bases[0].origin,
       isUniform: traits.isUniform ?? inputs.every(isUniform),
       isFixed: bases.every(({ isFixed }) => isFixed),
+      bounds,
+      within: traits.within,
+      written: traits.written,
     });
   }
 

@@ -7,6 +7,7 @@ export type IdName = Extract<Term, { kind: 'id' }>['of'];
 export class Launch {
   readonly items: number;
   readonly waves: number;
+  private readonly ids = new Map<string, Int32Array>();
 
   constructor(
     readonly size: WorkGroup['size'],
@@ -26,6 +27,13 @@ export class Launch {
 
   id(name: IdName, wave: number): Words {
     if (name === 'wave') return wave;
+    const key = name === 'lane' ? name : name + wave;
+    const ids = this.ids.get(key) ?? this.idsOf(name, wave);
+    this.ids.set(key, ids);
+    return ids;
+  }
+
+  private idsOf(name: IdName, wave: number): Int32Array {
     const [width, height] = this.size;
     return Int32Array.from({ length: this.waveSize }, (_, lane) => {
       const item = wave * this.waveSize + lane;

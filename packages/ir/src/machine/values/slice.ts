@@ -12,7 +12,7 @@ import type { Machine } from './machine.js';
 
 /**
  * The registers that matter at some place. Each has the number of its low bits on which a wanted
- * value depends, which is 0 if only branches do.
+ * value depends, which is 0 if only branches do, or `LEFTOVER`.
  */
 export type Demands = ReadonlyMap<number, number>;
 
@@ -42,6 +42,13 @@ export interface Segment {
 }
 
 export type Wanted = (instruction: Instruction, access: LdsAccess | undefined) => readonly Term[];
+
+/**
+ * The register matters only in the lanes that a later write leaves alone. Most such values are
+ * data that it held earlier, so they are followed through integer arithmetic alone.
+ */
+const LEFTOVER = -1;
+const NOT_DEMANDED = -2;
 
 const UNKNOWN: Term = { kind: 'unknown' };
 const NONE: readonly never[] = [];
@@ -138,17 +145,18 @@ class Slicer {
     if (written === undefined && wanted.length === 0 && !isOpaque) return undefined;
 
     const all = clobbersAll || written === undefined ? NONE : this.assignmentsOf(instruction);
-    const assignments = (written ?? NONE).map(
-      (register): Assignment =>
-        all.findLast((one) => one.register === register) ?? { register, value: UNKNOWN },
-    );
+    const assignments = (written ?? NONE).map((register): Assignment => {
+      const found = all.findLast((one) => one.register === register);
+      const isData = found && demands.get(register) === LEFTOVER && !isInteger(found.value);
+      return found && (this.followsData || !isData) ? found : { register, value: UNKNOWN };
+    });
     const widths = assignments.map(({ register }) => demands.get(register) ?? 0);
     for (const { register } of assignments) demands.delete(register);
     assignments.forEach(({ register, value, ignoresExec }, at) => {
       this.demand(demands, value, widths[at]);
       if (instructions.isVectorRegister(register) && !ignoresExec && !isUnpredictable(value)) {
         // Lanes that are off keep the old value.
-        if (this.machine.mayBeMasked(instruction)) raise(demands, register, widths[at]);
+        if (this.machine.mayBeMasked(instruction)) raise(demands, register, LEFTOVER);
         this.demandExec(demands);
       }
     });
@@ -206,13 +214,19 @@ function isUnpredictable(term: Term): boolean {
   return typeof term !== 'number' && term.kind === 'unknown';
 }
 
+function isInteger(term: Term): boolean {
+  if (typeof term === 'number') return true;
+  if (term.kind === 'ballot') return isInteger(term.condition);
+  return term.kind === 'binary' ? isInteger(term.left) : term.kind !== 'opaque';
+}
+
 function wholeWord(width: number): number {
-  return width === 0 ? 0 : 32;
+  return width <= 0 ? width : 32;
 }
 
 /** How many low bits of an operand reach the low `width` bits of the result. */
 function operandWidth({ operator }: Extract<Term, { kind: 'binary' }>, other: Term, width: number): number {
-  if (width === 0) return 0;
+  if (width <= 0) return width;
   switch (operator) {
     case 'and':
       return typeof other === 'number' ? Math.min(width, 32 - Math.clz32(other)) : width;
@@ -232,13 +246,13 @@ function operandWidth({ operator }: Extract<Term, { kind: 'binary' }>, other: Te
 }
 
 function raise(demands: Map<number, number>, register: number, width: number): void {
-  if (width > (demands.get(register) ?? -1)) demands.set(register, width);
+  if (width > (demands.get(register) ?? NOT_DEMANDED)) demands.set(register, width);
 }
 
 function joinDemands(current: Demands, incoming: Demands): Demands {
   let joined: Map<number, number> | undefined;
   for (const [register, width] of incoming) {
-    if (width > (current.get(register) ?? -1)) (joined ??= new Map(current)).set(register, width);
+    if (width > (current.get(register) ?? NOT_DEMANDED)) (joined ??= new Map(current)).set(register, width);
   }
   return joined ?? current;
 }

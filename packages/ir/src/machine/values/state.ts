@@ -50,7 +50,7 @@ export function fingerprint(
 ): number {
   let hash = 0;
   for (const [register, width] of demands) {
-    const column = width === 0 ? undefined : registers.get(register);
+    const column = width <= 0 ? undefined : registers.get(register);
     if (column === undefined) continue;
     for (const wave of waves) {
       const value = width < 32 ? algebra.binary('and', column[wave], lowBits(width)) : column[wave];
