@@ -10,7 +10,7 @@ export async function run(content, { passes = 'check-waits,check-lds', cpu = 'gf
     plugins: [amdgpu, waitcnt, lds, ...plugins],
     input: { name, content },
     passes,
-    target: { cpu, workGroupSize: size && [size].flat() },
+    target: { cpu: content.includes('.amdgcn_target') ? undefined : cpu, workGroupSize: size && [size].flat() },
     ...rest,
   });
   if (result.status === 2) throw new Error(result.diagnostics.at(-1).message);

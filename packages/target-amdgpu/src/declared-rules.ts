@@ -44,7 +44,7 @@ export const rules: readonly Rule[] = [
     name: 'lds-dma',
     ...WARNING,
     summary: 'An LDS access may overlap an unfinished LDS DMA',
-    help: 'A load straight to LDS counts as a vector memory access, and LDS instructions do not wait for it. Wait for it first, or suppress the finding where the two use different buffers.',
+    help: 'A load straight to LDS counts as a vector memory access, and LDS instructions do not wait for it. Wait for it first. There is no finding where the bytes are proved apart, an error where they are shown to overlap, and otherwise a warning that says which value is not known.',
     example: example(
       'gfx942',
       'buffer_load_dword v0, s[0:3], 0 offen lds',
@@ -56,8 +56,8 @@ export const rules: readonly Rule[] = [
   {
     name: 'barrier-lds',
     ...WARNING,
-    summary: 'An LDS store or LDS DMA is unfinished at a barrier',
-    help: 'A barrier does not wait for memory, so another wave may pass it and read the old data. Wait for the store first, unless no wave reads it before the next barrier.',
+    summary: 'An LDS access or LDS DMA is unfinished at a barrier, and another wave may then use its bytes',
+    help: 'A barrier does not wait for memory, so another wave may pass it and read the old data, or overwrite what is still to be read. Wait for the access first. There is no finding where the bytes are proved apart, an error where they are shown to overlap, and otherwise, for a write, a warning that says which value is not known.',
     example: example(
       'gfx942',
       'ds_write_b32 v0, v1',

@@ -52,6 +52,8 @@ export interface InstructionDescription {
   readonly known: boolean;
   /** Why it is not known, as a sentence for the user, where there is more to say. */
   readonly problem?: string;
+  /** If an index picks its registers, a clause that tells the user so. */
+  readonly indexing?: string;
   /** True if it produces no machine code, like a debug value or a bundle's header. */
   readonly meta: boolean;
   /** Physical registers, implicit ones included; for a call, not those that the callee uses. */

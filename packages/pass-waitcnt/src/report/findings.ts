@@ -52,6 +52,8 @@ function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
 
   const notes: DiagnosticNote[] = [];
   if (spelling(step) !== '') notes.push({ message: `the instruction is${spelling(step)}` });
+  const indexing = step.instruction && table.instructions.describe(step.instruction).indexing;
+  if (indexing) notes.push({ message: indexing });
   if (producer)
     notes.push({
       message: `the ${hazard.kind.name} starts here${spelling(producer)}`,

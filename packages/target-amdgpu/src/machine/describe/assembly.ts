@@ -30,6 +30,7 @@ import {
   type Describer,
   type Kind,
 } from './description.js';
+import { ANY_INDEX, describeIndexing, indexAt, type IndexRange } from './indexing.js';
 import { banksOf, indexedOperands, INDEXES_RESULT, usesOtherBanks, type Modes } from './modes.js';
 import { BANK_SIZE, bankFieldOf, hasVgprBanks } from '../../isa/modes.js';
 import { m0, rolesOf, type Roles } from '../../isa/roles.js';
@@ -49,6 +50,8 @@ interface Registers {
   readonly reads: RangeList;
   readonly writes: RangeList;
   partialWrites: readonly RegisterRange[];
+  /** What m0 may add to the number of an indexed register. */
+  index: IndexRange;
 }
 
 export class AssemblyDescriber implements Describer<AsmInstruction> {
@@ -58,6 +61,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
     reads: new RangeList(),
     writes: new RangeList(),
     partialWrites: NONE,
+    index: ANY_INDEX,
   };
   /** How many vector registers an index may reach. */
   private readonly addressable: number;
@@ -76,11 +80,18 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
     const shape = this.shapeOf(instruction);
     const { dual } = instruction;
     const { registers } = this;
+    const { indexesInput, indexesResult } = shape.roles;
+    const isByMode = shape.info.unit === 'valu' && indexedOperands(modes) !== 0;
+    const isIndexed = isByMode || indexesInput || indexesResult;
     registers.partialWrites = NONE;
+    registers.index = isIndexed ? indexAt(instruction, (operand) => this.rangeOf(operand)) : ANY_INDEX;
+    // A move with two indices may take each from its own field of m0.
+    if (indexesInput && indexesResult) registers.index = { min: 0, max: registers.index.max };
     this.addRegisters(instruction, shape, modes, registers);
     if (dual !== undefined) this.addRegisters(dual, this.shapeOf(dual), modes, registers);
     const description = new Description(shape, registers.reads.take(), registers.writes.take());
     description.partialWrites = registers.partialWrites;
+    if (isIndexed) description.indexing = describeIndexing(registers.index, isByMode);
     description.flow = flow;
     if (flow === 'call') description.clobbers = EVERYTHING;
     return description;
@@ -121,7 +132,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
         isResult && (relative || banks.length > 1 || this.keepsPart(operand, shape));
       for (let i = 0; i < banks.length; i++) {
         const named = banks[i] === 0 ? range : inBank(range, banks[i]);
-        const reached = relative ? toEndOfFile(named, this.addressable) : named;
+        const reached = relative ? reachedFrom(named, registers.index, this.addressable) : named;
         if (!isResult || at >= roles.accumulatesFrom) reads.push(reached);
         if (isResult) writes.push(reached);
         if (isPartial) registers.partialWrites = [...registers.partialWrites, reached];
@@ -248,10 +259,12 @@ function inBank(range: RegisterRange, bank: number): RegisterRange {
   return registerRange(VGPR_BASE + first, Math.min(registerCount(range), VGPR_COUNT - first));
 }
 
-/** Everything that an unknown index could reach from a register. */
-function toEndOfFile(range: RegisterRange, addressable: number): RegisterRange {
+/** Everything that the index could reach from a register. */
+function reachedFrom(range: RegisterRange, index: IndexRange, addressable: number): RegisterRange {
   const first = firstRegister(range);
   const base = first >= AGPR_BASE ? AGPR_BASE : VGPR_BASE;
   const end = isVectorRegister(first) ? base + addressable : SGPR_BASE + SGPR_COUNT;
+  const count = registerCount(range);
+  if (first + index.max + count <= end) return registerRange(first + index.min, index.max - index.min + count);
   return first < end ? registerRange(first, end - first) : range;
 }

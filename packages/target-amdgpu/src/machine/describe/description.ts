@@ -66,6 +66,7 @@ export function gdsKind({ info }: Kind): Kind {
 export class Description implements AmdgpuDescription {
   known: boolean;
   problem: string | undefined = undefined;
+  indexing: string | undefined = undefined;
   readonly meta: boolean;
   partialWrites = NONE;
   clobbers = NONE;

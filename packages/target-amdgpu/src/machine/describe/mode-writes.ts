@@ -136,7 +136,7 @@ function inputThatDecides(table: number, operands: readonly Scalar[], place: num
   return left.constant === undefined ? left : right;
 }
 
-function soleForerunner(instruction: Instruction): Instruction | undefined {
+export function soleForerunner(instruction: Instruction): Instruction | undefined {
   if (instruction.previous !== undefined) return instruction.previous;
   const { index, function: func } = instruction.block;
   const ways = func.graph.predecessors[index];
