@@ -245,6 +245,9 @@ importers:
       '@gpuc/pass-hazards':
         specifier: workspace:^
         version: link:../../packages/pass-hazards
+      '@gpuc/pass-lds':
+        specifier: workspace:^
+        version: link:../../packages/pass-lds
       '@gpuc/pass-lsopt':
         specifier: workspace:^
         version: link:../../packages/pass-lsopt
@@ -341,6 +344,12 @@ importers:
         version: link:../ir
 
   packages/pass-hazards:
+    devDependencies:
+      '@gpuc/ir':
+        specifier: workspace:^
+        version: link:../ir
+
+  packages/pass-lds:
     devDependencies:
       '@gpuc/ir':
         specifier: workspace:^

@@ -10,9 +10,10 @@ import { corpusSample } from './support.js';
 const FAULTY_CHIPS = ['gfx90a', 'gfx942', 'gfx950'];
 const FAULTS = [
   'error missing-wait mfma_from_direct_to_lds_loads',
+  'error lds-dma mfma_from_direct_to_lds_loads',
   'warning write-back histogram_with_many_back_edges',
 ];
-/** Assembly has no alias scopes, so it can't show that the DMA goes to the other buffer. */
+/** The kernel's body is also there as a function to be called, whose addresses are not known. */
 const UNPROVEN = 'warning lds-dma mfma_from_direct_to_lds_loads';
 
 const isFaulty = ({ chip, program }) => program === 'tiles' && FAULTY_CHIPS.includes(chip);
