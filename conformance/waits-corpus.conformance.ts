@@ -10,11 +10,12 @@ import { corpusSample } from './support.js';
 const FAULTY_CHIPS = ['gfx90a', 'gfx942', 'gfx950'];
 const FAULTS = [
   'error missing-wait mfma_from_direct_to_lds_loads',
-  'error lds-dma mfma_from_direct_to_lds_loads',
   'warning write-back histogram_with_many_back_edges',
 ];
 /** The kernel's body is also there as a function to be called, whose addresses are not known. */
 const UNPROVEN = 'warning lds-dma mfma_from_direct_to_lds_loads';
+/** LLVM folds part of the global address into the DMA's offset, which moves its place in LDS too. */
+const MISPLACED = { gfx90a: ['error lds-dma mfma_from_direct_to_lds_loads'] };
 
 const isFaulty = ({ chip, program }) => program === 'tiles' && FAULTY_CHIPS.includes(chip);
 
@@ -24,7 +25,7 @@ describe("check on LLVM's assembly", () => {
     const kinds = diagnostics.map(({ severity, rule, data }) =>
       [severity, rule, String(data?.function).replace('__clang_ocl_kern_imp_', '')].join(' '),
     );
-    expect(new Set(kinds)).toEqual(new Set(isFaulty(file) ? [...FAULTS, UNPROVEN] : []));
+    expect(new Set(kinds)).toEqual(new Set(isFaulty(file) ? [...FAULTS, UNPROVEN, ...(MISPLACED[file.chip] ?? [])] : []));
   });
 });
 
