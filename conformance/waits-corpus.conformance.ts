@@ -25,7 +25,9 @@ describe("check on LLVM's assembly", () => {
     const kinds = diagnostics.map(({ severity, rule, data }) =>
       [severity, rule, String(data?.function).replace('__clang_ocl_kern_imp_', '')].join(' '),
     );
-    expect(new Set(kinds)).toEqual(new Set(isFaulty(file) ? [...FAULTS, UNPROVEN, ...(MISPLACED[file.chip] ?? [])] : []));
+    expect(new Set(kinds)).toEqual(
+      new Set(isFaulty(file) ? [...FAULTS, UNPROVEN, ...(MISPLACED[file.chip] ?? [])] : []),
+    );
   });
 });
 

@@ -6,7 +6,12 @@ export {
   type RegisterSet,
   type ScalarLiveness,
 } from './machine/liveness.js';
-export { registerValues, type LaneValues, type RegisterValues, type WaveState } from './machine/values/index.js';
+export {
+  registerValues,
+  type LaneValues,
+  type RegisterValues,
+  type WaveState,
+} from './machine/values/index.js';
 export {
   ldsAnalysis,
   type LdsFacts,

@@ -41,7 +41,11 @@ function conflictOf(
       const wanted = new Map<number, Map<number, number>>();
       for (const lane of phase.filter((each) => running.has(each))) {
         const start = (addresses[lane] + offset) >>> 0;
-        for (let dword = Math.floor(start / BANK_BYTES); dword * BANK_BYTES < start + size; dword++) {
+        for (
+          let dword = Math.floor(start / BANK_BYTES);
+          dword * BANK_BYTES < start + size;
+          dword++
+        ) {
           const dwords = wanted.get(dword % banks) ?? new Map<number, number>();
           wanted.set(dword % banks, dwords.set(dword, dwords.get(dword) ?? lane));
         }

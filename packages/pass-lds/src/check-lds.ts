@@ -19,7 +19,13 @@ import {
 import { ldsAnalysis, type LdsFacts } from '@gpuc/ir/machine';
 import { bankConflictOf } from './bank-conflicts.js';
 import { rules } from './declared-rules.js';
-import { bankConflictFinding, overrunFindings, raceFindings, skippedBarrierFindings, type IsHeard } from './findings.js';
+import {
+  bankConflictFinding,
+  overrunFindings,
+  raceFindings,
+  skippedBarrierFindings,
+  type IsHeard,
+} from './findings.js';
 
 const ACCESSES = 'LDS accesses';
 const KNOWN = 'accesses with known addresses';
@@ -49,7 +55,11 @@ export const checkLds = definePass({
     ])
       context.report(finding);
     for (const { location } of undecided)
-      context.remark('lds-undecided', 'this access is neither proved free of races nor shown to have one', location);
+      context.remark(
+        'lds-undecided',
+        'this access is neither proved free of races nor shown to have one',
+        location,
+      );
     context.count(ACCESSES, sites.length);
     context.count(KNOWN, sites.filter(({ isKnown }) => isKnown).length);
     context.count(UNDECIDED, undecided.length);
@@ -65,7 +75,9 @@ function countUnfollowed(func: Func, context: PassContext<unknown>): void {
   const target = context.optionalCapability(valuesCapability);
   if (!target?.usesLds(func)) return;
   const values = target.of(func, undefined);
-  const count = func.blocks.flatMap(({ instructions }) => instructions).filter((at) => values.ldsAccess(at)).length;
+  const count = func.blocks
+    .flatMap(({ instructions }) => instructions)
+    .filter((at) => values.ldsAccess(at)).length;
   context.count(ACCESSES, count);
   context.count(UNDECIDED, count);
 }
@@ -83,13 +95,21 @@ function reportBankConflicts({ workGroup, sites }: LdsFacts, context: PassContex
       context.annotate({ at: instruction, tag: 'bank-conflict', text: finding.message });
     }
     const { file, line, column } = instruction.location;
-    return { location: { file, line, column }, text: instruction.text, kind: access.kind, isAddressKnown: isKnown, ...conflict };
+    return {
+      location: { file, line, column },
+      text: instruction.text,
+      kind: access.kind,
+      isAddressKnown: isKnown,
+      ...conflict,
+    };
   });
   context.result({ workGroupSize: workGroup.size, accesses });
 }
 
 function summarize(statistics: Statistics): string {
-  const [all, undecided, unsized] = [ACCESSES, UNDECIDED, UNSIZED].map((name) => statistics[name] ?? 0);
+  const [all, undecided, unsized] = [ACCESSES, UNDECIDED, UNSIZED].map(
+    (name) => statistics[name] ?? 0,
+  );
   if (all === 0) return 'no LDS accesses';
   const hint = unsized > 0 ? '; --work-group-size may decide more' : '';
   return `${undecided} of ${all} LDS access${all === 1 ? '' : 'es'} undecided${hint}`;

@@ -76,7 +76,12 @@ export const rules: readonly Rule[] = [
     level: 'off',
     summary: 'Lanes that LDS serves together want different dwords of one bank',
     help: 'A bank gives one dword in a cycle, so the access is repeated. Pad the rows of the tile, or swizzle its columns by xor with the row.',
-    example: example('-v_lshlrev_b32 v1, 7, v0', '+v_lshlrev_b32 v1, 2, v0', 'ds_read_b32 v2, v1', 's_endpgm'),
+    example: example(
+      '-v_lshlrev_b32 v1, 7, v0',
+      '+v_lshlrev_b32 v1, 2, v0',
+      'ds_read_b32 v2, v1',
+      's_endpgm',
+    ),
   },
   {
     name: 'lds-undecided',

@@ -15,7 +15,11 @@ const LANES_SHOWN = 8;
 export type IsHeard = (rule: string, at: Instruction) => boolean;
 
 /** One finding for each barrier that is missing: it stands for the races that it would also end. */
-export function raceFindings(races: readonly LdsWitness[], workGroup: WorkGroup, isHeard: IsHeard): Diagnostic[] {
+export function raceFindings(
+  races: readonly LdsWitness[],
+  workGroup: WorkGroup,
+  isHeard: IsHeard,
+): Diagnostic[] {
   const groups: LdsWitness[][] = [];
   const byAccess = new Map<Instruction, LdsWitness[]>();
   const inOrder = [...races].sort((a, b) => a.later.instruction.id - b.later.instruction.id);
@@ -27,7 +31,10 @@ export function raceFindings(races: readonly LdsWitness[], workGroup: WorkGroup,
       continue;
     }
     const last = groups.at(-1);
-    const isCutToo = last !== undefined && passes(race, last[0].later.instruction) && isHeard('lds-race', last[0].later.instruction);
+    const isCutToo =
+      last !== undefined &&
+      passes(race, last[0].later.instruction) &&
+      isHeard('lds-race', last[0].later.instruction);
     const group = byAccess.get(later.instruction) ?? (isCutToo ? last : []);
     if (group.length === 0) groups.push(group);
     group.push(race);
@@ -55,7 +62,12 @@ function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGr
     rule: 'lds-race',
     message: assuming(message, assumption),
     location: later.instruction.location,
-    notes: [{ message: `wave ${earlier.wave} ${VERBS[earlier.kind]} them here`, location: earlier.instruction.location }],
+    notes: [
+      {
+        message: `wave ${earlier.wave} ${VERBS[earlier.kind]} them here`,
+        location: earlier.instruction.location,
+      },
+    ],
     repeats: repeats.size > 0 ? [...repeats].map(({ location }) => location) : undefined,
     data: {
       operation: earlier.instruction.text,
@@ -66,7 +78,10 @@ function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGr
   };
 }
 
-export function skippedBarrierFindings(skipped: readonly SkippedBarrier[], workGroup: WorkGroup): Diagnostic[] {
+export function skippedBarrierFindings(
+  skipped: readonly SkippedBarrier[],
+  workGroup: WorkGroup,
+): Diagnostic[] {
   return skipped.map(({ barrier, waitingWave, endedWave }) => ({
     severity: 'warning',
     rule: 'barrier-divergence',
@@ -80,7 +95,11 @@ export function skippedBarrierFindings(skipped: readonly SkippedBarrier[], workG
 }
 
 /** One size is too small for all of them, so they make one finding. */
-export function overrunFindings(overruns: readonly Overrun[], workGroup: WorkGroup, isHeard: IsHeard): Diagnostic[] {
+export function overrunFindings(
+  overruns: readonly Overrun[],
+  workGroup: WorkGroup,
+  isHeard: IsHeard,
+): Diagnostic[] {
   const findingOf = ([first, ...others]: readonly Overrun[]): Diagnostic => ({
     severity: 'warning',
     rule: 'lds-range',
@@ -97,7 +116,10 @@ export function overrunFindings(overruns: readonly Overrun[], workGroup: WorkGro
   return [...(heard.length > 0 ? [heard] : []), ...silenced.map((each) => [each])].map(findingOf);
 }
 
-export function bankConflictFinding({ location }: Instruction, { extraCycles, collidingLanes }: BankConflict): Diagnostic {
+export function bankConflictFinding(
+  { location }: Instruction,
+  { extraCycles, collidingLanes }: BankConflict,
+): Diagnostic {
   const more = collidingLanes.length - LANES_SHOWN;
   const lanes = `${collidingLanes.slice(0, LANES_SHOWN).join(', ')}${more > 0 ? ` and ${more} more` : ''}`;
   return {

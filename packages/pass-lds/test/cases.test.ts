@@ -49,8 +49,15 @@ body: |
     S_ENDPGM 0
 ...
 `;
-  it.each([[256, false], [252, true]])('a DMA to byte %i is awaited: %s', async (start, waits) => {
-    const { output } = await run(kernel(start), { passes: 'waitcnt', name: 'k.mir', cpu: 'gfx950' });
+  it.each([
+    [256, false],
+    [252, true],
+  ])('a DMA to byte %i is awaited: %s', async (start, waits) => {
+    const { output } = await run(kernel(start), {
+      passes: 'waitcnt',
+      name: 'k.mir',
+      cpu: 'gfx950',
+    });
     expect(output.includes('S_WAITCNT')).toBe(waits);
   });
 });

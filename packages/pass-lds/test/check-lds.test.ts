@@ -12,29 +12,61 @@ describe('a race', () => {
     ['not within one wave', exchange, 64, []],
     ['not with no sign of a second wave', exchange, undefined, []],
     ['assumed after a barrier', ['s_barrier', ...exchange], undefined, ['5 warning lds-race']],
-    ['behind one unknown base', ['v_add_u32 v2, s4, v1', 'ds_write_b32 v2, v0', 'ds_read_b32 v3, v2 offset:4'], 128, ['4 error lds-race']],
+    [
+      'behind one unknown base',
+      ['v_add_u32 v2, s4, v1', 'ds_write_b32 v2, v0', 'ds_read_b32 v3, v2 offset:4'],
+      128,
+      ['4 error lds-race'],
+    ],
     ['of different values', ['v_mov_b32 v2, 0', 'ds_write_b32 v2, v0'], 128, ['3 error lds-race']],
-    ['not of one argument', ['v_mov_b32 v2, 0', 'v_mov_b32 v3, s4', 'ds_write_b32 v2, v3'], 128, []],
-    ['not of one constant', ['v_mov_b32 v2, 0', 'v_mov_b32 v3, 4.0', 'ds_write_b32 v2, v3'], 128, []],
+    [
+      'not of one argument',
+      ['v_mov_b32 v2, 0', 'v_mov_b32 v3, s4', 'ds_write_b32 v2, v3'],
+      128,
+      [],
+    ],
+    [
+      'not of one constant',
+      ['v_mov_b32 v2, 0', 'v_mov_b32 v3, 4.0', 'ds_write_b32 v2, v3'],
+      128,
+      [],
+    ],
     ['not of atomics', ['v_mov_b32 v2, 0', 'ds_add_u32 v2, v0'], 128, []],
-    ['not of lanes that are off', ['v_mov_b32 v2, 0', 'v_cmpx_eq_u32 vcc, 0, v0', 'ds_write_b32 v2, v0'], 128, []],
+    [
+      'not of lanes that are off',
+      ['v_mov_b32 v2, 0', 'v_cmpx_eq_u32 vcc, 0, v0', 'ds_write_b32 v2, v0'],
+      128,
+      [],
+    ],
   ])('%s', async (_, lines, size, expected) => {
     expect(await findings(kernel(...lines), { size })).toEqual(expected);
   });
 
   it('is only counted if an address comes from memory', async () => {
-    const text = kernel('global_load_dword v2, v1, s[0:1]', 's_waitcnt vmcnt(0)', 'ds_write_b32 v2, v0');
+    const text = kernel(
+      'global_load_dword v2, v1, s[0:1]',
+      's_waitcnt vmcnt(0)',
+      'ds_write_b32 v2, v0',
+    );
     const { diagnostics, passes } = await run(text, { passes: 'check-lds', size: 128 });
     expect(diagnostics).toEqual([]);
     expect(passes[0].summary).toBe('1 of 1 LDS access undecided');
   });
 });
 
-it.each([[1, []], [2, ['14 error lds-dma']]])('follows buffers that swap, with vmcnt(%i)', async (count, expected) => {
+it.each([
+  [1, []],
+  [2, ['14 error lds-dma']],
+])('follows buffers that swap, with vmcnt(%i)', async (count, expected) => {
   const dma = ['s_mov_b32 m0, s8', 's_nop 0', 'buffer_load_dword v1, s[0:3], 0 offen lds'];
   const text = kernel(
     ...['s_mov_b32 s8, 0', ...dma, '.Lnext:', 's_xor_b32 s8, s8, 0x1000', ...dma],
-    ...[`s_waitcnt vmcnt(${count})`, 's_sub_u32 s4, s4, 1', 's_cmp_lg_u32 s4, 0', 'ds_read_b32 v2, v1'],
+    ...[
+      `s_waitcnt vmcnt(${count})`,
+      's_sub_u32 s4, s4, 1',
+      's_cmp_lg_u32 s4, 0',
+      'ds_read_b32 v2, v1',
+    ],
     ...['v_xor_b32 v1, 0x1000, v1', 's_waitcnt lgkmcnt(0)', 's_cbranch_scc1 .Lnext'],
   );
   expect(await findings(text, { size: 64 })).toEqual(expected);
@@ -44,13 +76,19 @@ describe('bank conflicts', () => {
   const extraCycles = async (cpu, ...lines) => {
     const options = { passes: 'check-lds', cpu, size: 64, wants: { results: true } };
     const { passes } = await run(kernel(...lines), options);
-    return JSON.stringify(passes[0].results).match(/(?<="extraCycles":)\d+/g)?.map(Number);
+    return JSON.stringify(passes[0].results)
+      .match(/(?<="extraCycles":)\d+/g)
+      ?.map(Number);
   };
   const strided = (read) => (stride) => [`v_mul_u32_u24 v2, ${stride}, v0`, `${read}, v2`];
 
   // AMD's counters for an MI300X: the extra cycles of 64 reads, by the bytes between lanes.
   it.each([
-    ['ds_read_b32 v4', [4, 8, 16, 32, 64, 128, 256, 512], [0, 128, 384, 896, 1920, 3968, 3968, 3968]],
+    [
+      'ds_read_b32 v4',
+      [4, 8, 16, 32, 64, 128, 256, 512],
+      [0, 128, 384, 896, 1920, 3968, 3968, 3968],
+    ],
     ['ds_read_b64 v[4:5]', [8, 16, 32, 64, 128, 256, 512], [0, 256, 768, 1792, 3840, 3840, 3840]],
     ['ds_read_b128 v[4:7]', [16, 32, 64, 128, 256, 512], [0, 512, 1536, 3584, 3584, 3584]],
   ])('match the counters for %s', async (read, strides, counted) => {
@@ -64,7 +102,11 @@ describe('bank conflicts', () => {
   });
 
   it('are four ways in a tile of 128-byte rows, and none once it is swizzled', async () => {
-    const read = ['v_lshlrev_b32 v5, 4, v3', 'v_lshl_add_u32 v5, v2, 7, v5', 'ds_read_b128 v[8:11], v5'];
+    const read = [
+      'v_lshlrev_b32 v5, 4, v3',
+      'v_lshl_add_u32 v5, v2, 7, v5',
+      'ds_read_b128 v[8:11], v5',
+    ];
     const swizzle = ['v_and_b32 v4, 7, v2', 'v_xor_b32 v3, v3, v4'];
     const lines = ['v_and_b32 v2, 15, v0', 'v_lshrrev_b32 v3, 4, v0', ...read, ...swizzle, ...read];
     expect(await extraCycles('gfx942', ...lines)).toEqual([8 * 3, 0]);
@@ -85,11 +127,21 @@ it('offers register values to plugins', async () => {
     run(func, context) {
       const { last } = func.blocks[0];
       const s5 = 5;
-      states = context.analysis(registerValues).before(new Map([[last, [s5]]])).get(last);
+      states = context
+        .analysis(registerValues)
+        .before(new Map([[last, [s5]]]))
+        .get(last);
     },
   });
-  await run(kernel('v_readfirstlane_b32 s5, v1'), { passes: 'probe', size: 128, plugins: [{ apiVersion: 1, passes: [probe] }] });
-  expect(states.map(({ values: [{ kind, lanes }] }) => [kind, lanes[9]])).toEqual([['known', 0], ['known', 256]]);
+  await run(kernel('v_readfirstlane_b32 s5, v1'), {
+    passes: 'probe',
+    size: 128,
+    plugins: [{ apiVersion: 1, passes: [probe] }],
+  });
+  expect(states.map(({ values: [{ kind, lanes }] }) => [kind, lanes[9]])).toEqual([
+    ['known', 0],
+    ['known', 256],
+  ]);
 });
 
 it('agrees with the interpreter on generated kernels', { timeout: 120_000 }, async () => {

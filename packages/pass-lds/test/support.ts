@@ -5,12 +5,25 @@ import waitcnt from '@gpuc/pass-waitcnt';
 import amdgpu from '@gpuc/target-amdgpu';
 import { generateLdsKernel, ldsConflictsIn, runWorkGroup } from '@gpuc/testkit';
 
-export async function run(content, { passes = 'check-waits,check-lds', cpu = 'gfx942', size = undefined, name = 'k.s', plugins = [], ...rest } = {}) {
+export async function run(
+  content,
+  {
+    passes = 'check-waits,check-lds',
+    cpu = 'gfx942',
+    size = undefined,
+    name = 'k.s',
+    plugins = [],
+    ...rest
+  } = {},
+) {
   const result = await runPipeline({
     plugins: [amdgpu, waitcnt, lds, ...plugins],
     input: { name, content },
     passes,
-    target: { cpu: content.includes('.amdgcn_target') ? undefined : cpu, workGroupSize: size && [size].flat() },
+    target: {
+      cpu: content.includes('.amdgcn_target') ? undefined : cpu,
+      workGroupSize: size && [size].flat(),
+    },
     ...rest,
   });
   if (result.status === 2) throw new Error(result.diagnostics.at(-1).message);
@@ -41,7 +54,10 @@ export async function analyse(content, size) {
           key: `${kind} ${line(operation.instruction)} ${line(at)}`,
           isShown: witness !== undefined,
         })),
-        races: races.map(({ earlier, later }) => [line(earlier.instruction), line(later.instruction)]),
+        races: races.map(({ earlier, later }) => [
+          line(earlier.instruction),
+          line(later.instruction),
+        ]),
         undecided: undecided.map(line),
       };
     },
@@ -60,10 +76,18 @@ function covers({ wave, lanes, values: [value] }, event) {
 }
 
 /** s4 to s7. */
-const LAUNCHES = [[4, 0, 0, 50], [1, 3, 3, 1024], [5, 8, 1, 0], [3, 3, 3, 3], [2, 1, 2, 100]];
+const LAUNCHES = [
+  [4, 0, 0, 50],
+  [1, 3, 3, 1024],
+  [5, 8, 1, 0],
+  [3, 3, 3, 3],
+  [2, 1, 2, 100],
+];
 /** For a witness that those launches miss. */
 const MORE_LAUNCHES = [1, 2, 3, 7, 18].flatMap((trips) =>
-  [0, 1, 2, 3].flatMap((choice) => [0, 3, 64, 128, 1024].map((bound) => [trips, choice, choice, bound])),
+  [0, 1, 2, 3].flatMap((choice) =>
+    [0, 3, 64, 128, 1024].map((bound) => [trips, choice, choice, bound]),
+  ),
 );
 
 /** Compares the analysis of a generated kernel with its runs. */
@@ -80,7 +104,10 @@ export async function judge(seed) {
   const witnesses = unseen.size;
   for (const [index, launch] of [...LAUNCHES, ...MORE_LAUNCHES].entries()) {
     if (index >= LAUNCHES.length && unseen.size === 0) break;
-    const events = runWorkGroup(text, { workItems, argument: (name) => launch[Number(name.slice(1)) - 4] ?? 0 });
+    const events = runWorkGroup(text, {
+      workItems,
+      argument: (name) => launch[Number(name.slice(1)) - 4] ?? 0,
+    });
     for (const event of events.filter(({ addresses }) => addresses.size > 0)) {
       if (!said.states.get(event.line)?.some((state) => covers(state, event)))
         faults.push(`wrong address at ${event.line}`);
@@ -93,5 +120,10 @@ export async function judge(seed) {
     }
   }
   faults.push(...[...unseen].map((key) => `never seen: ${key}`));
-  return { witnesses, accesses: said.states.size, undecided: said.undecided.length, faults: [...new Set(faults)].map((fault) => `seed ${seed}: ${fault}`) };
+  return {
+    witnesses,
+    accesses: said.states.size,
+    undecided: said.undecided.length,
+    faults: [...new Set(faults)].map((fault) => `seed ${seed}: ${fault}`),
+  };
 }

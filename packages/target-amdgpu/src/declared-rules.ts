@@ -56,7 +56,8 @@ export const rules: readonly Rule[] = [
   {
     name: 'barrier-lds',
     ...WARNING,
-    summary: 'An LDS access or LDS DMA is unfinished at a barrier, and another wave may then use its bytes',
+    summary:
+      'An LDS access or LDS DMA is unfinished at a barrier, and another wave may then use its bytes',
     help: 'A barrier does not wait for memory, so another wave may pass it and read the old data, or overwrite what is still to be read. Wait for the access first. There is no finding where the bytes are proved apart, an error where they are shown to overlap, and otherwise, for a write, a warning that says which value is not known.',
     example: example(
       'gfx942',

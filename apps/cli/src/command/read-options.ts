@@ -35,7 +35,9 @@ function parseWorkGroupSize(text: string | undefined): number[] | undefined {
   const size = text.split(',').map((count) => (/^\s*\d+\s*$/.test(count) ? Number(count) : 0));
   const items = size.reduce((product, count) => product * count);
   if (size.length > 3 || items < 1 || items > MOST_WORK_ITEMS)
-    throw usageError(`--work-group-size takes X[,Y,Z] with 1 to ${MOST_WORK_ITEMS} work-items in all, not '${text}'`);
+    throw usageError(
+      `--work-group-size takes X[,Y,Z] with 1 to ${MOST_WORK_ITEMS} work-items in all, not '${text}'`,
+    );
   return size;
 }
 

@@ -23,7 +23,7 @@ export type WordOperator =
   | 'count-ones';
 
 /** A 32-bit word in each lane, computed from the registers as they are ahead of an instruction. */
-export type Term =
+export type ValueTerm =
   | number
   | { readonly kind: 'register'; readonly register: number }
   /** The number of the lane or the wave, or the work-item's id in one dimension. */
@@ -31,15 +31,20 @@ export type Term =
   | {
       readonly kind: 'binary';
       readonly operator: WordOperator;
-      readonly left: Term;
-      readonly right: Term;
+      readonly left: ValueTerm;
+      readonly right: ValueTerm;
     }
   /** `condition` is 0 or 1. */
-  | { readonly kind: 'select'; readonly condition: Term; readonly ifOne: Term; readonly ifZero: Term }
+  | {
+      readonly kind: 'select';
+      readonly condition: ValueTerm;
+      readonly ifOne: ValueTerm;
+      readonly ifZero: ValueTerm;
+    }
   /** One word of the mask of the running lanes in which `condition` is 1. */
-  | { readonly kind: 'ballot'; readonly condition: Term; readonly word: number }
+  | { readonly kind: 'ballot'; readonly condition: ValueTerm; readonly word: number }
   /** Without `lane`, of the first lane that runs. */
-  | { readonly kind: 'read-lane'; readonly value: Term; readonly lane: Term | undefined }
+  | { readonly kind: 'read-lane'; readonly value: ValueTerm; readonly lane: ValueTerm | undefined }
   /**
    * Some function of its inputs; equal names stand for the same function. An `argument` is given by
    * the launch or read from memory that the kernel does not change, while `memory` may change.
@@ -49,14 +54,14 @@ export type Term =
       readonly kind: 'opaque';
       readonly source: 'arithmetic' | 'argument' | 'group-id' | 'memory' | 'lanes';
       readonly name: string;
-      readonly inputs: readonly Term[];
+      readonly inputs: readonly ValueTerm[];
     }
   /** Anything, and perhaps something else in each lane and wave. */
   | { readonly kind: 'unknown' };
 
 export interface Assignment {
   readonly register: number;
-  readonly value: Term;
+  readonly value: ValueTerm;
   /** It writes a vector register even in lanes that are off. */
   readonly ignoresExec?: boolean;
 }
@@ -76,11 +81,11 @@ export interface LdsAccess {
   readonly mayMissLds: boolean;
   /** A mode may turn it off although its lanes run. */
   readonly mayBeSkipped: boolean;
-  readonly address: Term;
+  readonly address: ValueTerm;
   readonly offsets: readonly number[];
   readonly size: number;
   /** The words that a write stores: those at the first offset, then those at the second. */
-  readonly data: readonly Term[];
+  readonly data: readonly ValueTerm[];
   /** Undefined where it is not known. */
   readonly banking: LdsBanking | undefined;
 }
@@ -98,7 +103,7 @@ export interface WorkGroup {
 
 /** A block with two ways out. `condition` is 0 or 1 at its end. */
 export interface BranchCondition {
-  readonly condition: Term;
+  readonly condition: ValueTerm;
   readonly ifOne: Block;
 }
 
@@ -106,7 +111,7 @@ export interface FunctionValues {
   /** Undefined unless the function is a kernel that is entered at its first block alone. */
   readonly workGroup: WorkGroup | undefined;
   /** What a register holds when the kernel starts. It names no register. */
-  initial(register: number): Term;
+  initial(register: number): ValueTerm;
   /** These happen at once. A register that the instruction writes and they omit becomes unknown. */
   assignments(instruction: Instruction): readonly Assignment[];
   condition(block: Block): BranchCondition | undefined;

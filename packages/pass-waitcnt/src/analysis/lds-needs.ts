@@ -25,17 +25,24 @@ export function narrowLdsNeeds(table: StepTable, context: AnalysisContext): void
   const facts = mayHaveLdsHazards(table) ? context.analysis(ldsAnalysis) : undefined;
   if (facts === undefined) return;
   // A compiler's own form keeps every wait at a barrier.
-  const names: readonly string[] = table.facts.isSource ? Object.values(RULE_NAMES) : [RULE_NAMES.dma];
+  const names: readonly string[] = table.facts.isSource
+    ? Object.values(RULE_NAMES)
+    : [RULE_NAMES.dma];
   const needs = new Map<Step, Map<string, { rule: LdsRule; marks: Mark[] }>>();
   const marks = new Map<string, Mark>();
   for (const conflict of [...facts.unfinished()].sort((a, b) => a.count - b.count)) {
-    const [producer, step] = [conflict.operation.instruction, conflict.at].map((at) => table.stepOf(at));
+    const [producer, step] = [conflict.operation.instruction, conflict.at].map((at) =>
+      table.stepOf(at),
+    );
     const name = RULE_NAMES[conflict.kind];
-    if (!producer || !step || !names.includes(name) || !isAskedFor(conflict, producer, step)) continue;
+    if (!producer || !step || !names.includes(name) || !isAskedFor(conflict, producer, step))
+      continue;
     const rule = ruleFor(facts, conflict, needNamed(step, name));
     const variant = `${name} ${rule.severity} ${conflict.witness === undefined}`;
     // Each variant has marks of its own, so that leaving a warning unmended hides no error.
-    const mark = marks.get(`${variant} ${producer.index}`) ?? addMark(table, producer, FIRST_MARK + marks.size);
+    const mark =
+      marks.get(`${variant} ${producer.index}`) ??
+      addMark(table, producer, FIRST_MARK + marks.size);
     marks.set(`${variant} ${producer.index}`, mark);
     const own = needs.get(step) ?? new Map<string, { rule: LdsRule; marks: Mark[] }>();
     needs.set(step, own);
@@ -50,23 +57,43 @@ export function narrowLdsNeeds(table: StepTable, context: AnalysisContext): void
 }
 
 /** The target may know that two accesses are apart, and asks for a read only if it is shown to matter. */
-function isAskedFor({ kind, operation, witness }: UnfinishedLds, producer: Step, step: Step): boolean {
+function isAskedFor(
+  { kind, operation, witness }: UnfinishedLds,
+  producer: Step,
+  step: Step,
+): boolean {
   const need = needNamed(step, RULE_NAMES[kind]);
   if (need === undefined) return false;
   if (kind === 'barrier' && operation.access.kind === 'read' && witness !== undefined) return true;
-  return producer.effects.events.some(({ marks }) => marks.some((mark) => need.marks.includes(mark)));
+  return producer.effects.events.some(({ marks }) =>
+    marks.some((mark) => need.marks.includes(mark)),
+  );
 }
 
-function ruleFor({ workGroup }: LdsFacts, conflict: UnfinishedLds, need: Need | undefined): LdsRule {
+function ruleFor(
+  { workGroup }: LdsFacts,
+  conflict: UnfinishedLds,
+  need: Need | undefined,
+): LdsRule {
   const { witness, kind } = conflict;
-  const assumption = witness && assumedWorkGroup(workGroup, [witness.earlier.wave, witness.later.wave]);
+  const assumption =
+    witness && assumedWorkGroup(workGroup, [witness.earlier.wave, witness.later.wave]);
   const severity = witness !== undefined && assumption === undefined ? 'error' : 'warning';
-  return { name: RULE_NAMES[kind], severity, message: need?.rule.message ?? '', conflict, assumption };
+  return {
+    name: RULE_NAMES[kind],
+    severity,
+    message: need?.rule.message ?? '',
+    conflict,
+    assumption,
+  };
 }
 
 function addMark(table: StepTable, producer: Step, mark: Mark): Mark {
   const [first, ...others] = producer.effects.events;
-  producer.effects = { ...producer.effects, events: [{ ...first, marks: [...first.marks, mark] }, ...others] };
+  producer.effects = {
+    ...producer.effects,
+    events: [{ ...first, marks: [...first.marks, mark] }, ...others],
+  };
   table.usedMarks.add(mark);
   return mark;
 }
@@ -82,7 +109,8 @@ function mayHaveLdsHazards({ madeSteps, facts }: StepTable): boolean {
   for (const step of madeSteps) {
     for (const { rule, marks } of step?.needs ?? []) {
       if (rule.name === RULE_NAMES.dma) counter = step?.effects.events.at(-1)?.kind.counter;
-      if (rule.name === RULE_NAMES.dma || rule.name === RULE_NAMES.barrier) marks.forEach((mark) => awaited.add(mark));
+      if (rule.name === RULE_NAMES.dma || rule.name === RULE_NAMES.barrier)
+        marks.forEach((mark) => awaited.add(mark));
     }
   }
   if (awaited.size === 0) return false;

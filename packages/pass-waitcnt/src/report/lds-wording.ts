@@ -26,7 +26,12 @@ export function notesOnLdsConflict({ conflict }: LdsRule): DiagnosticNote[] {
   }
   if (kind === 'dma') return [];
   const { lane, wave, instruction, kind: access } = witness.later;
-  return [{ message: `lane ${lane} of wave ${wave} ${VERBS[access]} them here`, location: instruction.location }];
+  return [
+    {
+      message: `lane ${lane} of wave ${wave} ${VERBS[access]} them here`,
+      location: instruction.location,
+    },
+  ];
 }
 
 export function dataOnLdsConflict({ conflict: { witness } }: LdsRule): Record<string, JsonValue> {

@@ -48,7 +48,9 @@ export function dmaShapeOf({ name, unit, async }: OpcodeInfo, chip: Chip): DmaSh
     const bits = /_to_lds_b(\d+)/.exec(name);
     return bits ? { size: Number(bits[1]) / 8, laneStride: undefined, m0Mask: 0 } : undefined;
   }
-  const load = /_load_(?:lds_)?(?:[us](?:byte|short)|[iu](?:8|16)|b32|dword(?:x([34]))?)(_|$)/.exec(name);
+  const load = /_load_(?:lds_)?(?:[us](?:byte|short)|[iu](?:8|16)|b32|dword(?:x([34]))?)(_|$)/.exec(
+    name,
+  );
   if (load === null || unit === 'tensor') return undefined;
   // Even a byte fills a dword, and three dwords take the room of four.
   const dwords = Number(load.at(1) ?? 1);
@@ -76,7 +78,9 @@ function runsOf(length: number): number[][] {
 /** Phases given as the first lanes of groups of four, within each half of a wave of 64. */
 function quads(...phases: number[][]): number[][] {
   return [0, 32].flatMap((half) =>
-    phases.map((firsts) => firsts.flatMap((first) => [0, 1, 2, 3].map((lane) => half + first + lane))),
+    phases.map((firsts) =>
+      firsts.flatMap((first) => [0, 1, 2, 3].map((lane) => half + first + lane)),
+    ),
   );
 }
 
@@ -116,5 +120,7 @@ export function bankingOf(
   if (crossLane || operation === 'atomic') return undefined;
   const kind = `${operation === 'load' ? 'read' : 'write'}${pairStride ? ' pair' : ''}`;
   const banking = BANKING[`${chip.name} ${waveSize}`]?.[`${kind} ${size}`];
-  return banking && on(banking.banks, banking.phases.filter(([lane]) => lane < waveSize) as number[][]);
+  return (
+    banking && on(banking.banks, banking.phases.filter(([lane]) => lane < waveSize) as number[][])
+  );
 }

@@ -34,7 +34,11 @@ export function ldsConflictsIn(events: readonly LdsEvent[]): LdsConflict[] {
       const hasWrite = earlier.kind === 'write' || later.kind === 'write';
       const barriers = later.phase - earlier.phase;
       if (barriers === 0 && hasWrite) compare('race', earlier, later, later.line);
-      if (barriers > 0 && barriers <= earlier.barriers.length && (hasWrite || earlier.kind !== later.kind))
+      if (
+        barriers > 0 &&
+        barriers <= earlier.barriers.length &&
+        (hasWrite || earlier.kind !== later.kind)
+      )
         compare('barrier', earlier, later, earlier.barriers[barriers - 1]);
     }
   }

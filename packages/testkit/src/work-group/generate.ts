@@ -27,7 +27,12 @@ class KernelWriter {
   constructor(private readonly random: Random) {}
 
   kernel(): string {
-    this.emit('k:', 'v_lshrrev_b32 v5, 6, v0', 'v_readfirstlane_b32 s8, v5', 'v_lshlrev_b32 v4, 2, v0');
+    this.emit(
+      'k:',
+      'v_lshrrev_b32 v5, 6, v0',
+      'v_readfirstlane_b32 s8, v5',
+      'v_lshlrev_b32 v4, 2, v0',
+    );
     this.emit('s_lshl_b32 s9, s8, 8', 'v_mov_b32 v8, v0', 'v_mov_b32 v9, v4');
     for (const register of ADDRESSES) this.address(register);
     this.statements(0, this.random.integer(3, 7));
@@ -63,7 +68,11 @@ class KernelWriter {
       [`v_and_b32 ${to}, 63, v0`, `v_mad_u32_u24 ${to}, ${to}, ${random.pick([4, 8])}, s9`],
       ['s_lshl_b32 s10, s5, 8', `v_add_u32 ${to}, s10, v4`],
       ['s_and_b32 s10, s6, 1', 's_lshl_b32 s10, s10, 11', `v_or_b32 ${to}, s10, v4`],
-      ['v_cmp_gt_u32 vcc, 40, v0', `v_cndmask_b32 ${to}, v4, v9, vcc`, `v_add_u32 ${to}, ${buffer}, ${to}`],
+      [
+        'v_cmp_gt_u32 vcc, 40, v0',
+        `v_cndmask_b32 ${to}, v4, v9, vcc`,
+        `v_add_u32 ${to}, ${buffer}, ${to}`,
+      ],
       ['global_load_dword v6, v4, s[0:1]', 's_waitcnt vmcnt(0)', `v_and_b32 ${to}, 0x3fc, v6`],
       ['v_readlane_b32 s10, v4, 3', `v_add3_u32 ${to}, v4, s10, 4`],
     ];
@@ -79,7 +88,12 @@ class KernelWriter {
       [`v_add_u32 ${register}, 0x800, ${register}`, `v_and_b32 ${register}, 0x1fff, ${register}`],
       [`v_add_u32 ${register}, 0x400, ${register}`],
       ['v_mov_b32 v6, v1', 'v_mov_b32 v1, v2', 'v_mov_b32 v2, v6'],
-      ['s_add_u32 s9, s9, 0x800', 's_cmp_lt_u32 s9, 0x1800', 's_cselect_b32 s10, 0, 0x1800', 's_sub_u32 s9, s9, s10'],
+      [
+        's_add_u32 s9, s9, 0x800',
+        's_cmp_lt_u32 s9, 0x1800',
+        's_cselect_b32 s10, 0, 0x1800',
+        's_sub_u32 s9, s9, s10',
+      ],
       ['v_add_u32 v9, 0x400, v9', 'v_add_u32 v8, 1, v8'],
     ];
     this.emit(...random.pick(steps));
@@ -98,7 +112,11 @@ class KernelWriter {
       ['v_mov_b32 v7, 7', `ds_write_b32 ${address}, v7 offset:${offset}`],
       [`ds_add_u32 ${address}, v8 offset:${offset}`],
       [`s_add_u32 m0, s9, ${offset}`, 's_nop 0', 'buffer_load_dword v9, s[0:3], 0 offen lds'],
-      [`s_add_u32 m0, s9, ${offset}`, 's_nop 0', 'buffer_load_dword v9, s[0:3], 0 offen offset:1024 lds'],
+      [
+        `s_add_u32 m0, s9, ${offset}`,
+        's_nop 0',
+        'buffer_load_dword v9, s[0:3], 0 offen offset:1024 lds',
+      ],
     ];
     this.emit(...random.pick(accesses));
   }
@@ -124,7 +142,10 @@ class KernelWriter {
   private branches(depth: number): void {
     const { random } = this;
     const [other, end] = [this.label(), this.label()];
-    this.emit(`s_cmp_lt_u32 ${random.pick(['s8, 1', 's6, 2', 's8, s6'])}`, `s_cbranch_scc0 ${other}`);
+    this.emit(
+      `s_cmp_lt_u32 ${random.pick(['s8, 1', 's6, 2', 's8, s6'])}`,
+      `s_cbranch_scc0 ${other}`,
+    );
     this.statements(depth + 1, random.integer(1, 3));
     this.emit(`s_branch ${end}`, `${other}:`);
     this.statements(depth + 1, random.integer(0, 3));
@@ -136,9 +157,15 @@ class KernelWriter {
     const [counter, top] = [`s${12 + depth}`, this.label()];
     this.emit(`s_mov_b32 ${counter}, 0`, `${top}:`);
     if (random.chance(0.3))
-      this.emit(`s_and_b32 s10, ${counter}, 1`, `v_lshl_add_u32 ${random.pick(ADDRESSES)}, s10, 11, v4`);
+      this.emit(
+        `s_and_b32 s10, ${counter}, 1`,
+        `v_lshl_add_u32 ${random.pick(ADDRESSES)}, s10, 11, v4`,
+      );
     this.statements(depth + 1, random.integer(2, 5));
-    this.emit(`s_add_u32 ${counter}, ${counter}, 1`, `s_cmp_lt_u32 ${counter}, ${random.pick(['3', 's4', 's4', 's8'])}`);
+    this.emit(
+      `s_add_u32 ${counter}, ${counter}, 1`,
+      `s_cmp_lt_u32 ${counter}, ${random.pick(['3', 's4', 's4', 's8'])}`,
+    );
     this.emit(`s_cbranch_scc1 ${top}`);
   }
 

@@ -37,7 +37,11 @@ export function runWorkGroup(text: string, options: WorkGroupOptions): LdsEvent[
   const { statements, labels } = parse(text);
   const events: LdsEvent[] = [];
   for (let index = 0; 64 * index < options.workItems; index++) {
-    const runner = new Runner(new Wave(index, options.workItems, (name) => options.argument(name)), options, events);
+    const runner = new Runner(
+      new Wave(index, options.workItems, (name) => options.argument(name)),
+      options,
+      events,
+    );
     for (let at = 0, steps = 0; statements[at].opcode !== 's_endpgm'; steps++) {
       if (steps === MOST_STEPS) throw new Error('the kernel does not end');
       const statement = statements[at++];
@@ -63,7 +67,8 @@ class Runner {
     const { wave } = this;
     const { opcode, operands, modifiers, line } = statement;
     if (opcode.includes('branch')) return this.isTaken(opcode);
-    if (opcode === 's_waitcnt') for (const [counter, count] of modifiers) this.drain(counter, count);
+    if (opcode === 's_waitcnt')
+      for (const [counter, count] of modifiers) this.drain(counter, count);
     else if (opcode === 's_barrier') {
       for (const event of Object.values(this.queues).flat()) event?.barriers.push(line);
       this.phase++;
@@ -71,7 +76,8 @@ class Runner {
       for (let word = 0; word < wordCount(operands[0]); word++)
         wave.writeScalar(operands[0], this.options.argument('load'), word);
     } else if (opcode.startsWith('ds_')) this.issue('lgkmcnt', this.dataShare(statement));
-    else if (/^(global|buffer|flat)_(load|store|atomic)/.test(opcode)) this.issue('vmcnt', this.memory(statement));
+    else if (/^(global|buffer|flat)_(load|store|atomic)/.test(opcode))
+      this.issue('vmcnt', this.memory(statement));
     else if (operands.length > 1) wave.compute(statement);
     return false;
   }
@@ -85,7 +91,11 @@ class Runner {
 
   private dataShare({ opcode, operands, modifiers, line }: Statement): LdsEvent {
     const { wave } = this;
-    const kind = opcode.startsWith('ds_read') ? 'read' : opcode.startsWith('ds_write') ? 'write' : 'atomic';
+    const kind = opcode.startsWith('ds_read')
+      ? 'read'
+      : opcode.startsWith('ds_write')
+        ? 'write'
+        : 'atomic';
     const size = Number(/(\d+)$/.exec(opcode)?.[1]) / 8;
     const [address, ...data] = operands.slice(Number(kind === 'read'));
     const stride = size * (opcode.includes('st64') ? 64 : 1);
@@ -95,7 +105,13 @@ class Runner {
     const addresses = new Map(wave.lanes.map((lane) => [lane, wave.read(address, lane)]));
     const stored = (lane: number, part: number, word: number): number =>
       kind === 'write' ? wave.read(data[part], lane, word) : 0;
-    const event = this.record(line, kind, false, addresses, bytesOf(addresses, offsets, size, stored));
+    const event = this.record(
+      line,
+      kind,
+      false,
+      addresses,
+      bytesOf(addresses, offsets, size, stored),
+    );
     if (kind === 'read') this.fill(operands[0], (lane) => addresses.get(lane) ?? 0);
     return event;
   }
@@ -119,7 +135,11 @@ class Runner {
     const words = Array.from({ length: wordCount(register) }, (_, word) => word);
     const seeds = new Map(this.wave.lanes.map((lane) => [lane, address(lane)]));
     for (const word of words)
-      this.wave.writeLanes(register, (lane) => scramble((seeds.get(lane) ?? 0) + 4 * word, this.phase), word);
+      this.wave.writeLanes(
+        register,
+        (lane) => scramble((seeds.get(lane) ?? 0) + 4 * word, this.phase),
+        word,
+      );
   }
 
   private record(
@@ -131,7 +151,17 @@ class Runner {
   ): LdsEvent {
     const overtakes = isDma ? [] : this.queues.vmcnt.filter((event) => event !== undefined);
     const { phase } = this;
-    const event = { line, wave: this.wave.index, kind, isDma, addresses, bytes, phase, barriers: [], overtakes };
+    const event = {
+      line,
+      wave: this.wave.index,
+      kind,
+      isDma,
+      addresses,
+      bytes,
+      phase,
+      barriers: [],
+      overtakes,
+    };
     this.events.push(event);
     return event;
   }
@@ -171,7 +201,10 @@ function parse(text: string): { statements: Statement[]; labels: Map<string, num
   const statements: Statement[] = [];
   const labels = new Map<string, number>();
   text.split('\n').forEach((raw, index) => {
-    const [first = '', ...words] = raw.replace(/;.*/, '').split(/[\s,]+/).filter(Boolean);
+    const [first = '', ...words] = raw
+      .replace(/;.*/, '')
+      .split(/[\s,]+/)
+      .filter(Boolean);
     if (first.endsWith(':')) labels.set(first.slice(0, -1), statements.length);
     if (!/^[a-z]\w*$/.test(first)) return;
     const isModifier = (word: string): boolean => /^\w+[:(]\d|^(lds|offen)$/.test(word);
@@ -180,7 +213,12 @@ function parse(text: string): { statements: Statement[]; labels: Map<string, num
       return [name, Number(value)];
     });
     const operands = words.filter((word) => !isModifier(word));
-    statements.push({ line: index + 1, opcode: first.replace(/_e(32|64)$/, ''), operands, modifiers: new Map(modifiers) });
+    statements.push({
+      line: index + 1,
+      opcode: first.replace(/_e(32|64)$/, ''),
+      operands,
+      modifiers: new Map(modifiers),
+    });
   });
   return { statements, labels };
 }

@@ -21,17 +21,23 @@ export class Wave {
     workItems: number,
     private readonly argument: (name: string) => number,
   ) {
-    this.vectors.set('v0', Uint32Array.from({ length: LANES }, (_, lane) => index * LANES + lane));
+    this.vectors.set(
+      'v0',
+      Uint32Array.from({ length: LANES }, (_, lane) => index * LANES + lane),
+    );
     this.setMask('exec', (lane) => index * LANES + lane < workItems);
   }
 
   /** The lanes that run. */
   get lanes(): number[] {
-    return Array.from({ length: LANES }, (_, lane) => lane).filter((lane) => this.bit('exec', lane));
+    return Array.from({ length: LANES }, (_, lane) => lane).filter((lane) =>
+      this.bit('exec', lane),
+    );
   }
 
   read(operand: string, lane = 0, word = 0): number {
-    if (/^-?\d/.test(operand)) return word === 0 ? Number(operand) >>> 0 : (Number(operand) >> 31) >>> 0;
+    if (/^-?\d/.test(operand))
+      return word === 0 ? Number(operand) >>> 0 : (Number(operand) >> 31) >>> 0;
     const name = wordOf(operand, word);
     if (/^v\d/.test(name)) return this.vectors.get(name)?.[lane] ?? 0;
     return this.scalars.get(name) ?? this.argument(name) >>> 0;
@@ -57,15 +63,27 @@ export class Wave {
     else this.computeScalar(opcode, operands);
   }
 
-  private computeVector(opcode: string, [to, a, b = '0', c = '0']: readonly string[], line: number): void {
+  private computeVector(
+    opcode: string,
+    [to, a, b = '0', c = '0']: readonly string[],
+    line: number,
+  ): void {
     const { lanes } = this;
     const compute = VECTOR[opcode];
-    if (compute) this.writeLanes(to, (lane) => compute(this.read(a, lane), this.read(b, lane), this.read(c, lane)));
+    if (compute)
+      this.writeLanes(to, (lane) =>
+        compute(this.read(a, lane), this.read(b, lane), this.read(c, lane)),
+      );
     else if (opcode === 'v_readfirstlane_b32') this.writeScalar(to, this.read(a, lanes.at(0) ?? 0));
     else if (opcode === 'v_readlane_b32') this.writeScalar(to, this.read(a, this.read(b) % LANES));
-    else if (opcode === 'v_cndmask_b32') this.writeLanes(to, (lane) => this.read(this.bit(c, lane) ? b : a, lane));
+    else if (opcode === 'v_cndmask_b32')
+      this.writeLanes(to, (lane) => this.read(this.bit(c, lane) ? b : a, lane));
     else if (opcode.startsWith('v_cmp_'))
-      this.setMask(to, (lane) => this.bit('exec', lane) && compares(opcode, this.read(a, lane), this.read(b, lane)));
+      this.setMask(
+        to,
+        (lane) =>
+          this.bit('exec', lane) && compares(opcode, this.read(a, lane), this.read(b, lane)),
+      );
     // Other results only have to differ between work-items.
     else this.writeLanes(to, (lane) => scramble(this.index * LANES + lane, line));
   }
@@ -79,7 +97,10 @@ export class Wave {
     const [x, y] = [this.read(a), this.read(b)];
     if (stem === 's_mov' || stem === 's_cselect') {
       const source = stem === 's_mov' || this.scc ? a : b;
-      write(to, words.map((word) => this.read(source, 0, word)));
+      write(
+        to,
+        words.map((word) => this.read(source, 0, word)),
+      );
     } else if (stem === 's_movk') write(to, [(x << 16) >> 16]);
     else if (stem === 's_addk') write(to, [this.read(to) + ((x << 16) >> 16)]);
     else if (stem === 's_mul') write(to, [Math.imul(x, y)]);
@@ -90,11 +111,21 @@ export class Wave {
     } else if (stem.startsWith('s_cmp')) this.scc = compares(opcode, this.read(to), x);
     else if (logic !== undefined) {
       const savesExec = stem.endsWith('_saveexec');
-      const results = words.map((word) => logic(this.read(a, 0, word), this.read(savesExec ? 'exec' : b, 0, word), 0));
-      if (savesExec) write(to, words.map((word) => this.read('exec', 0, word)));
+      const results = words.map((word) =>
+        logic(this.read(a, 0, word), this.read(savesExec ? 'exec' : b, 0, word), 0),
+      );
+      if (savesExec)
+        write(
+          to,
+          words.map((word) => this.read('exec', 0, word)),
+        );
       write(savesExec ? 'exec' : to, results);
       this.scc = results.some((result) => result !== 0);
-    } else if (/^s\d|^s\[/.test(to)) write(to, words.map((word) => scramble(x, word)));
+    } else if (/^s\d|^s\[/.test(to))
+      write(
+        to,
+        words.map((word) => scramble(x, word)),
+      );
   }
 
   private bit(mask: string, lane: number): boolean {
@@ -112,7 +143,9 @@ export class Wave {
 function wordOf(operand: string, word: number): string {
   if (operand === 'vcc' || operand === 'exec') return operand + word;
   const open = operand.indexOf('[');
-  return open < 0 ? operand : operand.slice(0, open) + (parseInt(operand.slice(open + 1), 10) + word);
+  return open < 0
+    ? operand
+    : operand.slice(0, open) + (parseInt(operand.slice(open + 1), 10) + word);
 }
 
 export function wordCount(operand: string): number {

@@ -58,7 +58,8 @@ export function piecesOf(execution: Execution): Piece[] {
   access.offsets.forEach((offset, part) => {
     for (let lane = 0; lane < 32 * exec.length; lane++) {
       const start = (wordAt(addresses, lane) + offset) >>> 0;
-      if (hasLane(exec, lane)) pieces.push({ execution, lane, part, start, end: start + access.size });
+      if (hasLane(exec, lane))
+        pieces.push({ execution, lane, part, start, end: start + access.size });
     }
   });
   return pieces;
@@ -84,11 +85,18 @@ export class PieceIndex {
   constructor(executions: readonly Execution[]) {
     for (const execution of executions) {
       for (const piece of piecesOf(execution)) {
-        for (let dword = piece.start >> 2; 4 * dword < piece.end && piece.end <= LDS_LIMIT; dword++) {
+        for (
+          let dword = piece.start >> 2;
+          4 * dword < piece.end && piece.end <= LDS_LIMIT;
+          dword++
+        ) {
           const pieces = this.byDword.get(dword);
           const last = pieces?.at(-1);
           if (pieces === undefined) this.byDword.set(dword, [piece]);
-          else if (pieces.length < MOST_PIECES && (last?.execution !== execution || last.start !== piece.start))
+          else if (
+            pieces.length < MOST_PIECES &&
+            (last?.execution !== execution || last.start !== piece.start)
+          )
             pieces.push(piece);
         }
       }
@@ -96,14 +104,18 @@ export class PieceIndex {
   }
 
   /** Calls `visit` for each indexed piece that shares a byte with one of the execution's. */
-  meet(execution: Execution, visit: (indexed: Piece, own: Piece, all: readonly Piece[]) => void): void {
+  meet(
+    execution: Execution,
+    visit: (indexed: Piece, own: Piece, all: readonly Piece[]) => void,
+  ): void {
     if (this.byDword.size === 0) return;
     for (const own of piecesOf(execution)) {
       for (let dword = own.start >> 2; 4 * dword < own.end && own.end <= LDS_LIMIT; dword++) {
         const all = this.byDword.get(dword);
         if (all === undefined) continue;
         for (const indexed of all)
-          if (indexed.execution.base === execution.base && shareBytes(indexed, own)) visit(indexed, own, all);
+          if (indexed.execution.base === execution.base && shareBytes(indexed, own))
+            visit(indexed, own, all);
       }
     }
   }
@@ -123,8 +135,13 @@ export function findCollisions(
   for (const execution of executions) {
     index.meet(execution, (other, own, all) => {
       const { wave, access, barrier, order } = other.execution;
-      if (wave === execution.wave || !conflict(access.kind, execution.access.kind, barrier !== undefined)) return;
-      if (agree(other, own) || readsOwnWrite(own, other, all) || readsOwnWrite(other, own, all)) return;
+      if (
+        wave === execution.wave ||
+        !conflict(access.kind, execution.access.kind, barrier !== undefined)
+      )
+        return;
+      if (agree(other, own) || readsOwnWrite(own, other, all) || readsOwnWrite(other, own, all))
+        return;
       if (barrier !== undefined || order <= execution.order) report(other, own);
       else report(own, other);
     });

@@ -35,10 +35,17 @@ export class Doubts {
   /** The phase that `ownership` holds; if the waves are not in step, the first stands for all. */
   private recorded: Phase | undefined;
 
-  constructor(private readonly group: WorkGroupValues, private readonly workGroup: WorkGroup) {
+  constructor(
+    private readonly group: WorkGroupValues,
+    private readonly workGroup: WorkGroup,
+  ) {
     const touches = new Touches();
     for (const { visits } of group.phases)
-      for (const visit of visits) this.byVisit.set(visit, visit.observations.map((each) => touches.of(each)));
+      for (const visit of visits)
+        this.byVisit.set(
+          visit,
+          visit.observations.map((each) => touches.of(each)),
+        );
     this.touches = [...this.byVisit.values()].flat();
     this.ownership = new Ownership(this.touches, touches.granuleBits);
   }
@@ -52,7 +59,8 @@ export class Doubts {
       this.turnTo(phase);
       for (const touch of touches) {
         if (found.has(touch.instruction)) continue;
-        if (this.ownership.isContested(touch, touch.observation.waves, false)) found.add(touch.instruction);
+        if (this.ownership.isContested(touch, touch.observation.waves, false))
+          found.add(touch.instruction);
       }
     }
     return found;
@@ -109,7 +117,8 @@ export class Doubts {
     const arrivals = new Map<Phase, Visit[]>(this.group.phases.map((phase) => [phase, []]));
     for (const { visits, next } of this.group.phases) {
       for (const visit of visits)
-        for (const phase of next) if (continuations(visit, phase).length > 0) arrivals.get(phase)?.push(visit);
+        for (const phase of next)
+          if (continuations(visit, phase).length > 0) arrivals.get(phase)?.push(visit);
     }
     return arrivals;
   }
@@ -161,7 +170,8 @@ export class Doubts {
   private turnTo(phase: Phase): void {
     const { isInStep, phases } = this.group;
     const wanted = isInStep ? phase : phases[0];
-    if (this.recorded !== wanted) this.ownership.record(isInStep ? this.touchesOf(phase) : this.touches);
+    if (this.recorded !== wanted)
+      this.ownership.record(isInStep ? this.touchesOf(phase) : this.touches);
     this.recorded = wanted;
   }
 }
@@ -170,14 +180,16 @@ export class Doubts {
 function continuations({ segment, waves }: Visit, { starts }: Phase): Visit[] {
   if (segment.barrier === undefined) return [];
   return starts.filter(
-    (start) => start.segment === segment.successors[0] && start.waves.some((wave) => waves.includes(wave)),
+    (start) =>
+      start.segment === segment.successors[0] && start.waves.some((wave) => waves.includes(wave)),
   );
 }
 
 function joinAges(current: Ages, incoming: Ages): Ages {
   let joined: Map<Touch, Aged> | undefined;
   for (const [touch, aged] of incoming) {
-    if (aged.age < (current.get(touch)?.age ?? Infinity)) (joined ??= new Map(current)).set(touch, aged);
+    if (aged.age < (current.get(touch)?.age ?? Infinity))
+      (joined ??= new Map(current)).set(touch, aged);
   }
   return joined ?? current;
 }

@@ -103,7 +103,9 @@ class SolvedLds implements LdsFacts {
       if (alike !== undefined) alike.push(touch);
       else if (touch.observation.action.access) this.touches.set(touch.instruction, [touch]);
     }
-    this.sites = [...this.touches.values()].map(siteOf).sort((a, b) => a.instruction.id - b.instruction.id);
+    this.sites = [...this.touches.values()]
+      .map(siteOf)
+      .sort((a, b) => a.instruction.id - b.instruction.id);
   }
 
   unfinished(): readonly UnfinishedLds[] {
@@ -111,9 +113,14 @@ class SolvedLds implements LdsFacts {
     const doubts = [...this.doubts.unfinished(this.steps)];
     const atBarriers = doubts.map(([, doubt]) => doubt).filter(({ kind }) => kind === 'barrier');
     const compared = [...new Set(atBarriers.map(({ others }) => others))].flat();
-    const accesses = new Set([...compared, ...atBarriers.map(({ operation }) => operation)].map((touch) => touch.instruction));
+    const accesses = new Set(
+      [...compared, ...atBarriers.map(({ operation }) => operation)].map(
+        (touch) => touch.instruction,
+      ),
+    );
     const pairs = new Set(doubts.map(([key]) => key));
-    const trials = doubts.length > 0 ? this.tryOut({ accesses, pairs, mayOverrun: new Set() }) : undefined;
+    const trials =
+      doubts.length > 0 ? this.tryOut({ accesses, pairs, mayOverrun: new Set() }) : undefined;
     const sites = new Map(this.sites.map((site) => [site.instruction, site]));
     return (this.foundUnfinished = doubts.map(([key, doubt]) => ({
       kind: doubt.kind,
@@ -129,15 +136,23 @@ class SolvedLds implements LdsFacts {
     if (this.foundFaults !== undefined) return this.foundFaults;
     const { phases, isInStep } = this.group;
     const accesses = this.doubts.contested();
-    const mayOverrun = new Set(this.doubts.touches.filter((touch) => this.mayOverrun(touch)).map((touch) => touch.instruction));
+    const mayOverrun = new Set(
+      this.doubts.touches
+        .filter((touch) => this.mayOverrun(touch))
+        .map((touch) => touch.instruction),
+    );
     const maySkipBarrier = !isInStep || phases.some(({ mayLoseWaves }) => mayLoseWaves);
     // With neither a size nor a barrier, nothing suggests that there is a second wave.
     const hasWaves = this.workGroup.source !== 'default' || phases.length > 1;
     const asked = hasWaves ? accesses : new Set<Instruction>();
     const isOpen = asked.size + mayOverrun.size > 0 || maySkipBarrier;
-    const trials = isOpen ? this.tryOut({ accesses: asked, pairs: new Set(), mayOverrun }) : undefined;
+    const trials = isOpen
+      ? this.tryOut({ accesses: asked, pairs: new Set(), mayOverrun })
+      : undefined;
     const races = [...(trials?.races.values() ?? [])];
-    const racing = new Set(races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]));
+    const racing = new Set(
+      races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]),
+    );
     return (this.foundFaults = {
       races,
       undecided: [...accesses].filter((access) => this.touches.has(access) && !racing.has(access)),
@@ -150,14 +165,20 @@ class SolvedLds implements LdsFacts {
     const { ldsSize } = this.workGroup;
     if (ldsSize === undefined || access.mayMissLds) return false;
     const reach = ldsSize - Math.max(...access.offsets);
-    return footprints.some((each) => each !== undefined && (each.absolute?.at(-1) ?? Infinity) > reach);
+    return footprints.some(
+      (each) => each !== undefined && (each.absolute?.at(-1) ?? Infinity) > reach,
+    );
   }
 
   private tryOut(questions: Omit<Questions, 'bases'>): Trials | undefined {
     if (!this.workGroup.isShapeKnown) return undefined;
     const bases = new Map<Instruction, object | null>();
     for (const [instruction, touches] of this.touches) {
-      const all = new Set(touches.flatMap(({ observation }) => observation.values.map(([address]) => baseOf(address))));
+      const all = new Set(
+        touches.flatMap(({ observation }) =>
+          observation.values.map(([address]) => baseOf(address)),
+        ),
+      );
       const [base] = all;
       if (all.size === 1 && (base === undefined || (base.isUniform && base.isFixed)))
         bases.set(instruction, base ?? null);
@@ -166,15 +187,22 @@ class SolvedLds implements LdsFacts {
   }
 
   private uncertaintyOf({ kind, operation, others }: Doubt): LdsUncertainty {
-    const mayConflict = ({ access }: Touch): boolean => access.kind !== 'read' || operation.access.kind !== 'read';
+    const mayConflict = ({ access }: Touch): boolean =>
+      access.kind !== 'read' || operation.access.kind !== 'read';
     for (const touch of [operation, ...others.filter(mayConflict)]) {
       const { values, action } = touch.observation;
-      const whose = touch === operation ? 'its address' : `the address of the ${touch.instruction.opcode}`;
-      if (action.isOpaque) return { reason: `what ${action.instruction.opcode} does to LDS is not known`, instruction: action.instruction };
+      const whose =
+        touch === operation ? 'its address' : `the address of the ${touch.instruction.opcode}`;
+      if (action.isOpaque)
+        return {
+          reason: `what ${action.instruction.opcode} does to LDS is not known`,
+          instruction: action.instruction,
+        };
       const origin = values.map(([address]) => baseOf(address)?.origin).find(Boolean);
       if (origin !== undefined) return this.describe(whose, origin);
     }
-    if (others.length === 0) return { reason: 'no later access shows which bytes are needed', instruction: undefined };
+    if (others.length === 0)
+      return { reason: 'no later access shows which bytes are needed', instruction: undefined };
     const reason =
       kind === 'barrier' && !this.group.isInStep
         ? 'it is not known that all waves pass the barriers in step'
@@ -199,7 +227,9 @@ function siteOf(touches: readonly Touch[]): LdsSite {
   return {
     instruction,
     access,
-    isKnown: touches.every(({ observation }) => observation.values.every(([address]) => !baseOf(address))),
+    isKnown: touches.every(({ observation }) =>
+      observation.values.every(([address]) => !baseOf(address)),
+    ),
     states: () => touches.flatMap(({ observation }) => waveStatesOf(observation)),
   };
 }

@@ -49,7 +49,8 @@ export class Ownership {
         for (const offset of offsets) {
           for (let run = 0; run < runs.length; run += 2) {
             const end = (runs[run + 1] + offset) >> granuleBits;
-            for (let at = (runs[run] + offset) >> granuleBits; at < end; at++) owners[at] |= 1 << wave;
+            for (let at = (runs[run] + offset) >> granuleBits; at < end; at++)
+              owners[at] |= 1 << wave;
           }
         }
       });
@@ -57,7 +58,11 @@ export class Ownership {
   }
 
   /** Whether one of these waves may touch a byte that another wave touches, in a way that conflicts. */
-  isContested({ access, footprints }: Touch, waves: readonly number[], acrossBarrier: boolean): boolean {
+  isContested(
+    { access, footprints }: Touch,
+    waves: readonly number[],
+    acrossBarrier: boolean,
+  ): boolean {
     return KINDS.some(
       (kind) =>
         conflict(kind, access.kind, acrossBarrier) &&

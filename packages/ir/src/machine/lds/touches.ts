@@ -3,7 +3,16 @@ import type { LdsAccess } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
 import { possibleLanes } from '../values/index.js';
 import type { Observation } from '../values/phase.js';
-import { baseOf, boundsOf, keyOf, offsetOf, wordsOf, type Known, type Unknown, type Value } from '../values/value.js';
+import {
+  baseOf,
+  boundsOf,
+  keyOf,
+  offsetOf,
+  wordsOf,
+  type Known,
+  type Unknown,
+  type Value,
+} from '../values/value.js';
 import { hasLane, wordAt, type LaneMask } from '../values/words.js';
 
 /** No chip has this much LDS. What an address beyond it reaches is not relied on. */
@@ -57,7 +66,8 @@ export class Touches {
     waves.forEach((wave, at) => {
       const lanes = possibleLanes(exec[at]);
       if (action.access === undefined) footprints[wave] = ANYWHERE;
-      else if (lanes.some((word) => word !== 0)) footprints[wave] = this.footprintOf(values[at][0], lanes, access);
+      else if (lanes.some((word) => word !== 0))
+        footprints[wave] = this.footprintOf(values[at][0], lanes, access);
     });
     return { instruction, access, observation, footprints };
   }
@@ -71,7 +81,8 @@ export class Touches {
     }
     const { absolute } = footprint;
     const fits = (offset: number): boolean =>
-      absolute === undefined || (absolute[0] + offset >= 0 && absolute[absolute.length - 1] + offset <= LDS_LIMIT);
+      absolute === undefined ||
+      (absolute[0] + offset >= 0 && absolute[absolute.length - 1] + offset <= LDS_LIMIT);
     return offsets.every(fits) ? footprint : { ...footprint, absolute: undefined };
   }
 
@@ -83,7 +94,11 @@ export class Touches {
     // A range is widened to whole dwords, in case the hardware clears low bits.
     const absolute = max < LDS_LIMIT ? [min & ~3, (max + size + 3) & ~3] : undefined;
     const isComparable = base.isUniform && base.isFixed;
-    return { absolute, base: isComparable ? base : undefined, relative: isComparable ? runs() : undefined };
+    return {
+      absolute,
+      base: isComparable ? base : undefined,
+      relative: isComparable ? runs() : undefined,
+    };
   }
 
   private runsOf(addresses: Known, lanes: LaneMask, size: number, misalignment: number): Runs {

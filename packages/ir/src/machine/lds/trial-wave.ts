@@ -1,4 +1,4 @@
-import type { Term } from '../../capabilities/values.js';
+import type { ValueTerm } from '../../capabilities/values.js';
 import type { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
 import type { Action } from '../values/slice.js';
@@ -40,11 +40,15 @@ export class TrialWave {
     private readonly argumentAt: Arguments,
   ) {
     this.launched = launch.exec(index);
-    machine.execRegisters.forEach((register, word) => this.registers.set(register, this.launched[word]));
+    machine.execRegisters.forEach((register, word) =>
+      this.registers.set(register, this.launched[word]),
+    );
   }
 
   get exec(): LaneMask {
-    return this.machine.execRegisters.map((register) => wordAt(this.registers.get(register) ?? 0, 0));
+    return this.machine.execRegisters.map((register) =>
+      wordAt(this.registers.get(register) ?? 0, 0),
+    );
   }
 
   /** Whether made-up values have turned some lanes off. */
@@ -74,7 +78,7 @@ export class TrialWave {
       for (const register of this.machine.execRegisters) this.madeUp.delete(register);
   }
 
-  evaluate(term: Term): Words {
+  evaluate(term: ValueTerm): Words {
     if (typeof term === 'number') return term | 0;
     switch (term.kind) {
       case 'register':
@@ -85,7 +89,8 @@ export class TrialWave {
         return applyToWords(term.operator, this.evaluate(term.left), this.evaluate(term.right));
       case 'select': {
         const condition = this.evaluate(term.condition);
-        if (typeof condition === 'number') return this.evaluate(condition ? term.ifOne : term.ifZero);
+        if (typeof condition === 'number')
+          return this.evaluate(condition ? term.ifOne : term.ifZero);
         const [ifOne, ifZero] = [this.evaluate(term.ifOne), this.evaluate(term.ifZero)];
         return condition.map((bit, lane) => wordAt(bit ? ifOne : ifZero, lane));
       }
@@ -94,7 +99,8 @@ export class TrialWave {
         return ballotOf(this.evaluate(term.condition), term.word) & this.exec[term.word];
       case 'read-lane': {
         this.sawMadeUp ||= term.lane === undefined && this.isExecMadeUp;
-        const lane = term.lane === undefined ? firstLane(this.exec) : wordAt(this.evaluate(term.lane), 0);
+        const lane =
+          term.lane === undefined ? firstLane(this.exec) : wordAt(this.evaluate(term.lane), 0);
         return wordAt(this.evaluate(term.value), lane & (this.launch.waveSize - 1));
       }
       case 'opaque':
@@ -108,7 +114,7 @@ export class TrialWave {
   }
 
   /** Equal inputs give equal results, so that two writes of one value are seen to agree. */
-  private makeUp({ source, name, inputs }: Extract<Term, { kind: 'opaque' }>): Words {
+  private makeUp({ source, name, inputs }: Extract<ValueTerm, { kind: 'opaque' }>): Words {
     const words = inputs.map((input) => this.evaluate(input));
     this.sawMadeUp = true;
     if (source === 'group-id') return 0;
@@ -124,7 +130,9 @@ export class TrialWave {
       if (source === 'argument') return this.argumentAt(hashAt(lane) >>> 0);
       return source === 'memory' ? (hashAt(lane) >>> 0) % LOADED_RANGE : hashAt(lane);
     };
-    return words.every((input) => typeof input === 'number') ? valueAt(0) : this.inEachLane(valueAt);
+    return words.every((input) => typeof input === 'number')
+      ? valueAt(0)
+      : this.inEachLane(valueAt);
   }
 
   private read(register: number): Words {

@@ -93,7 +93,9 @@ export class Trials {
     this.segments = sliceOf(
       machine,
       (instruction, access) =>
-        access === undefined ? [] : [access.address, ...(questions.accesses.has(instruction) ? access.data : [])],
+        access === undefined
+          ? []
+          : [access.address, ...(questions.accesses.has(instruction) ? access.data : [])],
       true,
     );
     for (const argumentAt of ARGUMENTS) if (!this.isAnswered()) this.run(argumentAt);
@@ -141,7 +143,9 @@ export class Trials {
   /** False if made-up values have sent the waves to different barriers. */
   private release(runners: readonly Runner[]): boolean {
     const [first] = runners;
-    if (runners.some(({ barrier, choices }) => barrier !== first.barrier && choices !== first.choices))
+    if (
+      runners.some(({ barrier, choices }) => barrier !== first.barrier && choices !== first.choices)
+    )
       return false;
     const ended = runners.find(({ barrier }) => barrier === undefined);
     const waiting = runners.find(({ barrier }) => barrier !== undefined);
@@ -174,7 +178,9 @@ export class Trials {
 
   private runSegment(runner: Runner, segment: Segment): boolean {
     const steps = this.steps.of(segment);
-    const actions = this.schedules.get(segment) ?? new Map(segment.actions.map((each) => [each.instruction, each]));
+    const actions =
+      this.schedules.get(segment) ??
+      new Map(segment.actions.map((each) => [each.instruction, each]));
     this.schedules.set(segment, actions);
     let next = 0;
     for (let at = segment.first; at !== undefined && at !== segment.barrier; at = at.next) {
@@ -200,8 +206,12 @@ export class Trials {
     return execution;
   }
 
-  private executionOf(wave: TrialWave, { instruction, access, wanted }: Action): Execution | undefined {
-    if (access === undefined || access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
+  private executionOf(
+    wave: TrialWave,
+    { instruction, access, wanted }: Action,
+  ): Execution | undefined {
+    if (access === undefined || access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp)
+      return undefined;
     wave.sawMadeUp = false;
     const addresses = wave.evaluate(access.address);
     const base = wave.sawMadeUp ? this.questions.bases.get(instruction) : null;
@@ -209,7 +219,17 @@ export class Trials {
     const data = wanted.slice(1).map((term) => wave.evaluate(term));
     const { index, exec } = wave;
     const { order } = this;
-    return { instruction, access, wave: index, order, exec, addresses, data, base: base ?? undefined, barrier: undefined };
+    return {
+      instruction,
+      access,
+      wave: index,
+      order,
+      exec,
+      addresses,
+      data,
+      base: base ?? undefined,
+      barrier: undefined,
+    };
   }
 
   private checkDma(dma: Execution, later: Execution): void {
@@ -229,6 +249,12 @@ export class Trials {
     if (base !== undefined || this.overruns.has(instruction)) return;
     const piece = piecesOf(execution).find(({ end }) => end > ldsSize);
     if (piece !== undefined)
-      this.overruns.set(instruction, { instruction, kind: access.kind, wave, lane: piece.lane, byte: piece.end - 1 });
+      this.overruns.set(instruction, {
+        instruction,
+        kind: access.kind,
+        wave,
+        lane: piece.lane,
+        byte: piece.end - 1,
+      });
   }
 }

@@ -26,7 +26,8 @@ export class CounterSteps {
       for (let at = segment.first; at !== undefined && at !== segment.barrier; at = at.next) {
         const effects = this.counters.effects(at);
         // A soft wait may yet be removed.
-        if (!effects.isPlain && effects.role !== 'soft-wait') steps.push({ instruction: at, effects });
+        if (!effects.isPlain && effects.role !== 'soft-wait')
+          steps.push({ instruction: at, effects });
       }
     }
     return steps;
@@ -55,7 +56,8 @@ export class Unfinished<Item> {
   wait({ wait, finishes }: CounterEffects): void {
     if (wait === undefined && finishes.length === 0) return;
     this.forEach((item, kind, age) => {
-      if (age >= (wait?.[kind.counter] ?? NO_WAIT) || finishes.includes(kind)) this.items.delete(item);
+      if (age >= (wait?.[kind.counter] ?? NO_WAIT) || finishes.includes(kind))
+        this.items.delete(item);
     });
   }
 

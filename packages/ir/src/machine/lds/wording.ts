@@ -8,7 +8,10 @@ export function describeBytes({ byte, byteCount, isRelative }: LdsWitness): stri
 }
 
 /** What a finding that involves these waves takes for granted, as a clause; undefined if nothing. */
-export function assumedWorkGroup({ size, source }: WorkGroup, waves: readonly number[]): string | undefined {
+export function assumedWorkGroup(
+  { size, source }: WorkGroup,
+  waves: readonly number[],
+): string | undefined {
   if (source === 'exact' || waves.every((wave) => wave === 0)) return undefined;
   return source === 'maximum'
     ? `if the work-group has its maximum size of ${size[0]}`

@@ -92,7 +92,10 @@ export class Algebra extends ValuePool {
         : this.withUnknown(operator, left, right);
     if (simpler !== undefined) return simpler;
     const bounds = boundsOfResult(operator, boundsOf(left), boundsOf(right));
-    return this.derive([left, right], { bounds, within: operator === 'and' ? [left, right] : undefined });
+    return this.derive([left, right], {
+      bounds,
+      within: operator === 'and' ? [left, right] : undefined,
+    });
   }
 
   /** Keeps the known part of a sum apart from its unknown, wherever the operator allows. */

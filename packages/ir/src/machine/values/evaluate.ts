@@ -1,4 +1,4 @@
-import type { Assignment, Term } from '../../capabilities/values.js';
+import type { Assignment, ValueTerm } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
 import { Algebra } from './algebra.js';
 import { Launch, type IdName } from './launch.js';
@@ -39,7 +39,9 @@ export class Evaluator {
     const { waveSize } = machine.instructions;
     this.algebra = new Algebra(waveSize);
     this.launch = new Launch(machine.workGroup.size, waveSize);
-    this.launchMasks = Array.from({ length: this.launch.waves }, (_, wave) => this.launch.exec(wave));
+    this.launchMasks = Array.from({ length: this.launch.waves }, (_, wave) =>
+      this.launch.exec(wave),
+    );
   }
 
   initialRegisters(wanted: Iterable<number>): Registers {
@@ -59,7 +61,7 @@ export class Evaluator {
   }
 
   /** The value of a term ahead of an instruction, in the lanes that run. */
-  valueOf(term: Term, registers: Registers, wave: number, at: Instruction | undefined): Value {
+  valueOf(term: ValueTerm, registers: Registers, wave: number, at: Instruction | undefined): Value {
     [this.registers, this.wave, this.instruction, this.register] = [registers, wave, at, -1];
     return this.evaluate(term);
   }
@@ -118,7 +120,7 @@ export class Evaluator {
     return this.registers.get(register)?.[this.wave] ?? this.unknown(register);
   }
 
-  private evaluate(term: Term, inAllLanes = false): Value {
+  private evaluate(term: ValueTerm, inAllLanes = false): Value {
     if (typeof term === 'number') return term | 0;
     const { algebra } = this;
     switch (term.kind) {
@@ -126,7 +128,9 @@ export class Evaluator {
         const value = this.stored(term.register);
         const written = inAllLanes || offsetOf(value) !== 0 ? undefined : baseOf(value)?.written;
         if (written === undefined) return value;
-        const isCovered = this.exec().every((word, at) => isWithin(word, written.exec[at], MASK_DEPTH));
+        const isCovered = this.exec().every((word, at) =>
+          isWithin(word, written.exec[at], MASK_DEPTH),
+        );
         return isCovered ? written.value : value;
       }
       case 'id':
@@ -148,8 +152,11 @@ export class Evaluator {
       case 'opaque': {
         if (term.source === 'memory' || term.source === 'lanes') return this.unknown(this.register);
         const inputs = term.inputs.map((input) => this.evaluate(input));
-        const inherited = term.source === 'arithmetic' ? inputs.map(baseOf).find(Boolean) : undefined;
-        return algebra.function(term.name, inputs, { origin: inherited?.origin ?? this.origin(this.register) });
+        const inherited =
+          term.source === 'arithmetic' ? inputs.map(baseOf).find(Boolean) : undefined;
+        return algebra.function(term.name, inputs, {
+          origin: inherited?.origin ?? this.origin(this.register),
+        });
       }
       case 'unknown':
         return this.unknown(this.register);
@@ -165,7 +172,7 @@ export class Evaluator {
     return this.algebra.binary('and', bits, this.exec()[word]);
   }
 
-  private readLane(source: Term, laneTerm: Term | undefined): Value {
+  private readLane(source: ValueTerm, laneTerm: ValueTerm | undefined): Value {
     const { algebra } = this;
     const exec = laneTerm === undefined ? this.exec() : [];
     const someLaneRuns = exec.some((word) => boundsOf(word).min > 0);
@@ -202,7 +209,11 @@ export class Evaluator {
 
   private unknown(register: number): Value {
     const isScalar = register >= 0 && !this.machine.instructions.isVectorRegister(register);
-    return this.algebra.unknown({ origin: this.origin(register), isUniform: isScalar, isFixed: false });
+    return this.algebra.unknown({
+      origin: this.origin(register),
+      isUniform: isScalar,
+      isFixed: false,
+    });
   }
 
   private origin(register: number): Origin {

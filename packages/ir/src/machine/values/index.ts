@@ -1,5 +1,5 @@
 import { instructionsCapability } from '../../capabilities/instructions.js';
-import { valuesCapability, type Term, type WorkGroup } from '../../capabilities/values.js';
+import { valuesCapability, type ValueTerm, type WorkGroup } from '../../capabilities/values.js';
 import type { Func, Instruction } from '../../model/model.js';
 import type { Analysis, AnalysisContext } from '../../plugin/pass.js';
 import { Machine } from './machine.js';
@@ -38,12 +38,16 @@ export const registerValues: Analysis<RegisterValues | undefined> = {
   name: 'register-values',
   compute(func, context) {
     const machine = machineOf(func, context);
-    return machine && { workGroup: machine.workGroup, before: (asked) => valuesBefore(machine, asked) };
+    return (
+      machine && { workGroup: machine.workGroup, before: (asked) => valuesBefore(machine, asked) }
+    );
   },
 };
 
 export function machineOf(func: Func, context: AnalysisContext): Machine | undefined {
-  const values = context.optionalCapability(valuesCapability)?.of(func, context.targetSpec.workGroupSize);
+  const values = context
+    .optionalCapability(valuesCapability)
+    ?.of(func, context.targetSpec.workGroupSize);
   if (values?.workGroup === undefined) return undefined;
   return new Machine(func, context.capability(instructionsCapability), values, values.workGroup);
 }
@@ -52,7 +56,7 @@ function valuesBefore(
   machine: Machine,
   asked: ReadonlyMap<Instruction, readonly number[]>,
 ): Map<Instruction, WaveState[]> {
-  const wanted = (instruction: Instruction): Term[] =>
+  const wanted = (instruction: Instruction): ValueTerm[] =>
     asked.get(instruction)?.map((register) => ({ kind: 'register', register })) ?? [];
   const states = new Map([...asked.keys()].map((instruction) => [instruction, [] as WaveState[]]));
   for (const { visits } of solveWorkGroup(machine, wanted).phases) {

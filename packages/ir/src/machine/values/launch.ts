@@ -1,7 +1,7 @@
-import type { Term, WorkGroup } from '../../capabilities/values.js';
+import type { ValueTerm, WorkGroup } from '../../capabilities/values.js';
 import { lowBits, type LaneMask, type Words } from './words.js';
 
-export type IdName = Extract<Term, { kind: 'id' }>['of'];
+export type IdName = Extract<ValueTerm, { kind: 'id' }>['of'];
 
 /** How a work-group's items lie in its waves. */
 export class Launch {

@@ -31,7 +31,10 @@ export class Splitting {
   private actionsLeft: number;
 
   constructor(segments: readonly Segment[]) {
-    this.actionsLeft = segments.reduce((sum, { actions }) => sum + 16 * (actions.length + 1), 20_000);
+    this.actionsLeft = segments.reduce(
+      (sum, { actions }) => sum + 16 * (actions.length + 1),
+      20_000,
+    );
   }
 
   spend({ actions }: Segment): void {

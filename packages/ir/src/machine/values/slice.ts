@@ -4,7 +4,7 @@ import type {
   Assignment,
   BranchCondition,
   LdsAccess,
-  Term,
+  ValueTerm,
 } from '../../capabilities/values.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import type { Block, Instruction } from '../../model/model.js';
@@ -22,7 +22,7 @@ export interface Action {
   readonly assignments: readonly Assignment[];
   readonly access: LdsAccess | undefined;
   /** The terms that are wanted ahead of it. */
-  readonly wanted: readonly Term[];
+  readonly wanted: readonly ValueTerm[];
   /** A call, unknown code or an unusual barrier: it may reach LDS, and wait for other waves. */
   readonly isOpaque: boolean;
 }
@@ -38,10 +38,13 @@ export interface Segment {
   readonly barrier: Instruction | undefined;
   /** With a `condition`, the first is taken if that is 1. */
   readonly successors: readonly Segment[];
-  readonly condition: Term | undefined;
+  readonly condition: ValueTerm | undefined;
 }
 
-export type Wanted = (instruction: Instruction, access: LdsAccess | undefined) => readonly Term[];
+export type Wanted = (
+  instruction: Instruction,
+  access: LdsAccess | undefined,
+) => readonly ValueTerm[];
 
 /**
  * The register matters only in the lanes that a later write leaves alone. Most such values are
@@ -50,7 +53,7 @@ export type Wanted = (instruction: Instruction, access: LdsAccess | undefined) =
 const LEFTOVER = -1;
 const NOT_DEMANDED = -2;
 
-const UNKNOWN: Term = { kind: 'unknown' };
+const UNKNOWN: ValueTerm = { kind: 'unknown' };
 const NONE: readonly never[] = [];
 
 /**
@@ -88,7 +91,9 @@ class Slicer {
     });
     this.drafts.forEach((parts, node) => {
       const taken = this.conditions[node]?.ifOne.index;
-      const next = [...graph.successors[node]].sort((a, b) => Number(b === taken) - Number(a === taken));
+      const next = [...graph.successors[node]].sort(
+        (a, b) => Number(b === taken) - Number(a === taken),
+      );
       parts.forEach((part, at) => {
         part.successors = part.barrier ? [parts[at + 1]] : next.map((to) => this.drafts[to][0]);
       });
@@ -177,7 +182,7 @@ class Slicer {
     for (const register of this.machine.execRegisters) raise(demands, register, 0);
   }
 
-  private demand(demands: Map<number, number>, term: Term, width: number): void {
+  private demand(demands: Map<number, number>, term: ValueTerm, width: number): void {
     if (typeof term === 'number') return;
     const whole = wholeWord(width);
     switch (term.kind) {
@@ -210,11 +215,11 @@ class Slicer {
   }
 }
 
-function isUnpredictable(term: Term): boolean {
+function isUnpredictable(term: ValueTerm): boolean {
   return typeof term !== 'number' && term.kind === 'unknown';
 }
 
-function isInteger(term: Term): boolean {
+function isInteger(term: ValueTerm): boolean {
   if (typeof term === 'number') return true;
   if (term.kind === 'ballot') return isInteger(term.condition);
   return term.kind === 'binary' ? isInteger(term.left) : term.kind !== 'opaque';
@@ -225,7 +230,11 @@ function wholeWord(width: number): number {
 }
 
 /** How many low bits of an operand reach the low `width` bits of the result. */
-function operandWidth({ operator }: Extract<Term, { kind: 'binary' }>, other: Term, width: number): number {
+function operandWidth(
+  { operator }: Extract<ValueTerm, { kind: 'binary' }>,
+  other: ValueTerm,
+  width: number,
+): number {
   if (width <= 0) return width;
   switch (operator) {
     case 'and':
@@ -252,7 +261,8 @@ function raise(demands: Map<number, number>, register: number, width: number): v
 function joinDemands(current: Demands, incoming: Demands): Demands {
   let joined: Map<number, number> | undefined;
   for (const [register, width] of incoming) {
-    if (width > (current.get(register) ?? NOT_DEMANDED)) (joined ??= new Map(current)).set(register, width);
+    if (width > (current.get(register) ?? NOT_DEMANDED))
+      (joined ??= new Map(current)).set(register, width);
   }
   return joined ?? current;
 }

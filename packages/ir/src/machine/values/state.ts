@@ -80,7 +80,12 @@ export function joinStates(
     const others = incoming.registers.get(register);
     let joined: Value[] | undefined;
     for (const wave of others === undefined ? [] : waves) {
-      const value = merger.merge(column[wave], others?.[wave] ?? 0, register, isDiverged ? wave : -1);
+      const value = merger.merge(
+        column[wave],
+        others?.[wave] ?? 0,
+        register,
+        isDiverged ? wave : -1,
+      );
       if (value !== column[wave]) (joined ??= [...column])[wave] = value;
     }
     if (joined !== undefined) (registers ??= new Map(current.registers)).set(register, joined);
@@ -88,7 +93,8 @@ export function joinStates(
   const common = [...current.decisions].filter(
     ([condition, outcome]) => incoming.decisions.get(condition) === outcome,
   );
-  const losesNothing = common.length === current.decisions.size && isDiverged === current.isDiverged;
+  const losesNothing =
+    common.length === current.decisions.size && isDiverged === current.isDiverged;
   if (registers === undefined && losesNothing) return current;
   return { registers: registers ?? current.registers, decisions: new Map(common), isDiverged };
 }
@@ -122,7 +128,13 @@ class Merger {
       else {
         const origin = this.originOf(start, replacement, register);
         const bounds = { min: 0, max: bits >>> 0, bits };
-        unknown = algebra.unknown({ origin, isUniform: uniform, isFixed: false, bounds, owner }).base;
+        unknown = algebra.unknown({
+          origin,
+          isUniform: uniform,
+          isFixed: false,
+          bounds,
+          owner,
+        }).base;
       }
       this.merged.set(key, unknown);
     }

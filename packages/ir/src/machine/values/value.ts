@@ -95,7 +95,9 @@ export function keyOf(value: Value): string {
 export function boundsOf(value: Value): Bounds {
   if (typeof value === 'number') return { min: value >>> 0, max: value >>> 0, bits: value };
   if (value.kind === 'lanes') return value.bounds;
-  return value.offset === 0 ? value.base.bounds : boundsOfSum(value.base.bounds, boundsOf(value.offset));
+  return value.offset === 0
+    ? value.base.bounds
+    : boundsOfSum(value.base.bounds, boundsOf(value.offset));
 }
 
 export function boundsOfSum(a: Bounds, b: Bounds): Bounds {
@@ -140,7 +142,10 @@ export class ValuePool {
   /** A new unknown, which equals no other. */
   unknown(traits: UnknownTraits): Symbolic {
     const { origin, isUniform, isFixed, bounds = UNBOUNDED, within, written, owner } = traits;
-    return this.sum({ origin, isUniform, isFixed, bounds, within, written, owner, sums: new Map() }, 0);
+    return this.sum(
+      { origin, isUniform, isFixed, bounds, within, written, owner, sums: new Map() },
+      0,
+    );
   }
 
   sum(base: Unknown, offset: Known): Symbolic {

@@ -10,7 +10,14 @@ import { Evaluator, type Registers } from './evaluate.js';
 import type { Machine } from './machine.js';
 import { PhaseSolver, Splitting, visitsFrom, type Visit } from './phase.js';
 import { sliceOf, type Segment, type Wanted } from './slice.js';
-import { contradict, fingerprint, joinStates, narrowed, NO_DECISIONS, type State } from './state.js';
+import {
+  contradict,
+  fingerprint,
+  joinStates,
+  narrowed,
+  NO_DECISIONS,
+  type State,
+} from './state.js';
 import type { Value } from './value.js';
 import { mixHash } from './words.js';
 import { Worklist } from './worklist.js';
@@ -118,7 +125,9 @@ class WorkGroupSolver {
 
   private run(phase: Phase): void {
     const solver = new PhaseSolver(this.evaluator, this.splitting, this.ranks);
-    phase.starts = phase.parties.map(({ segment, waves }) => solver.enter(segment, waves, phase.state));
+    phase.starts = phase.parties.map(({ segment, waves }) =>
+      solver.enter(segment, waves, phase.state),
+    );
     solver.solve();
     phase.visits = visitsFrom(phase.starts);
     const last = phase.visits.filter(({ successors }) => successors.length === 0);
@@ -149,7 +158,9 @@ class WorkGroupSolver {
     // A wave that ends touches nothing more, so it is enough to follow it where it goes on.
     const waiting = [...merged.values()].filter(({ segment }) => segment.barrier !== undefined);
     const excludesOthers = (stop: Stop): boolean =>
-      waiting.every((other) => other === stop || contradict(stop.state.decisions, other.state.decisions));
+      waiting.every(
+        (other) => other === stop || contradict(stop.state.decisions, other.state.decisions),
+      );
     this.isInStep &&= waiting.length <= MOST_COMBINATIONS && waiting.every(excludesOthers);
     return [...merged.values()];
   }
@@ -160,7 +171,10 @@ class WorkGroupSolver {
     for (const stops of choices) {
       endings = endings.flatMap((chosen) =>
         stops
-          .filter((stop) => !chosen.some(({ state }) => contradict(state.decisions, stop.state.decisions)))
+          .filter(
+            (stop) =>
+              !chosen.some(({ state }) => contradict(state.decisions, stop.state.decisions)),
+          )
           .map((stop) => [...chosen, stop]),
       );
       this.isInStep &&= endings.length <= Math.max(MOST_COMBINATIONS, stops.length);
@@ -177,7 +191,10 @@ class WorkGroupSolver {
     for (const { segment, waves, state } of stops) {
       if (segment.barrier === undefined) continue;
       const [next] = segment.successors;
-      parties.set(next, [...(parties.get(next) ?? []), ...waves].sort((a, b) => a - b));
+      parties.set(
+        next,
+        [...(parties.get(next) ?? []), ...waves].sort((a, b) => a - b),
+      );
       for (const [register, values] of narrowed(state, next).registers) {
         const column = registers.get(register) ?? values.map((): Value => 0);
         for (const wave of waves) column[wave] = values[wave];
@@ -185,7 +202,10 @@ class WorkGroupSolver {
       }
     }
     const sorted = [...parties].sort(([, a], [, b]) => a[0] - b[0]);
-    return this.enter(sorted.map(([segment, waves]) => ({ segment, waves })), registers);
+    return this.enter(
+      sorted.map(([segment, waves]) => ({ segment, waves })),
+      registers,
+    );
   }
 }
 
@@ -201,7 +221,10 @@ function groupsOf(visits: readonly Visit[]): { waves: number[]; visits: Visit[] 
   });
   const groups = new Map<string, { waves: number[]; visits: Visit[] }>();
   for (const [wave, places] of placesByWave) {
-    const group = groups.get(places.join()) ?? { waves: [], visits: places.map((at) => visits[at]) };
+    const group = groups.get(places.join()) ?? {
+      waves: [],
+      visits: places.map((at) => visits[at]),
+    };
     group.waves.push(wave);
     groups.set(places.join(), group);
   }

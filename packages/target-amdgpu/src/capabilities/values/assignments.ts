@@ -1,5 +1,5 @@
 /** What an instruction writes, as terms. */
-import type { Assignment, Instruction, Term } from '@gpuc/ir';
+import type { Assignment, Instruction, ValueTerm } from '@gpuc/ir';
 import { isAsmInstruction, type AsmOperation } from '../../asm/types.js';
 import { readsChangingState } from '../../isa/counter-facts.js';
 import { isSkippedByVskip } from '../../isa/modes.js';
@@ -7,8 +7,21 @@ import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import { EXEC_LO, isVectorRegister, M0, MODE, SCC, VCC_LO } from '../../isa/registers.js';
 import { rolesOf, type Roles } from '../../isa/roles.js';
 import { scalarResultOf } from '../../isa/values/scalar-values.js';
-import { and, equal, LANE, laneBit, registerTerm, select, UNKNOWN } from '../../isa/values/terms.js';
-import { isSelect, selectedPart, vectorMeaningOf, type VectorResult } from '../../isa/values/vector-values.js';
+import {
+  and,
+  equal,
+  LANE,
+  laneBit,
+  registerTerm,
+  select,
+  UNKNOWN,
+} from '../../isa/values/terms.js';
+import {
+  isSelect,
+  selectedPart,
+  vectorMeaningOf,
+  type VectorResult,
+} from '../../isa/values/vector-values.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import { indexedOperands, maySkip } from '../../machine/describe/modes.js';
 import { asMir } from '../../machine/operands.js';
@@ -42,24 +55,45 @@ export class Assignments {
           ? this.vector(instruction, description)
           : undefined;
     // A later assignment to a register takes the place of an earlier one.
-    return [...this.opaque(instruction, description), ...(exact ?? []), ...this.untouched(description)];
+    return [
+      ...this.opaque(instruction, description),
+      ...(exact ?? []),
+      ...this.untouched(description),
+    ];
   }
 
-  operandsOf(instruction: Instruction, operation = instruction as unknown as AsmOperation): Operand[] {
+  operandsOf(
+    instruction: Instruction,
+    operation = instruction as unknown as AsmOperation,
+  ): Operand[] {
     const mir = asMir(instruction);
     if (mir !== undefined) return mirOperands(mir);
     const info = opcodeInfo(operation.opcode);
     const modes = this.subtarget.instructions.modes.before(instruction);
-    return assemblyOperands(operation, info, modes, this.resultCount(info, operation.operands.length));
+    return assemblyOperands(
+      operation,
+      info,
+      modes,
+      this.resultCount(info, operation.operands.length),
+    );
   }
 
   /** What a load gives in the word with this index, or a DMA stores there. */
-  loaded(instruction: Instruction, word: number): Term {
+  loaded(instruction: Instruction, word: number): ValueTerm {
     const { info, reads } = this.subtarget.instructions.describe(instruction);
-    const inputs = registersIn(reads).filter((register) => !isStateRegister(register) && register !== M0);
+    const inputs = registersIn(reads).filter(
+      (register) => !isStateRegister(register) && register !== M0,
+    );
     const modifiers = isAsmInstruction(instruction) ? instruction.modifiers : [];
-    const constants = this.operandsOf(instruction).flatMap(({ words: [low] }) => (typeof low === 'number' ? low : []));
-    const name = [info.name, word, ...constants, ...modifiers.map(({ name, value }) => `${name}:${value}`)].join(' ');
+    const constants = this.operandsOf(instruction).flatMap(({ words: [low] }) =>
+      typeof low === 'number' ? low : [],
+    );
+    const name = [
+      info.name,
+      word,
+      ...constants,
+      ...modifiers.map(({ name, value }) => `${name}:${value}`),
+    ].join(' ');
     // A scalar load that may be served by the scalar cache is not meant to see stores.
     const isCoherent = modifiers.some(({ name }) => COHERENT_MODIFIERS.includes(name));
     const source = info.unit === 'smem' && !isCoherent ? 'argument' : 'memory';
@@ -72,13 +106,17 @@ export class Assignments {
   }
 
   private rolesOf(info: OpcodeInfo): Roles {
-    const roles = this.roles.get(info) ?? rolesOf(info, this.subtarget.namedChip, this.subtarget.waveSize);
+    const roles =
+      this.roles.get(info) ?? rolesOf(info, this.subtarget.namedChip, this.subtarget.waveSize);
     this.roles.set(info, roles);
     return roles;
   }
 
   private scalar(info: OpcodeInfo, operands: readonly Operand[]): Assignment[] | undefined {
-    const result = scalarResultOf(info, operands.map(({ words }) => words));
+    const result = scalarResultOf(
+      info,
+      operands.map(({ words }) => words),
+    );
     if (result === undefined) return undefined;
     return [
       ...toRegisters(operands[0].register, result.words),
@@ -87,10 +125,14 @@ export class Assignments {
     ];
   }
 
-  private vector(instruction: Instruction, description: AmdgpuDescription): Assignment[] | undefined {
+  private vector(
+    instruction: Instruction,
+    description: AmdgpuDescription,
+  ): Assignment[] | undefined {
     const { info, partialWrites } = description;
     if (info.class === 'write-lane') return this.writeLane(this.operandsOf(instruction));
-    if ((info.crossLane && info.class !== 'read-lane') || partialWrites.length > 0) return undefined;
+    if ((info.crossLane && info.class !== 'read-lane') || partialWrites.length > 0)
+      return undefined;
     if (!isAsmInstruction(instruction)) return this.mirVector(instruction, info);
     const halves = instruction.dual ? [instruction, instruction.dual] : [instruction];
     return halves.flatMap((half) => this.assemblyVector(instruction, half) ?? []);
@@ -99,24 +141,41 @@ export class Assignments {
   private writeLane([{ register }, value, lane]: readonly Operand[]): Assignment[] {
     if (register === undefined) return [];
     const isLane = equal(LANE, and(lane.words[0], this.subtarget.waveSize - 1));
-    return [{ register, value: select(isLane, value.words[0], registerTerm(register)), ignoresExec: true }];
+    return [
+      {
+        register,
+        value: select(isLane, value.words[0], registerTerm(register)),
+        ignoresExec: true,
+      },
+    ];
   }
 
-  private assemblyVector(instruction: Instruction, operation: AsmOperation): Assignment[] | undefined {
+  private assemblyVector(
+    instruction: Instruction,
+    operation: AsmOperation,
+  ): Assignment[] | undefined {
     const info = opcodeInfo(operation.opcode);
     const meaning = vectorMeaningOf(info);
     const { modifiers } = operation;
-    if (meaning === undefined || modifiers.some(({ name }) => !SDWA_MODIFIERS.includes(name))) return undefined;
-    if ((isSelect(info) || modifiers.length > 0) && INPUT_MODIFIER.test(instruction.text)) return undefined;
+    if (meaning === undefined || modifiers.some(({ name }) => !SDWA_MODIFIERS.includes(name)))
+      return undefined;
+    if ((isSelect(info) || modifiers.length > 0) && INPUT_MODIFIER.test(instruction.text))
+      return undefined;
     const operands = this.operandsOf(instruction, operation);
     const results = operands.slice(0, this.resultCount(info, operands.length));
     const rest = operands.slice(results.length);
-    if (rest.length < meaning.arity || rest.length > meaning.arity + Number(info.readsMask)) return undefined;
+    if (rest.length < meaning.arity || rest.length > meaning.arity + Number(info.readsMask))
+      return undefined;
     const inputs = rest.slice(0, meaning.arity).map(({ words: [low] }, at) => {
       const selector = modifiers.find(({ name }) => name === `src${at}_sel`)?.argument;
       return selectedPart(low, selector ?? 'DWORD') ?? UNKNOWN;
     });
-    return this.toResults(instruction, info, results, meaning.result(inputs, this.maskBit(rest.at(meaning.arity))));
+    return this.toResults(
+      instruction,
+      info,
+      results,
+      meaning.result(inputs, this.maskBit(rest.at(meaning.arity))),
+    );
   }
 
   private mirVector(instruction: Instruction, info: OpcodeInfo): Assignment[] | undefined {
@@ -126,18 +185,22 @@ export class Assignments {
     let rest = operands.slice(results.length);
     const isZero = ({ words }: Operand): boolean => words[0] === 0;
     // The long form of a select has a word of modifiers ahead of each input.
-    if (isSelect(info) && rest.length === 5 && isZero(rest[0]) && isZero(rest[2])) rest = [rest[1], rest[3], rest[4]];
+    if (isSelect(info) && rest.length === 5 && isZero(rest[0]) && isZero(rest[2]))
+      rest = [rest[1], rest[3], rest[4]];
     if (meaning === undefined || rest.length < meaning.arity) return undefined;
     const [inputs, extra] = [rest.slice(0, meaning.arity), rest.slice(meaning.arity)];
     const mask = info.readsMask ? extra.shift() : undefined;
     // Only a clamp may be left, and it must be off.
     if (extra.length > 1 || !extra.every(isZero)) return undefined;
-    const result = meaning.result(inputs.map(({ words }) => words[0]), this.maskBit(mask));
+    const result = meaning.result(
+      inputs.map(({ words }) => words[0]),
+      this.maskBit(mask),
+    );
     return this.toResults(instruction, info, results, result);
   }
 
   /** A mask that is not written is vcc. */
-  private maskBit(mask: Operand | undefined): Term {
+  private maskBit(mask: Operand | undefined): ValueTerm {
     return laneBit(this.maskWords.map((word) => mask?.words[word] ?? registerTerm(VCC_LO + word)));
   }
 
@@ -154,23 +217,43 @@ export class Assignments {
     return [...assignments, ...writes.flatMap((range) => this.toMask(registersIn([range]), bit))];
   }
 
-  private toMask(registers: readonly number[], condition: Term): Assignment[] {
+  private toMask(registers: readonly number[], condition: ValueTerm): Assignment[] {
     if (registers.length !== this.maskWords.length || isVectorRegister(registers[0])) return [];
-    return registers.map((register, word) => ({ register, value: { kind: 'ballot', condition, word } }));
+    return registers.map((register, word) => ({
+      register,
+      value: { kind: 'ballot', condition, word },
+    }));
   }
 
   /** For an instruction whose results are not computed, says at least what they depend on. */
   private opaque(instruction: Instruction, description: AmdgpuDescription): Assignment[] {
     const { info, reads, writes, partialWrites, sideEffects } = description;
     const results = registersIn(writes);
-    if (info.operation === 'load' && !info.crossLane && !info.ldsDma && partialWrites.length === 0) {
-      const isPerLane = info.unit === 'scratch' || (info.unit === 'ds' && reads.every(isScalarRange));
-      return isPerLane ? [] : results.map((register, word) => ({ register, value: this.loaded(instruction, word) }));
+    if (
+      info.operation === 'load' &&
+      !info.crossLane &&
+      !info.ldsDma &&
+      partialWrites.length === 0
+    ) {
+      const isPerLane =
+        info.unit === 'scratch' || (info.unit === 'ds' && reads.every(isScalarRange));
+      return isPerLane
+        ? []
+        : results.map((register, word) => ({ register, value: this.loaded(instruction, word) }));
     }
     const isAlu = info.unit === 'salu' || info.unit === 'valu';
-    const isPure = isAlu ? !sideEffects && !readsChangingState(info) : info.unit === 'ds' && info.crossLane;
+    const isPure = isAlu
+      ? !sideEffects && !readsChangingState(info)
+      : info.unit === 'ds' && info.crossLane;
     const { indexesInput, indexesResult } = this.rolesOf(info);
-    if (!isPure || info.class === 'matrix' || info.class === 'interpolation' || indexesInput || indexesResult) return [];
+    if (
+      !isPure ||
+      info.class === 'matrix' ||
+      info.class === 'interpolation' ||
+      indexesInput ||
+      indexesResult
+    )
+      return [];
     const isVector = info.unit !== 'salu';
     const inputs = registersIn([...reads, ...partialWrites])
       .filter((register) => !isVector || !isStateRegister(register) || this.namesExec(instruction))
@@ -178,7 +261,12 @@ export class Assignments {
     const isPerLane = info.readsMask || info.class === 'lane-number' || isDual(instruction);
     if (isPerLane) inputs.push(LANE);
     const source = info.crossLane || !isAlu ? 'lanes' : 'arithmetic';
-    const valueOf = (word: number): Term => ({ kind: 'opaque', source, name: `${instruction.id} ${word}`, inputs });
+    const valueOf = (word: number): ValueTerm => ({
+      kind: 'opaque',
+      source,
+      name: `${instruction.id} ${word}`,
+      inputs,
+    });
     if (info.class === 'compare')
       return writes.flatMap((range) => this.toMask(registersIn([range]), and(valueOf(0), 1)));
     return results
@@ -187,7 +275,9 @@ export class Assignments {
   }
 
   private namesExec(instruction: Instruction): boolean {
-    return this.operandsOf(instruction).some(({ register }) => register === EXEC_LO || register === EXEC_LO + 1);
+    return this.operandsOf(instruction).some(
+      ({ register }) => register === EXEC_LO || register === EXEC_LO + 1,
+    );
   }
 
   /** MIR may name a whole tuple on a write of one part. */
@@ -200,7 +290,7 @@ export class Assignments {
   }
 }
 
-function toRegisters(first: number | undefined, words: readonly Term[]): Assignment[] {
+function toRegisters(first: number | undefined, words: readonly ValueTerm[]): Assignment[] {
   return first === undefined ? [] : words.map((value, at) => ({ register: first + at, value }));
 }
 

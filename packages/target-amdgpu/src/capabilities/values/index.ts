@@ -48,7 +48,8 @@ class AmdgpuValues implements Values {
         : declared;
     return {
       workGroup: declaration && workGroupOf(declaration, workGroupSize),
-      initial: (register) => (declaration ? initialValue(declaration, subtarget.chip, register) : UNKNOWN),
+      initial: (register) =>
+        declaration ? initialValue(declaration, subtarget.chip, register) : UNKNOWN,
       assignments: (instruction) => assignments.of(instruction),
       condition: (block) => this.condition(block),
       ldsAccess: (instruction) => ldsAccessOf(subtarget, assignments, instruction),
@@ -83,7 +84,9 @@ class AmdgpuValues implements Values {
     const isPair =
       other !== undefined &&
       barrierPartOf(this.subtarget.opcodeInfo(other)) === (part === 'signal' ? 'wait' : 'signal') &&
-      [instruction, other].every((half) => ((lastImmediate(half) ?? 0) & 0xffff) === WORK_GROUP_BARRIER);
+      [instruction, other].every(
+        (half) => ((lastImmediate(half) ?? 0) & 0xffff) === WORK_GROUP_BARRIER,
+      );
     return !isPair ? 'other' : part === 'signal' ? 'work-group' : undefined;
   }
 
@@ -95,5 +98,6 @@ class AmdgpuValues implements Values {
 
 export const valuesProvider: Provider = {
   capability: valuesCapability,
-  create: (subtarget) => (subtarget.module.level === 'machine' ? new AmdgpuValues(subtarget) : undefined),
+  create: (subtarget) =>
+    subtarget.module.level === 'machine' ? new AmdgpuValues(subtarget) : undefined,
 };

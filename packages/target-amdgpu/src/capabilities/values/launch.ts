@@ -1,9 +1,22 @@
 /** How a kernel is launched: its work-group, and what its registers start with. */
-import { integerOf, isMirFunction, type Func, type MirFunction, type Term, type WorkGroup } from '@gpuc/ir';
+import {
+  integerOf,
+  isMirFunction,
+  type Func,
+  type MirFunction,
+  type ValueTerm,
+  type WorkGroup,
+} from '@gpuc/ir';
 import { isAsmFunction, type AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
 import { MOST_WORK_ITEMS, PACKED_ID_BITS, packsWorkItemIds } from '../../isa/lds.js';
-import { isVectorRegister, SGPR_BASE, SGPR_COUNT, TTMP_BASE, VGPR_BASE } from '../../isa/registers.js';
+import {
+  isVectorRegister,
+  SGPR_BASE,
+  SGPR_COUNT,
+  TTMP_BASE,
+  VGPR_BASE,
+} from '../../isa/registers.js';
 import { or, shiftLeft, UNKNOWN } from '../../isa/values/terms.js';
 
 /** What either format says of a kernel. */
@@ -32,10 +45,13 @@ const GROUP_ID_TTMPS = [TTMP_BASE + 7, TTMP_BASE + 9];
 
 /** Undefined unless the function is a kernel that starts at its first block alone. */
 export function declarationOf(func: Func): Declaration | undefined {
-  if (isMirFunction(func)) return func.callingConvention === 'amdgpu_kernel' ? mirDeclaration(func) : undefined;
+  if (isMirFunction(func))
+    return func.callingConvention === 'amdgpu_kernel' ? mirDeclaration(func) : undefined;
   if (!isAsmFunction(func) || func.kind === 'callable') return undefined;
   const [first, ...others] = func.entries;
-  return first.block.index === 0 && others.every(({ isDead }) => isDead) ? assemblyDeclaration(func) : undefined;
+  return first.block.index === 0 && others.every(({ isDead }) => isDead)
+    ? assemblyDeclaration(func)
+    : undefined;
 }
 
 function assemblyDeclaration({ descriptor, metadata }: AsmFunction): Declaration {
@@ -64,7 +80,8 @@ function assemblyDeclaration({ descriptor, metadata }: AsmFunction): Declaration
 }
 
 function mirDeclaration(func: MirFunction): Declaration {
-  const argument = (name: string): unknown => func.property('machineFunctionInfo', 'argumentInfo', name, 'reg');
+  const argument = (name: string): unknown =>
+    func.property('machineFunctionInfo', 'argumentInfo', name, 'reg');
   const required = func.irFunction?.metadata('reqd_work_group_size')?.operands.map(integerOf);
   const maximum = Number(func.attribute('amdgpu-flat-work-group-size')?.split(',')[1]);
   const first = Number(/^\$sgpr(\d+)$/.exec(String(argument('workGroupIDX')))?.[1]);
@@ -75,11 +92,16 @@ function mirDeclaration(func: MirFunction): Declaration {
     dimensions: argument('workItemIDZ') ? 3 : argument('workItemIDY') ? 2 : 1,
     // Whether a launch adds more is not recorded.
     ldsSize: undefined,
-    groupIds: Number.isNaN(first) ? undefined : { first: SGPR_BASE + first, end: SGPR_BASE + first + ids.length },
+    groupIds: Number.isNaN(first)
+      ? undefined
+      : { first: SGPR_BASE + first, end: SGPR_BASE + first + ids.length },
   };
 }
 
-export function workGroupOf(declaration: Declaration, given: readonly number[] | undefined): WorkGroup {
+export function workGroupOf(
+  declaration: Declaration,
+  given: readonly number[] | undefined,
+): WorkGroup {
   const { requiredSize, maximumSize, dimensions, ldsSize } = declaration;
   const exact = [requiredSize, given].find((size) => size !== undefined && fitsChip(size));
   if (exact !== undefined) {
@@ -100,15 +122,26 @@ function fitsChip(size: readonly number[]): boolean {
   return size.length > 0 && size.every(isCount) && size.reduce((a, b) => a * b) <= MOST_WORK_ITEMS;
 }
 
-export function initialValue({ dimensions, groupIds }: Declaration, chip: Chip, register: number): Term {
+export function initialValue(
+  { dimensions, groupIds }: Declaration,
+  chip: Chip,
+  register: number,
+): ValueTerm {
   if (isVectorRegister(register)) {
-    const ids = DIMENSIONS.slice(0, dimensions).map((of): Term => ({ kind: 'id', of }));
+    const ids = DIMENSIONS.slice(0, dimensions).map((of): ValueTerm => ({ kind: 'id', of }));
     if (!packsWorkItemIds(chip)) return ids[register - VGPR_BASE] ?? UNKNOWN;
-    return register === VGPR_BASE ? ids.map((id, at) => (at ? shiftLeft(id, at * PACKED_ID_BITS) : id)).reduce(or) : UNKNOWN;
+    return register === VGPR_BASE
+      ? ids.map((id, at) => (at ? shiftLeft(id, at * PACKED_ID_BITS) : id)).reduce(or)
+      : UNKNOWN;
   }
   const { first = SGPR_BASE + SGPR_COUNT, end = first } = groupIds ?? {};
   const isGroupId = (register >= first && register < end) || GROUP_ID_TTMPS.includes(register);
   // What follows the ids, such as the offset of a wave's scratch, differs between waves.
   if (!isGroupId && register >= first) return UNKNOWN;
-  return { kind: 'opaque', source: isGroupId ? 'group-id' : 'argument', name: `initial ${register}`, inputs: [] };
+  return {
+    kind: 'opaque',
+    source: isGroupId ? 'group-id' : 'argument',
+    name: `initial ${register}`,
+    inputs: [],
+  };
 }

@@ -1,9 +1,17 @@
-import type { Instruction, LdsAccess, Term } from '@gpuc/ir';
+import type { Instruction, LdsAccess, ValueTerm } from '@gpuc/ir';
 import { isAsmInstruction } from '../../asm/types.js';
 import { bankingOf, dmaShapeOf, dsShapeOf } from '../../isa/lds.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister, M0 } from '../../isa/registers.js';
-import { add, and, LANE, multiply, registerTerm, shiftRight, UNKNOWN } from '../../isa/values/terms.js';
+import {
+  add,
+  and,
+  LANE,
+  multiply,
+  registerTerm,
+  shiftRight,
+  UNKNOWN,
+} from '../../isa/values/terms.js';
 import { maySkip } from '../../machine/describe/modes.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { Assignments } from './assignments.js';
@@ -49,8 +57,12 @@ function dsPlace(
   const inputs = operands.slice(Number(info.returns));
   const fields = pairStride === undefined ? ['offset'] : ['offset0', 'offset1'];
   const constants = inputs.flatMap(({ words: [low] }) => (typeof low === 'number' ? low : []));
-  const offsets = fields.map((field, at) => modifierOr(instruction, field, constants[at]) * (pairStride ?? 1));
-  const address = addsLane ? add(and(registerTerm(M0), 0xffff), multiply(LANE, 4)) : inputs.at(0)?.words[0];
+  const offsets = fields.map(
+    (field, at) => modifierOr(instruction, field, constants[at]) * (pairStride ?? 1),
+  );
+  const address = addsLane
+    ? add(and(registerTerm(M0), 0xffff), multiply(LANE, 4))
+    : inputs.at(0)?.words[0];
   if (address === undefined || offsets.some(Number.isNaN)) return undefined;
   const stored = inputs.slice(Number(!addsLane)).filter(({ register }) => register !== undefined);
   const data = info.operation === 'store' ? stored.flatMap(wordsOf) : [];
@@ -58,7 +70,12 @@ function dsPlace(
     address,
     offsets,
     size,
-    data: data.length !== offsets.length * Math.ceil(size / 4) ? [] : storesHighHalf ? [shiftRight(data[0], 16)] : data,
+    data:
+      data.length !== offsets.length * Math.ceil(size / 4)
+        ? []
+        : storesHighHalf
+          ? [shiftRight(data[0], 16)]
+          : data,
     banking: bankingOf(info, shape, chip, waveSize),
   };
 }
@@ -74,20 +91,32 @@ function dmaPlace(
   const { size, laneStride, m0Mask } = shape;
   const operands = assignments.operandsOf(instruction);
   const offset = modifierOr(instruction, 'offset', mirOffset(info, operands));
-  const address: Term | undefined =
+  const address: ValueTerm | undefined =
     laneStride === undefined
-      ? operands.find(({ register, count }) => count === 1 && isVectorRegister(register ?? 0))?.words[0]
+      ? operands.find(({ register, count }) => count === 1 && isVectorRegister(register ?? 0))
+          ?.words[0]
       : add(and(registerTerm(M0), m0Mask), multiply(LANE, laneStride));
   // MIR puts an asynchronous load's operands in another order.
-  if (address === undefined || Number.isNaN(offset) || (info.async && !isAsmInstruction(instruction))) return undefined;
-  const data = Array.from({ length: Math.ceil(size / 4) }, (_, word) => assignments.loaded(instruction, word));
+  if (
+    address === undefined ||
+    Number.isNaN(offset) ||
+    (info.async && !isAsmInstruction(instruction))
+  )
+    return undefined;
+  const data = Array.from({ length: Math.ceil(size / 4) }, (_, word) =>
+    assignments.loaded(instruction, word),
+  );
   return { address, offsets: [offset], size, data, banking: undefined };
 }
 
 /** A buffer's offset follows its resource and its scalar offset; any other is the first constant. */
 function mirOffset({ unit }: OpcodeInfo, operands: readonly Operand[]): number | undefined {
-  const from = unit === 'buffer' ? operands.findIndex(({ count }) => count === RESOURCE_WORDS) + 2 : 0;
-  return operands.slice(from).map(({ words }) => words[0]).find((word) => typeof word === 'number');
+  const from =
+    unit === 'buffer' ? operands.findIndex(({ count }) => count === RESOURCE_WORDS) + 2 : 0;
+  return operands
+    .slice(from)
+    .map(({ words }) => words[0])
+    .find((word) => typeof word === 'number');
 }
 
 /** NaN if its value is not known. */

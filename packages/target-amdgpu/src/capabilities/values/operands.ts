@@ -1,5 +1,11 @@
 /** An instruction's operands as terms, the same for both formats. */
-import { firstRegister, registerCount, type MirInstruction, type RegisterRange, type Term } from '@gpuc/ir';
+import {
+  firstRegister,
+  registerCount,
+  type MirInstruction,
+  type RegisterRange,
+  type ValueTerm,
+} from '@gpuc/ir';
 import type { AsmOperand, AsmOperation } from '../../asm/types.js';
 import { BANK_SIZE, bankFieldOf } from '../../isa/modes.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
@@ -13,7 +19,7 @@ export interface Operand {
   readonly register: number | undefined;
   readonly count: number;
   /** Its low and its high word. */
-  readonly words: readonly [Term, Term];
+  readonly words: readonly [ValueTerm, ValueTerm];
 }
 
 const NOT_FOLLOWED: Operand = { register: undefined, count: 0, words: [UNKNOWN, UNKNOWN] };
@@ -21,19 +27,29 @@ const reader = new OperandReader();
 
 function registerOperand(range: RegisterRange, shift = 0): Operand {
   const [register, count] = [firstRegister(range) + shift, registerCount(range)];
-  return { register, count, words: [registerTerm(register), count > 1 ? registerTerm(register + 1) : UNKNOWN] };
+  return {
+    register,
+    count,
+    words: [registerTerm(register), count > 1 ? registerTerm(register + 1) : UNKNOWN],
+  };
 }
 
 /** A constant whose bits are not worked out, but are the same wherever it stands. */
 function namedConstant(name: string): Operand {
-  const word = (part: string): Term => ({ kind: 'opaque', source: 'arithmetic', name: `${part} ${name}`, inputs: [] });
+  const word = (part: string): ValueTerm => ({
+    kind: 'opaque',
+    source: 'arithmetic',
+    name: `${part} ${name}`,
+    inputs: [],
+  });
   return { register: undefined, count: 0, words: [word('low'), word('high')] };
 }
 
 /** Chips differ in how they extend a literal to 64 bits, so only a small one has a known high word. */
 function constantOperand(value: number): Operand {
   if (!Number.isSafeInteger(value)) return NOT_FOLLOWED;
-  const high = value >= -16 && value < 2 ** 31 ? value >> 31 : namedConstant(String(value)).words[1];
+  const high =
+    value >= -16 && value < 2 ** 31 ? value >> 31 : namedConstant(String(value)).words[1];
   return { register: undefined, count: 0, words: [value | 0, high] };
 }
 
@@ -45,9 +61,13 @@ export function assemblyOperands(
   results: number,
 ): Operand[] {
   return operands.map((operand: AsmOperand, at) => {
-    if (operand.kind === 'immediate') return operand.float ? namedConstant(`float ${operand.value}`) : constantOperand(operand.value);
+    if (operand.kind === 'immediate')
+      return operand.float
+        ? namedConstant(`float ${operand.value}`)
+        : constantOperand(operand.value);
     const { register } = reader.assembly(operand, false);
-    if (register === undefined || (operand.kind === 'register' && operand.half)) return NOT_FOLLOWED;
+    if (register === undefined || (operand.kind === 'register' && operand.half))
+      return NOT_FOLLOWED;
     const isBanked = usesOtherBanks(modes) && isVectorRegister(firstRegister(register));
     const field = isBanked ? bankFieldOf(info, at, results) : undefined;
     if (field === undefined || operand.kind !== 'register') return registerOperand(register);
@@ -70,10 +90,14 @@ export function mirOperands(instruction: MirInstruction): Operand[] {
 }
 
 /** A term for each register of the operand. */
-export function wordsOf({ register, count }: Operand): Term[] {
-  return register === undefined ? [UNKNOWN] : Array.from({ length: count }, (_, at) => registerTerm(register + at));
+export function wordsOf({ register, count }: Operand): ValueTerm[] {
+  return register === undefined
+    ? [UNKNOWN]
+    : Array.from({ length: count }, (_, at) => registerTerm(register + at));
 }
 
 export function registersIn(ranges: readonly RegisterRange[]): number[] {
-  return ranges.flatMap((range) => Array.from({ length: registerCount(range) }, (_, at) => firstRegister(range) + at));
+  return ranges.flatMap((range) =>
+    Array.from({ length: registerCount(range) }, (_, at) => firstRegister(range) + at),
+  );
 }

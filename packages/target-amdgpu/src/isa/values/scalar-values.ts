@@ -1,24 +1,24 @@
 /** What scalar opcodes compute, as terms. */
-import type { Term } from '@gpuc/ir';
+import type { ValueTerm } from '@gpuc/ir';
 import type { OpcodeInfo } from '../opcodes/index.js';
 import { EXEC_LO, SCC, VCC_LO } from '../registers.js';
 import { extendConstant, TruthTable, type ScalarOperation } from '../scalar-operations.js';
 import * as t from './terms.js';
 
 /** An operand, as its low and its high word. */
-export type Pair = readonly [Term, Term];
+export type Pair = readonly [ValueTerm, ValueTerm];
 
 export interface ScalarResult {
   /** The words of its destination, the low one first. */
-  readonly words: readonly Term[];
-  readonly scc?: Term;
-  readonly exec?: readonly Term[];
+  readonly words: readonly ValueTerm[];
+  readonly scc?: ValueTerm;
+  readonly exec?: readonly ValueTerm[];
 }
 
 const scc = t.registerTerm(SCC);
 const exec: Pair = [t.registerTerm(EXEC_LO), t.registerTerm(EXEC_LO + 1)];
 
-const BITWISE: Readonly<Record<number, (a: Term, b: Term) => Term>> = {
+const BITWISE: Readonly<Record<number, (a: ValueTerm, b: ValueTerm) => ValueTerm>> = {
   [TruthTable.not]: t.not,
   [TruthTable.and]: t.and,
   [TruthTable.or]: t.or,
@@ -32,14 +32,14 @@ const BITWISE: Readonly<Record<number, (a: Term, b: Term) => Term>> = {
   [TruthTable.orNotFirst]: (a, b) => t.or(t.not(a), b),
 };
 
-const tested = (word: Term): ScalarResult => ({ words: [word], scc: t.isNonZero([word]) });
-const chosen = (isFirst: Term, a: Term, b: Term): ScalarResult => ({
+const tested = (word: ValueTerm): ScalarResult => ({ words: [word], scc: t.isNonZero([word]) });
+const chosen = (isFirst: ValueTerm, a: ValueTerm, b: ValueTerm): ScalarResult => ({
   words: [t.select(isFirst, a, b)],
   scc: isFirst,
 });
 
 /** Opcodes of one word that `scalar-operations.ts` has no verb for, by their inputs. */
-const OTHERS: Readonly<Record<string, (a: Term, b: Term) => ScalarResult | undefined>> = {
+const OTHERS: Readonly<Record<string, (a: ValueTerm, b: ValueTerm) => ScalarResult | undefined>> = {
   s_mul_i32: (a, b) => ({ words: [t.multiply(a, b)] }),
   s_mul_hi_u32: (a, b) => ({ words: [t.multiplyHigh(a, b)] }),
   s_lshl_b32: (a, b) => tested(t.shiftLeft(a, b)),
@@ -65,7 +65,10 @@ const OTHERS: Readonly<Record<string, (a: Term, b: Term) => ScalarResult | undef
 };
 
 /** `operands` are as assembly writes them, the destination first. Undefined if it is not followed. */
-export function scalarResultOf(info: OpcodeInfo, operands: readonly Pair[]): ScalarResult | undefined {
+export function scalarResultOf(
+  info: OpcodeInfo,
+  operands: readonly Pair[],
+): ScalarResult | undefined {
   const { name, scalar } = info;
   const [own, a = own, b = a] = operands;
   if (operands.length < 2) return undefined;
@@ -79,9 +82,13 @@ export function scalarResultOf(info: OpcodeInfo, operands: readonly Pair[]): Sca
   return Object.hasOwn(OTHERS, name) ? OTHERS[name](a[0], b[0]) : undefined;
 }
 
-function resultOfVerb(operation: ScalarOperation, operands: readonly Pair[]): ScalarResult | undefined {
+function resultOfVerb(
+  operation: ScalarOperation,
+  operands: readonly Pair[],
+): ScalarResult | undefined {
   const { verb, width, signed, short, relation = 'eq', table = 0 } = operation;
-  const inWords = (word: (at: number) => Term): Term[] => (width === 64 ? [word(0), word(1)] : [word(0)]);
+  const inWords = (word: (at: number) => ValueTerm): ValueTerm[] =>
+    width === 64 ? [word(0), word(1)] : [word(0)];
   const last = operands[operands.length - 1];
   const isInPlace = short || verb === 'compare' || verb === 'test-bit' || verb === 'set-bit';
   const a = isInPlace ? operands[0] : operands[1];
@@ -97,8 +104,13 @@ function resultOfVerb(operation: ScalarOperation, operands: readonly Pair[]): Sc
     case 'add-carry':
     case 'subtract':
     case 'subtract-borrow': {
-      const combine = verb === 'add' || verb === 'add-carry' ? t.addWithCarry : t.subtractWithBorrow;
-      const [low, carry] = combine(a[0], b[0], verb === 'add' || verb === 'subtract' ? undefined : scc);
+      const combine =
+        verb === 'add' || verb === 'add-carry' ? t.addWithCarry : t.subtractWithBorrow;
+      const [low, carry] = combine(
+        a[0],
+        b[0],
+        verb === 'add' || verb === 'subtract' ? undefined : scc,
+      );
       if (width === 64) return { words: [low, combine(a[1], b[1], carry)[0]] };
       return { words: [low], scc: signed ? undefined : carry };
     }
@@ -124,7 +136,7 @@ function resultOfVerb(operation: ScalarOperation, operands: readonly Pair[]): Sc
 }
 
 /** 1 if the branch is taken. Undefined for a branch on anything but scc, vcc and exec. */
-export function branchConditionOf({ name }: OpcodeInfo, waveSize: number): Term | undefined {
+export function branchConditionOf({ name }: OpcodeInfo, waveSize: number): ValueTerm | undefined {
   const match = /^s_cbranch_(scc|vcc|exec)(0|1|z|nz)$/.exec(name);
   if (match === null) return undefined;
   const first = match[1] === 'vcc' ? VCC_LO : EXEC_LO;

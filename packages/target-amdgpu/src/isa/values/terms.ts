@@ -1,10 +1,10 @@
-import type { Term, WordOperator } from '@gpuc/ir';
+import type { ValueTerm, WordOperator } from '@gpuc/ir';
 import type { Relation } from '../scalar-operations.js';
 
-export const UNKNOWN: Term = { kind: 'unknown' };
-export const LANE: Term = { kind: 'id', of: 'lane' };
+export const UNKNOWN: ValueTerm = { kind: 'unknown' };
+export const LANE: ValueTerm = { kind: 'id', of: 'lane' };
 
-type Binary = (left: Term, right: Term) => Term;
+type Binary = (left: ValueTerm, right: ValueTerm) => ValueTerm;
 
 function operation(operator: WordOperator): Binary {
   return (left, right) => ({ kind: 'binary', operator, left, right });
@@ -25,55 +25,69 @@ export const less = operation('less');
 export const lessSigned = operation('less-signed');
 export const countOnes = operation('count-ones');
 
-export function registerTerm(register: number): Term {
+export function registerTerm(register: number): ValueTerm {
   return { kind: 'register', register };
 }
 
-export function select(condition: Term, ifOne: Term, ifZero: Term): Term {
+export function select(condition: ValueTerm, ifOne: ValueTerm, ifZero: ValueTerm): ValueTerm {
   return { kind: 'select', condition, ifOne, ifZero };
 }
 
-export function not(word: Term): Term {
+export function not(word: ValueTerm): ValueTerm {
   return xor(word, -1);
 }
 
 /** 1 if any bit of the words is set. */
-export function isNonZero(words: readonly Term[]): Term {
+export function isNonZero(words: readonly ValueTerm[]): ValueTerm {
   return less(0, words.reduce(or));
 }
 
-export function compare(relation: Relation, signed: boolean, a: Term, b: Term): Term {
+export function compare(
+  relation: Relation,
+  signed: boolean,
+  a: ValueTerm,
+  b: ValueTerm,
+): ValueTerm {
   const below = signed ? lessSigned : less;
-  if (relation === 'eq' || relation === 'lg') return relation === 'eq' ? equal(a, b) : xor(equal(a, b), 1);
+  if (relation === 'eq' || relation === 'lg')
+    return relation === 'eq' ? equal(a, b) : xor(equal(a, b), 1);
   if (relation === 'lt' || relation === 'gt') return relation === 'lt' ? below(a, b) : below(b, a);
   return xor(relation === 'ge' ? below(a, b) : below(b, a), 1);
 }
 
 /** A mask of the low `count` bits, for a count below 32. */
-export function lowMask(count: Term): Term {
+export function lowMask(count: ValueTerm): ValueTerm {
   return typeof count === 'number' ? ~(-1 << count) : subtract(shiftLeft(1, count), 1);
 }
 
-export function signExtend(word: Term, bits: number): Term {
+export function signExtend(word: ValueTerm, bits: number): ValueTerm {
   return shiftRightSigned(shiftLeft(word, 32 - bits), 32 - bits);
 }
 
 /** The sum, and its carry out. */
-export function addWithCarry(a: Term, b: Term, carry?: Term): [Term, Term] {
+export function addWithCarry(
+  a: ValueTerm,
+  b: ValueTerm,
+  carry?: ValueTerm,
+): [ValueTerm, ValueTerm] {
   const sum = add(a, b);
   if (carry === undefined) return [sum, less(sum, a)];
   return [add(sum, carry), or(less(sum, a), less(add(sum, carry), carry))];
 }
 
 /** The difference, and its borrow out. */
-export function subtractWithBorrow(a: Term, b: Term, borrow?: Term): [Term, Term] {
+export function subtractWithBorrow(
+  a: ValueTerm,
+  b: ValueTerm,
+  borrow?: ValueTerm,
+): [ValueTerm, ValueTerm] {
   const difference = subtract(a, b);
   if (borrow === undefined) return [difference, less(a, b)];
   return [subtract(difference, borrow), or(less(a, b), less(difference, borrow))];
 }
 
 /** Each lane's bit of a mask, which has a word for each 32 lanes. */
-export function laneBit(mask: readonly Term[]): Term {
+export function laneBit(mask: readonly ValueTerm[]): ValueTerm {
   const word = mask.length === 1 ? mask[0] : select(less(LANE, 32), mask[0], mask[1]);
   return and(shiftRight(word, LANE), 1);
 }

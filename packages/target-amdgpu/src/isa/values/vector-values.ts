@@ -1,33 +1,36 @@
 /** What the integer vector opcodes compute, as terms. */
-import type { Term } from '@gpuc/ir';
+import type { ValueTerm } from '@gpuc/ir';
 import type { OpcodeInfo } from '../opcodes/index.js';
 import type { Relation } from '../scalar-operations.js';
 import * as t from './terms.js';
 
 export interface VectorResult {
   /** The low word of its vector destination, or all of a scalar one. */
-  readonly word?: Term;
+  readonly word?: ValueTerm;
   /** Each lane's bit of the mask that it writes. */
-  readonly bit?: Term;
+  readonly bit?: ValueTerm;
 }
 
 export interface VectorMeaning {
   /** How many inputs it has, besides a mask. */
   readonly arity: number;
   /** `bit` is the lane's bit of the mask that it reads, if it reads one. */
-  result(inputs: readonly Term[], bit: Term): VectorResult;
+  result(inputs: readonly ValueTerm[], bit: ValueTerm): VectorResult;
 }
 
-type Compute = (...inputs: Term[]) => Term;
+type Compute = (...inputs: ValueTerm[]) => ValueTerm;
 
-const u24 = (word: Term): Term => t.and(word, 0xffffff);
-const i24 = (word: Term): Term => t.signExtend(word, 24);
-const lanesBelow = (mask: Term, own: Term, others: Term): Term =>
+const u24 = (word: ValueTerm): ValueTerm => t.and(word, 0xffffff);
+const i24 = (word: ValueTerm): ValueTerm => t.signExtend(word, 24);
+const lanesBelow = (mask: ValueTerm, own: ValueTerm, others: ValueTerm): ValueTerm =>
   t.and(mask, t.select(t.less(t.LANE, 32), own, others));
 
 /** Each function's parameters are the opcode's inputs. The names lack `v_` and `dual_`. */
 const WORDS: readonly (readonly [string, Compute])[] = [
-  ['mov_b32 accvgpr_read_b32 accvgpr_write_b32 accvgpr_mov_b32 accvgpr_read accvgpr_write', (a) => a],
+  [
+    'mov_b32 accvgpr_read_b32 accvgpr_write_b32 accvgpr_mov_b32 accvgpr_read accvgpr_write',
+    (a) => a,
+  ],
   ['not_b32', t.not],
   ['and_b32', t.and],
   ['or_b32', t.or],
@@ -70,7 +73,7 @@ const WORDS: readonly (readonly [string, Compute])[] = [
   ['readlane_b32', (value, lane) => ({ kind: 'read-lane', value, lane })],
 ];
 
-type Carry = (a: Term, b: Term, bit: Term) => [Term, Term];
+type Carry = (a: ValueTerm, b: ValueTerm, bit: ValueTerm) => [ValueTerm, ValueTerm];
 
 /** Before gfx9 the plain names have a carry out too. */
 const CARRIES: readonly (readonly [string, Carry])[] = [
@@ -122,7 +125,7 @@ export function isSelect({ name }: OpcodeInfo): boolean {
 }
 
 /** The part of an input that an SDWA selector such as `WORD_1` picks; undefined if it is not one. */
-export function selectedPart(word: Term, selector: string): Term | undefined {
+export function selectedPart(word: ValueTerm, selector: string): ValueTerm | undefined {
   const match = /^(?:DWORD|(BYTE|WORD)_([0-3]))$/.exec(selector);
   if (match === null || selector === 'DWORD') return match ? word : undefined;
   const bits = match[1] === 'BYTE' ? 8 : 16;

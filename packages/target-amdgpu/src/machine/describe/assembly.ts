@@ -84,7 +84,9 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
     const isByMode = shape.info.unit === 'valu' && indexedOperands(modes) !== 0;
     const isIndexed = isByMode || indexesInput || indexesResult;
     registers.partialWrites = NONE;
-    registers.index = isIndexed ? indexAt(instruction, (operand) => this.rangeOf(operand)) : ANY_INDEX;
+    registers.index = isIndexed
+      ? indexAt(instruction, (operand) => this.rangeOf(operand))
+      : ANY_INDEX;
     // A move with two indices may take each from its own field of m0.
     if (indexesInput && indexesResult) registers.index = { min: 0, max: registers.index.max };
     this.addRegisters(instruction, shape, modes, registers);
@@ -265,6 +267,7 @@ function reachedFrom(range: RegisterRange, index: IndexRange, addressable: numbe
   const base = first >= AGPR_BASE ? AGPR_BASE : VGPR_BASE;
   const end = isVectorRegister(first) ? base + addressable : SGPR_BASE + SGPR_COUNT;
   const count = registerCount(range);
-  if (first + index.max + count <= end) return registerRange(first + index.min, index.max - index.min + count);
+  if (first + index.max + count <= end)
+    return registerRange(first + index.min, index.max - index.min + count);
   return first < end ? registerRange(first, end - first) : range;
 }

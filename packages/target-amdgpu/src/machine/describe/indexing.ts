@@ -1,5 +1,11 @@
 /** The values that the index of an indexed move can have, from the scalar code just ahead of it. */
-import { rangesOverlap, registerRange, firstRegister, type RegisterRange, type Term } from '@gpuc/ir';
+import {
+  rangesOverlap,
+  registerRange,
+  firstRegister,
+  type RegisterRange,
+  type ValueTerm,
+} from '@gpuc/ir';
 import type { AsmInstruction } from '../../asm/types.js';
 import { modeChangeOf } from '../../isa/modes.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
@@ -30,7 +36,8 @@ export function indexAt(instruction: AsmInstruction, rangeOf: RangeOfOperand): I
 /** For a finding, since the line does not name the registers that it is about. */
 export function describeIndexing({ min, max }: IndexRange, isByMode: boolean): string {
   const how = isByMode ? 's_set_gpr_idx_on adds an index' : 'm0 is added';
-  const values = max >= MODE_INDEX.max ? 'is not known' : min === max ? `is ${min}` : `is from ${min} to ${max}`;
+  const values =
+    max >= MODE_INDEX.max ? 'is not known' : min === max ? `is ${min}` : `is from ${min} to ${max}`;
   return `${how} to its register numbers, and that index ${values}`;
 }
 
@@ -42,7 +49,11 @@ class IndexSearch {
   register(register: number, before: AsmInstruction): IndexRange {
     const wanted = registerRange(register, 1);
     let at = soleForerunner(before) as AsmInstruction | undefined;
-    for (; at !== undefined && register !== SCC && this.steps++ < SEARCH_LIMIT; at = soleForerunner(at) as AsmInstruction | undefined) {
+    for (
+      ;
+      at !== undefined && register !== SCC && this.steps++ < SEARCH_LIMIT;
+      at = soleForerunner(at) as AsmInstruction | undefined
+    ) {
       const info = opcodeInfo(at.opcode);
       const results = possibleResults(info);
       if (!info.known || at.problem !== undefined || at.flow === 'call' || results === 'any') break;
@@ -53,7 +64,8 @@ class IndexSearch {
       }
       const written = at.operands.slice(0, results).map(this.rangeOf);
       if (!written.some((range) => rangesOverlap(range, wanted))) continue;
-      const word = written[0] === wanted ? scalarResultOf(info, this.pairsOf(at))?.words.at(0) : undefined;
+      const word =
+        written[0] === wanted ? scalarResultOf(info, this.pairsOf(at))?.words.at(0) : undefined;
       return word === undefined ? ANY_INDEX : this.term(word, at);
     }
     return ANY_INDEX;
@@ -62,25 +74,34 @@ class IndexSearch {
   /** Only SGPRs and m0 are followed, since other registers may be written without being named. */
   private pairsOf({ operands }: AsmInstruction): Pair[] {
     return operands.map((operand): Pair => {
-      if (operand.kind === 'immediate') return [operand.float ? UNKNOWN : operand.value | 0, UNKNOWN];
-      const isFollowed = operand.kind === 'register' ? operand.file === 's' : operand.kind === 'special' && operand.name === 'm0';
+      if (operand.kind === 'immediate')
+        return [operand.float ? UNKNOWN : operand.value | 0, UNKNOWN];
+      const isFollowed =
+        operand.kind === 'register'
+          ? operand.file === 's'
+          : operand.kind === 'special' && operand.name === 'm0';
       return [isFollowed ? registerTerm(firstRegister(this.rangeOf(operand))) : UNKNOWN, UNKNOWN];
     });
   }
 
-  private term(term: Term, at: AsmInstruction): IndexRange {
+  private term(term: ValueTerm, at: AsmInstruction): IndexRange {
     if (typeof term === 'number') return { min: term >>> 0, max: term >>> 0 };
     if (term.kind === 'register') return this.register(term.register, at);
     if (term.kind === 'select') {
       const [a, b] = [this.term(term.ifOne, at), this.term(term.ifZero, at)];
       const { condition } = term;
       const isMinimum =
-        typeof condition !== 'number' && condition.kind === 'binary' && condition.operator === 'less' && condition.left === term.ifOne && condition.right === term.ifZero;
+        typeof condition !== 'number' &&
+        condition.kind === 'binary' &&
+        condition.operator === 'less' &&
+        condition.left === term.ifOne &&
+        condition.right === term.ifZero;
       return { min: Math.min(a.min, b.min), max: (isMinimum ? Math.min : Math.max)(a.max, b.max) };
     }
     if (term.kind !== 'binary') return ANY_INDEX;
     const [a, b] = [this.term(term.left, at), this.term(term.right, at)];
-    const fitting = (min: number, max: number): IndexRange => (max <= ANY_INDEX.max ? { min, max } : ANY_INDEX);
+    const fitting = (min: number, max: number): IndexRange =>
+      max <= ANY_INDEX.max ? { min, max } : ANY_INDEX;
     switch (term.operator) {
       case 'and':
         return { min: 0, max: Math.min(a.max, b.max) };
