@@ -5,6 +5,7 @@ import { decode, differingBits, LITERAL, WORDS_LENGTH, type Words } from './word
 
 const DPP8_MARK = 0xe9;
 const ROW_SHARE = 0x150;
+const MULTIPLY_32 = /^v_(mad_u32|mul_(lo|hi)_[iu]32)\b/;
 const NEG_AND_OP_SEL = 0b1101;
 
 /** An opcode of the selected chip, and words that decode to it. */
@@ -53,10 +54,12 @@ function plainValue(opcode: McOpcode, index: number): number {
   if (role === 'dmask') return /CMPSWAP/.test(opcode.name) ? 3 : 1;
   // With an offset of 0, the form that has only a register would be read.
   if (role === 'offset' && hasFlag(opcode, 'smem')) return 4;
-  // The only control that 64-bit operands take.
+  // The only control that 64-bit operands take, and 32-bit multiplies, which run on the same unit.
   const isWide = (_: unknown, at: number): boolean =>
     /^V\w+_64/.test(registerClassOf(opcode, at)?.name ?? '');
-  if (role === 'dpp_ctrl' && opcode.operands.some(isWide)) return ROW_SHARE;
+  if (role === 'dpp_ctrl' && (opcode.operands.some(isWide) || MULTIPLY_32.test(opcode.mnemonic))) {
+    return ROW_SHARE;
+  }
   return literalTypeOf(operand)?.startsWith('k') ? LITERAL : 0;
 }
 
