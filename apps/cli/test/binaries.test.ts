@@ -71,6 +71,15 @@ describeWith(['clang-22', 'llvm-mc-22'], 'checking what was compiled', () => {
     expect(json(box, '.')).toMatchObject({ status: 0, files: { length: 3 } });
   });
 
+  it('reads a hidden or compressed binary in a folder, but no hidden source', () => {
+    const faulty = object('k: global_load_dword v1, v[2:3], off\nv_mov_b32 v2, v1\ns_endpgm');
+    const box = sandbox({ 'b/.k.co': faulty, 'b/k.co.gz': gzipSync(faulty), 'b/.k.s': 'junk' });
+    expect(json(box, 'b').files).toMatchObject([
+      { file: 'b/.k.co', status: 1 },
+      { file: 'b/k.co.gz', status: 1 },
+    ]);
+  });
+
   it('accounts for everything in a folder', () => {
     const images = { gfx906: object(kernel('a', 0)), gfx1030: object(kernel('b'), 'gfx1030') };
     const box = sandbox({

@@ -23,7 +23,7 @@ export interface InputFile {
   readonly size: number;
   /** Set if it was found in a folder, not named by the user. */
   readonly found?: true;
-  /** Set if it was found, and no format has its extension: it counts only if it is a container. */
+  /** Set if it was found, and is hidden or has no format's extension: it counts only if it is a container. */
   readonly hasUnknownName?: true;
   /** For a container: the number of shares that its code is checked in, and which one this is. */
   readonly shares?: number;
@@ -128,13 +128,14 @@ function filesBelow(folder: string, search: Search): InputFile[] {
     if (NEVER_CODE.includes(name)) return [];
     const path = join(folder, name);
     const stats = statsOf(path);
-    if (name.startsWith('.') && !HIDDEN_BUILD_FOLDERS.includes(name)) {
-      if (stats?.isDirectory()) search.notEntered.push(path);
+    const isHidden = name.startsWith('.') && !HIDDEN_BUILD_FOLDERS.includes(name);
+    if (isHidden && stats?.isDirectory()) {
+      search.notEntered.push(path);
       return [];
     }
     if (stats?.isDirectory()) return filesBelow(path, search);
     const file = { path, name: path, size: stats?.size ?? 0, found: true } as const;
-    if (search.extensions.includes(extname(name).toLowerCase()))
+    if (!isHidden && search.extensions.includes(extname(name).toLowerCase()))
       return stats?.isFile() === false ? [] : [file];
     return stats?.isFile() ? [{ ...file, hasUnknownName: true }] : [];
   });

@@ -1,10 +1,11 @@
+import { gzipSync } from 'node:zlib';
 import { isGpucError } from '@gpuc/ir';
 import { expect, it } from 'vitest';
 import { describeWith } from '../../../../test/support/llvm.js';
 import { formatNamed, instructionsOf } from '../asm/support.js';
 import { seeded } from '../examples.js';
 import { archive, BITCODE, bundle, compressed, host, joined, kernel, kpack } from './containers.js';
-import { kpackReference, object, offloadBinary, zip } from './containers.js';
+import { kpackReference, object, offloadBinary, tar, zip } from './containers.js';
 
 /** A line for each object, with the places of all its instructions looked up, and for all else. */
 async function survey(bytes, picks = []) {
@@ -76,6 +77,7 @@ const CONTAINERS = [
     () => zip({ 'p/x.py': joined('pass'), 'p/k.a': archive({ 'k.o': library() }) }),
     inside('p/k.a > k.o'),
   ],
+  ['a gzip stream', () => gzipSync(both()), inside('(gzip)')],
   ['a plain kpack', () => kpack({ gfx906: a(), gfx1030: b() }, 'none'), inside('lib/libk.so#0')],
   [
     'a zstd kpack',
@@ -84,8 +86,30 @@ const CONTAINERS = [
   ],
 ];
 
+const LONG_NAME = `${'folder/'.repeat(16)}libk.so`;
+
+/** Cutting off a last byte need not make these malformed. */
+const OPEN_ENDED = [
+  ...['gnu', 'pax', 'ustar'].map((format) => [
+    `a tar file in the ${format} format`,
+    () => tar({ 'x.txt': joined('odd'), [LONG_NAME]: library(), 'a.co': a() }, format),
+    [...inside(LONG_NAME), 'a.co gfx906 a'],
+  ]),
+  [
+    'a compressed tar file in a wheel',
+    () => zip({ 'k.tgz': gzipSync(tar({ 'k.o': library() })) }),
+    inside('k.tgz > (gzip) > k.o'),
+  ],
+  ['two objects that were joined', () => joined(a(), b()), BOTH],
+  ['a program with a bundle joined on', () => joined(host({}), both()), BOTH],
+  ["a program's code", () => host({ '.text': joined('x', a()) }, 6), ['gfx906 a']],
+  ['a section that is not loaded', () => host({ '.kernels': a() }, 0), ['gfx906 a']],
+];
+
+const ALL = [...CONTAINERS, ...OPEN_ENDED];
+
 describeWith(['llvm-mc-22'], 'containers', () => {
-  it.each(CONTAINERS)('give every object in %s', async (_, build, expected) => {
+  it.each(ALL)('give every object in %s', async (_, build, expected) => {
     expect(await survey(build())).toEqual(expected);
   });
 
@@ -137,6 +161,9 @@ describeWith(['llvm-mc-22'], 'containers', () => {
     [() => flipped(compressed(both()), -1), /does not match its hash/],
     [() => Buffer.from(compressed(both()).with(20, 1)), /the limit is 1 GiB/],
     [() => flipped(compressed(both()), 16), /does not unpack to/],
+    [() => tar({ k: a() }).subarray(0, 600), /it is truncated/],
+    [() => flipped(tar({ k: joined(''), l: a() }), 512 + 257), /header at offset 512 is damaged/],
+    [() => gzipSync(a()).subarray(0, -1), /unexpected end/],
     [() => joined(both(), '\0\0junk'), /no bundle at offset/],
     [() => archive({ 'k.o': library().subarray(0, 999) }), /its member k.o: it is truncated/],
     [() => flipped(zip({ k: a() }), -53), /its member k: .* checksum/],
@@ -144,11 +171,14 @@ describeWith(['llvm-mc-22'], 'containers', () => {
     await expect(survey(build())).rejects.toThrow(expected);
   });
 
-  it.each(CONTAINERS)('give a result or a diagnostic for %s that is damaged', async (_, build) => {
+  it.each(CONTAINERS)('are refused when %s is cut short', async (_, build) => {
+    await expect(survey(build().subarray(0, -1))).rejects.toSatisfy(isGpucError);
+  });
+
+  it.each(ALL)('give a result or a diagnostic for %s that is damaged', async (_, build) => {
     const original = build();
     const random = seeded(original.length);
     const below = (limit) => random() % limit;
-    await expect(survey(original.subarray(0, -1))).rejects.toSatisfy(isGpucError);
     for (let round = 0; round < Number(process.env.GPUC_MUTATIONS ?? 40); round++) {
       const bytes = Buffer.from(original);
       for (let left = 1 + below(6); left > 0; left--) {

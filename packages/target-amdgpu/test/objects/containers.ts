@@ -1,7 +1,7 @@
 // Builds containers byte by byte, so that tests need no bundler, archiver or ZIP program.
 import { createHash } from 'node:crypto';
 import { readFileSync } from 'node:fs';
-import { join } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { crc32, deflateRawSync, deflateSync } from 'node:zlib';
 import { encode } from '@msgpack/msgpack';
 import { runTool } from '../../../../test/support/llvm.js';
@@ -100,18 +100,40 @@ export function offloadBinary(image, chip) {
   );
 }
 
-/** An x86-64 object with these sections of data. */
-export function host(sections) {
+/** An x86-64 object with these sections, which are loaded data unless `flags` says otherwise. */
+export function host(sections, flags = 2) {
   const names = ['', ...Object.keys(sections), '.shstrtab'].map((name) => `${name}\0`);
   const contents = [Buffer.alloc(0), ...Object.values(sections), joined(names)];
   const table = contents.map(({ length }, index) => {
     const [name, offset] = [sum(names.slice(0, index)), 64 + sum(contents.slice(0, index))];
     const type = index === 0 ? 0 : index === contents.length - 1 ? 3 : 1;
-    return joined(u32(name, type), u64(2, 0, offset, length), u32(0, 0), u64(1, 0));
+    return joined(u32(name, type), u64(flags, 0, offset, length), u32(0, 0), u64(1, 0));
   });
   const start = joined('\x7fELF\x02\x01\x01'.padEnd(16, '\0'), u16(1, 62), u32(1));
   const sizes = u16(64, 0, 0, 64, table.length, table.length - 1);
   return joined(start, u64(0, 0, 64 + sum(contents)), u32(0), sizes, contents, table);
+}
+
+/** Each format has its own way to give a name of over 100 bytes. */
+export function tar(members, format = 'ustar') {
+  const member = (name, kind, content, folder = '') => {
+    const header = Buffer.alloc(512);
+    header.write(name, 0, 100);
+    header.write(content.length.toString(8).padStart(11, '0'), 124);
+    header.write(kind, 156);
+    header.write(format === 'gnu' ? 'ustar  ' : 'ustar\x0000', 257);
+    header.write(folder, 345);
+    return joined(header, content, Buffer.alloc(-content.length & 511));
+  };
+  const blocks = Object.entries(members).flatMap(([name, content]) => {
+    const plain = member(name, '0', content);
+    if (name.length <= 100) return plain;
+    if (format === 'gnu') return [member('././@LongLink', 'L', joined(name, '\0')), plain];
+    if (format === 'pax')
+      return [member('x', 'x', joined(`${name.length + 10} path=${name}\n`)), plain];
+    return member(basename(name), '0', content, dirname(name));
+  });
+  return joined(blocks, Buffer.alloc(1024));
 }
 
 /** With GNU's table of long names. */

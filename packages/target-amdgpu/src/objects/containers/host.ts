@@ -1,6 +1,6 @@
-// The device code in a host's executable, library or object.
+// The device code in an ELF file: a code object, or a host's executable, library or object.
 import { Malformed, type Bytes } from '../bytes.js';
-import { ElfFile, SHF_ALLOC, SHF_EXECINSTR, SHT_NOBITS, SHT_PROGBITS } from '../elf-file.js';
+import { ElfFile, SHT_NOBITS, SHT_PROGBITS } from '../elf-file.js';
 import type { ElfSection } from '../elf-file.js';
 import { ELF64_START, ELF_HEADER_SIZE, isAmdgpuElf } from '../elf.js';
 import { library } from '../libraries.js';
@@ -12,13 +12,34 @@ import type { Entry, MemberPath } from './entry.js';
 const BUNDLE_SECTIONS = ['.hip_fatbin', '.llvm.offloading'];
 const CUDA_SECTIONS = ['.nv_fatbin', '__nv_relfatbin'];
 
-export function listHostElf(bytes: Bytes, path: MemberPath): Entry[] {
+export function listElf(bytes: Bytes, path: MemberPath): Entry[] {
+  if (isAmdgpuElf(bytes.read(0, ELF_HEADER_SIZE))) return listCodeObject(bytes, path);
   const elf = new ElfFile(bytes);
   if (elf.sections.length === 0) return listEmbedded(bytes, path);
+  return [...listSections(elf, path), ...listJoinedOn(elf, path)];
+}
+
+function listCodeObject(bytes: Bytes, path: MemberPath): Entry[] {
+  const own: Entry = { kind: 'object', path, bytes };
+  try {
+    return [own, ...listJoinedOn(new ElfFile(bytes), path)];
+  } catch (error) {
+    // The damage is reported when the object is read, so that an archive's other members still are.
+    if (error instanceof Malformed) return [own];
+    throw error;
+  }
+}
+
+/** What follows the file's own end, as after `cat`. */
+function listJoinedOn(elf: ElfFile, path: MemberPath): Entry[] {
+  return listEmbedded(elf.bytes.slice(Math.min(extentOf(elf), elf.bytes.size)), path);
+}
+
+function listSections(elf: ElfFile, path: MemberPath): Entry[] {
   // A file of debug information keeps every section's header, and none of the code.
   if (elf.sectionNamed('.text')?.type === SHT_NOBITS) return [];
   return elf.sections.flatMap((section): Entry[] => {
-    const { name, type, flags, size } = section;
+    const { name, type, size } = section;
     if (BUNDLE_SECTIONS.includes(name)) return listFatBinary(elf, section, path);
     if (CUDA_SECTIONS.includes(name)) {
       return [{ kind: 'unchecked', path, reason: `the code in ${name} is not for AMDGPU` }];
@@ -26,8 +47,9 @@ export function listHostElf(bytes: Bytes, path: MemberPath): Entry[] {
     if (name.startsWith(BUNDLE_MAGIC)) {
       return imageEntries(elf.bytesOf(section), name.slice(BUNDLE_MAGIC.length), path);
     }
-    const isData = type === SHT_PROGBITS && (flags & (SHF_ALLOC | SHF_EXECINSTR)) === SHF_ALLOC;
-    return isData && size > ELF_HEADER_SIZE ? listEmbedded(elf.bytesOf(section), path) : [];
+    // `.incbin` may put an object among the host's code, and objcopy in a section that is not loaded.
+    const mayHoldCode = type === SHT_PROGBITS && !/^\.z?debug_/.test(name);
+    return mayHoldCode && size > ELF_HEADER_SIZE ? listEmbedded(elf.bytesOf(section), path) : [];
   });
 }
 

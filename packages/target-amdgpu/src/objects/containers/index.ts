@@ -1,26 +1,30 @@
 // Finds the device code in a file by its content, through containers inside containers.
 import { Malformed, type Bytes } from '../bytes.js';
-import { ELF64_START, ELF_HEADER_SIZE, ELF_MAGIC, isAmdgpuElf } from '../elf.js';
+import { ELF64_START, ELF_MAGIC } from '../elf.js';
 import { ARCHIVE_MAGIC, listArchive, THIN_ARCHIVE_MAGIC } from './archive.js';
 import { BUNDLE_MAGIC, COMPRESSED_MAGIC, listBundles, OFFLOAD_MAGIC } from './bundles.js';
 import { inMember, IS_BITCODE, isBitcode, startsWith } from './entry.js';
 import type { Entry, Lister, MemberPath } from './entry.js';
-import { listEmbedded, listHostElf } from './host.js';
+import { GZIP_MAGIC, listGzip } from './gzip.js';
+import { listElf, listEmbedded } from './host.js';
 import { KPACK_MAGIC, listKpack } from './kpack.js';
+import { isTar, listTar, TAR_HEADER_SIZE } from './tar.js';
 import { ZSTD_MAGIC } from './unpack.js';
 import { listZip, ZIP_MAGIC } from './zip.js';
 
 export type { Entry, MemberPath } from './entry.js';
 
+/** How many of a file's first bytes tell its kind. */
+export const HEAD_SIZE = TAR_HEADER_SIZE;
 const MAX_DEPTH = 8;
 /** Source has includes and needs a chip, so inside a container it is only named. */
-const ASSEMBLY_NAME = /\.(?:s|asm|amdgcn)$/i;
-/** gzip, xz, zstd, bzip2, 7z and RPM. */
+const ASSEMBLY_NAME = /\.(?:s|asm|amdgcn|isa)$/i;
+/** xz, zstd, bzip2 at each block size, LZ4, 7z and RPM. */
 const OTHER_PACKINGS = [
-  '\x1f\x8b\x08',
   '\xfd7zXZ',
   ZSTD_MAGIC,
-  'BZh9',
+  ...Array.from({ length: 9 }, (_, size) => `BZh${size + 1}1AY&SY`),
+  '\x04\x22\x4d\x18',
   '7z\xbc\xaf',
   '\xed\xab\xee\xdb',
 ];
@@ -39,11 +43,14 @@ const LISTERS: readonly (readonly [readonly string[], Lister])[] = [
   [[ARCHIVE_MAGIC], (bytes, path) => listArchive(bytes, path, listEntries)],
   [[ZIP_MAGIC], (bytes, path) => listZip(bytes, path, listEntries, mayHoldCode)],
   [[KPACK_MAGIC], (bytes, path) => listKpack(bytes, path, listEntries)],
+  [[GZIP_MAGIC], (bytes, path) => listGzip(bytes, path, listEntries, mayHoldCode)],
   [[THIN_ARCHIVE_MAGIC], unchecked('a thin archive only names its members; check those files')],
   [OTHER_PACKINGS, (_, path) => [{ kind: 'unopened', path }]],
 ];
 
 function listerOf(head: Buffer): Lister | undefined {
+  // A tar file starts with a member's name, which may spell anything.
+  if (isTar(head)) return (bytes, path) => listTar(bytes, path, listEntries);
   return LISTERS.find(([magics]) => magics.some((magic) => startsWith(head, magic)))?.[1];
 }
 
@@ -51,7 +58,7 @@ export function isContainer(head: Buffer): boolean {
   return listerOf(head) !== undefined;
 }
 
-function mayHoldCode(head: Buffer, name: string): boolean {
+function mayHoldCode(head: Buffer, name = ''): boolean {
   return isContainer(head) || isBitcode(head) || ASSEMBLY_NAME.test(name);
 }
 
@@ -60,7 +67,7 @@ export function listEntries(bytes: Bytes, path: MemberPath = []): Entry[] | unde
   try {
     if (path.length > MAX_DEPTH)
       throw new Malformed(`it is more than ${MAX_DEPTH} containers deep`);
-    const head = bytes.peek(0, ELF_HEADER_SIZE);
+    const head = bytes.peek(0, HEAD_SIZE);
     if (isBitcode(head)) return namedIfHolds(bytes, ['amdgcn'], path, `it ${IS_BITCODE}`);
     const list = listerOf(head);
     if (list !== undefined || !ASSEMBLY_NAME.test(path.at(-1) ?? '')) return list?.(bytes, path);
@@ -69,11 +76,6 @@ export function listEntries(bytes: Bytes, path: MemberPath = []): Entry[] | unde
   } catch (error) {
     throw inMember(error, path);
   }
-}
-
-function listElf(bytes: Bytes, path: MemberPath): Entry[] {
-  const isObject = isAmdgpuElf(bytes.read(0, ELF_HEADER_SIZE));
-  return isObject ? [{ kind: 'object', path, bytes }] : listHostElf(bytes, path);
 }
 
 function namedIfHolds(bytes: Bytes, signs: string[], path: MemberPath, reason: string): Entry[] {

@@ -1,14 +1,16 @@
-// Decompression, with the size stated beforehand and held to the limit.
+// Decompression, with the unpacked size held to a limit.
 import { closeSync, mkdtempSync, openSync, readSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '@gpuc/ir';
 import { Bytes, Malformed, refuseIfTooLarge } from '../bytes.js';
 import { library } from '../libraries.js';
+import { inMember, type Entry, type MemberPath } from './entry.js';
 
 export const ZSTD_MAGIC = '\x28\xb5\x2f\xfd';
 /** A larger stream is unpacked into a temporary file. */
 const MAX_IN_MEMORY = 64 * 2 ** 20;
 const MAX_STREAM_SIZE = 16 * 2 ** 30;
+const CHUNK_SIZE = 2 ** 18;
 
 export async function unzstd(packed: Buffer, size: number): Promise<Uint8Array> {
   refuseIfTooLarge(size);
@@ -62,17 +64,34 @@ export function zstdFrameLength(bytes: Bytes): number {
 /** A finding's place is looked up long after its object was listed, so only the collector can tell. */
 const openFiles = new FinalizationRegistry(closeSync);
 
-/** Makes a stream of `size` bytes readable by offset. */
-export async function collect(stream: AsyncIterable<Buffer>, size: number): Promise<Bytes> {
-  if (size > MAX_STREAM_SIZE) {
-    const limit = `${MAX_STREAM_SIZE / 2 ** 30} GiB`;
-    throw new Malformed(`it unpacks to ${size} bytes, and the limit is ${limit}`);
+/** Makes a stream readable by offset. A size that is stated beforehand can be refused at once. */
+export async function collect(stream: AsyncIterable<Buffer>, statedSize = 0): Promise<Bytes> {
+  refuseIfTooLong(statedSize);
+  const chunks: Buffer[] = [];
+  let file: TemporaryFile | undefined;
+  let size = 0;
+  for await (const chunk of stream) {
+    refuseIfTooLong((size += chunk.length));
+    chunks.push(chunk);
+    if (Math.max(size, statedSize) <= MAX_IN_MEMORY) continue;
+    file ??= temporaryFile();
+    for (const held of chunks.splice(0)) writeFileSync(file.descriptor, held);
   }
-  if (size <= MAX_IN_MEMORY) {
-    const chunks: Buffer[] = [];
-    for await (const chunk of stream) chunks.push(chunk);
-    return Bytes.of(Buffer.concat(chunks));
-  }
+  return file ? new Bytes(size, file.reader) : Bytes.of(Buffer.concat(chunks));
+}
+
+function refuseIfTooLong(size: number): void {
+  if (size <= MAX_STREAM_SIZE) return;
+  const limit = `${MAX_STREAM_SIZE / 2 ** 30} GiB`;
+  throw new Malformed(`it unpacks to ${size} bytes or more, and the limit is ${limit}`);
+}
+
+interface TemporaryFile {
+  readonly descriptor: number;
+  readonly reader: (offset: number, length: number) => Uint8Array;
+}
+
+function temporaryFile(): TemporaryFile {
   const folder = mkdtempSync(join(process.getBuiltinModule('node:os').tmpdir(), 'gpuc-'));
   const descriptor = openSync(join(folder, 'member'), 'w+');
   // Without a name, the file goes with the process, however that ends.
@@ -82,6 +101,18 @@ export async function collect(stream: AsyncIterable<Buffer>, size: number): Prom
     return buffer.subarray(0, readSync(descriptor, buffer, 0, length, offset));
   };
   openFiles.register(reader, descriptor);
-  for await (const chunk of stream) writeFileSync(descriptor, chunk);
-  return new Bytes(size, reader);
+  return { descriptor, reader };
+}
+
+export function* chunksOf(bytes: Bytes): Generator<Buffer> {
+  for (let at = 0; at < bytes.size; at += CHUNK_SIZE) yield bytes.peek(at, CHUNK_SIZE);
+}
+
+/** The libraries that unpack throw plain errors for a damaged file. */
+export async function unpacking(open: () => Promise<Entry[]>, path: MemberPath): Promise<Entry[]> {
+  try {
+    return await open();
+  } catch (error) {
+    throw inMember(error instanceof Malformed ? error : new Malformed(messageOf(error)), path);
+  }
 }

@@ -1,13 +1,11 @@
 // Wheels and other ZIP files.
-import { messageOf } from '@gpuc/ir';
 import type * as Zip from 'yauzl';
 import { Malformed, type Bytes } from '../bytes.js';
 import { library } from '../libraries.js';
-import { inMember, type Entry, type Lister, type MemberPath } from './entry.js';
-import { collect } from './unpack.js';
+import type { Entry, Lister, MemberPath } from './entry.js';
+import { chunksOf, collect, unpacking } from './unpack.js';
 
 export const ZIP_MAGIC = 'PK\x03\x04';
-const CHUNK_SIZE = 2 ** 18;
 /** Enough of a deflated stream to give the first bytes of its content. */
 const HEAD_SIZE = 1024;
 
@@ -28,34 +26,25 @@ export function listZip(bytes: Bytes, path: MemberPath, list: Lister, isWanted: 
       } else if (isWanted(await headOf(zip, member, bytes), name)) {
         const open = async (): Promise<Entry[]> => list(await unpacked(zip, member), inner) ?? [];
         const size = member.uncompressedSize;
-        entries.push({ kind: 'packed', path: inner, size, open: () => worded(open, inner) });
+        entries.push({ kind: 'packed', path: inner, size, open: () => unpacking(open, inner) });
       }
     }
     return entries;
   };
   // What the members unpack to is not known yet; code shrinks to about a quarter.
-  return [{ kind: 'packed', path, size: bytes.size * 4, open: () => worded(open, path) }];
-}
-
-/** The library throws plain errors for a damaged file. */
-async function worded(open: () => Promise<Entry[]>, path: MemberPath): Promise<Entry[]> {
-  try {
-    return await open();
-  } catch (error) {
-    throw inMember(error instanceof Malformed ? error : new Malformed(messageOf(error)), path);
-  }
+  return [{ kind: 'packed', path, size: bytes.size * 4, open: () => unpacking(open, path) }];
 }
 
 function openZip(bytes: Bytes): Promise<Zip.ZipFile> {
   const { RandomAccessReader, fromRandomAccessReaderPromise } = library('yauzl');
   const { Readable } = process.getBuiltinModule('node:stream');
-  function* chunks(start: number, end: number): Generator<Buffer> {
-    for (let at = start; at < end; at += CHUNK_SIZE)
-      yield bytes.read(at, Math.min(CHUNK_SIZE, end - at));
+  // The library expects an error from the stream, not from asking for one.
+  function* range(start: number, end: number): Generator<Buffer> {
+    yield* chunksOf(bytes.slice(start, end - start));
   }
   class Reader extends RandomAccessReader {
     override _readStreamForRange(start: number, end: number): InstanceType<typeof Readable> {
-      return Readable.from(chunks(start, end), { objectMode: false });
+      return Readable.from(range(start, end), { objectMode: false });
     }
   }
   const options = { autoClose: false, decodeStrings: false };
