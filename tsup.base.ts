@@ -33,11 +33,12 @@ export const scriptBuild: Options = {
 /** The build that every library package shares. Declarations are a separate, slower task. */
 export function libraryBuild(
   entry: string[],
-  { script = true } = {},
+  { script = true, afterwards }: { script?: boolean; afterwards?: () => void } = {},
 ): ReturnType<typeof defineConfig> {
   return defineConfig(({ dts }) => [
     // The builds run at once, so this one must spare the other's files.
-    { entry, format: 'esm', target: 'node20', clean: !dts && ['!*.cjs'], ...cheapBuiltins },
+    { entry, format: 'esm', target: 'node20', clean: !dts && ['!*.cjs'], ...cheapBuiltins,
+ onSuccess: async () => (dts ? undefined : afterwards?.()) },
     ...(script && !dts ? [{ entry, ...scriptBuild }] : []),
   ]);
 }

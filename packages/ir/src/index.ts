@@ -19,7 +19,6 @@ export { planPipeline, type PipelineStep } from './pipeline/plan.js';
 export * from './pipeline/read.js';
 export { repairOf, type TextEdit } from './pipeline/repair.js';
 export { ruleCatalog, type DeclaredRule, type RuleCatalog } from './pipeline/rule-catalog.js';
-export type { RuleRequest } from './pipeline/rule-filter.js';
 export type { PassOutcome } from './pipeline/run-pass.js';
 export {
   ExitStatus,

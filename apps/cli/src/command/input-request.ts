@@ -1,4 +1,4 @@
-import type { InputRequest, Registry, RuleRequest } from '@gpuc/ir';
+import type { InputRequest, PipelineRequest, Registry } from '@gpuc/ir';
 import type { Project } from '../config/project.js';
 import { inputFileOf, readBytes } from '../files/inputs.js';
 import { protectIncluded } from '../files/write.js';
@@ -13,7 +13,7 @@ export async function inputRequestOf(
   flags: InputFlags,
   path: string,
   project: Project,
-): Promise<InputRequest & RuleRequest & { readonly plugins: Registry }> {
+): Promise<InputRequest & Pick<PipelineRequest, 'rules'> & { readonly plugins: Registry }> {
   const [file] = await project.withSettings([inputFileOf(path)]);
   const plugins = await project.confirmNames();
   tuneEngine([file]);

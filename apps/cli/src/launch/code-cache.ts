@@ -4,17 +4,20 @@ import {
   fsyncSync,
   mkdirSync,
   openSync,
-  readFileSync,
   renameSync,
   rmSync,
   writeFileSync,
 } from 'node:fs';
 import { join } from 'node:path';
 import { Script } from 'node:vm';
+import { ReadBuffer } from './read-buffer.js';
+
+const entries = new ReadBuffer();
 
 /**
  * Keeps V8's bytecode for scripts between runs, in the first of its folders that can be written.
- * V8 checks only a script's length, so an entry is the whole source and then the bytecode.
+ * V8 checks only a script's length, so an entry holds the whole source. The bytecode comes first,
+ * as V8 copies it unless it is aligned.
  */
 export class CodeCache {
   /** Set once V8's flags may differ from those of a plain start. Until then `node:v8` need not load. */
@@ -52,9 +55,9 @@ export class CodeCache {
 
 function readEntry(path: string, source: Buffer): Buffer | undefined {
   try {
-    const entry = readFileSync(path);
-    const isCurrent = entry.length > source.length && source.compare(entry, 0, source.length) === 0;
-    return isCurrent ? entry.subarray(source.length) : undefined;
+    const entry = entries.read(path);
+    const end = entry.length - source.length;
+    return end > 0 && source.compare(entry, end) === 0 ? entry.subarray(0, end) : undefined;
   } catch {
     return undefined;
   }
@@ -67,7 +70,7 @@ function fillEntry(folder: string, entry: string, source: Buffer, compile: () =>
   const descriptor = openSync(temporary, 'wx', 0o644);
   try {
     const script = compile();
-    writeFileSync(descriptor, Buffer.concat([source, script.createCachedData()]));
+    writeFileSync(descriptor, Buffer.concat([script.createCachedData(), source]));
     fsyncSync(descriptor);
     renameSync(temporary, join(folder, entry));
     return script;

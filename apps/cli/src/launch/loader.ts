@@ -3,11 +3,12 @@
  * a module's bytecode. So each of gpuc's packages also ships as a script, `NAME.cjs` beside
  * `NAME.js`, whose bytecode is kept. This file is built on its own, and loaded by Node.
  */
-import { existsSync, readFileSync, realpathSync } from 'node:fs';
+import { existsSync, realpathSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { cliRoot, standInForAccount } from '../installation.js';
 import { CodeCache } from './code-cache.js';
+import { ReadBuffer } from './read-buffer.js';
 
 interface ScriptModule {
   exports: object;
@@ -24,6 +25,7 @@ const WRAPPER_START = Buffer.from('(function (module, require, __filename, __dir
 const WRAPPER_END = Buffer.from('\n})');
 
 const loaded = new Map<string, object>();
+const sources = new ReadBuffer();
 let cache: CodeCache | undefined;
 
 /** Runs one of the CLI's own scripts, as the first thing in a thread, and returns its exports. */
@@ -63,7 +65,7 @@ function runScript(path: string): unknown {
   const known = loaded.get(path);
   if (known !== undefined) return known;
   const name = `${basename(dirname(dirname(path)))}-${basename(path, '.cjs')}`;
-  const source = Buffer.concat([WRAPPER_START, readFileSync(path), WRAPPER_END]);
+  const source = sources.read(path, WRAPPER_START, WRAPPER_END);
   const script = (cache ??= new CodeCache([], false)).compile(name, path, source);
   const module: ScriptModule = { exports: {} };
   (script.runInThisContext() as Wrapper)(module, requireFrom(path), path, dirname(path));

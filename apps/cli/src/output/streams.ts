@@ -1,4 +1,4 @@
-import { fstatSync, writeSync } from 'node:fs';
+import { fstatSync, statSync, writeSync } from 'node:fs';
 import { errorCode, fileError } from '../failure.js';
 
 /** A standard stream, written without Node's stream machinery, which is slow to load. */
@@ -9,7 +9,10 @@ class Stream {
   ) {}
 
   get isTerminal(): boolean {
-    if (!fstatSync(this.descriptor).isCharacterDevice()) return false;
+    // `node:tty` is slow to load, so what is plainly no terminal is ruled out first.
+    const file = fstatSync(this.descriptor);
+    if (!file.isCharacterDevice()) return false;
+    if (file.rdev === statSync('/dev/null', { throwIfNoEntry: false })?.rdev) return false;
     return process.getBuiltinModule('node:tty').isatty(this.descriptor);
   }
 

@@ -2,14 +2,8 @@ import type { Diagnostic } from '../diagnostic.js';
 import type { Pass } from '../plugin/pass.js';
 import type { RuleLevel } from '../plugin/rule.js';
 import type { Location, Position } from '../source/source-file.js';
+import type { PipelineRequest } from './run.js';
 import { positionsOf, suppressionsAt, type Suppression } from './suppression.js';
-
-export interface RuleRequest {
-  /** The levels that the user has set, by rule. */
-  readonly rules?: Readonly<Record<string, RuleLevel>>;
-  /** Silences every finding but this one, so that a pass that mends makes its repair alone. */
-  readonly mendOnly?: Diagnostic;
-}
 
 /** Applies the user's levels and `gpuc-ignore` comments to one run. */
 export class RuleFilter {
@@ -17,7 +11,7 @@ export class RuleFilter {
   private readonly only: ReadonlySet<string> | undefined;
   private readonly used = new Set<string>();
 
-  constructor({ rules = {}, mendOnly }: RuleRequest) {
+  constructor({ rules = {}, mendOnly }: Pick<PipelineRequest, 'rules' | 'mendOnly'>) {
     this.levels = new Map(Object.entries(rules));
     if (mendOnly === undefined) return;
     const { rule, location, repeats = [] } = mendOnly;

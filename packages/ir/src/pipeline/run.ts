@@ -3,6 +3,7 @@ import { levels, type Module } from '../model/model.js';
 import type { ReadOptions } from '../plugin/format.js';
 import type { FinishAssembly, Lowering, OutputForm } from '../plugin/lowering.js';
 import type { Annotation, Wants } from '../plugin/pass.js';
+import type { RuleLevel } from '../plugin/rule.js';
 import type { Plugin, PluginSource } from '../plugin/plugin.js';
 import { createRegistry, type Registry } from '../plugin/registry.js';
 import type { Encoding } from '../source/encoding.js';
@@ -14,7 +15,7 @@ import { planFinalPass } from './final-pass.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
-import { RuleFilter, type RuleRequest } from './rule-filter.js';
+import { RuleFilter } from './rule-filter.js';
 import { describeStep, runPass, type PassOutcome } from './run-pass.js';
 import { noTarget, selectTarget } from './select-target.js';
 
@@ -23,7 +24,7 @@ export interface InputRequest extends ReadOptions {
   readonly input: Input;
 }
 
-export interface PipelineRequest extends InputRequest, RuleRequest {
+export interface PipelineRequest extends InputRequest {
   /** As for `--passes`. */
   readonly passes: string;
   /** By default the output is at the level where the last pass ran; `none` skips printing. */
@@ -32,6 +33,10 @@ export interface PipelineRequest extends InputRequest, RuleRequest {
   readonly verifyEach?: boolean;
   /** Leaves out the passes that don't run at the input's level, rather than lowering or refusing. */
   readonly skipOtherLevels?: boolean;
+  /** The levels that the user has set, by rule. */
+  readonly rules?: Readonly<Record<string, RuleLevel>>;
+  /** Silences every finding but this one, so that a pass that mends makes its repair alone. */
+  readonly mendOnly?: Diagnostic;
   /** Reports `gpuc-ignore` comments that are misspelt or unused. For a pipeline of every check. */
   readonly auditSuppressions?: boolean;
   readonly wants?: Partial<Wants>;

@@ -42,11 +42,11 @@ export class FormIndex {
   private readonly byPrefix: (Candidate[] | undefined)[] = [];
 
   constructor(table: UnpackedTable, waveSize: number) {
-    const { rows, shapes } = table.packed;
+    const rows = table.stored.whole('rows');
     for (const mnemonic in rows) {
       const unused = unusedBits(mnemonic);
       rows[mnemonic].forEach((row, place) => {
-        const shape = shapes[row[0]];
+        const shape = table.stored.item('shapes', row[0]);
         if ((shape.waveSize ?? waveSize) !== waveSize) return;
         const mask =
           unused.length === 0 ? shape.mask : shape.mask.map((bits, at) => bits & ~unused[at]);

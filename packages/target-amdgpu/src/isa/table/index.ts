@@ -1,6 +1,6 @@
 // The instruction sets in `tables/`, which `pnpm instruction-table` generates.
 import { chips, type Chip } from '../chips.js';
-import type { Table } from './packed.js';
+import { StoredTable, storedFormOf } from './stored.js';
 import { UnpackedTable } from './unpack.js';
 
 export type * from './types.js';
@@ -8,12 +8,16 @@ export type * from './types.js';
 const tables = new Map<string, UnpackedTable>();
 let tableNames: Readonly<Record<string, string | undefined>> | undefined;
 
-function readTableFile(name: string): Buffer {
+/** The builds are single files beside their stored tables; tests run this file where it stands. */
+const isBuilt = (): boolean => !import.meta.filename.endsWith('.ts');
+
+function tablePath(file: string): string {
   const path = process.getBuiltinModule('node:path');
-  const folder = path.dirname(import.meta.filename);
-  // The builds are single files in `dist`; tests run this file where it stands.
-  const root = path.basename(folder) === 'table' ? '../../..' : '..';
-  return process.getBuiltinModule('node:fs').readFileSync(path.join(folder, root, 'tables', name));
+  return path.join(path.dirname(import.meta.filename), isBuilt() ? '' : '../../..', 'tables', file);
+}
+
+function readTableFile(file: string): Buffer {
+  return process.getBuiltinModule('node:fs').readFileSync(tablePath(file));
 }
 
 /** A chip that LLVM 22 does not know has the instructions of the first of its family. */
@@ -33,11 +37,10 @@ export function instructionTable(chip: Chip): UnpackedTable | undefined {
   if (name === undefined) return undefined;
   let table = tables.get(name);
   if (table === undefined) {
-    const zlib = process.getBuiltinModule('node:zlib');
-    const json = zlib.brotliDecompressSync(readTableFile(`${name}.json.br`), {
-      chunkSize: 2 ** 19,
-    });
-    table = new UnpackedTable(name, JSON.parse(json.toString('latin1')) as Table, chip.generation);
+    const bytes = isBuilt()
+      ? readTableFile(`${name}.txt`)
+      : storedFormOf(tablePath(`${name}.json.br`));
+    table = new UnpackedTable(name, new StoredTable(bytes), chip.generation);
     tables.set(name, table);
   }
   return table;

@@ -1,10 +1,10 @@
 import { correctedForms } from './overlay.js';
 import type * as Packed from './packed.js';
 import { expandRuns } from './runs.js';
+import type { StoredTable } from './stored.js';
 import type { Encoding, Form, InstructionTable, Modifier, Operand, Spelling } from './types.js';
 
 const SUFFIX = /(?:_e64_dpp|_e32|_e64|_sdwa|_dpp)$/;
-const NO_FORMS: readonly Form[] = [];
 
 /** Whether a form is one of those that a suffix asks for. LLVM prints none where there is no choice. */
 function fitsSuffix({ suffix, encoding }: Form, wanted: string): boolean {
@@ -27,15 +27,15 @@ export class UnpackedTable implements InstructionTable {
 
   constructor(
     readonly name: string,
-    readonly packed: Packed.Table,
+    readonly stored: StoredTable,
     readonly generation: number,
   ) {
-    this.aliases = packed.aliases;
-    this.namedRegisters = packed.namedRegisters;
+    this.aliases = stored.whole('aliases');
+    this.namedRegisters = stored.whole('namedRegisters');
   }
 
   mnemonics(): string[] {
-    return Object.keys(this.packed.rows);
+    return Object.keys(this.stored.whole('rows'));
   }
 
   forms(spelling: string): readonly Form[] {
@@ -52,25 +52,23 @@ export class UnpackedTable implements InstructionTable {
 
   /** The encoding that LLVM prints as exactly this opcode, if any. It unpacks nothing. */
   encodingOfPrinted(opcode: string): Encoding | undefined {
-    const { rows, shapes } = this.packed;
+    const { stored } = this;
     const suffix = SUFFIX.exec(opcode)?.[0] ?? '';
     const mnemonic = opcode.slice(0, opcode.length - suffix.length);
-    if (!Object.hasOwn(rows, mnemonic)) return undefined;
-    return rows[mnemonic].map((row) => shapes[row[0]]).find((shape) => shape.suffix === suffix)
+    return stored.rowsOf(mnemonic).map((row) => stored.item('shapes', row[0])).find((shape) => shape.suffix === suffix)
       ?.encoding;
   }
 
   /** The text of each value. */
   symbols(kind: Packed.SymbolKind): readonly (string | undefined)[] {
-    return (this.symbolTexts[kind] ??= expandRuns(this.packed.symbols[kind]));
+    return (this.symbolTexts[kind] ??= expandRuns(this.stored.whole('symbols')[kind]));
   }
 
   /** One for each of the mnemonic's rows, in their order. */
   formsOf(mnemonic: string): readonly Form[] {
-    if (!Object.hasOwn(this.packed.rows, mnemonic)) return NO_FORMS;
     let forms = this.byMnemonic.get(mnemonic);
     if (forms === undefined) {
-      const rows = this.packed.rows[mnemonic].map((row) => this.uncorrected(mnemonic, row));
+      const rows = this.stored.rowsOf(mnemonic).map((row) => this.uncorrected(mnemonic, row));
       forms = correctedForms(rows, this.generation);
       this.byMnemonic.set(mnemonic, forms);
     }
@@ -79,7 +77,7 @@ export class UnpackedTable implements InstructionTable {
 
   /** As LLVM has it. */
   private uncorrected(mnemonic: string, [shapeId, ...match]: Packed.Row): Form {
-    const shape = this.packed.shapes[shapeId];
+    const shape = this.stored.item('shapes', shapeId);
     return {
       ...shape,
       waveSize: shape.waveSize,
@@ -92,14 +90,14 @@ export class UnpackedTable implements InstructionTable {
   }
 
   private operand(id: number): Operand {
-    const operand = this.packed.operands[id];
+    const operand = this.stored.item('operands', id);
     return {
       role: operand.role,
       access: operand.access,
       bits: operand.bits,
       spelling: this.spelling(operand.spelling),
       registers:
-        operand.registers === undefined ? undefined : this.packed.registers[operand.registers],
+        operand.registers === undefined ? undefined : this.stored.item('registers', operand.registers),
       fixed: operand.fixed,
       isLaneMask: operand.isLaneMask ?? false,
       widthVaries: operand.widthVaries ?? false,
@@ -112,12 +110,12 @@ export class UnpackedTable implements InstructionTable {
   }
 
   private modifier(id: number): Modifier {
-    const { name, bits, spelling } = this.packed.modifiers[id];
+    const { name, bits, spelling } = this.stored.item('modifiers', id);
     return { name, bits, spelling: this.spelling(spelling) };
   }
 
   private spelling(id: number): Spelling {
-    const spelling = this.packed.spellings[id];
+    const spelling = this.stored.item('spellings', id);
     return (this.spellings[id] ??=
       'runs' in spelling ? new ListedSpelling(spelling.runs) : { kind: 'number', ...spelling });
   }
