@@ -3,6 +3,7 @@ import {
   channelMasks,
   takesSymbol,
   isOptional,
+  needsHalves,
   returnsByPolicy,
   takesLdsDirect,
 } from '../../isa/assembler/limits.js';
@@ -40,6 +41,13 @@ function isBareSymbol(operand: AsmOperand): boolean {
   return operand.kind === 'symbol' && operand.text.split('@')[0] === operand.name;
 }
 
+/** Numbers up to the first are inline constants; from there to the second, none is of any type. */
+export const [MOST_INLINE, MOST_PLAIN_LITERAL] = [64, 0x3000];
+
+function isPlainLiteral({ value, float }: { value: number; float: boolean }): boolean {
+  return !float && value > MOST_INLINE && value <= MOST_PLAIN_LITERAL;
+}
+
 export class FormMatcher {
   /** The names that may stand for its immediate. */
   readonly immediateNames: readonly string[];
@@ -72,7 +80,7 @@ export class FormMatcher {
       wanted = wanted.filter((operand) => operand !== spelled);
     }
     if (operands.length >= wanted.length) return wanted;
-    return wanted.filter((operand) => !isOptional(this.form, operand));
+    return wanted.filter((operand) => !isOptional(this.form, operand, this.chip));
   }
 
   mismatch(operation: AsmOperation): Mismatch | undefined {
@@ -131,7 +139,8 @@ export class FormMatcher {
       if (refusal !== undefined || written.file !== 'v' || !wanted.registers?.halves)
         return refusal;
       const usesHalves =
-        this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half);
+        needsHalves(form) ||
+ (this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half));
       if (usesHalves === (written.half !== undefined)) return undefined;
       return () => [
         usesHalves ? 'half of a VGPR, with .l or .h' : 'a whole VGPR, without real-true16',
@@ -185,6 +194,7 @@ export class FormMatcher {
     const written: AsmOperand = operands[at];
     if (written.kind !== 'immediate') return isBareSymbol(written) || spell(written) === 'off';
     const { mnemonic, size } = this.form;
-    return (literalSize(mnemonic, operands.length - at, written, size > 4, this.chip) ?? 0) > 0;
+    const bytes = literalSize(mnemonic, operands.length - at, written, size > 4, this.chip);
+    return bytes === undefined ? isPlainLiteral(written) : bytes > 0;
   }
 }

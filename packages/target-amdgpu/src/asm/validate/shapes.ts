@@ -2,13 +2,12 @@ import { comparesVectorRegisters } from '../../isa/assembler/limits.js';
 import { fileSize } from '../../isa/assembler/registers.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Program } from '../code/program.js';
+import { MOST_INLINE, MOST_PLAIN_LITERAL } from './form.js';
 
 const [SPACE, COMMA, ZERO, COLON, OPEN, CLOSE] = [32, 44, 48, 58, 91, 93];
 const [LETTER_A, LETTER_S, LETTER_V] = [97, 115, 118];
 const NUMBER = /(?:0x[\da-f]{1,8}|[1-9]\d{0,9}|0)(?=,|$| [a-z])/y;
 const OFFSET = /offset[01]?:-?(?:0x[\da-f]+|\d+)(?=$| [a-z])/y;
-/** Numbers up to the first are inline constants; from there to the second, none is of any type. */
-const [MOST_INLINE, MOST_PLAIN_LITERAL] = [64, 0x3000];
 /** Tokens other than characters. */
 const [INLINE, LITERAL, ANY_OFFSET, REGISTER] = [1 << 16, 2 << 16, 3 << 16, 1 << 30];
 

@@ -58,11 +58,17 @@ export function takesSymbol(operand: Operand, { hasWideLiterals }: Chip): boolea
 }
 
 /** Whether source may leave the operand out. */
-export function isOptional({ mnemonic, encoding }: Form, operand: Operand): boolean {
+export function isOptional({ mnemonic, encoding }: Form, operand: Operand, chip: Chip): boolean {
   if (operand.fixed !== undefined) {
+    if (chip.generation < 10 && (encoding === 'sdwa' || encoding === 'dpp')) return false;
     return operand.isLaneMask && /^v_(?:cndmask|cmp|(?:add|sub|subrev)_co_u32)/.test(mnemonic);
   }
   return mnemonic === 's_endpgm' || (encoding === 'smem' && operand.role === 'offset');
+}
+
+/** These have no spelling with whole VGPRs, and take halves whatever the features. */
+export function needsHalves({ mnemonic }: Form): boolean {
+  return mnemonic === 'v_mov_b16' || mnemonic === 'v_swap_b16';
 }
 
 /** From gfx12 a flat atomic's cache policy must agree with its having a result. */

@@ -1,7 +1,7 @@
 // Where the assembler takes other operands than the disassembler prints, which is what the table has.
 import type { Chip } from '../chips.js';
 import { versionOf } from '../syntax-facts.js';
-import type { Form, Operand } from '../table/index.js';
+import { instructionTable, type Form, type Operand } from '../table/index.js';
 
 const A_CONSTANT: Operand = {
   role: 'simm16',
@@ -69,9 +69,14 @@ export function needsEvenTuple(
   return chip.alignsVectorTuples && !/_tr_b6$|_tr6_b96$/.test(mnemonic);
 }
 
-/** The widths that the assembler takes for a float source of short DPP, whatever its type. */
+/** The widths that the assembler takes for a float source of DPP, whatever its type. */
 export function dppSourceWidths(form: Form, operand: Operand, chip: Chip): number[] | undefined {
-  if (form.encoding !== 'dpp' || form.size > 8 || operand.negBit < 0) return undefined;
-  if (operand.registers?.halves !== false || chip.generation > 9) return undefined;
-  return chip.alignsVectorTuples ? [operand.registers.width, 1, 2] : [1];
+  if (form.encoding !== 'dpp' || operand.negBit < 0) return undefined;
+  if (operand.registers?.halves !== false) return undefined;
+  if (hasWideDpp(chip)) return [operand.registers.width, 1, 2];
+  return chip.generation > 9 ? undefined : [1];
+}
+
+function hasWideDpp(chip: Chip): boolean {
+  return chip.alignsVectorTuples && instructionTable(chip)?.forms('v_ceil_f64_dpp').length !== 0;
 }
