@@ -37,8 +37,14 @@ export function libraryBuild(
 ): ReturnType<typeof defineConfig> {
   return defineConfig(({ dts }) => [
     // The builds run at once, so this one must spare the other's files.
-    { entry, format: 'esm', target: 'node20', clean: !dts && ['!*.cjs'], ...cheapBuiltins,
- onSuccess: async () => (dts ? undefined : afterwards?.()) },
+    {
+      entry,
+      format: 'esm',
+      target: 'node20',
+      clean: !dts && ['!*.cjs'],
+      ...cheapBuiltins,
+      onSuccess: async () => (dts ? undefined : afterwards?.()),
+    },
     ...(script && !dts ? [{ entry, ...scriptBuild }] : []),
   ]);
 }

@@ -1,6 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { CodeCache } from '../src/launch/code-cache.js';
+import { smallRunOf } from '../src/launch/small-run.js';
 import { sandbox } from './support.js';
 
 const source = (value) => Buffer.from(`(function () { return ${value}; })`);
@@ -56,4 +57,37 @@ it('writes nothing from a thread that may not', () => {
   const box = sandbox();
   expect(run([box.path('cache')], 5, false).value).toBe(5);
   expect(box.list()).toEqual([]);
+});
+
+it('keeps for a small run only the functions that such runs have called', () => {
+  const box = sandbox();
+  const body = 'let x = 1;' + 'x = x * 3 + 1;'.repeat(500);
+  const text = Buffer.from(`({ a() { return 1; }, b() { ${body} return 2; } })`);
+  const call = (name) => {
+    const cache = new CodeCache([box.path('cache')], true, { kind: 'run.s', variant: name });
+    const script = cache.compile('unit', `${runs++}.cjs`, text);
+    const value = script.runInThisContext()[name]();
+    cache.keepCalledFunctions(0);
+    const { size, ino } = statSync(box.path(`cache/${box.list('cache')[0]}`));
+    return { value, isCached: script.cachedDataRejected === false, size, ino };
+  };
+  const first = call('a');
+  expect(first).toMatchObject({ value: 1, isCached: false });
+  expect(call('a')).toEqual({ ...first, isCached: true });
+  const grown = call('b');
+  expect(grown).toMatchObject({ value: 2, isCached: true });
+  expect(grown.size).toBeGreaterThan(first.size + 2000);
+  expect(call('a')).toEqual({ ...grown, value: 1 });
+});
+
+it('takes a run for small only if it names small files and no folder', () => {
+  const box = sandbox({ 'a.s': 's_endpgm', 'big.s': ' '.repeat(20_000) });
+  expect(smallRunOf(['run', '--passes=waitcnt', box.path('a.s')])).toEqual({
+    kind: 'run.s',
+    variant: '--passes=waitcnt',
+  });
+  for (const other of ['big.s', '.'])
+    expect(smallRunOf(['check', box.path('a.s'), box.path(other)])).toBeUndefined();
+  expect(smallRunOf(['check', '-'])).toBeUndefined();
+  expect(smallRunOf([])).toBeUndefined();
 });

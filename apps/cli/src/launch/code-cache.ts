@@ -1,6 +1,8 @@
 import { isAscii } from 'node:buffer';
 import {
+  accessSync,
   closeSync,
+  constants,
   fsyncSync,
   mkdirSync,
   openSync,
@@ -11,66 +13,138 @@ import {
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { ReadBuffer } from './read-buffer.js';
+import type { SmallRun } from './small-run.js';
 
 const entries = new ReadBuffer();
+
+/** An entry ends in a byte for each hash of a variant, which is set once it has seen such a run. */
+const VARIANT_SLOTS = 64;
+
+interface Compiled {
+  readonly script: Script;
+  readonly seen: Buffer;
+}
 
 /**
  * Keeps V8's bytecode for scripts between runs, in the first of its folders that can be written.
  * V8 checks only a script's length, so an entry holds the whole source. The bytecode comes first,
  * as V8 copies it unless it is aligned.
+ *
+ * Most runs share an entry with every function compiled. Each kind of small run has its own, with
+ * only the functions that such runs have called; V8 compiles any other when it is called.
  */
 export class CodeCache {
   /** Set once V8's flags may differ from those of a plain start. Until then `node:v8` need not load. */
   hasOwnFlags = process.execArgv.length > 0 || Boolean(process.env.NODE_OPTIONS);
+  private readonly partial: (Compiled & { name: string; entry: string; text: string })[] = [];
 
   /** Filling an entry changes a setting that all threads share, so only one thread `mayFill`. */
   constructor(
     private readonly folders: readonly string[],
     private readonly mayFill: boolean,
+    private readonly smallRun?: SmallRun,
   ) {}
 
   /** `name` tells the script from others in the cache. */
   compile(name: string, filename: string, source: Buffer): Script {
     const text = source.toString(isAscii(source) ? 'latin1' : 'utf8');
-    // Bytecode serves one version of V8 with one set of flags, and V8 refuses any other's.
+    const find = (entry: string): Compiled | undefined => {
+      for (const folder of this.folders) {
+        const found = readEntry(`${folder}/${entry}`, source);
+        const script = found && new Script(text, { filename, cachedData: found.bytecode });
+        if (found && script?.cachedDataRejected === false) return { script, seen: found.seen };
+      }
+      return undefined;
+    };
+    if (this.smallRun !== undefined) {
+      const ownName = `${name}-${this.smallRun.kind}`;
+      const entry = this.entryName(ownName);
+      let compiled = find(entry);
+      if (compiled === undefined && this.folders.some(isWritable)) {
+        compiled = { script: new Script(text, { filename }), seen: Buffer.alloc(VARIANT_SLOTS) };
+      }
+      if (compiled !== undefined) {
+        this.partial.push({ ...compiled, name: ownName, entry, text });
+        return compiled.script;
+      }
+    }
+    const entry = this.entryName(name);
+    return (
+      find(entry)?.script ??
+      this.fill(entry, source, Buffer.alloc(VARIANT_SLOTS), () => compileWhole(text, filename)) ??
+      new Script(text, { filename })
+    );
+  }
+
+  /** Ends a small run. The first of each variant and exit status adds the functions that it called. */
+  keepCalledFunctions(status: number): void {
+    let slot = 0;
+    for (const byte of Buffer.from(`${this.smallRun?.variant} ${status}`)) {
+      slot = (slot * 31 + byte) % VARIANT_SLOTS;
+    }
+    for (const { script, seen, name, entry, text } of this.partial) {
+      // The name differs if V8's flags have changed since.
+      if (seen[slot] === 1 || entry !== this.entryName(name)) continue;
+      seen[slot] = 1;
+      this.fill(entry, Buffer.from(text), seen, () => script);
+    }
+  }
+
+  /** Bytecode serves one version of V8 with one set of flags, and V8 refuses any other's. */
+  private entryName(name: string): string {
     const tag = this.hasOwnFlags
       ? process.getBuiltinModule('node:v8').cachedDataVersionTag()
       : process.arch;
-    const entry = `${name}-${process.version}-${tag}`;
-    for (const folder of this.folders) {
-      const cachedData = readEntry(`${folder}/${entry}`, source);
-      const script = cachedData && new Script(text, { filename, cachedData });
-      if (script?.cachedDataRejected === false) return script;
-    }
+    return `${name}-${process.version}-${tag}`;
+  }
+
+  private fill(
+    entry: string,
+    source: Buffer,
+    seen: Buffer,
+    compile: () => Script,
+  ): Script | undefined {
     for (const folder of this.mayFill ? this.folders : []) {
       try {
-        return fillEntry(folder, entry, source, () => compileWhole(text, filename));
+        return fillEntry(folder, entry, [source, seen], compile);
       } catch {
         // A cache that can't be written costs only time.
       }
     }
-    return new Script(text, { filename });
+    return undefined;
   }
 }
 
-function readEntry(path: string, source: Buffer): Buffer | undefined {
+function isWritable(folder: string): boolean {
+  try {
+    mkdirSync(folder, { recursive: true });
+    accessSync(folder, constants.W_OK);
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function readEntry(path: string, source: Buffer): { bytecode: Buffer; seen: Buffer } | undefined {
   try {
     const entry = entries.read(path);
-    const end = entry.length - source.length;
-    return end > 0 && source.compare(entry, end) === 0 ? entry.subarray(0, end) : undefined;
+    const end = entry.length - VARIANT_SLOTS;
+    const start = end - source.length;
+    if (start <= 0 || source.compare(entry, start, end) !== 0) return undefined;
+    return { bytecode: entry.subarray(0, start), seen: Buffer.from(entry.subarray(end)) };
   } catch {
     return undefined;
   }
 }
 
 /** Whole or not at all, since V8 trusts the bytecode. */
-function fillEntry(folder: string, entry: string, source: Buffer, compile: () => Script): Script {
+function fillEntry(folder: string, entry: string, rest: Buffer[], compile: () => Script): Script {
   mkdirSync(folder, { recursive: true });
   const temporary = join(folder, `${entry}.${process.pid}.tmp`);
   const descriptor = openSync(temporary, 'wx', 0o644);
   try {
     const script = compile();
-    writeFileSync(descriptor, Buffer.concat([script.createCachedData(), source]));
+    writeFileSync(descriptor, Buffer.concat([script.createCachedData(), ...rest]));
     fsyncSync(descriptor);
     renameSync(temporary, join(folder, entry));
     return script;

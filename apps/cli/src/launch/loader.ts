@@ -9,6 +9,7 @@ import { basename, dirname, join } from 'node:path';
 import { cliRoot, standInForAccount } from '../installation.js';
 import { CodeCache } from './code-cache.js';
 import { ReadBuffer } from './read-buffer.js';
+import { smallRunOf } from './small-run.js';
 
 interface ScriptModule {
   exports: object;
@@ -31,7 +32,9 @@ let cache: CodeCache | undefined;
 /** Runs one of the CLI's own scripts, as the first thing in a thread, and returns its exports. */
 export function launch(name: 'main' | 'worker'): unknown {
   standInForAccount();
-  cache = new CodeCache(cacheFolders(), name === 'main');
+  const smallRun = name === 'main' ? smallRunOf(process.argv.slice(2)) : undefined;
+  cache = new CodeCache(cacheFolders(), name === 'main', smallRun);
+  if (smallRun !== undefined) process.once('exit', (status) => cache?.keepCalledFunctions(status));
   if (name === 'worker') expectEngineFlags();
   return runScript(join(cliRoot, `dist/${name}.cjs`));
 }

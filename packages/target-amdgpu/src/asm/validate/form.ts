@@ -140,7 +140,7 @@ export class FormMatcher {
         return refusal;
       const usesHalves =
         needsHalves(form) ||
- (this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half));
+        (this.allowsHalves && operation.operands.some((each) => 'half' in each && each.half));
       if (usesHalves === (written.half !== undefined)) return undefined;
       return () => [
         usesHalves ? 'half of a VGPR, with .l or .h' : 'a whole VGPR, without real-true16',

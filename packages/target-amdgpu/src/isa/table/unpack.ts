@@ -55,8 +55,10 @@ export class UnpackedTable implements InstructionTable {
     const { stored } = this;
     const suffix = SUFFIX.exec(opcode)?.[0] ?? '';
     const mnemonic = opcode.slice(0, opcode.length - suffix.length);
-    return stored.rowsOf(mnemonic).map((row) => stored.item('shapes', row[0])).find((shape) => shape.suffix === suffix)
-      ?.encoding;
+    return stored
+      .rowsOf(mnemonic)
+      .map((row) => stored.item('shapes', row[0]))
+      .find((shape) => shape.suffix === suffix)?.encoding;
   }
 
   /** The text of each value. */
@@ -97,7 +99,9 @@ export class UnpackedTable implements InstructionTable {
       bits: operand.bits,
       spelling: this.spelling(operand.spelling),
       registers:
-        operand.registers === undefined ? undefined : this.stored.item('registers', operand.registers),
+        operand.registers === undefined
+          ? undefined
+          : this.stored.item('registers', operand.registers),
       fixed: operand.fixed,
       isLaneMask: operand.isLaneMask ?? false,
       widthVaries: operand.widthVaries ?? false,
