@@ -233,6 +233,9 @@ importers:
       vitest:
         specifier: ~4.1.0
         version: 4.1.12(@types/node@20.19.43)(vite@8.4.5(@types/node@20.19.43)(esbuild@0.27.7)(tsx@4.23.16))
+      vscode-languageserver:
+        specifier: ^11.0.2
+        version: 11.0.2
 
   apps/cli:
     dependencies:

@@ -9,7 +9,7 @@ export interface Measurement {
   readonly peakMegabytes: number | undefined;
 }
 
-const CLI = join(import.meta.dirname, '../apps/cli/bin/run.js');
+export const CLI = join(import.meta.dirname, '../apps/cli/bin/run.js');
 const GNU_TIME = '/usr/bin/time';
 
 /** Runs the commands in turn, `runs` times after one warm-up, and gives each one's medians. */
@@ -54,7 +54,7 @@ function measureOnce(command: Command, workspace: Workspace): Measurement {
   return { milliseconds, peakMegabytes };
 }
 
-function median(values: readonly number[]): number {
+export function median(values: readonly number[]): number {
   const sorted = values.toSorted((a, b) => a - b);
   return (sorted[(sorted.length - 1) >> 1] + sorted[sorted.length >> 1]) / 2;
 }
