@@ -29,7 +29,7 @@ function entriesOf(folder: string): Entry[] {
 }
 
 function configOf({ folder, declarations, report }: Entry, all: readonly Entry[]): ExtractorConfig {
-  const compilerOptions = { module: 'NodeNext', target: 'ES2022', strict: true, types: [] };
+  const compilerOptions = { module: 'NodeNext', target: 'ES2022', strict: true, types: ['node'] };
   const files = all.map((entry) => entry.declarations);
   const quiet = { default: { logLevel: ExtractorLogLevel.None } };
   return ExtractorConfig.prepare({
