@@ -64,7 +64,7 @@ export class Step implements HazardStep, HazardEnd {
   /** A step without an instruction stands for a cure, or for what ran before an entry. */
   constructor(
     private readonly steps: Steps,
-    private readonly instruction: Instruction | undefined,
+    readonly instruction: Instruction | undefined,
     readonly description: AmdgpuDescription | undefined,
     readonly kind: Kind,
     readonly reads: Ranges,
@@ -157,6 +157,8 @@ export class Steps {
   private readonly vgprLimits = new Map<Func, number>();
   /** Only for the function that is being checked; a search seldom leaves it, and not for long. */
   private func: Func | undefined = undefined;
+  /** Until the function is edited, its steps need no second look. */
+  private revision = 0;
   private cache: (Step | undefined)[] = [];
   private readonly visitors = new Map<Instruction, Step>();
 
@@ -169,15 +171,19 @@ export class Steps {
   }
 
   turnTo(func: Func): void {
-    if (func === this.func) return;
+    if (func === this.func && func.revision === this.revision) return;
+    this.revision = func.revision;
     this.func = func;
     this.cache = new Array<undefined>(func.instructionIdLimit).fill(undefined);
   }
 
   of(instruction: Instruction): Step {
+    const { func } = this;
+    const own = this.cache[instruction.id];
+    if (own?.instruction === instruction && func?.revision === this.revision) return own;
     const description = this.subtarget.instructions.describe(instruction);
-    const isOwn = instruction.block.function === this.func;
-    const cached = isOwn ? this.cache[instruction.id] : this.visitors.get(instruction);
+    const isOwn = instruction.block.function === func;
+    const cached = isOwn ? own : this.visitors.get(instruction);
     if (cached?.description === description) return cached;
     const step = this.create(instruction, description);
     if (isOwn) this.cache[instruction.id] = step;

@@ -3,7 +3,7 @@
 import { HAZARD_ENDED } from '@gpuc/ir';
 import { NO_REGISTER } from '../registers.js';
 import { overlapOf, type HazardEnd } from './ends.js';
-import { both, has, smem, Trait, vmem, type KindTest } from './kinds.js';
+import { smem, vmem, type KindTest } from './kinds.js';
 import { on, Source, type HazardSetting, type PatternRow, type Row } from './row.js';
 
 /** No counter lets more accesses be in flight. */
@@ -14,47 +14,45 @@ const HAS_RESULT = 1;
 const overwrites = (a: HazardEnd, b: HazardEnd): boolean =>
   overlapOf(a.writes, b.reads) !== NO_REGISTER;
 
-/** A load into LDS can be run twice, though LLVM takes it for a store. */
-const storesToMemory: KindTest = ({ info }) => info.stores && info.operation !== 'load';
+/** Whether the second breaks the run that `at` is in. */
+type Conflict = (at: HazardEnd, second: HazardEnd) => boolean;
 
-function runOf(
-  member: KindTest,
-  unit: string,
-  xnack: boolean | undefined,
-  stores = storesToMemory,
-): PatternRow {
-  return {
+const overwritesSource: Conflict = (at, second) =>
+  overwrites(second, at) || overwrites(second, second) || overwrites(at, at);
+
+const conflictsForLlvm: Conflict = (at, second) =>
+  second.kind.info.stores || overwritesSource(at, second) || overwrites(at, second);
+
+/**
+ * A load into LDS can be run twice, though LLVM takes it for a store. An access that reads the result
+ * of the one before lacks a wait, which is reported as such and would end the run.
+ */
+const conflicts: Conflict = (at, second) => {
+  const { stores, operation } = second.kind.info;
+  return !overwrites(at, second) && ((stores && operation !== 'load') || overwritesSource(at, second));
+};
+
+function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row[] {
+  const rowOf = (conflict: Conflict): Omit<PatternRow, 'rule' | 'source'> => ({
     name: `a run of ${unit} memory instructions could not be replayed after a page fault`,
-    rule: xnack ? 'replay-hazard' : 'possible-replay-hazard',
-    source: Source.llvm,
     first: member,
     second: member,
     cure: { by: 'wait-states', staysInPlace: true },
     isFound: (state, at, second) =>
-      member(at.kind) &&
-      (at.writes.length > 0 || (state & HAS_RESULT) !== 0) &&
-      (stores(second.kind) ||
-        overwrites(second, at) ||
-        overwrites(at, second) ||
-        overwrites(second, second) ||
-        overwrites(at, at)),
+      member(at.kind) && (at.writes.length > 0 || (state & HAS_RESULT) !== 0) && conflict(at, second),
     next: (state, at) =>
       member(at.kind) && state < 2 * LONGEST_RUN
         ? (state + 2) | (at.writes.length > 0 ? HAS_RESULT : 0)
         : HAZARD_ENDED,
-  };
+  });
+  const rule = xnack ? 'replay-hazard' : 'possible-replay-hazard';
+  return [
+    { ...rowOf(conflicts), rule, source: Source.llvm },
+    { ...rowOf(conflictsForLlvm), rule: 'llvm-only-hazard', source: Source.llvm },
+  ];
 }
 
 export function replayRows({ chip, xnack }: HazardSetting): Row[] {
   if (!chip.supportsXnack || xnack === false) return [];
-  return [
-    runOf(smem, 'scalar', xnack),
-    ...on(chip.generation < 10, runOf(vmem, 'vector', xnack), {
-      ...runOf(vmem, 'vector', xnack, () => true),
-      name: 'a load into LDS joins a run of loads that a page fault would replay',
-      rule: 'llvm-only-hazard',
-      source: Source.llvmAlone,
-      second: both(vmem, has(Trait.loadsIntoLds)),
-    }),
-  ];
+  return [...runsOf(smem, 'scalar', xnack), ...on(chip.generation < 10, ...runsOf(vmem, 'vector', xnack))];
 }
