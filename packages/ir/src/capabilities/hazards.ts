@@ -34,7 +34,7 @@ export const HAZARD_ENDED = -1;
  * backwards from the second of them. It starts in state 0, and has a bounded number of states.
  */
 export interface HazardRow {
-  /** What goes wrong, with `%` for the register. No two rows of a chip and a rule share it. */
+  /** What goes wrong, with `%` for the register. */
   readonly name: string;
   /** The rule that reports it, which the target declares, and that rule's level. */
   readonly rule: string;

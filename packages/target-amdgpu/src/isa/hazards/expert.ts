@@ -46,10 +46,6 @@ function digitOf(state: number, index: number): number {
   return Math.floor(state / BASE ** index) % BASE;
 }
 
-function isDone(queues: readonly Queue[], state: number, { kind }: HazardEnd): boolean {
-  return queues.some((queue, index) => digitOf(state, index) === DONE && queue.has(kind));
-}
-
 function passing(queues: readonly Queue[], state: number, at: HazardEnd): number {
   let next = 0;
   queues.forEach((queue, index) => {
@@ -70,7 +66,7 @@ function valuQueues(xdl: KindTest): Queue[] {
   const pipes: KindTest[] = [
     xdl,
     trans,
-    (kind) => double(kind) && !trans(kind) && !xdl(kind),
+    (kind) => valu(kind) && double(kind) && !trans(kind) && !xdl(kind),
     (kind) => valu(kind) && !double(kind) && !trans(kind) && !xdl(kind),
   ];
   return pipes.map((pipe) => ({ has: pipe, count: results }));
@@ -82,11 +78,11 @@ const counted = (counter: string, test: KindTest): Queue => ({
   count: (end) => end.count(counter),
 });
 
+const writesVector = has(Trait.writesVector);
+const notFlat: Queue = { has: (kind) => vmem(kind) && !flat(kind), count: sources };
+
 /** An access that has finished has read its sources. */
-const MEMORY_QUEUES: readonly Queue[] = [
-  { has: (kind) => vmem(kind) && !flat(kind), count: sources },
-  { has: flat, count: sources },
-  { has: ds, count: (end) => Math.min(sources(end), end.count('dscnt')) },
+const COUNTED: readonly Queue[] = [
   counted('loadcnt', (kind) => vmem(kind) && kind.info.path === 'plain' && writesVector(kind)),
   counted(
     'storecnt',
@@ -96,69 +92,103 @@ const MEMORY_QUEUES: readonly Queue[] = [
   counted('bvhcnt', ({ info }) => info.path === 'bvh'),
   counted('asynccnt', ({ info }) => info.async),
 ];
+const uncounted: Queue = {
+  has: (kind) => !COUNTED.some((queue) => queue.has(kind)),
+  count: () => Infinity,
+};
 
-const writesVector = has(Trait.writesVector);
+/** Each kind of access is in all the queues of one entry. */
+const MEMORY_QUEUES: readonly (readonly Queue[])[] = [
+  [{ has: ds, count: (end) => Math.min(sources(end), end.count('dscnt')) }],
+  ...[notFlat, { has: flat, count: sources }].flatMap((route) =>
+    [...COUNTED, uncounted].map((queue) => [route, queue]),
+  ),
+];
 
+/**
+ * One row for each entry of `kinds`. A search that followed every queue at once would have as many
+ * states as their counts have combinations.
+ */
 function ordered(
-  first: KindTest,
-  queues: readonly Queue[],
+  row: Omit<PatternRow, 'first' | 'subjects' | 'isFound' | 'next'>,
+  kinds: readonly (readonly Queue[])[],
   [opened, touched]: readonly [Registers, Registers],
   isEnd: (at: HazardEnd, subject: number) => boolean,
-): Pick<PatternRow, 'first' | 'subjects' | 'isFound' | 'next'> {
-  return {
-    first,
-    subjects: (second) => (second.mayRunInExpertMode() ? eachRegister(touched(second)) : []),
-    isFound: (state, at, _, subject) =>
-      first(at.kind) && includes(opened(at), subject) && !isDone(queues, state, at),
-    next: (state, at, _, subject) =>
-      isEnd(at, subject) ? HAZARD_ENDED : passing(queues, state, at),
-  };
+): PatternRow[] {
+  return kinds.map((queues) => {
+    const first: KindTest = (kind) => queues.every((queue) => queue.has(kind));
+    return {
+      ...row,
+      first,
+      subjects: (second) => (second.mayRunInExpertMode() ? eachRegister(touched(second)) : []),
+      isFound: (_, at, __, subject) => includes(opened(at), subject) && first(at.kind),
+      next: (state, at, _, subject) => {
+        if (isEnd(at, subject)) return HAZARD_ENDED;
+        if (state === 0 && at.kind.info.unit !== 'control') return state;
+        const next = passing(queues, state, at);
+        return queues.some((_, index) => digitOf(next, index) === DONE) ? HAZARD_ENDED : next;
+      },
+    };
+  });
 }
 
 export function expertRows({ chip }: HazardSetting): Row[] {
   if (!hasExpertScheduling(chip)) return [];
-  const pipes = valuQueues(chip.family === 'GFX 12.5' ? onMatrixUnit : matrix);
+  const pipes = valuQueues(chip.family === 'GFX 12.5' ? onMatrixUnit : matrix).map((pipe) => [
+    pipe,
+  ]);
   // Outside the mode, a memory instruction still waits for the vector unit.
   const drainsValu = (at: HazardEnd): boolean =>
     results(at) === 0 || (memory(at.kind) && !at.mayRunInExpertMode());
   const load = both(memory, writesVector);
   const afterValu = { rule: 'expert-mode-hazard', cure: waitFor('va_vdst') } as const;
   return [
-    {
-      name: 'in expert mode, a memory instruction reads % before a VALU instruction has written it',
-      ...afterValu,
-      source: Source.llvm,
-      second: either(memory, exporting),
-      ...ordered(valu, pipes, [writes, vectorReads], drainsValu),
-    },
-    {
-      name: 'in expert mode, a load overwrites % while a VALU instruction may still read it',
-      ...afterValu,
-      source: "LLVM's pull request 201619, which is later than LLVM 22",
-      second: load,
-      ...ordered(valu, pipes, [reads, vectorWrites], drainsValu),
-    },
-    {
-      name: 'in expert mode, nothing is known to order a load of % after a VALU write of it',
-      ...afterValu,
-      rule: 'unknown-hazard',
-      source: 'no source; LLVM waits here',
-      second: load,
-      ...ordered(valu, pipes, [writes, vectorWrites], drainsValu),
-    },
-    {
-      name: 'in expert mode, % is overwritten while a memory instruction may still read it',
-      rule: 'expert-mode-hazard',
-      source: Source.llvm,
-      second: both(either(valu, memory), writesVector),
-      cure: waitFor('vm_vsrc'),
+    ...ordered(
+      {
+        name: 'in expert mode, a memory instruction reads % before a VALU instruction has written it',
+        ...afterValu,
+        source: Source.llvm,
+        second: either(memory, exporting),
+      },
+      pipes,
+      [writes, vectorReads],
+      drainsValu,
+    ),
+    ...ordered(
+      {
+        name: 'in expert mode, a load overwrites % while a VALU instruction may still read it',
+        ...afterValu,
+        source: "LLVM's pull request 201619, which is later than LLVM 22",
+        second: load,
+      },
+      pipes,
+      [reads, vectorWrites],
+      drainsValu,
+    ),
+    ...ordered(
+      {
+        name: 'in expert mode, nothing is known to order a load of % after a VALU write of it',
+        ...afterValu,
+        rule: 'unknown-hazard',
+        source: 'no source; LLVM waits here',
+        second: load,
+      },
+      pipes,
+      [writes, vectorWrites],
+      drainsValu,
+    ),
+    ...ordered(
+      {
+        name: 'in expert mode, % is overwritten while a memory instruction may still read it',
+        rule: 'expert-mode-hazard',
+        source: Source.llvm,
+        second: both(either(valu, memory), writesVector),
+        cure: waitFor('vm_vsrc'),
+      },
+      MEMORY_QUEUES,
+      [reads, vectorWrites],
       // An earlier overwrite has had to wait for the same accesses.
-      ...ordered(
-        memory,
-        MEMORY_QUEUES,
-        [reads, vectorWrites],
-        (at, subject) => sources(at) === 0 || includes(at.writes, subject),
-      ),
-    },
+      (at, subject) => sources(at) === 0 || includes(at.writes, subject),
+    ),
   ];
 }

@@ -29,7 +29,9 @@ const conflictsForLlvm: Conflict = (at, second) =>
  */
 const conflicts: Conflict = (at, second) => {
   const { stores, operation } = second.kind.info;
-  return !overwrites(at, second) && ((stores && operation !== 'load') || overwritesSource(at, second));
+  return (
+    !overwrites(at, second) && ((stores && operation !== 'load') || overwritesSource(at, second))
+  );
 };
 
 function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row[] {
@@ -39,7 +41,9 @@ function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row
     second: member,
     cure: { by: 'wait-states', staysInPlace: true },
     isFound: (state, at, second) =>
-      member(at.kind) && (at.writes.length > 0 || (state & HAS_RESULT) !== 0) && conflict(at, second),
+      member(at.kind) &&
+      (at.writes.length > 0 || (state & HAS_RESULT) !== 0) &&
+      conflict(at, second),
     next: (state, at) =>
       member(at.kind) && state < 2 * LONGEST_RUN
         ? (state + 2) | (at.writes.length > 0 ? HAS_RESULT : 0)
@@ -54,5 +58,8 @@ function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row
 
 export function replayRows({ chip, xnack }: HazardSetting): Row[] {
   if (!chip.supportsXnack || xnack === false) return [];
-  return [...runsOf(smem, 'scalar', xnack), ...on(chip.generation < 10, ...runsOf(vmem, 'vector', xnack))];
+  return [
+    ...runsOf(smem, 'scalar', xnack),
+    ...on(chip.generation < 10, ...runsOf(vmem, 'vector', xnack)),
+  ];
 }
