@@ -254,6 +254,9 @@ importers:
       '@gpuc/pass-lsopt':
         specifier: workspace:^
         version: link:../../packages/pass-lsopt
+      '@gpuc/pass-registers':
+        specifier: workspace:^
+        version: link:../../packages/pass-registers
       '@gpuc/pass-resloop':
         specifier: workspace:^
         version: link:../../packages/pass-resloop
@@ -359,6 +362,12 @@ importers:
         version: link:../ir
 
   packages/pass-lsopt:
+    devDependencies:
+      '@gpuc/ir':
+        specifier: workspace:^
+        version: link:../ir
+
+  packages/pass-registers:
     devDependencies:
       '@gpuc/ir':
         specifier: workspace:^

@@ -3,6 +3,7 @@ export * from './capabilities/divergence.js';
 export * from './capabilities/exec-effects.js';
 export * from './capabilities/hazards.js';
 export * from './capabilities/instructions.js';
+export * from './capabilities/kernels.js';
 export * from './capabilities/memory-accesses.js';
 export * from './capabilities/resources.js';
 export * from './capabilities/scalar-steps.js';

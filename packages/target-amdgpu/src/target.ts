@@ -7,6 +7,7 @@ import { divergenceProviders } from './capabilities/divergence/index.js';
 import { execProviders } from './capabilities/exec-effects/index.js';
 import { hazardsProvider } from './capabilities/hazards/index.js';
 import { featureNames } from './isa/features.js';
+import { kernelsProvider } from './capabilities/kernels/index.js';
 import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
@@ -27,6 +28,7 @@ const providers: readonly Provider[] = [
   hazardsProvider,
   ...memoryProviders,
   ...resourcesProviders,
+  kernelsProvider,
 ];
 
 const OWN_OPCODE = /^(S|V|SI|DS|T?BUFFER|FLAT|SCRATCH|IMAGE|GLOBAL_(LOAD|STORE|ATOMIC)|G_AMDGPU)_/;

@@ -113,6 +113,10 @@ export class CodeFunction extends BaseFunction<CodeInstruction, CodeBlock> imple
     this.targetSpec = features === '' ? stated : { ...stated, features };
   }
 
+  get openFields(): readonly string[] | undefined {
+    return this.module.program.declarations.get(this.name)?.openFields;
+  }
+
   get blocks(): CodeBlock[] {
     this.listSplits();
     return this.listed;

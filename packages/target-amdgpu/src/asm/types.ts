@@ -132,6 +132,8 @@ export interface AsmFunction extends Func<AsmInstruction, AsmBlock> {
    * that it states. A code object has all, with register counts rounded up to what is allocated.
    */
   readonly descriptor: ReadonlyMap<string, number>;
+  /** The fields that the source states with symbols that have no value at that point. */
+  readonly openFields?: readonly string[];
   /** Its entry in the file's metadata, which is parsed when it is first asked for. */
   readonly metadata?: KernelMetadata;
 

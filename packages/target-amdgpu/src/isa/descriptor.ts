@@ -16,10 +16,10 @@ const from =
     chip.generation >= generation;
 const before12 = (chip: Chip): boolean => chip.generation < 12;
 const isGfx125 = (chip: Chip): boolean => chip.counters === 'gfx1250';
-const sharesVgprFile = (chip: Chip): boolean => chip.hasAgprs && chip.alignsVectorTuples;
+export const sharesVgprFile = (chip: Chip): boolean => chip.hasAgprs && chip.alignsVectorTuples;
 const hasWaveSizeChoice = (chip: Chip): boolean => chip.waveSizes.length > 1;
 /** The hardware sets up the address of scratch memory, so no SGPRs pass it. */
-const setsUpScratch = (chip: Chip): boolean =>
+export const setsUpScratch = (chip: Chip): boolean =>
   chip.generation >= 11 || (chip.hasAgprs && chip.hasWideVectorAdd);
 const passesScratch = (chip: Chip): boolean => !setsUpScratch(chip);
 const preloads = (chip: Chip): boolean => sharesVgprFile(chip) || isGfx125(chip);
@@ -106,15 +106,24 @@ function fieldsOf(bytes: Buffer, fields: readonly Field[], chip: Chip): Map<stri
   return values;
 }
 
+/** The unit in which a descriptor counts vector registers. */
+export function vgprsPerBlock(chip: Chip, isWave32: boolean): number {
+  return isGfx125(chip) ? 16 : sharesVgprFile(chip) || isWave32 ? 8 : 4;
+}
+
+/** The unit in which SGPRs are allocated. Undefined from gfx10, where a wave has them all. */
+export function sgprsPerBlock({ generation }: Chip): number | undefined {
+  return generation >= 10 ? undefined : generation >= 8 ? 16 : 8;
+}
+
 /**
  * The fields of `.amdhsa_kernel`. Registers are allocated in blocks, so their counts come back
  * rounded up. That of SGPRs includes vcc and the other reserved ones, and ends with gfx9.
  */
 export function decodeDescriptor(bytes: Buffer, chip: Chip): Map<string, number> {
   const fields = fieldsOf(bytes, FIELDS, chip);
-  const isWide = sharesVgprFile(chip) || fields.get('wavefront_size32') === 1;
-  const vgprsPerBlock = isGfx125(chip) ? 16 : isWide ? 8 : 4;
-  fields.set('next_free_vgpr', (bitsOf(bytes, RSRC1, 0, 6) + 1) * vgprsPerBlock);
+  const block = vgprsPerBlock(chip, fields.get('wavefront_size32') === 1);
+  fields.set('next_free_vgpr', (bitsOf(bytes, RSRC1, 0, 6) + 1) * block);
   if (sharesVgprFile(chip)) fields.set('accum_offset', (bitsOf(bytes, RSRC3, 0, 6) + 1) * 4);
   if (chip.generation < 10) {
     fields.set('next_free_sgpr', (bitsOf(bytes, RSRC1, 6, 4) + 1) * 8);

@@ -128,7 +128,8 @@ export function descriptorReader(
   lookup: Lookup,
 ): BlockReader {
   const descriptor = new Map<string, number>();
-  Object.assign(program.declare(kernel), { kernel: true, descriptor });
+  const openFields: string[] = [];
+  Object.assign(program.declare(kernel), { kernel: true, descriptor, openFields });
   return {
     closer,
     takePlainLines(text: string, start: number): number {
@@ -145,7 +146,8 @@ export function descriptorReader(
       const key = cursor.name();
       cursor.take('=');
       const value = evaluate(cursor, lookup);
-      if (value !== undefined) descriptor.set(key, Number(value));
+      if (value === undefined) openFields.push(key);
+      else descriptor.set(key, Number(value));
     },
   };
 }

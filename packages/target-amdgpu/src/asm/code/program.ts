@@ -69,6 +69,7 @@ export interface Declaration {
   sized?: boolean;
   kernel?: boolean;
   descriptor?: ReadonlyMap<string, number>;
+  openFields?: readonly string[];
 }
 
 /** A file's code as a flat list, after expansion and before it is cut into functions. */
