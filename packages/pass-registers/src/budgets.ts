@@ -37,10 +37,18 @@ export function budgetFindings(kernel: Kernel): Finding[] {
 }
 
 function findingAt(kernel: Kernel, at: Instruction, budget: RegisterBudget): Finding | undefined {
-  const { file, declared, allocated, reason } = budget;
+  const { file, declared, allocated, overlaps, reason } = budget;
   const count = needed(kernel.facts.namedRegisters(at), budget);
   if (count <= declared) return undefined;
-  const name = kernel.instructions.registerName(registerRange(firstRegister(file) + count - 1, 1));
+  const nameOf = (register: number): string =>
+    kernel.instructions.registerName(registerRange(register, 1));
+  const name = nameOf(firstRegister(file) + count - 1);
+  if (overlaps !== undefined) {
+    // The budget of the whole file reports what lies past its end.
+    if (count > allocated) return undefined;
+    const message = `${name} lies where ${nameOf(overlaps + count - 1 - declared)} does: ${reason}`;
+    return { severity: 'warning', rule: 'register-overlap', message, at, cause: reason };
+  }
   if (count > allocated) {
     const message = `${name} is out of range: ${reason}`;
     return { severity: 'error', rule: 'register-range', message, at, cause: reason };

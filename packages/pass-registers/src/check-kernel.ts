@@ -40,7 +40,7 @@ export const checkKernel = definePass({
     ];
     for (const diagnostic of fold(findings, context)) {
       context.report(diagnostic);
-      if (!context.isSilenced(diagnostic.rule, diagnostic.location))
+      if (!context.isSilenced?.(diagnostic.rule, diagnostic.location))
         context.count(diagnostic.severity === 'error' ? 'errors' : 'warnings');
     }
   },

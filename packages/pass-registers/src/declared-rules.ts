@@ -26,7 +26,7 @@ export const rules: readonly Rule[] = [
     name: 'register-range',
     level: 'error',
     summary: 'A register lies past those that the kernel is given',
-    help: 'The hardware allocates what the descriptor asks for, so this register does not hold what is written to it. Raise `.amdhsa_next_free_vgpr`, `.amdhsa_next_free_sgpr` or `.amdhsa_accum_offset`, or use a lower register.',
+    help: 'The hardware allocates what the descriptor asks for, so this register does not hold what is written to it. Raise `.amdhsa_next_free_vgpr` or `.amdhsa_next_free_sgpr`, or use a lower register.',
     example: example(kernel('v_mov_b32 v40, 0', 16), kernel('v_mov_b32 v40, 0', 41)),
   },
   {
@@ -35,6 +35,18 @@ export const rules: readonly Rule[] = [
     summary: 'A register lies past the declared count, but within the block that is allocated',
     help: 'Registers are allocated in blocks, so this one exists by luck, and an SGPR may be one of those that hold `vcc`. Raise the count in the descriptor.',
     example: example(kernel('v_mov_b32 v2, 0', 2), kernel('v_mov_b32 v2, 0', 3)),
+  },
+  {
+    name: 'register-overlap',
+    level: 'warning',
+    summary: 'A VGPR lies at or past the offset where the AGPRs begin',
+    help: 'From gfx90a both kinds share one file, so this VGPR takes the place of an AGPR. Raise `.amdhsa_accum_offset` past the highest VGPR.',
+    example: {
+      extension: '.s',
+      cpu: 'gfx942',
+      faulty: kernel('v_mov_b32 v9, 0', 16, 'accum_offset 8'),
+      mended: kernel('v_mov_b32 v9, 0', 16, 'accum_offset 12'),
+    },
   },
   {
     name: 'argument-range',
@@ -66,10 +78,16 @@ export const rules: readonly Rule[] = [
   {
     name: 'unwritten-register',
     level: 'warning',
-    summary: 'The value of a register that no path has written reaches memory, an address or a branch',
+    summary:
+      'The value of a register that no path has written reaches memory, an address or a branch',
     help: 'The register holds whatever an earlier wave left there. Write it first, or have the descriptor ask for the value that it should start with. If any value will do, as in padding, suppress the finding.',
     example: example(
-      kernel('scratch_store_b32 off, v1, off', 8, 'private_segment_fixed_size 4', 'enable_private_segment 1'),
+      kernel(
+        'scratch_store_b32 off, v1, off',
+        8,
+        'private_segment_fixed_size 4',
+        'enable_private_segment 1',
+      ),
       kernel(SPILL, 8, 'private_segment_fixed_size 4', 'enable_private_segment 1'),
     ),
   },

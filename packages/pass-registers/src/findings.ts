@@ -28,7 +28,7 @@ export function fold(
   const diagnostics: Diagnostic[] = [];
   for (const { severity, rule, message, location, cause, note } of placed) {
     const key = `${rule} ${cause}`;
-    const isSilenced = context.isSilenced(rule, location);
+    const isSilenced = context.isSilenced?.(rule, location);
     const earlier = isSilenced ? undefined : repeatsOf.get(key);
     if (earlier !== undefined) {
       earlier.push(location);

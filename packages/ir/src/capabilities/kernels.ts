@@ -9,6 +9,8 @@ export interface RegisterBudget {
   readonly declared: number;
   /** What it gets, since registers are handed out in blocks. */
   readonly allocated: number;
+  /** Set if those past the declared count are another file's too: the first register of that file. */
+  readonly overlaps?: number;
   /** What sets the limit, as in `the descriptor gives 16 VGPRs`. */
   readonly reason: string;
 }

@@ -1,6 +1,4 @@
 // The registers that a launch fills, by the fields of either kind of descriptor.
-import type { Chip } from './chips.js';
-import { sharesVgprFile } from './descriptor.js';
 
 /** In the order in which they are filled from s0 on, with their sizes. */
 const USER_SGPRS: readonly (readonly [string, number])[] = [
@@ -58,9 +56,4 @@ export function launchOf(descriptor: ReadonlyMap<string, number>): Launch {
     sgprCount: end + LAST_SGPRS.filter((names) => field(...names)).length,
     dimensions: 1 + (field('system_vgpr_workitem_id', 'enable_vgpr_workitem_id') ?? 0),
   };
-}
-
-/** Whether v0 holds all three ids of a work-item. */
-export function packsWorkItemIds(chip: Chip): boolean {
-  return chip.generation >= 11 || sharesVgprFile(chip);
 }

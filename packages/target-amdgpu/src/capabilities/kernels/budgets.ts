@@ -50,9 +50,8 @@ function vectorBudgets(descriptor: Descriptor, chip: Chip, waveSize: number): Re
     allocated: Math.max(0, allocated - offset),
     reason: `${gives} vector registers, which leaves ${left} AGPRs after its accum_offset of ${offset}`,
   };
-  if (offset >= allocated) return [vgprs, agprs];
-  const reason = offset > declared ? vgprs.reason : `the descriptor's accum_offset is ${offset}`;
-  return [{ file: VGPRS, declared: Math.min(declared, offset), allocated: offset, reason }, agprs];
+  const reason = `the descriptor's accum_offset is ${offset}`;
+  return [vgprs, agprs, { file: VGPRS, declared: offset, allocated, overlaps: AGPR_BASE, reason }];
 }
 
 function scalarBudgets(descriptor: Descriptor, chip: Chip): RegisterBudget[] {

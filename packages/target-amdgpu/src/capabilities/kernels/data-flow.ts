@@ -22,9 +22,7 @@ export function operandRanges({ operands }: AsmOperation): RegisterRange[] {
   });
 }
 
-export function observedInputs(
-  { info, reads, memory, flow }: AmdgpuDescription,
-): ObservedInput[] {
+export function observedInputs({ info, reads, memory, flow }: AmdgpuDescription): ObservedInput[] {
   if (flow === 'branch' || flow === 'indirect' || flow === 'call') {
     return reads.map((registers) => ({ registers, reaches: 'branch' }));
   }
@@ -34,9 +32,12 @@ export function observedInputs(
     info.unit === 'image' && isVectorRegister(firstRegister(range)) && registerCount(range) > 4;
   const data = storedRanges(info, reads);
   // With a scalar base the vector offset is one register, though old source names a pair.
-  const hasBase = info.unit === 'global' && reads.some((range) => firstRegister(range) < SGPR_COUNT);
+  const hasBase =
+    info.unit === 'global' && reads.some((range) => firstRegister(range) < SGPR_COUNT);
   const used = (range: RegisterRange): RegisterRange =>
-    hasBase && isVectorRegister(firstRegister(range)) ? registerRange(firstRegister(range), 1) : range;
+    hasBase && isVectorRegister(firstRegister(range))
+      ? registerRange(firstRegister(range), 1)
+      : range;
   return reads
     .filter((range) => !isPadded(range))
     .map((range) =>
@@ -60,7 +61,8 @@ export function spoilers(
   { info, reads, writes, memory }: AmdgpuDescription,
   result: number,
 ): Ranges[] {
-  if (memory !== undefined || reads.some((range) => registerCount(range) > WIDEST_OPERAND)) return [];
+  if (memory !== undefined || reads.some((range) => registerCount(range) > WIDEST_OPERAND))
+    return [];
   const written = writes.find((range) => rangesOverlap(range, registerRange(result, 1))) ?? 0;
   const word = result - firstRegister(written);
   const { dual } = instruction;

@@ -3,7 +3,8 @@ import { registerRange, type KernelDeclaration, type RegisterRange } from '@gpuc
 import type { AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
 import { setsUpScratch } from '../../isa/descriptor.js';
-import { fieldOf, launchOf, packsWorkItemIds, type Launch } from '../../isa/launch.js';
+import { fieldOf, launchOf, type Launch } from '../../isa/launch.js';
+import { packsWorkItemIds } from '../../isa/lds.js';
 import { M0, REGISTER_LIMIT, SCC, SGPR_BASE, SGPR_COUNT } from '../../isa/registers.js';
 import { VCC_LO, VGPR_BASE } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';

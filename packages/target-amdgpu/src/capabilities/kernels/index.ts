@@ -24,7 +24,9 @@ class AmdgpuKernels implements Kernels {
     const declaration = declarationOf(func, this.subtarget);
     // Such a kernel asks for its vector registers as it runs.
     if (!func.module.opcodes.includes('s_alloc_vgpr')) return declaration;
-    const budgets = declaration.budgets.filter(({ file }) => !isVectorRegister(firstRegister(file)));
+    const budgets = declaration.budgets.filter(
+      ({ file }) => !isVectorRegister(firstRegister(file)),
+    );
     return { ...declaration, budgets };
   }
 

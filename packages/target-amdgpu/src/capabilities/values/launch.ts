@@ -9,6 +9,7 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, type AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
+import { fieldOf, launchOf } from '../../isa/launch.js';
 import { MOST_WORK_ITEMS, PACKED_ID_BITS, packsWorkItemIds } from '../../isa/lds.js';
 import {
   isVectorRegister,
@@ -31,15 +32,6 @@ export interface Declaration {
 }
 
 const DIMENSIONS = ['x', 'y', 'z'] as const;
-const USER_SGPRS: Readonly<Record<string, number>> = {
-  private_segment_buffer: 4,
-  dispatch_ptr: 2,
-  queue_ptr: 2,
-  kernarg_segment_ptr: 2,
-  dispatch_id: 2,
-  flat_scratch_init: 2,
-  private_segment_size: 1,
-};
 /** From gfx12 the work-group's ids are in these trap registers. */
 const GROUP_ID_TTMPS = [TTMP_BASE + 7, TTMP_BASE + 9];
 
@@ -55,27 +47,22 @@ export function declarationOf(func: Func): Declaration | undefined {
 }
 
 function assemblyDeclaration({ descriptor, metadata }: AsmFunction): Declaration {
-  const field = (...names: string[]): number | undefined =>
-    names.map((name) => descriptor.get(name)).find((value) => value !== undefined);
-  const implied = Object.entries(USER_SGPRS).reduce(
-    (sum, [name, count]) => sum + count * (field(`user_sgpr_${name}`, `enable_sgpr_${name}`) ?? 0),
-    field('user_sgpr_kernarg_preload_length') ?? 0,
-  );
-  const first = SGPR_BASE + (field('user_sgpr_count') ?? implied);
-  const ids = DIMENSIONS.filter(
-    (id) => field(`system_sgpr_workgroup_id_${id}`, `enable_sgpr_workgroup_id_${id}`) ?? id === 'x',
-  );
+  const { groupIds, dimensions } = launchOf(descriptor);
   const isDynamic = metadata?.arguments.some(
     ({ kind }) => kind === 'dynamic_shared_pointer' || kind === 'hidden_dynamic_lds_size',
   );
   const maximum = metadata?.fields.get('max_flat_workgroup_size');
-  const ldsSize = field('group_segment_fixed_size', 'workgroup_group_segment_byte_size') ?? 0;
+  const ldsSize =
+    fieldOf(descriptor, 'group_segment_fixed_size', 'workgroup_group_segment_byte_size') ?? 0;
   return {
     requiredSize: metadata?.workGroupSize,
     maximumSize: typeof maximum === 'number' ? maximum : undefined,
-    dimensions: 1 + (field('system_vgpr_workitem_id', 'enable_vgpr_workitem_id') ?? 0),
+    dimensions,
     ldsSize: descriptor.size === 0 || isDynamic ? undefined : ldsSize,
-    groupIds: descriptor.size === 0 ? undefined : { first, end: first + ids.length },
+    groupIds:
+      descriptor.size === 0
+        ? undefined
+        : { first: SGPR_BASE + groupIds.first, end: SGPR_BASE + groupIds.end },
   };
 }
 
