@@ -1,4 +1,5 @@
 import { expect, it } from 'vitest';
+import { describeWithLlvm } from '../../../test/support/llvm.js';
 import { AT_BARRIER, check, FAULTY, MENDED } from './kernels.js';
 import { PROGRAM, sandbox, TOYS } from './support.js';
 
@@ -23,6 +24,36 @@ it('mends a warning that is made an error, and not a rule that is off', () => {
   const levels = '--rule=missing-wait=off,barrier-lds=error';
   const { stdout } = box.gpuc(['run', '--passes=waitcnt', CHIP, levels, 'a.s', 'b.s']);
   expect(stdout).toBe(FAULTY + AT_BARRIER.replace('  s_barrier', '  s_waitcnt lgkmcnt(0)\n$&'));
+});
+
+const UNWAITED_MIR = `---
+name: f
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $vgpr0_vgpr1
+    $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (load (s32), addrspace 1)
+    $vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec
+    S_ENDPGM 0
+...
+`;
+
+it('leaves a rule that is off in MIR too', () => {
+  const box = sandbox({ 'k.mir': UNWAITED_MIR });
+  const run = (level) =>
+    box.gpuc(['run', '--passes=waitcnt', CHIP, `--rule=missing-wait=${level}`, 'k.mir']).stdout;
+  expect(run('warning')).toMatch(/S_WAITCNT \d+\n.*V_MOV/);
+  expect(run('off')).toMatch(/GLOBAL_LOAD.*\n.*V_MOV/);
+});
+
+describeWithLlvm('lowering', () => {
+  it('adds the waits of a rule that is off', () => {
+    const box = sandbox({ 'k.mir': UNWAITED_MIR });
+    const flags = ['--passes=waitcnt', CHIP, '--emit=asm', '--rule=missing-wait=off'];
+    expect(box.gpuc(['run', ...flags, 'k.mir']).stdout).toMatch(
+      /global_load.*\s+s_waitcnt vmcnt\(0\)/,
+    );
+  });
 });
 
 it.each([

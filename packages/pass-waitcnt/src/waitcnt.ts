@@ -29,7 +29,7 @@ import { hoist } from './repair/hoist.js';
 import type { StepTable } from './analysis/step-table.js';
 import { recordOutcome, STATISTICS } from './report/record.js';
 import { sinkWaits } from './repair/relax.js';
-import { mendEverything, sourcePolicy, type Policy } from './analysis/rules.js';
+import { compiledPolicy, sourcePolicy, type Policy } from './analysis/rules.js';
 import {
   analyses,
   capabilities,
@@ -80,7 +80,7 @@ export const waitcnt = definePass({
     const table = readProgram(func, context);
     const policy = table.facts.isSource
       ? sourcePolicy(context, context.options.strict)
-      : mendEverything;
+      : compiledPolicy(context);
     const measures = context.wants.statistics || context.wants.results;
     const before = measures ? new StallModel(table).cost().stalls : 0;
     reportUnknownCode(table, context);

@@ -9,6 +9,8 @@ import { positionsOf, suppressionsAt, type Suppression } from './suppression.js'
 export class RuleFilter {
   private readonly levels: Map<string, RuleLevel>;
   private readonly only: ReadonlySet<string> | undefined;
+  /** Set once gpuc compiles the input. A project's levels must not leave a compiler's step undone. */
+  isLowering = false;
   private readonly used = new Set<string>();
 
   constructor({ rules = {}, mendOnly }: Pick<PipelineRequest, 'rules' | 'mendOnly'>) {
@@ -27,6 +29,7 @@ export class RuleFilter {
 
   /** Whether a pass that mends is to leave a finding alone. */
   isSilenced(rule: string, location: Location | undefined, pass: Pass): boolean {
+    if (this.isLowering && this.levels.get(rule) === 'off') return false;
     if (this.only === undefined) return this.isUnwanted(rule, location, pass);
     return location === undefined || !this.only.has(keyOf(rule, positionsOf(location)));
   }

@@ -268,6 +268,7 @@ class PipelineRun {
 
   private async loweringFor({ module, target }: ModuleFacts, reason: string): Promise<Lowering> {
     const { emit, signal } = this.request;
+    this.rules.isLowering = true;
     this.lowering ??= await target.found?.item.startLowering?.({
       // Printing changes nothing, so it can't stand in for one of LLVM's passes.
       passes: this.steps.map(({ pass, print }) =>

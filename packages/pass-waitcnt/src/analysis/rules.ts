@@ -17,8 +17,6 @@ export const FLAT_RULE: WaitRule = {
 /** Whether a breach of the rule at this step is to be mended. */
 export type Policy = (rule: WaitRule, step: Step) => boolean;
 
-export const mendEverything: Policy = () => true;
-
 /** The user's levels and suppressions. */
 export type RuleSettings = Pick<ModuleContext<unknown>, 'ruleLevel' | 'isSilenced'>;
 
@@ -31,6 +29,15 @@ export function sourcePolicy(settings: RuleSettings, strict: boolean): Policy {
     if (rule.severity === 'warning' && !strict && !isPromoted(settings, rule)) return false;
     return !isSilenced(settings, rule, step);
   };
+}
+
+/** In a compiler's code nothing is taken as meant, so only a rule that is turned off is left. */
+export function compiledPolicy(settings: RuleSettings): Policy {
+  return (rule, step) =>
+    step.exposed ||
+    rule.severity === 'optional' ||
+    settings.ruleLevel(rule.name) !== 'off' ||
+    !isSilenced(settings, rule, step);
 }
 
 function isPromoted(settings: RuleSettings, { name }: WaitRule): boolean {

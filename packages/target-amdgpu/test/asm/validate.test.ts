@@ -38,6 +38,11 @@ describe('what the assembler refuses', () => {
     ['gfx900', 'v_cndmask_b32_sdwa v1, v2, v3', 'has 3 operands; expected 4'],
     ['gfx1151', 'v_mov_b16 v1, v0', 'half of a VGPR'],
     ['gfx1250', 'v_trunc_f32 v11, v[0:1] row_shl:1', 'expected 1 VGPR'],
+    ['gfx1201', 'image_load v0, v[4:5], s[0:7] dmask:1 dim:2D', 'a list of VGPRs in brackets'],
+    ['gfx1030', 'global_load_dword v0, v[2:3], off offset:2048', 'expected -2048 to 2047'],
+    ['gfx942', 'flat_load_dword v0, v[2:3] offset:-4', 'expected 0 to 4095'],
+    ['gfx803', 'flat_load_dword v0, v[2:3] offset:4', 'expected no offset'],
+    ['gfx900', 'ds_read2_b32 v[0:1], v4 offset1:256', 'expected 0 to 255'],
     ['gfx700', 'v_sum_pair 1', 'neither an instruction of gfx700'],
     ['gfx600', 's_load_dwordx2 s[1:2], s[4:5], 0', 'must start at a multiple of 2'],
     ['gfx700', 'buffer_load_dwordx4 v4, v[0:1], s[0:3], 0 addr64', 'expected 4 registers'],
@@ -58,10 +63,17 @@ describe('what the assembler refuses', () => {
     ['gfx1100', 'v_cmp_eq_u32 vcc, v0, v1'],
     ['gfx1251', 'v_trunc_f32 v11, v[0:1] dpp8:[0,1,2,3,4,5,6,7]'],
     ['gfx1030', 'v_cndmask_b32_sdwa v1, v2, v3'],
+    ['gfx1201', 's_buffer_load_b512 null, s[4:7], 0'],
     ['gfx600', 'v_rcp_clamp_f32 v0, v1'],
     ['gfx900', '.long 0x7e000301'],
   ])('does not include, on %s: %s', (cpu, text) => {
     expect(messagesOf(cpu, text)).toEqual([]);
+  });
+
+  it('tells apart lines that differ only in an offset', () => {
+    const offsets = ['4095', '4096', '-4096', '-0x1001', '0xfff', '0x10000'];
+    const code = offsets.map((offset) => `global_load_dword v0, v[2:3], off offset:${offset}`);
+    expect(linesOf(validated('gfx942', code).validate())).toEqual([2, 4, 6]);
   });
 
   it('holds lane masks to a wave size that is stated', () => {

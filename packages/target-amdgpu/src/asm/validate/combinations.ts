@@ -1,5 +1,6 @@
-// Faults of operands that are each valid alone.
+// Faults that remain once each operand fits a form.
 import * as limits from '../../isa/assembler/limits.js';
+import { offsetRange } from '../../isa/assembler/modifiers.js';
 import type { Chip } from '../../isa/chips.js';
 import type { Form } from '../../isa/table/index.js';
 import type { AsmOperand, AsmOperation } from '../types.js';
@@ -14,6 +15,13 @@ export interface Match {
 
 export function combinationFault(match: Match, chip: Chip): string | undefined {
   const { operation, matcher } = match;
+  for (const { name, value } of operation.modifiers) {
+    const range = offsetRange(matcher.form, name, chip);
+    if (range !== undefined && value !== undefined && (value < range[0] || value > range[1])) {
+      const expected = range[1] === 0 ? 'no offset' : range.join(' to ');
+      return `'${name}:${value}' is out of range; expected ${expected}`;
+    }
+  }
   const { scalars, literals } = sharedInputs(match);
   const limit = limits.constantBusLimit(matcher.form, chip);
   if (literals.size > 1) return tooMany(operation.opcode, literals, '1 literal');

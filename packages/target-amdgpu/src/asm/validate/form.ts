@@ -3,6 +3,7 @@ import {
   channelMasks,
   takesSymbol,
   isOptional,
+  needsAddressList,
   needsHalves,
   returnsByPolicy,
   takesLdsDirect,
@@ -135,6 +136,9 @@ export class FormMatcher {
     const widths = widthsOf(form, wanted, operation, chip);
     const usual = (): string[] => choicesFor(wanted, widths?.[0]);
     if (written.kind === 'register') {
+      if (written.count > 1 && wanted.widthVaries && needsAddressList(form, wanted, chip)) {
+        return () => ['a list of VGPRs in brackets'];
+      }
       const refusal = this.registerRefusal(wanted, written, widths, usual);
       if (refusal !== undefined || written.file !== 'v' || !wanted.registers?.halves)
         return refusal;

@@ -1,4 +1,5 @@
 import { comparesVectorRegisters } from '../../isa/assembler/limits.js';
+import { offsetClass } from '../../isa/assembler/modifiers.js';
 import { fileSize } from '../../isa/assembler/registers.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Program } from '../code/program.js';
@@ -7,9 +8,9 @@ import { MOST_INLINE, MOST_PLAIN_LITERAL } from './form.js';
 const [SPACE, COMMA, ZERO, COLON, OPEN, CLOSE] = [32, 44, 48, 58, 91, 93];
 const [LETTER_A, LETTER_S, LETTER_V] = [97, 115, 118];
 const NUMBER = /(?:0x[\da-f]{1,8}|[1-9]\d{0,9}|0)(?=,|$| [a-z])/y;
-const OFFSET = /offset[01]?:-?(?:0x[\da-f]+|\d+)(?=$| [a-z])/y;
+const OFFSET = /offset[01]?:-?(?:0x[\da-f]+|[1-9]\d*|0)(?=$| [a-z])/y;
 /** Tokens other than characters. */
-const [INLINE, LITERAL, ANY_OFFSET, REGISTER] = [1 << 16, 2 << 16, 3 << 16, 1 << 30];
+const [INLINE, LITERAL, SOME_OFFSET, REGISTER] = [1 << 16, 2 << 16, 3 << 16, 1 << 30];
 
 /**
  * The shapes of valid instructions, so that each is validated once and the rest are not decoded. A
@@ -64,7 +65,10 @@ export class ShapeSet {
         } else if (code === SPACE && text.startsWith('offset', end)) {
           OFFSET.lastIndex = end;
           if (OFFSET.test(text)) {
-            token = ANY_OFFSET + text.charCodeAt(end + 6);
+            const which = text.charCodeAt(end + 6);
+            const digits = text.slice(end + (which === COLON ? 7 : 8), OFFSET.lastIndex);
+            const value = digits[0] === '-' ? -Number(digits.slice(1)) : Number(digits);
+            token = SOME_OFFSET + (offsetClass(value, which !== COLON) << 8) + which;
             end = OFFSET.lastIndex;
           }
         }

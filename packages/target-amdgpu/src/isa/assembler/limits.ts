@@ -113,6 +113,11 @@ export function addressListLimit(form: Form, chip: Chip): { parts: number; endsI
   return { parts: generation >= 12 && hasSampler ? 4 : 5, endsInTuple: true };
 }
 
+/** From gfx12 each register of an image's address has a field of its own, and is written apart. */
+export function needsAddressList({ encoding }: Form, { role }: Operand, chip: Chip): boolean {
+  return chip.generation >= 12 && encoding === 'image' && role === 'vaddr';
+}
+
 const MATRIX_FORMATS = ['FP8', 'BF8', 'FP6', 'BF6', 'FP4'];
 
 /** The number of a format such as `MATRIX_FMT_FP6`. */

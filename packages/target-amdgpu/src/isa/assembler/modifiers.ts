@@ -55,6 +55,32 @@ export function requiredModifiers(
     );
 }
 
+/** The least and the most that the assembler takes for an offset; undefined for other modifiers. */
+export function offsetRange(
+  { encoding, classes }: Form,
+  name: string,
+  { generation }: Chip,
+): readonly [number, number] | undefined {
+  if (encoding === 'ds' && (name === 'offset0' || name === 'offset1')) return [0, 0xff];
+  if (name !== 'offset') return undefined;
+  if (encoding === 'ds') return [0, 0xffff];
+  // Before gfx12 the assembler takes 16 bits, though the field has 12.
+  if (encoding === 'mubuf' || encoding === 'mtbuf') return [0, generation < 12 ? 0xffff : 0x7fffff];
+  if (encoding !== 'flat') return undefined;
+  if (generation < 9) return [0, 0];
+  const limit = 2 ** (generation >= 12 ? 23 : generation === 10 ? 11 : 12);
+  const isSigned = generation >= 12 || classes.includes('global') || classes.includes('scratch');
+  return [isSigned ? -limit : 0, limit - 1];
+}
+
+/** Equal for two offsets that every range above takes or refuses alike. */
+export function offsetClass(value: number, isOneOfTwo: boolean): number {
+  if (value === 0) return 0;
+  const bits = Math.ceil(Math.log2(value < 0 ? -value : value + 1));
+  const size = Math.min(Math.max(bits, isOneOfTwo ? 8 : 11), 24);
+  return (size > 12 && size < 16 ? 16 : size) * 2 + (value < 0 ? 1 : 0);
+}
+
 /** The counters of `s_waitcnt`, with the most that each may be. gfx12 assembles it as gfx11 does. */
 export function waitFields(chip: Chip): Map<string, number> {
   const counters = countersOf(chip.generation >= 12 ? { ...chip, counters: 'gfx11' } : chip);

@@ -44,6 +44,9 @@ function changeTo(
     return { constants: 'literal' };
   }
   if (isSecondOfDpp && constants === 'none') return { constants: 'inline' };
+  if (encoding === 'smem' && operand.access === 'write' && registers.width === 16) {
+    return { registers: { ...registers, names: ['null'] } };
+  }
   if (mnemonic === 's_get_barrier_state' && role === 'sdst') return { constants: 'literal' };
   if (mnemonic.startsWith('s_waitcnt_') && chip.generation === 11) return { fixed: 'null' };
   // The hardware reads an aligned pair, which is written as its first register.
