@@ -57,6 +57,10 @@ export function randomExample(form, chip, random) {
     at < form.size / 4 ? 0 : LITERALS[random() % LITERALS.length],
   );
   const choose = ({ spelling: { texts, samples }, bits, name, widthVaries, constants }) => {
+    // A matrix has five formats, and no width is defined for the field's other values.
+    if (form.mnemonic.includes('f8f6f4') && /^(?:cbsz|blgp|matrix_[ab]_fmt)$/.test(name)) {
+      return random() % 5;
+    }
     if (texts === undefined) {
       const value = bits.length < 32 ? random() >>> (32 - bits.length) : random();
       return (samples[3] === null ? value >>> 1 : value) || 1;

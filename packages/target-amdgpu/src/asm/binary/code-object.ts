@@ -6,7 +6,7 @@ import { findChip, parseTargetId, type Chip } from '../../isa/chips.js';
 import { mayRunOn, spellTargetId } from '../../isa/target-ids.js';
 import { Bytes, Malformed } from '../../objects/bytes.js';
 import { inMember, isBitcode } from '../../objects/containers/entry.js';
-import { isContainer, listEntries, type Entry } from '../../objects/containers/index.js';
+import { HEAD_SIZE, isContainer, listEntries, type Entry } from '../../objects/containers/index.js';
 import { ElfFile } from '../../objects/elf-file.js';
 import { ELF_HEADER_SIZE, targetIdOfElf } from '../../objects/elf.js';
 import type { MachineCode } from '../../objects/machine-code.js';
@@ -25,7 +25,7 @@ interface OpenObject {
 }
 
 export function isCodeObject(bytes: Uint8Array): boolean {
-  return isContainer(Bytes.of(bytes).peek(0, ELF_HEADER_SIZE));
+  return isContainer(Bytes.of(bytes).peek(0, HEAD_SIZE));
 }
 
 /** The one object that a file holds for the given chip, read whole. */
