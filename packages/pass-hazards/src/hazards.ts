@@ -74,7 +74,7 @@ function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
     const sweep = new Sweep(func, facts, (row) => levelOf(row, context) !== 'off');
     const suspects = sweep.suspects();
     if (suspects.length === 0) return changes;
-    const repairer = new Repairer(func, facts, context.optionalCapability(sourceEditsCapability));
+    const repairer = new Repairer(sweep, context.optionalCapability(sourceEditsCapability));
     const failures: [Breach, string][] = [];
     const before = changes.length;
     sweep.settle(

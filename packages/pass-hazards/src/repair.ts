@@ -1,5 +1,6 @@
-import type { Func, HazardCure, Hazards, Instruction, SourceEdits } from '@gpuc/ir';
+import type { Func, HazardCure, Hazards, InsertionSite, Instruction, SourceEdits } from '@gpuc/ir';
 import type { Breach } from './search.js';
+import type { Sweep } from './sweep.js';
 import { cureOf, spell } from './wording.js';
 
 /** What was done about a breach: the instruction added or changed, or why nothing could be. */
@@ -17,11 +18,18 @@ const WINDOW = 24;
 
 /** Writes cures with the smallest edit that the source can take. */
 export class Repairer {
+  private readonly func: Func;
+  private readonly hazards: Hazards;
+  /** For each expansion of a line, the breaches of that line which only a shared line can cure. */
+  private readonly sharedNeeds = new Map<Instruction, Breach[]>();
+
   constructor(
-    private readonly func: Func,
-    private readonly hazards: Hazards,
+    private readonly sweep: Sweep,
     private readonly edits: SourceEdits | undefined,
-  ) {}
+  ) {
+    this.func = sweep.func;
+    this.hazards = sweep.hazards;
+  }
 
   mend(breach: Breach, all: readonly Breach[]): Outcome {
     const cure = cureOf(breach, this.hazards);
@@ -66,19 +74,18 @@ export class Repairer {
     return undefined;
   }
 
-  private insert(
-    { first, second }: Breach,
-    places: readonly Instruction[],
-    cure: HazardCure,
-  ): Outcome {
+  private insert(breach: Breach, places: readonly Instruction[], cure: HazardCure): Outcome {
+    const { first, second } = breach;
     const { edits, hazards } = this;
     const open = places.filter((at) => edits?.obstacle('insert-before', at) === undefined);
     // A line in a macro would slow down its other uses too.
-    const isSingle = (at: Instruction): boolean =>
-      edits?.sitesBefore(at).some(({ before, copies }) => before === at && copies === 1) ?? true;
-    const place = open.find(isSingle) ?? open.at(0);
+    const single = open.find((at) => this.hasOwnLine(at));
+    const place = single ?? open.at(0);
+    const shared = single && this.takeSharedSite(breach);
     let at: Instruction | undefined;
-    if (place !== undefined) {
+    if (shared !== undefined) {
+      for (const text of cure.code) at = shared.insert(text);
+    } else if (place !== undefined) {
       for (const text of cure.code) at = hazards.insertBefore(place, text);
     } else if (first && !cure.staysInPlace && this.canFollow(first)) {
       for (const text of cure.code) at = first.block.function.insertAfter(at ?? first, text);
@@ -86,6 +93,35 @@ export class Repairer {
     if (at === undefined)
       return { kind: 'failed', reason: edits?.obstacle('insert-before', second) ?? '' };
     return { kind: 'added', at, text: spell(cure), waitStates: waitStatesOf(cure) };
+  }
+
+  private hasOwnLine(at: Instruction): boolean {
+    const sites = this.edits?.sitesBefore(at);
+    return sites?.some(({ before, copies }) => before === at && copies === 1) ?? true;
+  }
+
+  /** The second's own line, if another expansion of it will need as much of this cure there anyway. */
+  private takeSharedSite({ second, row, missing }: Breach): InsertionSite | undefined {
+    const site = this.edits?.sitesBefore(second).at(-1);
+    if (site?.before !== second || site.copies === 1) return undefined;
+    const needs = this.sharedNeeds.get(second) ?? this.findSharedNeeds(second);
+    if (!needs.some((other) => other.row === row && other.missing >= missing)) return undefined;
+    needs.length = 0;
+    return site;
+  }
+
+  private findSharedNeeds(second: Instruction): Breach[] {
+    const needs: Breach[] = [];
+    for (const copy of this.edits?.copiesOf(second) ?? []) {
+      this.sharedNeeds.set(copy, needs);
+      const all = copy.block.function === this.func ? (this.sweep.breachesAt(copy) ?? []) : [];
+      for (const breach of all) {
+        const cure = cureOf(breach, this.hazards);
+        const places = cure && this.placesBetween(breach, all, cure);
+        if (places?.every((at) => !this.hasOwnLine(at))) needs.push(breach);
+      }
+    }
+    return needs;
   }
 
   private canFollow(first: Instruction): boolean {

@@ -136,7 +136,12 @@ class PaddingJudge {
     const run = this.runFrom(padding, 'previous')[0] + 1 + this.runFrom(padding, 'next')[0];
     if (run >= LONGEST_RUN) return 'so long a run of padding is there for its size';
     for (const way of ['previous', 'next'] as const) {
-      const { instructions: near, blocks } = this.around(padding, way, hazards.longestDistance);
+      const reach = hazards.longestDistance;
+      const { instructions: near, otherPadding, blocks } = this.around(padding, way, reach);
+      const span = [padding, ...near, ...otherPadding];
+      if (span.some((at) => this.edits?.adjoinsConditionalCode?.(at))) {
+        return 'it is near code that depends on a condition, and may be needed with other settings';
+      }
       for (const at of near) {
         const { flow } = instructions.describe(at);
         if (hazards.stepOf(at).problem !== undefined) return 'it is near code that is not known';
@@ -179,7 +184,8 @@ class PaddingJudge {
     from: Instruction,
     way: Way,
     reach: number,
-  ): { instructions: Set<Instruction>; blocks: Block[] } {
+  ): { instructions: Set<Instruction>; otherPadding: Set<Instruction>; blocks: Block[] } {
+    const otherPadding = new Set<Instruction>();
     const instructions = new Set<Instruction>();
     const blocks: Block[] = [];
     const nearest = new Map<Block, number>();
@@ -188,7 +194,7 @@ class PaddingJudge {
       let [distance, run] = [before, 0];
       for (let at = start; at !== undefined && distance < reach; at = at[way]) {
         const { isPadding, waitStates } = this.hazards.stepOf(at);
-        if (!isPadding) instructions.add(at);
+        (isPadding ? otherPadding : instructions).add(at);
         // Other padding may go too, unless its run is long enough to stay.
         run = isPadding ? run + 1 : 0;
         distance += isPadding && run < LONGEST_RUN ? 0 : waitStates;
@@ -201,6 +207,6 @@ class PaddingJudge {
         pending.push([other, way === 'next' ? other.first : other.last, distance]);
       }
     }
-    return { instructions, blocks };
+    return { instructions, otherPadding, blocks };
   }
 }

@@ -85,6 +85,14 @@ describe('hazards', () => {
     );
   });
 
+  it('adds nothing ahead of a repetition whose body needs the cure anyway', async () => {
+    const shuffle = 'v_mov_b32 v0, v0 row_shr:1';
+    const code = ['v_mov_b32 v0, 0', '.rept 3', shuffle, '.endr', 's_endpgm'];
+    expect(await edited('hazards<strict>', code)).toEqual(code.toSpliced(2, 0, 's_nop 1'));
+    const once = code.with(2, 'v_mov_b32 v1, v0 row_shr:1');
+    expect(await edited('hazards<strict>', once)).toEqual(once.toSpliced(1, 0, 's_nop 1'));
+  });
+
   it('mends MIR', async () => {
     const body = [
       '$vgpr1 = V_EXP_F32_e32 $vgpr0, implicit $mode, implicit $exec',
@@ -120,11 +128,35 @@ describe('hazards<trim>', () => {
     });
   });
 
+  it('trims far from a condition, and beside a plain count', async () => {
+    const ahead = [
+      '.ifdef BIG',
+      MFMA,
+      '.endif',
+      's_mov_b32 s8, 0',
+      '.rept 30',
+      's_mov_b32 s9, 0',
+      '.endr',
+    ];
+    const code = [...ahead, 's_nop 6', STORE, 's_endpgm'];
+    expect(await edited('hazards<trim>', code)).toEqual([...ahead, STORE, 's_endpgm']);
+  });
+
   it.each([
     ['a loop head', ['s_mov_b32 s0, 0', 's_nop 0', '.L:', 's_cbranch_scc0 .L']],
     ['a message', ['s_nop 3', 's_sendmsg 1']],
     ['a call', ['v_mov_b32 v0, 0', 's_nop 3', 's_swappc_b64 s[30:31], s[4:5]']],
     ['a symbol', ['N = 3', 's_nop N', 's_mov_b32 s0, 0']],
+    ['a skipped producer', ['.ifdef BIG', MFMA, '.endif', 's_mov_b32 s9, 0', 's_nop 5', STORE]],
+    ['a skipped consumer', [MFMA, 's_nop 6', '.L:', '.ifdef BIG', STORE, '.endif']],
+    [
+      'optional code between',
+      [MFMA, 's_nop 6', '.ifndef SMALL', 's_mov_b32 s9, 0', '.endif', STORE],
+    ],
+    [
+      'a count that may vary',
+      ['N = 7', MFMA, '.rept N', 's_mov_b32 s9, 0', '.endr', 's_nop 6', STORE],
+    ],
     ['a run of loads', ['s_load_dword s4, s[0:1], 0', 's_nop 0', 's_load_dword s0, s[2:3], 0']],
   ])('leaves padding at %s', async (_, code) => {
     expect(await edited('hazards<trim>', [...code, 's_endpgm'])).toEqual([...code, 's_endpgm']);

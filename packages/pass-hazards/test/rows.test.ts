@@ -3,6 +3,7 @@ import { findings, lines, OPT_IN, run } from './support.js';
 
 const W64 = 'gfx1100 +wavefrontsize64';
 const EXPERT = 's_setreg_imm32_b32 hwreg(HW_REG_WAVE_SCHED_MODE, 0, 2), 2';
+const SET_MODE = 's_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0';
 const XDL = 'v_mfma_f32_16x16x16_f16 v[8:11], v[0:1], v[2:3], v[12:15]';
 const WMMA = 'v_wmma_f32_16x16x32_bf16 v[16:23], v[0:7], v[8:15], v[16:23]';
 
@@ -99,6 +100,12 @@ const PAIRS = [
   ['gfx1250', 'forwarding', 'v_exp_f32 v1, v0; +v_nop; v_mov_b32 v0, 0'],
   ['gfx1250', 'matrix', `${WMMA}; v_nop; v_nop; v_nop; +v_nop; v_mov_b32 v30, v16`],
   ['gfx1250', 'setreg', 'v_nop; +v_nop; s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0'],
+  ['gfx1250', 'setreg', `v_nop; v_nop; ${SET_MODE}; +s_nop 0; s_set_vgpr_msb 1`],
+  [
+    'gfx1250',
+    'exec',
+    's_set_vgpr_msb 1; v_cmpx_eq_u32 v0, v1; +v_cmp_eq_u32_e64 null, 0, 0; v_permlane16_b32 v2, v3, s0, s1',
+  ],
   ['gfx1250', 'setreg', '+s_wait_alu 0; s_getreg_b32 s0, hwreg(HW_REG_WAVE_STATUS)'],
   [
     'gfx1250',
@@ -138,6 +145,7 @@ it.each([
   ['gfx90a', 'v_dot2c_f32_f16 v0, v1, v2; v_dot2c_f32_f16 v0, v3, v4'],
   ['gfx90a', 'buffer_store_dwordx4 v[4:7], v0, s[0:3], s9 offen; v_mov_b32 v4, 0'],
   ['gfx90a:xnack-', 's_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0'],
+  ['gfx1250', `${EXPERT}; s_set_vgpr_msb 1`],
   ['gfx1150', 'v_rcp_f32 v1, v0; v_mul_f32 v2, v1, v0'],
   ['gfx1200', 's_mov_b32 s0, 4; v_mov_b32 v1, s0'],
   ['gfx1201', 'v_mov_b32 v1, 0; global_load_b32 v2, v1, s[0:1]'],
@@ -164,4 +172,31 @@ it.each([
   ['gfx942', 's_frobnicate s0', 3],
 ])('does not pass on %s: %s', async (cpu, code, status) => {
   expect((await run('check-hazards', program(code), { cpu })).status).toBe(status);
+});
+
+describe('the scheduling mode after a call', () => {
+  const RETURN = 's_setpc_b64 s[30:31]';
+  const CALL = (name) => [
+    's_getpc_b64 s[8:9]',
+    `s_add_co_u32 s8, s8, ${name}@rel32@lo+4`,
+    `s_add_co_ci_u32 s9, s9, ${name}@rel32@hi+12`,
+    's_swappc_b64 s[30:31], s[8:9]',
+  ];
+  const func = (name, ...code) => [`.type ${name},@function`, `${name}:`, ...code.flat()];
+
+  it.each([
+    ['a callee that turns it on', func('f', EXPERT, RETURN), 1],
+    ['a callee of the callee', [...func('f', CALL('g'), RETURN), ...func('g', EXPERT, RETURN)], 1],
+    ['a recursive callee', func('f', 's_cbranch_scc0 .L', CALL('f'), EXPERT, '.L:', RETURN), 1],
+    ['a callee that turns it off again', func('f', EXPERT, EXPERT.replace(/2$/, '0'), RETURN), 0],
+    [
+      'a recursive callee that leaves it alone',
+      func('f', 's_cbranch_scc0 .L', CALL('f'), '.L:', RETURN),
+      0,
+    ],
+  ])('follows %s', async (_, callees, count) => {
+    const kernel = func('k', CALL('f'), 'v_mov_b32 v1, 0', 'ds_store_b32 v0, v1', 's_endpgm');
+    const found = await findings(lines(kernel, callees), { cpu: 'gfx1201' });
+    expect(found.filter((one) => one.endsWith('expert-mode-hazard'))).toHaveLength(count);
+  });
 });

@@ -15,7 +15,7 @@ function ending(cpu: string, ...code: string[]): RuleExample {
 const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExample]>> = {
   'setreg-hazard': [
     'A hardware register is used too soon after it is set',
-    "Through gfx950, `s_setreg` takes 2 wait states to land, whatever the field (AMD's guides and LLVM). On gfx1250, LLVM puts two `v_nop` before a write of MODE, and a full `s_wait_alu` before a read of the wave's state.",
+    "Through gfx950, `s_setreg` takes 2 wait states to land, whatever the field (AMD's guides and LLVM). On gfx1250, LLVM puts two `v_nop` before a write of MODE, an `s_nop` between that write and `s_set_vgpr_msb`, and a full `s_wait_alu` before a read of the wave's state.",
     ending(
       'gfx942',
       's_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0',

@@ -29,6 +29,8 @@ export interface SourceEdits {
   copiesOf(instruction: Instruction): readonly Instruction[];
   /** Whether a macro's or a repetition's argument is put into the instruction's line. */
   takesArgument?(instruction: Instruction): boolean;
+  /** Whether other values of the source's symbols could put other code directly before or after it. */
+  adjoinsConditionalCode?(instruction: Instruction): boolean;
   /** Whether `replace` with this text would keep every symbol and parameter that the line names. */
   keepsNames?(instruction: Instruction, text: string): boolean;
   /** As `erase`, but never leaves a wait state in the instruction's place: the caller has counted them. */

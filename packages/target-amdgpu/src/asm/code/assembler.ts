@@ -195,6 +195,11 @@ export class Assembler implements StatementSink, PlainSink {
     this.program.frames.push(frame);
   }
 
+  noteChoice(): void {
+    const { choices } = this.program.symbols;
+    if (choices.at(-1) !== this.time) choices.push(this.time);
+  }
+
   blockLine(text: string, origin: Origin): void {
     if (this.block === undefined) return;
     if (text.startsWith('.end_') && text.toLowerCase().startsWith(this.block.closer)) {

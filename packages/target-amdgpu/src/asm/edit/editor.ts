@@ -6,6 +6,7 @@ import type { Origin } from '../expand/origin.js';
 import type { CodeModule } from '../module.js';
 import type { Decoded } from '../syntax/operands.js';
 import { Branches } from './branches.js';
+import { adjoinsChoice } from './choices.js';
 import { Distances } from './distances.js';
 import { keepsDistance } from './hazards.js';
 import { clauseLength, clauseOver, clauseText, delayOver, delayText, isHint } from './hints.js';
@@ -91,6 +92,10 @@ export class Editor implements SourceEdits, Requests {
     if (encoded !== undefined || this.replaced.has(instruction))
       return this.textOf(origin).includes('\\');
     return hasSubstitution(writtenText(origin), text);
+  }
+
+  adjoinsConditionalCode(instruction: CodeInstruction): boolean {
+    return adjoinsChoice(this.module.program, instruction);
   }
 
   keepsNames(instruction: CodeInstruction, text: string): boolean {

@@ -24,6 +24,8 @@ export interface StatementSink extends ConditionScope {
   takePlainLines(start: number, isMacro: (word: string) => boolean): number;
   macroDefined(name: string, origin: Origin): void;
   enter(frame: Frame): void;
+  /** Other values of the symbols could put other code here. */
+  noteChoice(): void;
 }
 
 export const limits = {
@@ -53,6 +55,7 @@ interface OpenSource {
 
 const MNEMONIC = /[a-z]\w*(?= \w|$)/y;
 const OPENS_IN_CAPITALS = /^(?:[^\s:]+\s*:\s*)*\.[a-z]*[A-Z]/;
+const PLAIN_COUNT = /\.rept?\s+\d\w*$/i;
 const REPEATS = /^\.(?:rept?|irpc?)$/;
 
 /** Expands a file as LLVM's assembler does, with an explicit stack, one statement at a time. */
@@ -188,6 +191,7 @@ export class Expander {
           ? new Cursor(textsToCompare(text.slice(operands), this.commented, commented))
           : new Cursor(text, operands);
       this.conditions.apply(head.lowered, cursor, this.place);
+      this.sink.noteChoice();
       return false;
     }
     if (this.conditions.skipping) return false;
@@ -271,6 +275,8 @@ export class Expander {
   }
 
   private repeat(cursor: Cursor): void {
+    const { file, start, end } = this.origin;
+    if (!PLAIN_COUNT.test(file.text.slice(start, end))) this.sink.noteChoice();
     const count = this.sink.constant(cursor);
     cursor.expectEnd();
     if (count < 0n) throw new StatementError(`'.rept' can't repeat ${count} times`);

@@ -22,6 +22,8 @@ export class Symbols {
   /** Set when a lookup finds a symbol that is assigned only after the time asked for. */
   lookedAhead = false;
   readonly definitions = new Definitions();
+  /** The times, in order, at which a condition or a count that is no plain number chose the code. */
+  readonly choices: number[] = [];
   private readonly histories = new Map<string, Entry[]>();
   private texts = 0;
 

@@ -33,17 +33,23 @@ export function registersOf(ranges: readonly RegisterRange[]): number[] {
   );
 }
 
-/** A function that is called inherits the mode, from any caller in its file. */
+/** A function inherits the mode from any caller in its file, and a caller from any callee. */
 function mayRunInExpertMode(func: Func, hardware: Hardware): boolean {
   const setsMode = ({ blocks }: Func): boolean =>
     blocks.some(({ instructions }) => instructions.some((at) => maySetMode(at, hardware)));
   if (isMirFunction(func) && func.attribute('amdgpu-expert-scheduling-mode') === 'true')
     return true;
-  if (isAsmFunction(func) && func.kind === 'kernel') return setsMode(func);
+  if (isAsmFunction(func) && func.kind === 'kernel' && !hasCall(func)) return setsMode(func);
   const { module } = func;
   const isExpert = expertModules.get(module) ?? module.functions.some(setsMode);
   expertModules.set(module, isExpert);
   return isExpert;
+}
+
+function hasCall({ blocks }: Func): boolean {
+  return blocks.some(({ instructions }) =>
+    instructions.some((at) => isAsmInstruction(at) && at.flow === 'call'),
+  );
 }
 
 function maySetMode(instruction: Instruction, { subtarget }: Hardware): boolean {

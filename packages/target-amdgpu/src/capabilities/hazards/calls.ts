@@ -42,6 +42,11 @@ export class Calls {
     return this.calls.get(func) ?? NONE;
   }
 
+  /** Its returns and tail calls. */
+  exitsOf(func: Func): readonly Instruction[] {
+    return this.exits.get(func) ?? NONE;
+  }
+
   /** Whether a call or a return leads to code in the module. */
   staysInModule(jump: Instruction, isCall: boolean): boolean {
     return this.callees.has(jump) || (!isCall && this.calls.has(jump.block.function));
@@ -55,7 +60,7 @@ export class Calls {
       const reached = new Set([callee]);
       const returns: Instruction[] = [];
       for (const func of reached) {
-        for (const exit of this.exits.get(func) ?? NONE) {
+        for (const exit of this.exitsOf(func)) {
           const next = this.callees.get(exit);
           if (next === undefined) returns.push(exit);
           else reached.add(next);

@@ -20,6 +20,10 @@ import type { Step, Steps } from './steps.js';
 type Line = readonly [string, string];
 
 const VECTOR_NOP: Line = ['v_nop', 'V_NOP_e32 implicit $exec'];
+const UNUSED_COMPARE: Line = [
+  'v_cmp_eq_u32_e64 null, 0, 0',
+  '$sgpr_null = V_CMP_EQ_U32_e64 0, 0, implicit $exec',
+];
 const SCALAR_MOVE: Line = ['s_mov_b32 null, 0', '$sgpr_null = S_MOV_B32 0'];
 const STORE_WAIT: Line = ['s_waitcnt_vscnt null, 0x0', 'S_WAITCNT_VSCNT undef $sgpr_null, 0'];
 const EXPORT_WAIT: Line = ['s_waitcnt_expcnt null, 0x0', 'S_WAITCNT_EXPCNT $sgpr_null, 0'];
@@ -44,7 +48,7 @@ export class Cures {
         return this.dependencyWait(cure.fields);
       case 'vector-move':
         // Under VGPR banks or indexing, a move might copy one register to another.
-        return second.isRenamed() ? undefined : this.plain([moveOfSource(second)], true);
+        return this.plain([second.isRenamed() ? UNUSED_COMPARE : moveOfSource(second)], true);
       case 'scalar-move':
         return this.plain([SCALAR_MOVE], false);
       case 'store-wait':

@@ -12,6 +12,9 @@ const MODE_BITS = 3;
 export class SchedulingModes {
   /** By instruction id; undefined for a function that never has the mode on. */
   private readonly modes = new Map<Func, Uint8Array | undefined>();
+  /** The bits that a function may set and leave set; undefined while they are being worked out. */
+  private readonly leftSet = new Map<Func, number | undefined>();
+  private readonly recursiveBounds = new Map<Func, number>();
 
   constructor(
     private readonly endOf: (instruction: Instruction) => HazardEnd,
@@ -37,22 +40,58 @@ export class SchedulingModes {
     const isInherited =
       (isMirFunction(func) && func.attribute('amdgpu-expert-scheduling-mode') === 'true') ||
       this.calls.callsOf(func).some((call) => this.mayBeExpert(call));
+    const modes = this.follow(func, isInherited ? MODE_BITS : 0);
+    return modes.some((state) => state !== 0) ? modes : undefined;
+  }
+
+  /** The state ahead of each instruction, by id. */
+  private follow(func: Func, atEntry: number): Uint8Array {
     const entries = isAsmFunction(func) ? func.entries.map(({ block }) => block.index) : [0];
     const modes = new Uint8Array(func.instructionIdLimit);
     solveDataflow<number>(func.graph, {
       direction: 'forward',
-      seeds: new Map(entries.map((node) => [node, isInherited ? MODE_BITS : 0])),
+      seeds: new Map(entries.map((node) => [node, atEntry])),
       transfer: (node, entry) => {
         let state = entry;
         for (let at = func.blocks[node].first; at !== undefined; at = at.next) {
           modes[at.id] = state;
-          state = modeAfter(this.endOf(at), state);
+          state = modeAfter(this.endOf(at), state) | this.leftSetBy(at);
         }
         return state;
       },
       join: (current, incoming) => current | incoming,
     });
-    return modes.some((state) => state !== 0) ? modes : undefined;
+    return modes;
+  }
+
+  /** What the callee may have turned on when a call comes back; 0 for any other instruction. */
+  private leftSetBy(call: Instruction): number {
+    const callee = this.calls.calleeOf(call);
+    if (callee === undefined) return 0;
+    if (this.leftSet.has(callee)) return this.leftSet.get(callee) ?? this.setAnywhere(callee);
+    this.leftSet.set(callee, undefined);
+    const modes = this.follow(callee, 0);
+    const bits = this.calls
+      .exitsOf(callee)
+      .reduce((all, exit) => all | modes[exit.id] | this.leftSetBy(exit), 0);
+    this.leftSet.set(callee, bits);
+    return bits;
+  }
+
+  /** A bound for a recursive call: every bit that the function or one of its callees sets. */
+  private setAnywhere(func: Func): number {
+    let bits = this.recursiveBounds.get(func);
+    if (bits !== undefined) return bits;
+    bits = 0;
+    const reached = new Set([func]);
+    for (const { blocks } of reached) {
+      for (const at of blocks.flatMap(({ instructions }) => instructions)) {
+        bits |= modeAfter(this.endOf(at), 0);
+        reached.add(this.calls.calleeOf(at) ?? func);
+      }
+    }
+    this.recursiveBounds.set(func, bits);
+    return bits;
   }
 }
 

@@ -2,7 +2,7 @@
 // rows that have no other cure.
 import { firstRegister, HAZARD_ENDED, registerRange } from '@gpuc/ir';
 import type { Chip } from '../chips.js';
-import { MODE_REGISTER_ID } from '../modes.js';
+import { MODE_REGISTER_ID, modeChangeOf } from '../modes.js';
 import { M0, SGPR_BASE } from '../registers.js';
 import { DEPENDENCIES } from './dependencies.js';
 import {
@@ -331,6 +331,15 @@ function gfx1250Rows(): Row[] {
       counts: { unit: 'v_nop', of: () => 1 },
       endedBy: ({ kind }) => !vectorNop(kind),
       cure: { by: 'vector-nops', staysInPlace: true },
+    },
+    {
+      name: 'a change of VGPR banks is dropped, since it comes straight after a write of MODE',
+      rule: 'setreg-hazard',
+      source: Source.llvm,
+      first: named(/^s_setreg_imm32_b32/),
+      second: ({ info }) => modeChangeOf(info) === 'set-banks',
+      distance: 1,
+      distanceOf: (first) => Number(mayName(first, MODE_REGISTER_ID)),
     },
     {
       name: "the wave's state is read while earlier instructions may still change it",
