@@ -94,7 +94,7 @@ it('reports a misspelt suppression, and an unused one on request', () => {
 
 it('lists the rules, and explains one', () => {
   const box = sandbox();
-  expect(box.gpuc(['rules']).stdout).toMatch(/^ {2}barrier-lds +warning +An LDS store/m);
+  expect(box.gpuc(['rules']).stdout).toMatch(/^ {2}barrier-lds +warning +An LDS access/m);
   expect(box.gpuc(['rules', 'missing-wait']).stdout).toMatch(
     /Faulty, on gfx942:[^]*Mended:[^]*vmcnt\(0\)/,
   );
