@@ -53,11 +53,13 @@ it('cuts a long line around its caret, a long path to its ends, and control char
 
 it('writes findings as SARIF results with code flows, and failures as notifications', () => {
   const failure = { severity: 'error', rule: 'input', message: 'empty', location: at(0, 0) };
-  const log = JSON.parse(JSON.stringify(sarifLog([hazard], [failure], 2)));
+  const file = { name: 'my k.s', settings: { root: '.' } };
+  const files = [{ file, diagnostics: [hazard, failure], failed: true }];
+  const log = JSON.parse(JSON.stringify(sarifLog(files, new Map(), 2)));
   const [{ results, invocations, tool }] = log.runs;
   const artifactLocation = { uri: 'my%20k.s', uriBaseId: 'WORKINGDIR' };
   expect(log.version).toBe('2.1.0');
-  expect(tool.driver.rules).toEqual([{ id: 'early' }]);
+  expect(tool.driver.rules.map(({ id }) => id)).toEqual(['early']);
   expect(results).toMatchObject([
     {
       ruleId: 'early',

@@ -26,7 +26,7 @@ export function findingsIn(func: Func, hazards: Hazards, context: Context): Diag
   const add = (breach: Breach, severity: 'error' | 'warning'): void => {
     const { row, second } = breach;
     const { location } = second;
-    if (context.isSilenced(row.rule, location))
+    if (context.isSilenced?.(row.rule, location))
       return context.report(findingOf(breach, hazards, severity));
     added.set(second, [...(added.get(second) ?? []), ...(cureOf(breach, hazards)?.steps ?? [])]);
     const causes = causesOf(breach, hazards);

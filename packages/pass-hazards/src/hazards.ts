@@ -68,7 +68,7 @@ function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
   const facts = context.capability(hazardsCapability);
   const isMended = (row: HazardRow): boolean => isStrict || levelOf(row, context) === 'error';
   const isReported = ({ row, second }: Breach): boolean =>
-    !context.isSilenced(row.rule, second.location);
+    !context.isSilenced?.(row.rule, second.location);
   const changes: JsonValue[] = [];
   for (let round = 1; ; round++) {
     const sweep = new Sweep(func, facts, (row) => levelOf(row, context) !== 'off');

@@ -9,7 +9,7 @@ export const placement = { follows: 'amdgpu-wait-sgpr-hazards' } as const;
 export type Context = PassContext<unknown>;
 
 export function levelOf(row: HazardRow, context: Context): RuleLevel {
-  return context.ruleLevel(row.rule) ?? row.level;
+  return context.ruleLevel?.(row.rule) ?? row.level;
 }
 
 /** Says where code could not be analysed, once for each unbroken run of it. */

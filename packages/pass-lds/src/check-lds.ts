@@ -47,7 +47,7 @@ export const checkLds = definePass({
     if (facts === undefined) return countUnfollowed(func, context);
     const { workGroup, sites } = facts;
     const { races, undecided, skippedBarriers, overruns } = facts.faults();
-    const isHeard: IsHeard = (rule, { location }) => !context.isSilenced(rule, location);
+    const isHeard: IsHeard = (rule, { location }) => !context.isSilenced?.(rule, location);
     for (const finding of [
       ...raceFindings(races, workGroup, isHeard),
       ...skippedBarrierFindings(skippedBarriers, workGroup),
@@ -84,7 +84,7 @@ function countUnfollowed(func: Func, context: PassContext<unknown>): void {
 
 function reportBankConflicts({ workGroup, sites }: LdsFacts, context: PassContext<unknown>): void {
   const { results, annotations } = context.wants;
-  const isRuleOn = context.ruleLevel('lds-bank-conflict') !== 'off';
+  const isRuleOn = context.ruleLevel?.('lds-bank-conflict') !== 'off';
   if (!results && !annotations && !isRuleOn) return;
   const accesses = sites.map((site) => {
     const { instruction, access, isKnown } = site;

@@ -38,12 +38,12 @@ export const checkWaits = definePass({
   run(func, context) {
     const table = readProgram(func, context);
     reportUnknownCode(table, context);
-    const { problem, solution } = analyse(table, sourcePolicy(context, false));
+    const { problem, solution } = analyse(table, sourcePolicy(table.settings, false));
     context.count('functions');
     const findings = findingsOf(problem, solution.demands);
     for (const finding of findings) {
       context.report(finding);
-      if (!context.isSilenced(finding.rule, finding.location))
+      if (!table.settings.isSilenced(finding.rule, finding.location))
         context.count(finding.severity === 'error' ? 'errors' : 'warnings');
     }
     if (context.wants.annotations) explainWaits(problem, context);

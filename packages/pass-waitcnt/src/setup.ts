@@ -1,6 +1,7 @@
 import { countersCapability, instructionsCapability, type Func, type PassContext } from '@gpuc/ir';
 import { ldsAnalysis } from '@gpuc/ir/machine';
 import { narrowLdsNeeds } from './analysis/lds-needs.js';
+import { settingsOf } from './analysis/rules.js';
 import { StepTable } from './analysis/step-table.js';
 import { locationOf } from './report/wording.js';
 
@@ -25,7 +26,7 @@ export function readProgram(func: Func, context: Context): StepTable {
     facts,
     context.capability(instructionsCapability),
     optionalRules,
-    context,
+    settingsOf(context),
   );
   narrowLdsNeeds(table, context);
   return table;

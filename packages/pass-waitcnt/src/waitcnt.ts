@@ -79,8 +79,8 @@ export const waitcnt = definePass({
     const edits = context.optionalCapability(sourceEditsCapability);
     const table = readProgram(func, context);
     const policy = table.facts.isSource
-      ? sourcePolicy(context, context.options.strict)
-      : compiledPolicy(context);
+      ? sourcePolicy(table.settings, context.options.strict)
+      : compiledPolicy(table.settings);
     const measures = context.wants.statistics || context.wants.results;
     const before = measures ? new StallModel(table).cost().stalls : 0;
     reportUnknownCode(table, context);
@@ -96,6 +96,10 @@ export const waitcnt = definePass({
         changes = changes.concat(recordOutcome(mended, relaxed, context));
         edited = edited.concat(relaxed.changes);
       }
+    }
+    if (table.facts.isSource && edited.length > 0 && repaired.failures.length === 0) {
+      const written = readProgram(func, context);
+      recordOutcome(written, needsLeft(written, policy), context);
     }
     if (context.wants.annotations) {
       const { problem } = analyse(readProgram(func, context), policy);
@@ -125,11 +129,22 @@ function repair(
   solution = loosen(problem, solution);
   const left = solution.demands.filter(({ step, hazards, fixups }) =>
     [...hazards.map(({ rule }) => rule), ...fixups.flatMap(({ fixup }) => fixup.rule ?? [])].some(
-      (rule) => isSource && !policy(rule, step) && sourcePolicy(context, true)(rule, step),
+      (rule) => isSource && !policy(rule, step) && sourcePolicy(table.settings, true)(rule, step),
     ),
   );
   if (left.length > 0) context.count(WARNINGS_LEFT, left.length);
   return emit(table, solution, sites);
+}
+
+/**
+ * In source, one edit may stand for several, so the result is analysed afresh. The host's proof would
+ * not notice a repair that fell short, since that hazard was in the input too.
+ */
+function needsLeft(table: StepTable, policy: Policy): Outcome {
+  const failures = analyse(table, policy)
+    .solution.demands.filter(({ hazards }) => hazards.some(({ mended }) => mended))
+    .map((demand) => ({ demand, obstacle: 'the waits that gpuc chose do not meet it' }));
+  return { changes: [], failures };
 }
 
 /** Undefined if the model sees no gain, or the new waits could not all be written. */

@@ -1,5 +1,5 @@
 import { describe, expect, it } from 'vitest';
-import { check, run } from './support.js';
+import { check, run, plugins } from './support.js';
 
 const gfx942 = { cpu: 'gfx942' };
 
@@ -242,4 +242,22 @@ describe('s_setvskip', () => {
     expect(await statusOf(skipping('s_cbranch_scc0 1f\n1:'))).toBe(3);
     expect(await statusOf('s_setvskip 0, 0', 's_cbranch_scc0 1f\n1:')).toBe(0);
   });
+});
+
+it("runs under a program's own context, which knows no levels, and still heeds comments", async () => {
+  const check = plugins[1].passes.find(({ name }) => name === 'check-waits');
+  const wrapped = {
+    ...check,
+    name: 'wrapped',
+    run: (func, context) =>
+      check.run(func, { ...context, ruleLevel: undefined, isSilenced: undefined }),
+  };
+  const use = (register) => `global_load_dword ${register}, v[0:1], off\nv_mov_b32 v9, ${register}`;
+  const text = `k:\n${use('v2')}\n${use('v3')} ; gpuc-ignore: missing-wait\ns_endpgm\n`;
+  const { diagnostics, statistics } = await run('wrapped', text, {
+    cpu: 'gfx90a',
+    plugins: [...plugins, { apiVersion: 1, passes: [wrapped] }],
+  });
+  expect(diagnostics.map(({ location }) => location.line)).toEqual([3]);
+  expect(statistics.errors).toBe(1);
 });

@@ -54,9 +54,9 @@ export interface ModuleContext<Options> {
   /** An error here is a finding (exit status 1). For bad input, throw a `GpucError`. */
   report(diagnostic: Diagnostic): void;
   /** The level that the user has set for a rule, else the one that this pass declares. */
-  ruleLevel(rule: string): RuleLevel | undefined;
+  ruleLevel?(rule: string): RuleLevel | undefined;
   /** Whether the rule is off, or suppressed at that place. `report` drops such a finding; don't mend it. */
-  isSilenced(rule: string, location: Location | undefined): boolean;
+  isSilenced?(rule: string, location: Location | undefined): boolean;
   /** Says that some code could not be analysed, so that the run does not count as clean. */
   incomplete(rule: string, message: string, location: Location): void;
   /** Says why something was or was not done. */

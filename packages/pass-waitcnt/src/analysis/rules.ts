@@ -1,4 +1,4 @@
-import type { ModuleContext, WaitRule } from '@gpuc/ir';
+import { isSuppressed, type ModuleContext, type WaitRule } from '@gpuc/ir';
 import type { Step } from './step-table.js';
 
 /** The rules that follow from registers alone; a target brings the others. */
@@ -18,7 +18,17 @@ export const FLAT_RULE: WaitRule = {
 export type Policy = (rule: WaitRule, step: Step) => boolean;
 
 /** The user's levels and suppressions. */
-export type RuleSettings = Pick<ModuleContext<unknown>, 'ruleLevel' | 'isSilenced'>;
+export type RuleSettings = Required<Pick<ModuleContext<unknown>, 'ruleLevel' | 'isSilenced'>>;
+
+/** A program may bring a context of its own, which knows no levels. Comments count there too. */
+export function settingsOf(context: ModuleContext<unknown>): RuleSettings {
+  return {
+    ruleLevel: (rule) => context.ruleLevel?.(rule),
+    isSilenced: (rule, location) =>
+      context.isSilenced?.(rule, location) ??
+      isSuppressed({ severity: 'error', rule, message: '', location }),
+  };
+}
 
 export const NO_SETTINGS: RuleSettings = { ruleLevel: () => undefined, isSilenced: () => false };
 
