@@ -50,9 +50,18 @@ function passes({ earlier, later }: LdsWitness, place: Instruction): boolean {
   return later.instruction.block === place.block && isBetween;
 }
 
+/** Kernels send writes that they don't want past their LDS, where the hardware drops them. */
+function assumedLds({ byte, isRelative }: LdsWitness, { ldsSize }: WorkGroup): string | undefined {
+  const isPastEnd = !isRelative && ldsSize !== undefined && byte >= ldsSize;
+  return isPastEnd
+    ? `if the launch adds to the ${ldsSize} bytes of LDS that are declared`
+    : undefined;
+}
+
 function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGroup): Diagnostic {
   const { earlier, later } = race;
-  const assumption = assumedWorkGroup(workGroup, [earlier.wave, later.wave]);
+  const assumption =
+    assumedWorkGroup(workGroup, [earlier.wave, later.wave]) ?? assumedLds(race, workGroup);
   const repeats = new Set(others.map((other) => other.later.instruction));
   repeats.delete(later.instruction);
   const side = ({ wave, lane }: LaneAccess): JsonValue => ({ wave, lane });

@@ -150,3 +150,23 @@ it('agrees with the interpreter on generated kernels', { timeout: 120_000 }, asy
   expect(verdicts.flatMap(({ faults }) => faults)).toEqual([]);
   expect(verdicts.filter(({ witnesses }) => witnesses > 0).length).toBeGreaterThan(5);
 });
+
+it('only warns of a race on bytes past the declared LDS, where writes are dropped', async () => {
+  const declaring = (bytes) => `k:
+    v_mov_b32 v2, 0x1000
+    ds_write_b32 v2, v0
+    s_endpgm
+    .rodata
+    .amdhsa_kernel k
+    .amdhsa_group_segment_fixed_size ${bytes}
+    .amdhsa_next_free_vgpr 4
+    .amdhsa_next_free_sgpr 8
+    .amdhsa_accum_offset 4
+    .end_amdhsa_kernel
+`;
+  expect(await findings(declaring(8192), { size: 128 })).toEqual(['3 error lds-race']);
+  expect(await findings(declaring(1024), { size: 128 })).toEqual([
+    '3 warning lds-race',
+    '3 warning lds-range',
+  ]);
+});

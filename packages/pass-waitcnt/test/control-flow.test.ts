@@ -241,6 +241,12 @@ it('relaxes nothing in code that a jump of unknown target may reach', async () =
   expect(await run('waitcnt<relax>', text, options)).toMatchObject({ output: text, status: 3 });
 });
 
+it('follows a flag that is spelt as a literal', () =>
+  expectMarked([
+    ...['k:', 's_mov_b32 s5, lit(1)', LOAD, 's_cmp_eq_u32 s5, 0', 's_cbranch_scc1 .Lskip'],
+    ...[WAIT, '.Lskip:', USE, 's_endpgm'],
+  ]));
+
 describe('a trap handler', () => {
   const leave = ['s_add_u32 ttmp0, ttmp0, 4', 's_addc_u32 ttmp1, ttmp1, 0', 's_rfe_b64 ttmp[0:1]'];
 

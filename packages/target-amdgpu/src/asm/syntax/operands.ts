@@ -16,6 +16,8 @@ export interface Decoded extends AsmOperation {
   readonly wrapped: boolean;
   /** An immediate takes a word of its own, whatever its value. */
   readonly literal: boolean;
+  /** An operand names a symbol that is set further down. */
+  readonly looksAhead?: boolean;
 }
 
 const SPECIAL =
@@ -105,8 +107,17 @@ export class OperandParser extends Cursor {
     const dual = paired ? this.operation(this.name().toLowerCase(), false) : undefined;
     this.expectEnd();
     const { wrapped } = this;
-    const literal = this.literal || this.symbols.lookedAhead;
-    return { opcode, operands, modifiers: modifiers ?? NO_MODIFIERS, dual, wrapped, literal };
+    const looksAhead = this.symbols.lookedAhead;
+    const literal = this.literal || looksAhead;
+    return {
+      opcode,
+      operands,
+      modifiers: modifiers ?? NO_MODIFIERS,
+      dual,
+      wrapped,
+      literal,
+      looksAhead,
+    };
   }
 
   private field(code: number, afterComma: boolean, first: boolean): AsmOperand | AsmModifier {

@@ -63,7 +63,9 @@ export function scalarDetailOf(
 
 /** llvm-mc leaves a symbol that is set further down to the linker, which subtracts the operand's address. */
 function mayBeRelocated(instruction: AsmInstruction): boolean {
-  return (instruction as CodeInstruction).decoded.literal && instruction.flow === 'next';
+  return (
+    (instruction as CodeInstruction).decoded.looksAhead === true && instruction.flow === 'next'
+  );
 }
 
 function jump(instruction: AsmInstruction, register: number): ScalarStep | undefined {
