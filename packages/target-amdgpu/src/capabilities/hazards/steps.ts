@@ -5,6 +5,7 @@ import {
   NO_WAIT,
   registerCount,
   type Func,
+  type FunctionCounters,
   type HazardStep,
   type Instruction,
   type MirInstruction,
@@ -12,7 +13,7 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, type AsmInstruction } from '../../asm/types.js';
 import { NO_DEPENDENCY_WAIT } from '../../isa/hazards/dependencies.js';
-import { isVector, type HazardEnd, type Ranges } from '../../isa/hazards/ends.js';
+import { isVector, type HazardEnd, type Ranges, type Registers } from '../../isa/hazards/ends.js';
 import { longestNop } from '../../isa/hazards/index.js';
 import {
   dependencyWait,
@@ -39,6 +40,7 @@ import {
   type OperandReading,
   type Spelling,
 } from './operands.js';
+import { PickedRegisters } from './picked-registers.js';
 import { SchedulingModes } from './scheduling-mode.js';
 
 /** Instructions that are alike to every row's `first` and `second`. */
@@ -111,9 +113,7 @@ export class Step implements HazardStep, HazardEnd {
     if (this.instruction === undefined) return counter === 'vscnt' ? 0 : Infinity;
     if (this.kind.info.name === 's_wait_idle') return 0;
     const { instruction } = this;
-    const facts = this.steps.subtarget
-      .capability(countersCapability)
-      ?.of(instruction.block.function);
+    const facts = this.steps.countersOf(instruction.block.function);
     const index = facts?.counters.findIndex(({ name }) => name === counter) ?? -1;
     const count = facts?.effects(instruction).wait?.[index] ?? NO_WAIT;
     return count === NO_WAIT ? Infinity : count;
@@ -136,6 +136,10 @@ export class Step implements HazardStep, HazardEnd {
     return this.instruction !== undefined && this.steps.modes.mayBeExpert(this.instruction);
   }
 
+  mayFollow(pick: Registers, register: number): boolean {
+    return this.steps.picked.mayHave(this.own.block.function, pick, register);
+  }
+
   isRenamed(): boolean {
     return renamesRegisters(this.steps.subtarget.instructions.modes.before(this.own));
   }
@@ -150,10 +154,12 @@ export class Steps {
   readonly operands: OperandReading<Instruction>;
   readonly calls: Calls;
   readonly modes: SchedulingModes;
+  readonly picked: PickedRegisters;
   private kindCount = 0;
   private readonly opcodes: (Opcode | undefined)[] = [];
   private readonly standIns = new Map<string, Kind>();
   private readonly forms = new Map<string, Form | undefined>();
+  private readonly counters = new Map<Func, FunctionCounters | undefined>();
   private readonly vgprLimits = new Map<Func, number>();
   /** Only for the function that is being checked; a search seldom leaves it, and not for long. */
   private func: Func | undefined = undefined;
@@ -168,9 +174,12 @@ export class Steps {
     this.operands = reading as OperandReading<Instruction>;
     this.calls = new Calls(subtarget);
     this.modes = new SchedulingModes((instruction) => this.of(instruction), this.calls);
+    this.picked = new PickedRegisters((instruction) => this.of(instruction), this.calls);
   }
 
   turnTo(func: Func): void {
+    this.picked.forget();
+    this.counters.clear();
     if (func === this.func && func.revision === this.revision) return;
     this.revision = func.revision;
     this.func = func;
@@ -201,6 +210,13 @@ export class Steps {
     };
     this.standIns.set(key, kind);
     return new Step(this, undefined, undefined, kind, NONE, NONE);
+  }
+
+  /** Kept for one sweep, since making them reads the whole function. */
+  countersOf(func: Func): FunctionCounters | undefined {
+    if (!this.counters.has(func))
+      this.counters.set(func, this.subtarget.capability(countersCapability)?.of(func));
+    return this.counters.get(func);
   }
 
   formOf({ name }: OpcodeInfo): Form | undefined {

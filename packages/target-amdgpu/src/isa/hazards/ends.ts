@@ -41,6 +41,8 @@ export interface HazardEnd {
   hasLongAddress(): boolean;
   /** Whether expert scheduling may be on when it runs. */
   mayRunInExpertMode(): boolean;
+  /** Whether `pick` may give this register for some instruction that runs before this one. */
+  mayFollow(pick: Registers, register: number): boolean;
   /** Whether its function is sure to have this VGPR. */
   isAllocated(register: number): boolean;
 }

@@ -117,10 +117,17 @@ function ordered(
 ): PatternRow[] {
   return kinds.map((queues) => {
     const first: KindTest = (kind) => queues.every((queue) => queue.has(kind));
+    const openedByFirst: Registers = (at) => (first(at.kind) ? opened(at) : []);
     return {
       ...row,
       first,
-      subjects: (second) => (second.mayRunInExpertMode() ? eachRegister(touched(second)) : []),
+      subjects: (second) =>
+        // A search for a register that no first end has would cross the whole function for nothing.
+        second.mayRunInExpertMode()
+          ? eachRegister(touched(second)).filter((register) =>
+              second.mayFollow(openedByFirst, register),
+            )
+          : [],
       isFound: (_, at, __, subject) => includes(opened(at), subject) && first(at.kind),
       next: (state, at, _, subject) => {
         if (isEnd(at, subject)) return HAZARD_ENDED;
