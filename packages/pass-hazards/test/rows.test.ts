@@ -200,3 +200,13 @@ describe('the scheduling mode after a call', () => {
     expect(found.filter((one) => one.endsWith('expert-mode-hazard'))).toHaveLength(count);
   });
 });
+
+it.each([
+  [14, 'v_mov_b32 v1, 0', 'expert-mode'],
+  [15, 'v_mov_b32 v1, 0', 'disputed'],
+  [15, 'v_exp_f32 v1, v2', 'expert-mode'],
+])('in expert mode, %i moves after %s leave a %s hazard', async (count, first, rule) => {
+  const between = Array(count).fill('v_mov_b32 v9, 0');
+  const code = lines(EXPERT, first, between, 'ds_store_b32 v0, v1', 's_endpgm');
+  expect(await findings(code, { cpu: 'gfx1201' })).toEqual([`${count + 3} ${rule}-hazard`]);
+});

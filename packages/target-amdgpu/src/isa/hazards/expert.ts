@@ -139,6 +139,22 @@ function ordered(
   });
 }
 
+/** The largest value of va_vdst. */
+const MOST_VALU_RESULTS = 15;
+
+/**
+ * Splits a row with one VALU queue by distance. With more younger results than va_vdst can count,
+ * the first has probably landed, and shipped kernels rely on that; LLVM waits all the same.
+ */
+function byDistance(row: PatternRow): PatternRow[] {
+  const near: PatternRow = {
+    ...row,
+    next: (state, ...rest) => row.next(state || MOST_VALU_RESULTS + DONE, ...rest),
+  };
+  const source = `${row.source}; shipped kernels do not wait after ${MOST_VALU_RESULTS} VALU instructions`;
+  return [near, { ...row, rule: 'disputed-hazard', source }];
+}
+
 export function expertRows({ chip }: HazardSetting): Row[] {
   if (!hasExpertScheduling(chip)) return [];
   const pipes = valuQueues(chip.family === 'GFX 12.5' ? onMatrixUnit : matrix).map((pipe) => [
@@ -160,7 +176,7 @@ export function expertRows({ chip }: HazardSetting): Row[] {
       pipes,
       [writes, vectorReads],
       drainsValu,
-    ),
+    ).flatMap(byDistance),
     ...ordered(
       {
         name: 'in expert mode, a load overwrites % while a VALU instruction may still read it',
@@ -171,7 +187,7 @@ export function expertRows({ chip }: HazardSetting): Row[] {
       pipes,
       [reads, vectorWrites],
       drainsValu,
-    ),
+    ).flatMap(byDistance),
     ...ordered(
       {
         name: 'in expert mode, nothing is known to order a load of % after a VALU write of it',
