@@ -10,6 +10,7 @@ import { findProgram } from '../../../test/support/llvm.js';
 const SETTINGS = {
   'gpuc.command': [process.execPath, BIN],
   'files.autoSave': 'off',
+  'telemetry.telemetryLevel': 'off',
   'workbench.startupEditor': 'none',
   'extensions.autoCheckUpdates': false,
   'chat.disableAIFeatures': true,
