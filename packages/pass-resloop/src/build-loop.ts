@@ -8,14 +8,17 @@ import type {
   NamedValue,
   Resources,
 } from '@gpuc/ir';
+import { createEmitter, debugSuffixOf } from './emitter.js';
 import type { Group } from './groups.js';
 import { isSameValue } from './values.js';
 
 export const CHECK_NAME = 'partial_check';
+export const SEND_NAME = 'partial_send';
 
 export interface LoopShape {
   readonly checks: number;
   readonly marksExclusive: boolean;
+  readonly reader: Resources['firstLaneReader'];
 }
 
 /** One way out of the loop, with what it gives for each instruction whose result lives on. */
@@ -61,17 +64,16 @@ class LoopBuilder {
         type.kind !== 'void' && (users.length === 0 || users.some((user) => !body.has(user))),
     );
     this.isSpeculative = resources.speculatesReads && onlyReads(group);
-    const location = members[0].instruction.metadata('dbg');
-    this.debugSuffix = location === undefined ? '' : `, !dbg ${location.ref}`;
+    this.debugSuffix = debugSuffixOf(members[0].instruction);
   }
 
-  build({ checks, marksExclusive }: LoopShape): void {
+  build({ checks, marksExclusive, reader }: LoopShape): void {
     const { func } = this;
     const { instruction: last } = this.group.members[this.group.members.length - 1];
     const head = last.block;
     const merge = func.splitBlock(required(last.next), 'unroll-merge');
     func.erase(required(head.last));
-    const readFirstLane = this.resources.firstLaneReader(this.emitter(head), this.shuffled);
+    const readFirstLane = reader(this.emitter(head), this.shuffled);
     const latch = func.addBlock(head, 'latch');
     const exits: Exit[] = [];
     // The last check is made first, as in IGC, which gives blocks and values the same names.
@@ -105,7 +107,7 @@ class LoopBuilder {
 
   /** The lanes meet again before they leave, so that the accesses are inside the loop. */
   private copyBodyBehindBranch(check: LlvmBlock, first: FirstLane, match: LlvmValue): Exit {
-    const send = this.func.addBlock(check, 'partial_send');
+    const send = this.func.addBlock(check, SEND_NAME);
     const join = this.func.addBlock(send, 'partial_join');
     const emitter = this.emitter(check);
     const guard = isComparedDirectly(first) ? this.resources.conceal(emitter, match) : match;
@@ -157,12 +159,7 @@ class LoopBuilder {
   }
 
   private emitter(block: LlvmBlock): Emitter {
-    const { func, debugSuffix } = this;
-    return {
-      module: func.module,
-      emit: (text, hint) =>
-        func.append(block, `${hint ? `${func.freshName(hint)} = ` : ''}${text}${debugSuffix}`),
-    };
+    return createEmitter(this.func, this.debugSuffix, (text) => this.func.append(block, text));
   }
 }
 

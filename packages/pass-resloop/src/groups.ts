@@ -84,7 +84,7 @@ function haveSameResources(a: Member, b: Member): boolean {
   return covers(ofA, ofB) && covers(ofB, ofA);
 }
 
-function divergentValues({ instruction, divergent }: Member): LlvmValue[] {
+export function divergentValues({ instruction, divergent }: Member): LlvmValue[] {
   return divergent.map(({ index }) => instruction.operands[index]);
 }
 

@@ -1,8 +1,13 @@
 import type { DivergenceRules, LlvmBlock, LlvmInstruction, LlvmValue } from '@gpuc/ir';
-import { CHECK_NAME } from './build-loop.js';
+import { CHECK_NAME, SEND_NAME } from './build-loop.js';
 
 /** A first-lane read is at most this many steps from the access that it serves. */
 const DEEPEST = 4;
+
+/** Whether the access stands behind the branch of a check, in a loop that this pass built. */
+export function isBehindCheck({ block: { name, predecessors } }: LlvmInstruction): boolean {
+  return name.startsWith(SEND_NAME) && predecessors.every((it) => it.name.startsWith(CHECK_NAME));
+}
 
 /**
  * Whether a check made the value uniform just before its use, so that no lanes can have joined since.

@@ -1,5 +1,8 @@
 import type { LlvmInstruction, LlvmValue } from '@gpuc/ir';
 
+/** Whether lanes may disagree on an operand, where that instruction reads it. */
+export type IsDivergent = (user: LlvmInstruction, index: number) => boolean;
+
 /** LLVM's opcodes that neither touch memory nor trap. */
 const PURE_OPCODE =
   /^(f?(add|sub|mul|neg|cmp)|f(div|rem)|icmp|shl|[la]shr|and|x?or|select|freeze|getelementptr|(extract|insert)(element|value)|shufflevector|(fp)?trunc|[zs]ext|fpext|fpto[su]i|[su]itofp|ptrto(int|addr)|inttoptr|bitcast|addrspacecast)$/;

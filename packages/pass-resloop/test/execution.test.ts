@@ -10,7 +10,7 @@ const seeds = [...new Set([...Array(KERNELS).keys(), 129])];
 /** Any 32 seeds in a row cover each number of resources and of checks. */
 function caseFor(seed, target) {
   const text = generateResourceKernel(seed, { target, resources: 1 + (seed % 32) });
-  const passes = `resloop<unroll=${1 + ((seed + (seed >> 5)) % 8)}>`;
+  const passes = `resloop<always;unroll=${1 + ((seed + (seed >> 5)) % 8)}>`;
   return { text, passes, argument: (index) => BigInt(index === 0 ? seed % 16 : 4096) };
 }
 
@@ -29,6 +29,16 @@ describe.each(['xe', 'amdgpu'])('generated kernels for %s', (target) => {
       const { text, passes } = caseFor(seed, target);
       runTool('opt-22', ['-passes=verify', '-disable-output'], await rewrite(text, passes));
     });
+  });
+});
+
+describe('generated shaders, in which LLVM builds no loop on a scalar offset', () => {
+  it.each(seeds.slice(-12))('give each lane what it gets alone, seed %i', async (seed) => {
+    const { text: kernel, argument } = caseFor(seed, 'amdgpu');
+    const text = kernel.replace('amdgpu_kernel', 'amdgpu_cs').replace('i32 %uniform', 'i32 inreg %uniform');
+    const output = await rewrite(text);
+    expect(runTogether(output, argument).effects).toEqual(effectsAlone(text, argument));
+    expect((await rewrite(output)) === output, 'a second run changes nothing').toBe(true);
   });
 });
 

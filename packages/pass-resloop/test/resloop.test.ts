@@ -32,7 +32,7 @@ describe('options', () => {
   it('no-share gives each access a loop, and no-exclusive leaves out the metadata', async () => {
     const target = { triple: 'amdgcn' };
     expect(
-      loopsIn(await rewrite(caseText('one-descriptor-three-loads'), 'resloop<no-share>', target)),
+      loopsIn(await rewrite(caseText('one-descriptor-three-loads'), 'resloop<always;no-share>', target)),
     ).toBe(3);
     expect(await rewrite(caseText('xe-sharing'), 'resloop<no-exclusive>')).not.toContain(
       '!MyUnique',
@@ -59,8 +59,8 @@ it("keeps a sample's derivatives from needing a result of the same loop", async 
       '<8 x i32> %image, <4 x i32> inreg %sampler, float %u',
       `${sample('a', '%u')}\n${sample('b', second)}`,
     );
-  expect(loopsIn(await rewrite(twoSamples('%u')))).toBe(1);
-  expect(loopsIn(await rewrite(twoSamples('%a')))).toBe(2);
+  expect(loopsIn(await rewrite(twoSamples('%u'), 'resloop<always>'))).toBe(1);
+  expect(loopsIn(await rewrite(twoSamples('%a'), 'resloop<always>'))).toBe(2);
 });
 
 it('leaves an unreachable block alone', async () => {
@@ -75,10 +75,11 @@ it('says so when convergence tokens keep it from a function', async () => {
   const content = amdgpuFunction('<8 x i32> %image, <4 x i32> %sampler', body);
   const result = await runPipeline({
     plugins,
-    passes: 'resloop',
+    passes: 'resloop<always>',
     input: { name: 'a.ll', content },
   });
   expect(result).toMatchObject({ status: 3, output: content });
+  expect(await rewrite(content)).toBe(content);
 });
 
 it('splits one block a thousand times', async () => {
@@ -113,7 +114,7 @@ define amdgpu_kernel void @k(<4 x i32> %r, ptr addrspace(1) %p) {
   ret void
 }
 `;
-    const assembly = compile(await rewrite(text), '-mcpu=gfx942');
+    const assembly = compile(await rewrite(text, 'resloop<always>'), '-mcpu=gfx942');
     expect([loopHeaders(assembly), count(assembly, /global_load/g)]).toEqual([1, 0]);
   });
 
@@ -195,7 +196,7 @@ define amdgpu_kernel void @k(<4 x i32> %r, ptr addrspace(1) %p) {
   it.each(ACCESSES)('LLVM adds no loop of its own: %i dwords for %s', async (dwords, body) => {
     const parameters =
       '<4 x i32> %r, ptr addrspace(8) %p, <8 x i32> %image, <4 x i32> %data, i32 %v, i32 %s, float %u';
-    const output = await rewrite(amdgpuFunction(parameters, body));
+    const output = await rewrite(amdgpuFunction(parameters, body), 'resloop<always>');
     const assembly = compile(
       runTool('opt-22', ['-O2', '-S'], output).stdout,
       '-mcpu=gfx1030',

@@ -38,6 +38,29 @@ export interface FirstLane {
   readonly matches: readonly LlvmValue[];
 }
 
+/**
+ * What the target's own compiler does about scalar operands, so that a pass can step in only where
+ * it does better. Sizes are estimates in machine instructions, and leave out the accesses themselves.
+ */
+export interface ResourceBackend {
+  /** At least what its loop around this access takes; undefined if it wrongly builds none. */
+  ownLoopSize(access: LlvmInstruction, isDivergent: (index: number) => boolean): number | undefined;
+  /** At most what a loop takes that has `checks` checks, each from `keyReader`. */
+  loopSize(keys: readonly LlvmValue[], checks: number): number;
+  /** How many scalar registers hold the value; undefined if `keyReader` cannot read its type. */
+  registersFor(value: LlvmValue): number | undefined;
+  /** Like `firstLaneReader`, but it also reads indices and pointers, and its code is shorter. */
+  keyReader(before: Emitter, keys: readonly NamedValue[]): (check: Emitter) => FirstLane;
+  /** Whether the load always gives the same, and becomes a scalar one once its address is uniform. */
+  isTableLoad(load: LlvmInstruction): boolean;
+  /** Whether even a uniform result is in vector registers; undefined if that depends on the operands. */
+  givesVectorRegisters(instruction: LlvmInstruction): boolean | undefined;
+  /** Copies a uniform operand to scalar registers. */
+  toScalar(emitter: Emitter, operand: NamedValue): LlvmValue;
+  /** The arguments that a call of inline assembly takes in scalar registers, by index. */
+  scalarAssemblyOperands(call: LlvmInstruction): readonly number[];
+}
+
 /** Which instructions of LLVM IR need uniform operands, and how to write the loops that give them. */
 export interface Resources {
   /** How many checks a loop has unless the user says. */
@@ -46,6 +69,8 @@ export interface Resources {
   readonly speculatesReads: boolean;
   /** The metadata that marks a phi of such reads, of which each lane keeps just one. */
   readonly exclusiveReadMetadata?: string;
+  /** Without it, every access with a divergent operand gets a loop. */
+  readonly backend?: ResourceBackend;
 
   describe(instruction: LlvmInstruction): ResourceAccess | undefined;
   /** Emits what is needed once, before the loop, and returns what emits the reading in a check. */

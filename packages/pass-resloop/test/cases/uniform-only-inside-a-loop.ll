@@ -1,4 +1,4 @@
-; RUN: --passes=resloop --remarks
+; RUN: --passes=resloop<always> --remarks
 ; Lanes agree on %i inside the loop, but leave it on different trips.
 target triple = "amdgcn-amd-amdhsa"
 

@@ -18,7 +18,7 @@ const VOLATILE_BIT = 1 << 31;
 
 const DESCRIPTOR = { role: 'descriptor', name: 'first.descriptor' };
 const SAMPLER = { role: 'sampler', name: 'first.sampler' };
-const SCALAR_OFFSET = { role: 'scalar offset', name: 'first.soffset' };
+export const SCALAR_OFFSET = { role: 'scalar offset', name: 'first.soffset' };
 
 type Kind = ResourceAccess['kind'];
 
@@ -61,6 +61,10 @@ export function dwordsIn(value: LlvmValue | undefined): number | undefined {
   if (type?.kind === 'pointer') return type.addressSpace === 8 ? 4 : undefined;
   if (type?.kind === 'vector') return type.element?.text === 'i32' ? type.length : undefined;
   return type?.text === 'i32' ? 1 : undefined;
+}
+
+export function isScalarBufferLoad({ calleeName = '' }: LlvmInstruction): boolean {
+  return SCALAR_BUFFER.exec(calleeName)?.[1] === 'load';
 }
 
 function describeBuffer(name: string, given: readonly LlvmValue[]): ResourceAccess | undefined {

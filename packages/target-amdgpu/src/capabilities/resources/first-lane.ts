@@ -44,7 +44,7 @@ function unpack(emitter: Emitter, { value, name }: NamedValue): Unpacked {
   }
   // A descriptor may have undefined parts, and a lane must equal itself for the loop to end.
   const whole = emitter.emit(`freeze ${typed(bits)}`);
-  return { value, name, whole, dwords: dwordsOf(emitter, whole) };
+  return { value, name, whole, dwords: elementsOf(emitter, whole) };
 }
 
 function readFirstLane(
@@ -53,10 +53,8 @@ function readFirstLane(
 ): { value: LlvmValue; matches: LlvmValue[] } {
   const { value, name, whole, dwords } = item;
   const isPointer = value.type.kind === 'pointer';
-  let first = hasOverloads(emitter)
-    ? callRead(emitter, whole, `.${whole.type.length ? `v${whole.type.length}` : ''}i32`, name)
-    : readEachDword(emitter, item);
-  const matches = dwordsOf(emitter, first).map((dword, at) =>
+  let first = readDwords(emitter, whole, name, dwords);
+  const matches = elementsOf(emitter, first).map((dword, at) =>
     emitter.emit(`icmp eq ${typed(dwords[at])}, ${dword.ref}`),
   );
   if (isPointer) {
@@ -66,12 +64,24 @@ function readFirstLane(
   return { value: first, matches };
 }
 
+/** Reads an `i32`, or a vector of them, from the first lane. */
+export function readDwords(
+  emitter: Emitter,
+  whole: LlvmValue,
+  name: string,
+  dwords?: readonly LlvmValue[],
+): LlvmValue {
+  return hasOverloads(emitter)
+    ? callRead(emitter, whole, `.${whole.type.length ? `v${whole.type.length}` : ''}i32`, name)
+    : readEachDword(emitter, whole, dwords ?? elementsOf(emitter, whole), name);
+}
+
 /** Before LLVM 19 the intrinsic took only an `i32`, and had no suffix. */
 function hasOverloads({ module }: Emitter): boolean {
   return !module.hasTypedPointers && module.global(READ_FIRST_LANE) === undefined;
 }
 
-function readEachDword(emitter: Emitter, { whole, dwords, name }: Unpacked): LlvmValue {
+function readEachDword(emitter: Emitter, whole: LlvmValue, dwords: readonly LlvmValue[], name: string): LlvmValue {
   const read = dwords.map((dword) => callRead(emitter, dword, '', name));
   if (whole.type.kind !== 'vector') return read[0];
   const insert = (into: string, at: number): LlvmValue =>
@@ -85,13 +95,13 @@ function callRead(emitter: Emitter, value: LlvmValue, suffix: string, hint: stri
   return emitter.emit(`call ${text} ${ref}(${typed(value)})`, hint);
 }
 
-function dwordsOf(emitter: Emitter, value: LlvmValue): LlvmValue[] {
+export function elementsOf(emitter: Emitter, value: LlvmValue): LlvmValue[] {
   if (value.type.kind !== 'vector') return [value];
   return Array.from({ length: value.type.length }, (_, at) =>
     emitter.emit(`extractelement ${typed(value)}, i32 ${at}`),
   );
 }
 
-function typed({ type, ref }: LlvmValue): string {
+export function typed({ type, ref }: LlvmValue): string {
   return `${type.text} ${ref}`;
 }

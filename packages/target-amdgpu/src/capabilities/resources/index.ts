@@ -1,6 +1,7 @@
 import { resourcesCapability, type Resources } from '@gpuc/ir';
 import type { Provider } from '../../machine/subtarget.js';
 import { describeAccess } from './accesses.js';
+import { backend } from './backend.js';
 import { conceal, firstLaneReader } from './first-lane.js';
 
 /** LLVM would sink a read that stood before its branch out of the loop, and then build its own. */
@@ -10,6 +11,7 @@ const resources: Resources = {
   describe: describeAccess,
   firstLaneReader,
   conceal,
+  backend,
 };
 
 export const resourcesProviders: readonly Provider[] = [
