@@ -81,7 +81,11 @@ export const resloop = definePass({
       minimum: 0,
       maximum: 64,
     },
-    always: { type: 'flag', summary: "Build a loop on the operands themselves, even where the compiler's own is shorter", default: false },
+    always: {
+      type: 'flag',
+      summary: "Build a loop on the operands themselves, even where the compiler's own is shorter",
+      default: false,
+    },
     loads: { type: 'flag', summary: 'Build loops for loads', default: true },
     samples: { type: 'flag', summary: 'Build loops for samples and gathers', default: true },
     stores: { type: 'flag', summary: 'Build loops for stores', default: true },
@@ -125,7 +129,12 @@ export const resloop = definePass({
       for (const index of resources.backend?.scalarAssemblyOperands(call) ?? []) {
         if (!isDivergent(call, index)) continue;
         const message = `'${call.operands[index].ref}' differs between lanes, but this inline assembly takes it in scalar registers`;
-        context.report({ severity: 'warning', rule: 'resloop-scalar-constraint', message, location: call.location });
+        context.report({
+          severity: 'warning',
+          rule: 'resloop-scalar-constraint',
+          message,
+          location: call.location,
+        });
       }
     }
 
@@ -176,7 +185,9 @@ export const resloop = definePass({
     return [
       loops === 0 ? 'no loops built' : built,
       ...(left > 0 ? [`left ${counted(left, 'access', 'accesses')} to the compiler`] : []),
-      ...(copies > 0 ? [`read ${counted(copies, 'uniform operand', 'uniform operands')} from the first lane`] : []),
+      ...(copies > 0
+        ? [`read ${counted(copies, 'uniform operand', 'uniform operands')} from the first lane`]
+        : []),
     ].join('; ');
   },
 });
@@ -198,7 +209,8 @@ function describe({ group: { members, separation }, lookup, refusal }: Plan): st
   const operands = divergent.map(({ role }) => role).join(' and ');
   const cause = `this ${access.kind}'s ${operands} ${divergent.length === 1 ? 'differs' : 'differ'} between lanes`;
   const apart = separation === undefined ? '' : `; it cannot share the last one: ${separation}`;
-  if (refusal !== undefined) return `${cause}, but its loop is left to the compiler: ${refusal}${apart}`;
+  if (refusal !== undefined)
+    return `${cause}, but its loop is left to the compiler: ${refusal}${apart}`;
   const keys = lookup ? ` on ${lookup.keys.map(({ ref }) => `'${ref}'`).join(' and ')}` : '';
   const others = members.length > 1 ? `, which serves ${members.length} accesses` : '';
   return `${cause}, so it gets a loop${keys}${others}${apart}`;

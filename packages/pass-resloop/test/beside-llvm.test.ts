@@ -38,7 +38,11 @@ it.each([
   ['"=v,s"(i1 %mask)', 0],
 ])('inline assembly with %s gets %i warnings', async (operands, count) => {
   const content = `${HEADER}define amdgpu_ps void @f(i32 inreg %s, i32 %v, i1 %mask) {\ncall i32 asm "", ${operands}\nret void\n}\n`;
-  const result = await runPipeline({ plugins, passes: 'resloop', input: { name: 'a.ll', content } });
+  const result = await runPipeline({
+    plugins,
+    passes: 'resloop',
+    input: { name: 'a.ll', content },
+  });
   expect(result.diagnostics.map(({ rule }) => rule)).toEqual(
     Array(count).fill('resloop-scalar-constraint'),
   );

@@ -35,7 +35,9 @@ describe.each(['xe', 'amdgpu'])('generated kernels for %s', (target) => {
 describe('generated shaders, in which LLVM builds no loop on a scalar offset', () => {
   it.each(seeds.slice(-12))('give each lane what it gets alone, seed %i', async (seed) => {
     const { text: kernel, argument } = caseFor(seed, 'amdgpu');
-    const text = kernel.replace('amdgpu_kernel', 'amdgpu_cs').replace('i32 %uniform', 'i32 inreg %uniform');
+    const text = kernel
+      .replace('amdgpu_kernel', 'amdgpu_cs')
+      .replace('i32 %uniform', 'i32 inreg %uniform');
     const output = await rewrite(text);
     expect(runTogether(output, argument).effects).toEqual(effectsAlone(text, argument));
     expect((await rewrite(output)) === output, 'a second run changes nothing').toBe(true);

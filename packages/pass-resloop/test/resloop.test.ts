@@ -32,7 +32,9 @@ describe('options', () => {
   it('no-share gives each access a loop, and no-exclusive leaves out the metadata', async () => {
     const target = { triple: 'amdgcn' };
     expect(
-      loopsIn(await rewrite(caseText('one-descriptor-three-loads'), 'resloop<always;no-share>', target)),
+      loopsIn(
+        await rewrite(caseText('one-descriptor-three-loads'), 'resloop<always;no-share>', target),
+      ),
     ).toBe(3);
     expect(await rewrite(caseText('xe-sharing'), 'resloop<no-exclusive>')).not.toContain(
       '!MyUnique',

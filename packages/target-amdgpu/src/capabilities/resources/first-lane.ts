@@ -81,7 +81,12 @@ function hasOverloads({ module }: Emitter): boolean {
   return !module.hasTypedPointers && module.global(READ_FIRST_LANE) === undefined;
 }
 
-function readEachDword(emitter: Emitter, whole: LlvmValue, dwords: readonly LlvmValue[], name: string): LlvmValue {
+function readEachDword(
+  emitter: Emitter,
+  whole: LlvmValue,
+  dwords: readonly LlvmValue[],
+  name: string,
+): LlvmValue {
   const read = dwords.map((dword) => callRead(emitter, dword, '', name));
   if (whole.type.kind !== 'vector') return read[0];
   const insert = (into: string, at: number): LlvmValue =>

@@ -26,7 +26,9 @@ export function keyReader(
     const values = unpacked.map(({ value, name, dwords, parts }) => {
       const first = readDwords(check, dwords, name);
       const firstParts = comparedParts(check, first);
-      matches.push(...parts.map((it, at) => check.emit(`icmp eq ${typed(it)}, ${firstParts[at].ref}`)));
+      matches.push(
+        ...parts.map((it, at) => check.emit(`icmp eq ${typed(it)}, ${firstParts[at].ref}`)),
+      );
       return fromBits(check, parts.length === 1 ? hide(check, firstParts[0]) : first, value);
     });
     return { values, matches };
@@ -54,7 +56,9 @@ function toDwords(emitter: Emitter, value: LlvmValue): LlvmValue {
   if (value.type.kind === 'vector') return value;
   const count = keyDwords(value) ?? 1;
   const bits =
-    value.type.kind === 'pointer' ? emitter.emit(`ptrtoint ${typed(value)} to i${32 * count}`) : value;
+    value.type.kind === 'pointer'
+      ? emitter.emit(`ptrtoint ${typed(value)} to i${32 * count}`)
+      : value;
   return count === 1 ? bits : cast(emitter, bits, `<${count} x i32>`);
 }
 
