@@ -60,7 +60,7 @@ describe('registers in assembly', () => {
       'image_load v[0:3], [v4, v9], s[0:7] dmask:0xf dim:SQ_RSRC_IMG_2D',
       'v[0:3] <- exec_lo s[0:7] v4 v9',
     ],
-    ['gfx1201', 's_barrier_signal_isfirst -1', 'scc <-'],
+    ['gfx1201', 's_barrier_signal_isfirst -1', 'scc <- scc'],
     ['gfx1100', 's_sendmsg_rtn_b32 s0, sendmsg(MSG_RTN_GET_DOORBELL)', 's0 <-'],
   ])('%s: %s', async (cpu, text, expected) => {
     expect(registers((await assembly(cpu, text))[0])).toBe(expected);
