@@ -15,7 +15,7 @@ export const rules: readonly Rule[] = [
     name: 'lds-race',
     level: 'error',
     summary: 'Two waves touch one byte of LDS, one of them writes it, and no barrier lies between',
-    help: 'Either access may come first, so the result depends on timing. Wait for the earlier access, then pass a barrier. Atomics, and writes of the same value, do not race. If the kernel does not require a work-group size and `--work-group-size` gives none, or the bytes lie past the declared LDS, the finding is a warning that says what it assumes.',
+    help: 'Either access may come first, so the result depends on timing. Wait for the earlier access, then pass a barrier. Atomics, and writes of the same value, do not race. If the kernel does not require a work-group size and `--work-group-size` gives none, or two writes meet past the declared LDS, the finding is a warning that says what it assumes.',
     example: example(
       'k:',
       'v_lshlrev_b32 v1, 2, v0',

@@ -51,7 +51,9 @@ function passes({ earlier, later }: LdsWitness, place: Instruction): boolean {
 }
 
 /** Kernels send writes that they don't want past their LDS, where the hardware drops them. */
-function assumedLds({ byte, isRelative }: LdsWitness, { ldsSize }: WorkGroup): string | undefined {
+function assumedLds(race: LdsWitness, { ldsSize }: WorkGroup): string | undefined {
+  const { byte, isRelative, earlier, later } = race;
+  if (earlier.kind !== 'write' || later.kind !== 'write') return undefined;
   const isPastEnd = !isRelative && ldsSize !== undefined && byte >= ldsSize;
   return isPastEnd
     ? `if the launch adds to the ${ldsSize} bytes of LDS that are declared`
