@@ -14,6 +14,7 @@ export default defineConfig({
     include: ['{packages,apps,examples}/*/test/**/*.test.ts', 'test/**/*.test.ts'],
     // No package keeps module-level state, so test files can share their imports.
     isolate: false,
+    maxWorkers: '100%',
     testTimeout: 120_000,
     hookTimeout: 120_000,
   },

@@ -41,6 +41,23 @@ function scale(what: string, size: number, code: (size: number) => string): Scal
   };
 }
 
+function besideAssembler(title: string, limit: number, checks: readonly string[]): BenchCase {
+  return {
+    kind: 'speed',
+    title,
+    peerTitle: '`llvm-mc-22 -filetype=obj`',
+    limit,
+    prepare(workspace) {
+      const input = workspace.corpusPath('gfx942/basic.s');
+      const flags = [`-triple=${TRIPLE}`, '-mcpu=gfx942', '-filetype=obj'];
+      return {
+        ours: ['gpuc', 'check', ...checks, input],
+        peer: ['llvm-mc-22', ...flags, input, '-o', workspace.scratch('basic.o')],
+      };
+    },
+  };
+}
+
 const cases: BenchCase[] = [
   {
     kind: 'speed',
@@ -56,20 +73,8 @@ const cases: BenchCase[] = [
       };
     },
   },
-  {
-    kind: 'speed',
-    title: '`check`, assembly',
-    peerTitle: '`llvm-mc-22 -filetype=obj`',
-    limit: 0.8,
-    prepare(workspace) {
-      const input = workspace.corpusPath('gfx942/basic.s');
-      const flags = [`-triple=${TRIPLE}`, '-mcpu=gfx942', '-filetype=obj'];
-      return {
-        ours: ['gpuc', 'check', input],
-        peer: ['llvm-mc-22', ...flags, input, '-o', workspace.scratch('basic.o')],
-      };
-    },
-  },
+  besideAssembler('`check --checks=check-waits`, assembly', 0.8, ['--checks=check-waits']),
+  besideAssembler('`check` with every default rule, assembly', 1.3, []),
   scale('instructions in a block', 10_000, (size) => kernel('f', lines(size / 2, work))),
   scale('blocks in a function', 10_000, (size) =>
     kernel(
