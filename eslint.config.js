@@ -70,8 +70,9 @@ export default defineConfig(
       `${amdgpu}/isa/**`,
       // These recognise a file as AMDGPU code, or its wave size, before any chip is known.
       `${amdgpu}/{target,asm/read,machine/wave-size}.ts`,
-      // Its opcodes are those of LLVM IR, which no target owns.
-      'packages/pass-resloop/src/values.ts',
+      // Their opcodes are those of LLVM IR, which no target owns.
+      'packages/pass-resloop/src/{values,lookups}.ts',
+      `${amdgpu}/capabilities/resources/backend.ts`,
       // This edits what LLVM's programs print, as text.
       `${amdgpu}/lowering/**`,
       // The merge shapes take an opcode's name apart to spell the wider one.

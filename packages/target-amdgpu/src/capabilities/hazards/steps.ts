@@ -171,7 +171,7 @@ export class Steps {
   constructor(readonly subtarget: AmdgpuSubtarget) {
     const reading: OperandReading<AsmInstruction> | OperandReading<MirInstruction> =
       subtarget.module.format === 'mir' ? mirOperands : assemblyOperands;
-    this.operands = reading as OperandReading<Instruction>;
+    this.operands = reading;
     this.calls = new Calls(subtarget);
     this.modes = new SchedulingModes((instruction) => this.of(instruction), this.calls);
     this.picked = new PickedRegisters((instruction) => this.of(instruction), this.calls);
@@ -245,7 +245,7 @@ export class Steps {
     const { reads, writes } = description.unmarked ?? description;
     const opcode = (this.opcodes[instruction.opcodeId] ??= {
       ...spellingOf(instruction.opcode, info),
-      kinds: new Map(),
+      kinds: new Map<number, Kind>(),
     });
     let traits = traitsOfRegisters(info, reads, writes);
     if (known && (info.unit === 'valu' || info.unit === 'salu')) {
