@@ -112,17 +112,7 @@ class ListingReader {
     const { program } = this;
     const afterSize = program.isExported(name);
     const time = this.time++;
-    const label: Label = {
-      kind: 'label',
-      name,
-      origin,
-      frame: undefined,
-      afterSize,
-      time,
-      index: -1,
-    };
-    if (!program.labels.has(name)) program.labels.set(name, label);
-    this.labels.push(label);
+    this.labels.push(program.addListedLabel({ name, origin, afterSize, time }));
   }
 
   private instruction(

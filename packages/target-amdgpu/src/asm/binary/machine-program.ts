@@ -1,7 +1,7 @@
 import { GpucError, wholeFile, type ReadOptions } from '@gpuc/ir';
 import { startLabelOf } from '../../objects/machine-code.js';
 import type { CodeSection, CodeSymbol, MachineCode } from '../../objects/machine-code.js';
-import { Program, type Item, type Label } from '../code/program.js';
+import { Program, type Item } from '../code/program.js';
 import { lastWhere } from '../search.js';
 import { CodeListing, type Line, type Placer } from './code-listing.js';
 import { undecoded, WordsInstruction, type Source } from './machine-instruction.js';
@@ -196,17 +196,7 @@ class StretchReader {
     const { program, listing } = this;
     const time = listing.nextLine;
     const origin = listing.originOf(time);
-    const label: Label = {
-      kind: 'label',
-      name,
-      origin,
-      frame: undefined,
-      afterSize,
-      time,
-      index: -1,
-    };
-    if (!program.labels.has(name)) program.labels.set(name, label);
-    this.items.push(label);
+    this.items.push(program.addListedLabel({ name, origin, afterSize, time }));
     listing.add(line);
   }
 

@@ -141,6 +141,22 @@ export class Program {
     return id;
   }
 
+  /** Makes a label of disassembled code. Names may repeat there; the first keeps the name. */
+  addListedLabel(parts: Pick<Label, 'name' | 'origin' | 'afterSize' | 'time'>): Label {
+    const { name, origin, afterSize, time } = parts;
+    const label: Label = {
+      kind: 'label',
+      name,
+      origin,
+      frame: undefined,
+      afterSize,
+      time,
+      index: -1,
+    };
+    if (!this.labels.has(name)) this.labels.set(name, label);
+    return label;
+  }
+
   declare(name: string): Declaration {
     const declaration = this.declarations.get(name) ?? {};
     this.declarations.set(name, declaration);
