@@ -27,7 +27,7 @@ import { everyHazard } from './analysis/every-hazard.js';
 import { plainFlow } from './analysis/flow.js';
 import { hoist } from './repair/hoist.js';
 import type { StepTable } from './analysis/step-table.js';
-import { recordOutcome, STATISTICS } from './report/record.js';
+import { reasonsOf, recordOutcome, STATISTICS } from './report/record.js';
 import { sinkWaits } from './repair/relax.js';
 import { compiledPolicy, sourcePolicy, type Policy } from './analysis/rules.js';
 import {
@@ -89,12 +89,14 @@ export const waitcnt = definePass({
     const repaired = repair(table, policy, new WaitSites(table, edits), context);
     let changes: JsonValue[] = recordOutcome(table, repaired, context);
     let edited = repaired.changes;
+    let reasons = reasonsOf(table, repaired, context);
     if (context.options.relax && repaired.failures.length === 0) {
       const mended = readProgram(func, context);
       const relaxed = relax(mended, policy, new WaitSites(mended, edits));
       if (relaxed) {
         changes = changes.concat(recordOutcome(mended, relaxed, context));
         edited = edited.concat(relaxed.changes);
+        reasons = reasons.concat(reasonsOf(mended, relaxed, context));
       }
     }
     if (table.facts.isSource && edited.length > 0 && repaired.failures.length === 0) {
@@ -103,7 +105,7 @@ export const waitcnt = definePass({
     }
     if (context.wants.annotations) {
       const { problem } = analyse(readProgram(func, context), policy);
-      explainWaits(problem, context, new Set(edited.map(({ instruction }) => instruction)));
+      explainWaits(problem, context, reasons);
     }
     if (!measures) return;
     const after = new StallModel(readProgram(func, context)).cost().stalls;

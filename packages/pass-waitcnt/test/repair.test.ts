@@ -266,6 +266,15 @@ it('says what each wait is for, in the report and to the viewer', async () => {
   });
 });
 
+it('tells the viewer of every load that an inserted wait ends, not only the one that needs it', async () => {
+  const text =
+    'f:\ns_load_dword s4, s[0:1], 0\ns_load_dword s5, s[0:1], 4\nv_mov_b32 v2, s4\ns_endpgm';
+  const seen = [];
+  const observer = { afterPass: (_outcome, _module, annotations) => seen.push(...annotations) };
+  await run('waitcnt', text, { ...gfx942, observer, wants: { annotations: true } });
+  expect(seen.map(({ causes }) => causes.map(({ location }) => location.line))).toEqual([[2, 3]]);
+});
+
 it.each(['waitcnt', 'check-waits'])(
   '%s tells the viewer what a written wait ends',
   async (pass) => {

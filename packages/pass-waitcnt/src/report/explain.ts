@@ -1,21 +1,25 @@
-import type { Instruction, PassContext } from '@gpuc/ir';
+import type { Annotation, Instruction, PassContext } from '@gpuc/ir';
 import type { Step } from '../analysis/step-table.js';
 import { solve, type Problem } from '../analysis/solve.js';
 import { annotateInFlight } from './in-flight.js';
 import { producerOf } from './wording.js';
 
 /**
- * Annotates each written wait, except those in `explained`, with the operations that it ends. Of
- * like operations without a result, only the youngest is named.
+ * Annotates each wait with all the operations that it ends, which may be more than those that
+ * `reasons` says it was written for. Of like operations without a result, only the youngest is named.
  */
 export function explainWaits(
   problem: Problem,
   context: PassContext<unknown>,
-  explained: ReadonlySet<Instruction> = new Set(),
+  reasons: readonly Annotation[] = [],
 ): void {
   const { table } = problem;
   if (context.wants.hints) annotateInFlight(problem, context);
   const waits = table.steps.filter(({ effects }) => effects.role === 'wait');
+  const reasonAt = new Map(reasons.map((reason) => [reason.at, reason]));
+  const written = new Set<Annotation['at'] | undefined>(waits.map((step) => step.instruction));
+  for (const [at, reason] of reasonAt)
+    if (!written.has(at) && !('erased' in at && at.erased)) context.annotate(reason);
   if (waits.length === 0) return;
   // An operation without a result is tracked only by its marks, which no rule here may ask about.
   for (const { effects } of table.steps)
@@ -24,11 +28,14 @@ export function explainWaits(
   solve({ ...problem, onEnded: (step, producer) => ended.get(step)?.add(producer) });
 
   for (const [{ instruction }, producers] of ended) {
-    if (instruction === undefined || explained.has(instruction)) continue;
-    const causes = [...producers]
+    if (instruction === undefined) continue;
+    const reason = reasonAt.get(instruction);
+    const finished = [...producers]
       .sort((a, b) => a - b)
       .flatMap((producer) => producerOf(table, producer)?.instruction ?? []);
-    context.annotate({ at: instruction, tag: 'wait', text: textFor(producers, causes), causes });
+    const causes = [...new Set([...finished, ...(reason?.causes ?? [])])];
+    const text = reason?.text ?? textFor(producers, causes);
+    context.annotate({ at: instruction, tag: 'wait', text, causes });
   }
 }
 

@@ -1,4 +1,4 @@
-import type { Instruction, JsonValue, PassContext } from '@gpuc/ir';
+import type { Annotation, Instruction, JsonValue, PassContext } from '@gpuc/ir';
 import type { Change, ChangeKind, Outcome } from '../repair/emit.js';
 import type { StepTable } from '../analysis/step-table.js';
 import { describeHazard, leadingHazard, locationOf, producerOf } from './wording.js';
@@ -27,18 +27,31 @@ export function recordOutcome(
     });
   }
   for (const { kind } of outcome.changes) context.count(STATISTICS[kind]);
-  const { annotations, remarks, results } = context.wants;
-  if (!annotations && !remarks && !results) return [];
+  const { remarks, results } = context.wants;
+  if (!remarks && !results) return [];
   return outcome.changes.map(({ kind, instruction, demand }) => {
     const { text, location, erased } = instruction;
     const reason = erased ? 'nothing here needs it' : reasonFor(table, demand);
     const causes = causesOf(table, demand);
     context.remark('waitcnt', `${erased ? 'removed' : kind} '${text}': ${reason}`, location);
-    if (annotations && !erased)
-      context.annotate({ at: instruction, tag: 'wait', text: reason, causes });
     const waitsFor = causes.map((cause) => ({ line: cause.location.line, text: cause.text }));
     return { change: kind, line: location.line, text, reason, waitsFor };
   });
+}
+
+/** Why each instruction that the edits wrote is needed, if the host wants annotations. */
+export function reasonsOf(
+  table: StepTable,
+  { changes }: Outcome,
+  context: PassContext<unknown>,
+): Annotation[] {
+  if (!context.wants.annotations) return [];
+  return changes.map(({ instruction, demand }) => ({
+    at: instruction,
+    tag: 'wait',
+    text: reasonFor(table, demand),
+    causes: causesOf(table, demand),
+  }));
 }
 
 function reasonFor(table: StepTable, demand: Change['demand']): string {
