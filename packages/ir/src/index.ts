@@ -25,6 +25,7 @@ export {
   ExitStatus,
   runPipeline,
   statusOf,
+  type Examination,
   type InputRequest,
   type PipelineObserver,
   type PipelineRequest,

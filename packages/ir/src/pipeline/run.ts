@@ -47,10 +47,22 @@ export interface PipelineRequest extends InputRequest {
 
 /** Sees the live module, which later passes go on to edit. */
 export interface PipelineObserver {
+  /**
+   * Called for the program as read, as lowered, and after each pass that changed it. Until it returns,
+   * `examine` runs a step that only reads, apart from the run: nothing of it is reported or counted.
+   */
+  reached?(module: Module, examine: (step: PipelineStep) => Examination): void;
   beforePass?(name: string, module: Module): void;
   /** Hears of each diagnostic as it is made. */
   reported?(diagnostic: Diagnostic): void;
   afterPass?(outcome: PassOutcome, module: Module, annotations: readonly Annotation[]): void;
+}
+
+/** All that a step says of a module. */
+export interface Examination {
+  readonly outcome: PassOutcome;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly annotations: readonly Annotation[];
 }
 
 export const ExitStatus = { clean: 0, findings: 1, failed: 2, incomplete: 3 } as const;
@@ -123,8 +135,11 @@ class PipelineRun {
       if (!this.rules.isUnwanted(fault.rule, fault.location)) this.report(fault);
     }
     const finish = await this.planFinish(facts);
+    this.showProgram(facts);
     for (let index = 0; index < this.steps.length; index++) {
+      const before = facts;
       facts = await this.reachLevelOf(index, facts);
+      if (facts !== before) this.showProgram(facts);
       this.runStep(index, facts);
     }
 
@@ -317,6 +332,25 @@ class PipelineRun {
     this.outcomes.push(outcome);
     if (outcome.changed && (verifyEach || step.source.verify)) verify(facts.module, step);
     observer?.afterPass?.(outcome, facts.module, annotations);
+    if (outcome.changed) this.showProgram(facts);
+  }
+
+  private showProgram(facts: ModuleFacts): void {
+    const { rules, request } = this;
+    request.observer?.reached?.(facts.module, (step) => {
+      const reported: Diagnostic[] = [];
+      const annotations: Annotation[] = [];
+      const outcome = runPass(step, {
+        facts,
+        wants: { remarks: true, statistics: false, results: true, annotations: true },
+        rules,
+        keepAnalyses: true,
+        report: (diagnostic) => reported.push(diagnostic),
+        annotate: (annotation) => annotations.push(annotation),
+      });
+      const diagnostics = reported.flatMap((diagnostic) => rules.atLevel(diagnostic) ?? []);
+      return { outcome, diagnostics, annotations };
+    });
   }
 }
 
