@@ -5,7 +5,7 @@ import tseslint from 'typescript-eslint';
 import { layers } from './scripts/lint/layers.js';
 import { noMnemonicPatterns } from './scripts/lint/mnemonics.js';
 
-const source = ['{packages,apps,editors,examples}/*/src/**/*.ts', '{bench,scripts}/**/*.ts'];
+const source = ['{packages,apps,editors,examples}/*/src/**/*.{ts,tsx}', '{bench,scripts}/**/*.ts'];
 
 /** Imports point at `ir`: the files may import no gpuc package but those allowed. */
 function onlyImports(files, allowed) {
