@@ -12,6 +12,8 @@ export * from './capabilities/values.js';
 export * from './diagnostic.js';
 export * from './graph/index.js';
 export * from './llvm/index.js';
+export * from './measurements/gather.js';
+export type * from './measurements/measurements.js';
 export * from './mir/index.js';
 export * from './model/model.js';
 export * from './pipeline/contents.js';

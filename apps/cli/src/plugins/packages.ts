@@ -15,6 +15,7 @@ const OFFERS: readonly Offer[] = [
   'passes',
   'checks',
   'explainers',
+  'measures',
   'guards',
   'targets',
   'triples',

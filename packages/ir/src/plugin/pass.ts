@@ -125,6 +125,8 @@ export interface Pass<Schema extends OptionSchema = OptionSchema> {
   readonly analyses?: readonly Analysis<unknown>[];
   /** A check changes nothing, and `gpuc check` runs it. */
   readonly check?: boolean;
+  /** It changes nothing, its results hold `measurements`, and `gpuc inspect` runs it. */
+  readonly measures?: boolean;
   /** The rules that it reports or mends, but for those that the target declares. */
   readonly rules?: readonly Rule[];
   /** Where it runs when the target lowers a module for it. */

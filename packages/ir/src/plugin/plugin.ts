@@ -21,6 +21,8 @@ export interface PluginManifest {
   readonly checks?: readonly string[];
   /** Those of its passes that serve `gpuc explain`. */
   readonly explainers?: readonly string[];
+  /** Those of its passes that serve `gpuc inspect`. */
+  readonly measures?: readonly string[];
   /** Those of its passes that have a `guard`. */
   readonly guards?: readonly string[];
   readonly targets?: readonly string[];
@@ -53,6 +55,7 @@ export function manifestOf({ apiVersion, passes, targets, formats }: Plugin): Pl
     passes: passes?.map((pass) => pass.name),
     checks: passes?.filter((pass) => pass.check).map((pass) => pass.name),
     explainers: passes?.filter((pass) => 'explain' in pass).map((pass) => pass.name),
+    measures: passes?.filter((pass) => pass.measures).map((pass) => pass.name),
     guards: passes?.filter((pass) => 'guard' in pass).map((pass) => pass.name),
     targets: targets?.map((target) => target.name),
     triples: targets?.flatMap((target) => target.architectures),
