@@ -23,12 +23,10 @@ import {
 import { rules, unrepairedRule } from './declared-rules.js';
 import { emit, type Outcome } from './repair/emit.js';
 import { explainWaits } from './report/explain.js';
-import { everyHazard } from './analysis/every-hazard.js';
-import { plainFlow } from './analysis/flow.js';
 import { hoist } from './repair/hoist.js';
 import type { StepTable } from './analysis/step-table.js';
 import { reasonsOf, recordOutcome, STATISTICS } from './report/record.js';
-import { sinkWaits } from './repair/relax.js';
+import { planRelaxation } from './repair/relax.js';
 import { compiledPolicy, sourcePolicy, type Policy } from './analysis/rules.js';
 import {
   analyses,
@@ -40,7 +38,7 @@ import {
 } from './setup.js';
 import { WaitSites } from './repair/sites.js';
 import { leaveMacros, preferTightening } from './repair/smallest-edit.js';
-import { loosen, solve } from './analysis/solve.js';
+import { loosen } from './analysis/solve.js';
 import { analyse } from './paths/analyse.js';
 import { StallModel } from './repair/stalls.js';
 
@@ -92,8 +90,10 @@ export const waitcnt = definePass({
     let reasons = reasonsOf(table, repaired, context);
     if (context.options.relax && repaired.failures.length === 0) {
       const mended = readProgram(func, context);
-      const relaxed = relax(mended, policy, new WaitSites(mended, edits));
-      if (relaxed) {
+      const sites = new WaitSites(mended, edits);
+      const relaxation = planRelaxation(mended, policy, sites);
+      if (relaxation) {
+        const relaxed = emit(mended, relaxation.solution, sites);
         changes = changes.concat(recordOutcome(mended, relaxed, context));
         edited = edited.concat(relaxed.changes);
         reasons = reasons.concat(reasonsOf(mended, relaxed, context));
@@ -147,26 +147,6 @@ function needsLeft(table: StepTable, policy: Policy): Outcome {
     .solution.demands.filter(({ hazards }) => hazards.some(({ mended }) => mended))
     .map((demand) => ({ demand, obstacle: 'the waits that gpuc chose do not meet it' }));
   return { changes: [], failures };
-}
-
-/** Undefined if the model sees no gain, or the new waits could not all be written. */
-function relax(table: StepTable, policy: Policy, sites: WaitSites): Outcome | undefined {
-  const { problem: checked, solution: current } = analyse(table, policy);
-  // Only code that is right as it stands is relaxed.
-  if (current.plan.size > 0) return undefined;
-  // Facts about paths may excuse a wait that is missing, but never one that is taken away.
-  const flow = plainFlow(table);
-  const isSplit = checked.flow.graph !== flow.graph;
-  const excused = new Set(isSplit ? everyHazard(table).demands.map(({ step }) => step) : []);
-  const mends: Policy = (rule, step) => (step.exposed || !excused.has(step)) && policy(rule, step);
-  const problem = { table, flow, policy: mends, forgetsNothing: true };
-  const model = new StallModel(table);
-  const before = model.cost();
-  if (!sinkWaits(table, flow, sites)) return undefined;
-  const solution = loosen(problem, leaveMacros(problem, solve(problem), sites, false));
-  const isWritable = [...solution.plan.keys()].every((step) => sites.isOwnPlace(step));
-  if (!isWritable || model.cost(solution.plan).stalls >= before.stalls) return undefined;
-  return emit(table, solution, sites);
 }
 
 function summarize(statistics: Statistics): string {

@@ -1,6 +1,45 @@
-import type { Flow } from '../analysis/flow.js';
+import { everyHazard } from '../analysis/every-hazard.js';
+import { plainFlow, type Flow } from '../analysis/flow.js';
+import type { Policy } from '../analysis/rules.js';
+import { loosen, solve, type Solution } from '../analysis/solve.js';
 import { NO_EFFECTS, type StepTable, type Step } from '../analysis/step-table.js';
+import { analyse } from '../paths/analyse.js';
 import type { WaitSites } from './sites.js';
+import { leaveMacros } from './smallest-edit.js';
+import { StallModel } from './stalls.js';
+
+export interface Relaxation {
+  readonly solution: Solution;
+  /** In modelled stall cycles. */
+  readonly saving: number;
+}
+
+/**
+ * Changes the table, but not the code. Undefined if the model sees no gain, or the new waits could
+ * not all be written.
+ */
+export function planRelaxation(
+  table: StepTable,
+  policy: Policy,
+  sites: WaitSites,
+): Relaxation | undefined {
+  const { problem: checked, solution: current } = analyse(table, policy);
+  // Only code that is right as it stands is relaxed.
+  if (current.plan.size > 0) return undefined;
+  // Facts about paths may excuse a wait that is missing, but never one that is taken away.
+  const flow = plainFlow(table);
+  const isSplit = checked.flow.graph !== flow.graph;
+  const excused = new Set(isSplit ? everyHazard(table).demands.map(({ step }) => step) : []);
+  const mends: Policy = (rule, step) => (step.exposed || !excused.has(step)) && policy(rule, step);
+  const problem = { table, flow, policy: mends, forgetsNothing: true };
+  const model = new StallModel(table);
+  const before = model.cost();
+  if (!sinkWaits(table, flow, sites)) return undefined;
+  const solution = loosen(problem, leaveMacros(problem, solve(problem), sites, false));
+  const isWritable = [...solution.plan.keys()].every((step) => sites.isOwnPlace(step));
+  const saving = isWritable ? before.stalls - model.cost(solution.plan).stalls : 0;
+  return saving > 0 ? { solution, saving } : undefined;
+}
 
 /**
  * Sinks each written wait to the next instruction that it may be there to order, or to the end of its
@@ -8,7 +47,7 @@ import type { WaitSites } from './sites.js';
  * instructions in between the waits that they need, and drops what is left of the old one if those
  * have met it. Returns whether any wait moved.
  */
-export function sinkWaits(table: StepTable, flow: Flow, sites: WaitSites): boolean {
+function sinkWaits(table: StepTable, flow: Flow, sites: WaitSites): boolean {
   // A wait may be there for a result that can't be seen.
   if (table.steps.some(({ effects }) => effects.hidesResults)) return false;
   let moved = false;

@@ -5,12 +5,12 @@
  */
 import {
   NO_WAIT,
-  type CounterEvent,
   type CycleForest,
   type EventKind,
+  type Instruction,
   type WaitCounts,
 } from '@gpuc/ir';
-import type { StepTable } from '../analysis/step-table.js';
+import type { Step, StepTable } from '../analysis/step-table.js';
 import type { Plan } from '../analysis/walker.js';
 
 const TRIPS = 4;
@@ -23,8 +23,20 @@ export interface Cost {
   waits: number;
 }
 
+/** Follows a run of the model, and may give instructions more than one cycle. */
+export interface Probe {
+  /** `from` is the block that it goes on from, or -1. Each of its cycles counts `weight` times. */
+  enter(block: number, from: number, now: number, weight: number): void;
+  /** When the instruction after this one may issue. */
+  issue(instruction: Instruction, now: number): number;
+  /** A wait at `step` stalls until the operation of `awaited` ends. */
+  stall(step: Step, cycles: number, awaited: Step): void;
+  leave(block: number, now: number): void;
+}
+
 /** An operation in flight. */
 interface Flight {
+  readonly step: Step;
   readonly counter: number;
   readonly end: number;
 }
@@ -45,7 +57,10 @@ export class StallModel {
   /** The same on later trips. */
   private readonly beforeAgain: Int32Array;
 
-  constructor(private readonly table: StepTable) {
+  constructor(
+    private readonly table: StepTable,
+    private readonly probe?: Probe,
+  ) {
     const { graph } = table.func;
     this.cycles = table.cycles;
     const { position } = this.cycles;
@@ -71,7 +86,9 @@ export class StallModel {
         if (depth === 0 && trip > 1 && trip < TRIPS) continue;
         const weight = depth > 0 ? TRIPS ** (depth - 1) : Number(trip === TRIPS);
         const from = (trip > 1 ? this.beforeAgain : this.before)[block];
-        ends[block] = this.runBlock(block, from < 0 ? undefined : ends[from], plan, weight, total);
+        const start = from < 0 ? undefined : ends[from];
+        this.probe?.enter(block, start ? from : -1, start?.clock ?? 0, weight);
+        ends[block] = this.runBlock(block, start, plan, weight, total);
       }
     }
     return total;
@@ -85,23 +102,30 @@ export class StallModel {
     total: Cost,
   ): Moment {
     const { madeSteps, code, starts } = this.table;
+    const { probe } = this;
     let clock = start?.clock ?? 0;
     let flights = start?.flights ?? NO_FLIGHTS;
     for (let index = starts[block], end = starts[block + 1]; index < end; index++) {
       const step = madeSteps[index];
       if (step === undefined) {
-        if (code[index] !== undefined) clock++;
+        const plain = code[index];
+        if (plain !== undefined) clock = probe?.issue(plain, clock) ?? clock + 1;
         continue;
       }
       const { wait, finishes, events, role } = step.effects;
       const added = plan === undefined ? (step.soft ?? step.kept) : plan.get(step);
+      const arrival = clock;
       if (wait !== undefined) clock = stall(flights, wait, clock, weight, total);
       if (added !== undefined) clock = stall(flights, added, clock, weight, total);
+      if (probe !== undefined && clock > arrival)
+        probe.stall(step, clock - arrival, flights.find(({ end }) => end === clock)?.step ?? step);
       if (wait !== undefined || added !== undefined) flights = inFlightAt(flights, clock);
       if (finishes.length > 0) flights = without(flights, finishes);
-      if (events.length > 0) flights = withEvents(flights, events, clock);
-      if (role !== 'wait' && step.instruction !== undefined) clock++;
+      if (events.length > 0) flights = withEvents(flights, step, clock);
+      if (role !== 'wait' && step.instruction !== undefined)
+        clock = probe?.issue(step.instruction, clock) ?? clock + 1;
     }
+    probe?.leave(block, clock);
     return { clock, flights: inFlightAt(flights, clock) };
   }
 }
@@ -132,10 +156,10 @@ function without(flights: Flights, kinds: readonly EventKind[]): Flights {
 }
 
 /** Dropping those that have ended keeps the list short, however long the block. */
-function withEvents(flights: Flights, events: readonly CounterEvent[], now: number): Flights {
+function withEvents(flights: Flights, step: Step, now: number): Flights {
   const later = flights.filter(({ end }) => end > now);
-  for (const { kind } of events) {
-    if (kind.latency > 0) later.push({ counter: kind.counter, end: now + kind.latency });
+  for (const { kind } of step.effects.events) {
+    if (kind.latency > 0) later.push({ step, counter: kind.counter, end: now + kind.latency });
   }
   return later;
 }
