@@ -80,12 +80,21 @@ describeWith(['clang-22', 'llvm-mc-22'], 'checking what was compiled', () => {
     ]);
   });
 
+  it.each(['libk.so.1.xz', 'k.tar.xz', 'k.s.gz'])('is not clean with %s unopened', (name) => {
+    const packed = name.endsWith('gz') ? gzipSync('s_endpgm') : Buffer.from('\xfd7zXZ', 'latin1');
+    expect(json(sandbox({ [`b/${name}`]: packed }), 'b')).toMatchObject({
+      status: 3,
+      diagnostics: [{ rule: 'unchecked-code' }],
+    });
+  });
+
   it('accounts for everything in a folder', () => {
     const images = { gfx906: object(kernel('a', 0)), gfx1030: object(kernel('b'), 'gfx1030') };
     const box = sandbox({
       'b/tool': host({ '.hip_fatbin': bundle(images) }),
       'b/plain.so': host({}),
       'b/host.s': 'f:\n  movl %eax, %ebx\n  retq\n',
+      'b/host-cpp.S': '#include "config.h"\nf:\n  movl %eax, %ebx\n',
       'b/data.gz': gzipSync('x'),
       'b/.cache/k.co': images.gfx1030,
       'b/notes.txt': 'text',
@@ -94,7 +103,7 @@ describeWith(['clang-22', 'llvm-mc-22'], 'checking what was compiled', () => {
       status: 0,
       stderr:
         'checked 1 file: 0 errors, 0 warnings; read 1 code object with 1 kernel; ' +
-        'skipped 2 files without device code; skipped 1 object for other chips; ' +
+        'skipped 3 files without device code; skipped 1 object for other chips; ' +
         'skipped 1 compressed file that gpuc does not open; did not enter b/.cache\n',
     });
     box.write('b/rdc.a', archive({ 'k.o': BITCODE }));

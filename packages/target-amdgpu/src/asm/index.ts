@@ -4,7 +4,7 @@ import { contentsOf, isCodeObject, readCodeObject } from './binary/code-object.j
 import { isListing, readListing } from './binary/listing.js';
 import { CodeModule } from './module.js';
 import { needsPreprocessor, preprocessed } from './preprocess.js';
-import { looksLikeAssembly, readSource } from './read.js';
+import { blamedOnHostCode, looksLikeAssembly, readSource } from './read.js';
 import { asAssembly, isShaderDump, waveFeatureOf } from './shader-dumps.js';
 
 function readAssembly(source: SourceFile, options: ReadOptions): CodeModule {
@@ -14,8 +14,12 @@ function readAssembly(source: SourceFile, options: ReadOptions): CodeModule {
 }
 
 function readSourceFile(source: SourceFile, options: ReadOptions): CodeModule {
-  const text = needsPreprocessor(source, options) ? preprocessed(source, options) : source;
-  return readAssembly(text, options);
+  try {
+    const text = needsPreprocessor(source, options) ? preprocessed(source, options) : source;
+    return readAssembly(text, options);
+  } catch (error) {
+    throw blamedOnHostCode(error, source);
+  }
 }
 
 function readShaderDump(dump: SourceFile, options: ReadOptions): CodeModule {

@@ -1,4 +1,4 @@
-import { GpucError, isGpucError, type ReadOptions, type SourceFile } from '@gpuc/ir';
+import { GpucError, isGpucError, wholeFile, type ReadOptions, type SourceFile } from '@gpuc/ir';
 import { decodeWords } from './binary/words.js';
 import { Assembler } from './code/assembler.js';
 import { checkOperands, refuseCutStatement } from './code/bad-statements.js';
@@ -10,6 +10,10 @@ const OWN_OPCODE =
   /^(?:[sv]|l?ds|t?buffer|flat|global|scratch|image|tensor|cluster)_|^exp(?:ort)?$/;
 const OWN_WORDS =
   /^[ \t]*(?:[\w.$]+:[ \t]*)?(?:(?:[sv]|ds|t?buffer|flat|global|scratch|image)_[a-z]\w*(?![\w:]|[ \t]*=)|\.amd(?:gcn|hsa|gpu|_kernel)|\.hsa_code_object)/im;
+
+/** Registers and directives of x86 and AArch64. */
+const HOST_WORDS =
+  /%[re](?:[abcd]x|[sd]i|[sb]p)\b|%[xyz]mm\d|^[ \t]*(?:\.intel_syntax|(?:ld|st)p[ \t]+[xq]\d+,)/m;
 
 /** A file of these alone is for any architecture. */
 const DEFINITIONS = /^[ \t]*(?:\.(?:macro|if|rept|irp|set)|\w+[ \t]*=)/m;
@@ -46,6 +50,13 @@ export function readSource(source: SourceFile, options: ReadOptions): Program {
   checkOperands(program);
   decodeWords(program);
   return program;
+}
+
+/** The host's assembly needs the include folders of its own build, which is no fault of a kernel's. */
+export function blamedOnHostCode(error: unknown, { name, text }: SourceFile): unknown {
+  const isMisnamed = isGpucError(error) && error.diagnostic.rule !== 'architecture';
+  const isForHost = isMisnamed && HOST_WORDS.test(text) && !looksLikeAssembly(text);
+  return isForHost ? foreign(wholeFile(name)) : error;
 }
 
 function isForeign({ opcodes, source, frames }: Program, failed: boolean): boolean {

@@ -100,6 +100,11 @@ const OPEN_ENDED = [
     () => zip({ 'k.tgz': gzipSync(tar({ 'k.o': library() })) }),
     inside('k.tgz > (gzip) > k.o'),
   ],
+  [
+    'a ZIP file behind a script',
+    () => joined('#!/bin/sh\n', zip({ 'k.o': library() })),
+    inside('k.o'),
+  ],
   ['two objects that were joined', () => joined(a(), b()), BOTH],
   ['a program with a bundle joined on', () => joined(host({}), both()), BOTH],
   ["a program's code", () => host({ '.text': joined('x', a()) }, 6), ['gfx906 a']],

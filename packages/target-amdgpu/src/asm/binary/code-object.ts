@@ -6,7 +6,8 @@ import { findChip, parseTargetId, type Chip } from '../../isa/chips.js';
 import { mayRunOn, spellTargetId } from '../../isa/target-ids.js';
 import { Bytes, Malformed } from '../../objects/bytes.js';
 import { inMember, isBitcode } from '../../objects/containers/entry.js';
-import { HEAD_SIZE, isContainer, listEntries, type Entry } from '../../objects/containers/index.js';
+import { HEAD_SIZE, isContainer, isPackedCode } from '../../objects/containers/index.js';
+import { listEntries, type Entry } from '../../objects/containers/index.js';
 import { ElfFile } from '../../objects/elf-file.js';
 import { ELF_HEADER_SIZE, targetIdOfElf } from '../../objects/elf.js';
 import type { MachineCode } from '../../objects/machine-code.js';
@@ -65,7 +66,7 @@ class ContentReader {
   ) {}
 
   contentOf(entry: Entry): Content {
-    if (entry.kind === 'unopened') return { kind: 'skipped' };
+    if (entry.kind === 'unopened') return this.unopenedContent(entry);
     if (!this.isPicked(entry)) return { kind: 'skipped', target: targetOf(entry) };
     if (entry.kind === 'object') return this.objectContent(entry);
     if (entry.kind === 'unchecked') return unchecked(entry, entry.reason);
@@ -76,6 +77,13 @@ class ContentReader {
       return entries.map((inner) => this.contentOf(inner));
     };
     return { kind: 'packed', size: entry.size, open };
+  }
+
+  /** A file that the user named is refused instead. */
+  private unopenedContent(entry: Entry): Content {
+    const name = entry.path.at(-1) ?? (this.options.isFound ? this.name : '');
+    if (!isPackedCode(name)) return { kind: 'skipped' };
+    return unchecked(entry, 'it may hold code, in a packing that gpuc does not open; unpack it');
   }
 
   objectContent(entry: ObjectEntry): Content {

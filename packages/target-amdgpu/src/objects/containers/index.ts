@@ -10,7 +10,7 @@ import { listElf, listEmbedded } from './host.js';
 import { KPACK_MAGIC, listKpack } from './kpack.js';
 import { isTar, listTar, TAR_HEADER_SIZE } from './tar.js';
 import { ZSTD_MAGIC } from './unpack.js';
-import { listZip, ZIP_MAGIC } from './zip.js';
+import { listZip, ZIP_MAGIC, zipBehindPrefix } from './zip.js';
 
 export type { Entry, MemberPath } from './entry.js';
 
@@ -28,6 +28,8 @@ const OTHER_PACKINGS = [
   '7z\xbc\xaf',
   '\xed\xab\xee\xdb',
 ];
+const PACKED_CODE_NAME =
+  /\.(?:(?:co|hsaco|hipfb|kpack|kdb|so[.\d]*|[oas]|asm|amdgcn|tar|whl)\.\w+|t[xb]z2?|tzst|7z|rpm)$/i;
 /** Windows' programs and x86-64 objects. */
 const WINDOWS_MAGICS = ['MZ\x90\0', 'MZx\0', '\x64\x86'];
 
@@ -58,6 +60,11 @@ export function isContainer(head: Buffer): boolean {
   return listerOf(head) !== undefined;
 }
 
+/** Of a file that gpuc does not open, only the name can tell whether it may hold code. */
+export function isPackedCode(name: string): boolean {
+  return PACKED_CODE_NAME.test(name);
+}
+
 function mayHoldCode(head: Buffer, name = ''): boolean {
   return isContainer(head) || isBitcode(head) || ASSEMBLY_NAME.test(name);
 }
@@ -70,7 +77,10 @@ export function listEntries(bytes: Bytes, path: MemberPath = []): Entry[] | unde
     const head = bytes.peek(0, HEAD_SIZE);
     if (isBitcode(head)) return namedIfHolds(bytes, ['amdgcn'], path, `it ${IS_BITCODE}`);
     const list = listerOf(head);
-    if (list !== undefined || !ASSEMBLY_NAME.test(path.at(-1) ?? '')) return list?.(bytes, path);
+    if (list !== undefined) return list(bytes, path);
+    const zip = zipBehindPrefix(bytes);
+    if (zip !== undefined) return listZip(zip, path, listEntries, mayHoldCode);
+    if (!ASSEMBLY_NAME.test(path.at(-1) ?? '')) return undefined;
     const signs = ['s_endpgm', 's_setpc', 's_set_pc', '.amdgcn', '.amdhsa'];
     return namedIfHolds(bytes, signs, path, 'it is assembly source; unpack it, and check that');
   } catch (error) {

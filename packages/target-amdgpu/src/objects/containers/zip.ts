@@ -6,11 +6,25 @@ import type { Entry, Lister, MemberPath } from './entry.js';
 import { chunksOf, collect, unpacking } from './unpack.js';
 
 export const ZIP_MAGIC = 'PK\x03\x04';
+const END_MAGIC = 'PK\x05\x06';
+const END_SIZE = 22;
+const MAX_COMMENT_SIZE = 0xffff;
 /** Enough of a deflated stream to give the first bytes of its content. */
 const HEAD_SIZE = 1024;
 
 /** Tells from its first bytes and its name whether a member is worth unpacking. */
 export type Sieve = (head: Buffer, name: string) => boolean;
+
+/** The ZIP file at the end of a script or a program that unpacks it. */
+export function zipBehindPrefix(bytes: Bytes): Bytes | undefined {
+  const tailStart = Math.max(bytes.size - END_SIZE - MAX_COMMENT_SIZE, 0);
+  const tail = bytes.read(tailStart);
+  const at = tail.lastIndexOf(END_MAGIC, -END_SIZE, 'latin1');
+  if (at < 0 || at + END_SIZE + tail.readUInt16LE(at + 20) !== tail.length) return undefined;
+  // Offsets count from the file's start, or from where the ZIP file was joined on.
+  const prefix = tailStart + at - tail.readUInt32LE(at + 12) - tail.readUInt32LE(at + 16);
+  return bytes.slice(Math.max(prefix, 0));
+}
 
 export function listZip(bytes: Bytes, path: MemberPath, list: Lister, isWanted: Sieve): Entry[] {
   const open = async (): Promise<Entry[]> => {
