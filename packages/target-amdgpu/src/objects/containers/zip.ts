@@ -60,6 +60,15 @@ function openZip(bytes: Bytes): Promise<Zip.ZipFile> {
     override _readStreamForRange(start: number, end: number): InstanceType<typeof Readable> {
       return Readable.from(range(start, end), { objectMode: false });
     }
+
+    // The library's own makes a stream for each header, and a wheel has thousands.
+    override read(
+      ...[into, offset, length, at, done]: Parameters<Zip.RandomAccessReader['read']>
+    ): void {
+      Promise.resolve()
+        .then(() => bytes.read(at, length).copy(into, offset))
+        .then(() => done(null), done);
+    }
   }
   const options = { autoClose: false, decodeStrings: false };
   return fromRandomAccessReaderPromise(new Reader(), bytes.size, options);
