@@ -273,6 +273,12 @@ export interface LlvmFunction extends Func<LlvmInstruction, LlvmBlock> {
   setOperand(instruction: LlvmInstruction, index: number, value: LlvmValue | string): void;
   setLabel(instruction: LlvmInstruction, index: number, block: LlvmBlock): void;
   replaceAllUses(value: LlvmLocal, replacement: LlvmValue | string): void;
+  /** The same, for the uses that pass a test. Debug information stays with `value`. */
+  replaceUsesIf(
+    value: LlvmLocal,
+    replacement: LlvmValue | string,
+    isChosen: (user: LlvmInstruction, operandIndex: number) => boolean,
+  ): void;
   /** Adds an empty block, named after `hint`. */
   addBlock(after: LlvmBlock, hint?: string): LlvmBlock;
   /**
@@ -281,6 +287,9 @@ export interface LlvmFunction extends Func<LlvmInstruction, LlvmBlock> {
    */
   splitBlock(first: LlvmInstruction, hint?: string): LlvmBlock;
 }
+
+/** A function, defined or declared; an argument; or a call. */
+export type LlvmAttributeOwner = LlvmFunction | LlvmGlobal | LlvmArgument | LlvmInstruction;
 
 export interface LlvmModule extends Module<LlvmFunction> {
   readonly format: 'llvm';
@@ -298,8 +307,28 @@ export interface LlvmModule extends Module<LlvmFunction> {
 
   /** Adds a `declare ...` line, unless the module already declares that name. */
   declare(text: string): LlvmGlobal;
-  /** Adds a numbered node such as `!{}`; the same text gives the same node again. */
-  addMetadata(text: string): LlvmMetadataNode;
+  /**
+   * Adds a variable (`@n = global i32 0`), an alias, or a function with its body. The same text gives
+   * the same global again. The pass that adds a function is not run on it.
+   */
+  define(text: string): LlvmGlobal;
+  /** Takes one attribute as a header spells it, such as `"a"="b"`, in place of any of that name. */
+  addAttribute(owner: LlvmAttributeOwner, text: string): void;
+  /** A call keeps those that it has from its callee. */
+  removeAttribute(owner: LlvmAttributeOwner, name: string): void;
+  /**
+   * Adds a numbered node such as `!{}`; the same text gives the same node again. A function is given
+   * the `ref` of a new node, for one that names itself.
+   */
+  addMetadata(text: string | ((self: string) => string)): LlvmMetadataNode;
+  /** Sets an attachment, named without its `!`; `undefined` removes it. */
+  setMetadata(
+    owner: LlvmInstruction | LlvmFunction | LlvmGlobal,
+    kind: string,
+    node: LlvmMetadataNode | undefined,
+  ): void;
+  /** Appends to `!name = !{...}`. */
+  addNamedMetadata(name: string, node: LlvmMetadataNode): void;
 }
 
 export function isLlvmModule(module: Module): module is LlvmModule {

@@ -65,6 +65,8 @@ export interface Func<I extends Instruction = Instruction, B extends Block<I> = 
   /** Gives an instruction new text. It keeps its identity, its place and its comment. */
   replace(instruction: I, text: string): void;
   erase(instruction: I): void;
+  /** Its current text alone, in a format where that is one stretch of the file. */
+  print?(): string;
 }
 
 export interface Module<F extends Func = Func> {
@@ -77,6 +79,8 @@ export interface Module<F extends Func = Func> {
   readonly opcodes: readonly string[];
   /** What the file as a whole says of its target. */
   readonly targetSpec: TargetSpec;
+  /** Rises with every edit outside the functions, in a format that has such edits. */
+  readonly revision?: number;
 
   /** The current text. Whatever no edit touched is copied from the source. */
   print(): string;

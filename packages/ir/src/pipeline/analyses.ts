@@ -65,8 +65,10 @@ export class ModuleFacts {
 
   private resultsFor(func: Func): Map<string, unknown> {
     let cached = this.cache.get(func);
-    if (cached?.revision !== func.revision) {
-      cached = { revision: func.revision, results: new Map() };
+    // A callee's attributes are no part of the function, but bear on it.
+    const revision = func.revision + (this.module.revision ?? 0);
+    if (cached?.revision !== revision) {
+      cached = { revision, results: new Map() };
       this.cache.set(func, cached);
     }
     return cached.results;

@@ -17,6 +17,21 @@ export function applySplices(text: string, splices: readonly Splice[]): string {
   return result + text.slice(copied);
 }
 
+/** The same for one stretch of the text. An insertion that lies after it goes at its end. */
+export function applyWithin(
+  text: string,
+  from: number,
+  to: number,
+  splices: readonly Splice[],
+): string {
+  const moved = splices.map((splice) => ({
+    ...splice,
+    start: splice.start - from,
+    end: splice.end - from,
+  }));
+  return applySplices(text.slice(from, to), moved);
+}
+
 export function inOrder(splices: readonly Splice[]): Splice[] {
   return splices.toSorted((a, b) => a.start - b.start || a.end - b.end);
 }

@@ -10,7 +10,9 @@ export class ArgumentNode implements LlvmArgument {
   readonly function: FunctionNode;
   readonly valueId: number;
   readonly type: TypeNode;
-  readonly attributes: LlvmAttributes;
+  attributes: LlvmAttributes;
+  /** The text that an edit gave it. */
+  ownText: string | undefined = undefined;
 
   constructor(
     func: FunctionNode,
@@ -34,7 +36,7 @@ export class ArgumentNode implements LlvmArgument {
 
   get text(): string {
     const { start, end, name } = this.syntax;
-    const written = this.function.module.source.text.slice(start, end);
+    const written = this.ownText ?? this.function.module.source.text.slice(start, end);
     return name === undefined ? `${written} ${this.ref}` : written;
   }
 

@@ -75,3 +75,19 @@ export class BodyScratch {
   readonly operandStarts = new IntList();
   readonly operands = new IntList();
 }
+
+/** A body with these blocks and no instructions, all at one offset. */
+export function emptyBody(keys: readonly Name[], firstRow: number, start: number): BodyRecord {
+  const none = new Int32Array(0);
+  return {
+    patterns: [],
+    keys: [],
+    spans: none,
+    operandStarts: new Int32Array(firstRow + 1),
+    operands: none,
+    blockStarts: new Array<number>(keys.length + 1).fill(firstRow),
+    blocks: keys.map((key, index) => ({ key, index, start, labelEnd: -1, targetsEnd: 0 })),
+    labels: [],
+    debugRecords: [],
+  };
+}

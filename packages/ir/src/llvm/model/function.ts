@@ -2,6 +2,7 @@ import type { Graph } from '../../graph/graph.js';
 import { BaseFunction } from '../../model/base.js';
 import type { TargetSpec } from '../../plugin/target.js';
 import type { Location } from '../../source/source-file.js';
+import { printFunction } from '../print/print-module.js';
 import { nameFrom, spell, type Name } from '../syntax/names.js';
 import { parseBody } from '../syntax/parse-body.js';
 import type { FunctionHeader } from '../syntax/parse-global.js';
@@ -19,7 +20,7 @@ import type {
 import { ArgumentNode } from './argument.js';
 import type { BlockNode } from './block.js';
 import type { BodyNodes } from './body-nodes.js';
-import type { BodyRecord } from './body-record.js';
+import { emptyBody, type BodyRecord } from './body-record.js';
 import { EditedListing } from './edited-listing.js';
 import type { GlobalNode } from './global.js';
 import { InstructionNode } from './instruction.js';
@@ -38,6 +39,8 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   readonly erasures: InstructionNode[] = [];
   /** What each value was replaced by, for debug information to follow once the value is erased. */
   readonly replacements = new Map<LlvmValue, LlvmValue>();
+  /** It is not in the source, so all of its blocks and instructions are new. */
+  isAdded = false;
   private readonly phiSources = new PhiSources();
   private asRead: SourceListing | undefined = undefined;
   private layout: readonly BlockNode[] | undefined = undefined;
@@ -117,6 +120,22 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
 
   readBody(): BodyRecord {
     return this.sourceListing.record;
+  }
+
+  /** Gives a function that is not in the source its blocks, by name. */
+  startEmpty(keys: readonly Name[]): void {
+    this.isAdded = true;
+    this.asRead = new SourceListing(this, emptyBody(keys, this.arguments.length, this.start));
+    for (const block of this.blocks) block.isNew = true;
+  }
+
+  noteHeaderEdit(): void {
+    this.spec = undefined;
+    this.noteEdit();
+  }
+
+  print(): string {
+    return printFunction(this, this.start);
   }
 
   private get sourceListing(): SourceListing {
@@ -203,12 +222,22 @@ export class FunctionNode extends BaseFunction<InstructionNode, BlockNode> imple
   replaceAllUses(value: LlvmLocal, replacement: LlvmValue | string): void {
     const operand = this.resolve(replacement, value, this.start);
     if (operand === value) return;
+    this.replaceUsesIf(value, operand, () => true);
+    this.replacements.set(value, operand);
+  }
+
+  replaceUsesIf(
+    value: LlvmLocal,
+    replacement: LlvmValue | string,
+    isChosen: (user: InstructionNode, operandIndex: number) => boolean,
+  ): void {
+    const operand = this.resolve(replacement, value, this.start);
+    if (operand === value) return;
     for (const user of this.uses.usersOf(value)) {
       user.operands.forEach((used, index) => {
-        if (used === value) this.setOperand(user, index, operand);
+        if (used === value && isChosen(user, index)) this.setOperand(user, index, operand);
       });
     }
-    this.replacements.set(value, operand);
   }
 
   addBlock(after: BlockNode, hint = ''): BlockNode {

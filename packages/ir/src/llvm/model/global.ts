@@ -29,6 +29,8 @@ export class GlobalNode implements LlvmGlobal {
   attributes: LlvmAttributes = noAttributes;
   parameters: readonly LlvmParameter[] = [];
   definition: LlvmFunction | undefined = undefined;
+  /** For a variable: where its statement ends, but for any attributes. */
+  attachmentsEnd = 0;
   readonly attachments: Attachments = new Map();
 
   constructor(

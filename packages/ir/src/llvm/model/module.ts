@@ -11,9 +11,15 @@ import { parseText, type Parser } from '../syntax/parser.js';
 import { Token } from '../syntax/scanner.js';
 import type { LlvmGlobal, LlvmMetadataNode, LlvmModule, LlvmType } from '../types.js';
 import { verifyFunction } from '../verify/verify-function.js';
+import type { ArgumentNode } from './argument.js';
 import { specOf, type FunctionNode } from './function.js';
-import { MetadataNode } from './metadata.js';
+import type { GlobalNode } from './global.js';
+import type { InstructionNode } from './instruction.js';
+import type { MetadataNode } from './metadata.js';
 import { Tables, type Span } from './tables.js';
+import { TopLevelEdits } from './top-level.js';
+
+type Owner = FunctionNode | GlobalNode | InstructionNode;
 
 export class ModuleNode implements LlvmModule {
   readonly format = 'llvm';
@@ -22,9 +28,9 @@ export class ModuleNode implements LlvmModule {
   /** The line end for new lines. */
   readonly newline: string;
   readonly functions: FunctionNode[] = [];
-  readonly addedDeclarations: string[] = [];
-  /** By their text. */
-  readonly addedNodes = new Map<string, MetadataNode>();
+  readonly topLevel = new TopLevelEdits(this);
+  readonly addedNodes: { readonly node: MetadataNode; readonly body: string }[] = [];
+  private readonly nodesByBody = new Map<string, MetadataNode>();
   private nextNodeNumber: number | undefined = undefined;
 
   constructor(
@@ -33,6 +39,10 @@ export class ModuleNode implements LlvmModule {
   ) {
     this.tables = new Tables(source, start, end);
     this.newline = hasBareReturns(source.text) ? '\r' : source.newline;
+  }
+
+  get revision(): number {
+    return this.topLevel.revision;
   }
 
   get opcodes(): readonly string[] {
@@ -85,22 +95,40 @@ export class ModuleNode implements LlvmModule {
     });
     if (known?.isDeclared) return known;
     const { global } = this.parse(text, parseFunctionHeader);
-    global.offset = this.tables.functionsEnd;
-    this.addedDeclarations.push(text.trim());
+    this.topLevel.add(global, text, text.trimEnd().length);
     return global;
   }
 
-  addMetadata(text: string): LlvmMetadataNode {
-    let node = this.addedNodes.get(text);
-    if (node === undefined) {
-      const { nodes } = this.tables;
-      const created = new MetadataNode('');
-      this.parse(text, (parser) => parseNodeBody(parser, created));
-      this.nextNodeNumber ??= [...nodes.keys()].reduce((a, b) => Math.max(a, b), -1) + 1;
-      created.ref = `!${this.nextNodeNumber}`;
-      nodes.set(this.nextNodeNumber++, created);
-      this.addedNodes.set(text, (node = created));
-    }
+  define(text: string): LlvmGlobal {
+    return this.topLevel.define(text);
+  }
+
+  addAttribute(owner: Owner | ArgumentNode, text: string): void {
+    this.topLevel.addAttribute(valueOf(owner), text);
+  }
+
+  removeAttribute(owner: Owner | ArgumentNode, name: string): void {
+    if (owner.attributes.has(name)) this.topLevel.setAttribute(valueOf(owner), name, undefined);
+  }
+
+  setMetadata(owner: Owner, kind: string, node: MetadataNode | undefined): void {
+    if (owner.metadata(kind) !== node) this.topLevel.setMetadata(valueOf(owner), kind, node);
+  }
+
+  addNamedMetadata(name: string, node: MetadataNode): void {
+    this.topLevel.addNamedMetadata(name, node);
+  }
+
+  addMetadata(text: string | ((self: string) => string)): LlvmMetadataNode {
+    const known = typeof text === 'string' ? this.nodesByBody.get(text) : undefined;
+    if (known !== undefined) return known;
+    const { tables } = this;
+    this.nextNodeNumber ??= [...tables.nodes.keys()].reduce((a, b) => Math.max(a, b), -1) + 1;
+    const node = tables.addNode(this.nextNodeNumber++);
+    const body = typeof text === 'string' ? text : text(node.ref);
+    this.parse(body, (parser) => parseNodeBody(parser, node));
+    this.addedNodes.push({ node, body });
+    if (typeof text === 'string') this.nodesByBody.set(text, node);
     return node;
   }
 
@@ -115,4 +143,8 @@ export class ModuleNode implements LlvmModule {
   private parse<Result>(text: string, parse: (parser: Parser) => Result): Result {
     return parseText(this.tables, text, this.tables.start, parse);
   }
+}
+
+function valueOf<Value extends { kind: string }>(owner: Value | FunctionNode): Value | GlobalNode {
+  return 'kind' in owner ? owner : owner.global;
 }

@@ -39,6 +39,11 @@ export class Tables {
   dataLayout: string | undefined = undefined;
   /** Where the last function or declaration ends. */
   functionsEnd = 0;
+  /** The same for variables, and for attribute groups. */
+  variablesEnd = 0;
+  groupsEnd = 0;
+  /** What each group has between its braces. */
+  readonly groupContents = new Map<number, string>();
   private readonly groups = new Map<number, AttributeSet>();
   private readonly namedTypes = new Map<Name, TypeNode>();
   /** What has been used but not yet defined, with the place of its first use. */

@@ -36,14 +36,24 @@ export class FunctionPrinter {
     const { func, source } = this;
     const first = func.blocks[0].instructions.find(({ end }) => end >= 0);
     if (first !== undefined) this.indentation = indentationAt(source.text, first.start) ?? '  ';
-    for (const block of func.blocks) {
-      this.printLabel(block);
-      for (let at = block.first; at !== undefined; at = at.next) this.printInstruction(at);
-    }
+    this.printBlocks();
     this.reach(this.anchor);
     for (const erased of func.erasures) this.splices.push(removeSpan(source.text, erased));
     this.printDebugRecords();
     return this.splices;
+  }
+
+  /** The lines of a body that is not in the source. An unnamed entry needs no label. */
+  printAdded(): string[] {
+    this.printBlocks();
+    return this.newLines.slice(typeof this.func.blocks[0].key === 'number' ? 2 : 1);
+  }
+
+  private printBlocks(): void {
+    for (const block of this.func.blocks) {
+      this.printLabel(block);
+      for (let at = block.first; at !== undefined; at = at.next) this.printInstruction(at);
+    }
   }
 
   /** Moves on to something that the source had, putting in the new lines that come before it. */

@@ -76,7 +76,7 @@ export function parseFunctionHeader(parser: Parser): FunctionHeader {
 }
 
 /** Reads a global variable or an alias, from its name on. */
-export function parseVariable(parser: Parser): void {
+export function parseVariable(parser: Parser): GlobalNode {
   const global = parser.tables.defineGlobal(parser);
   parser.advance();
   parser.expect(Token.Equals);
@@ -98,7 +98,9 @@ export function parseVariable(parser: Parser): void {
     if (parser.at(Token.MetadataName)) parseAttachment(parser, global.attachments);
     else parseAttribute(parser, attributes);
   }
+  global.attachmentsEnd = parser.previousEnd;
   parseTrailingAttributes(parser, attributes);
+  return global;
 }
 
 function parseAliasee(parser: Parser, alias: GlobalNode): void {

@@ -37,7 +37,9 @@ function parseEntity(parser: Parser): void {
     case Token.MetadataName:
       return parseNamedMetadata(parser);
     case Token.Global:
-      return parseVariable(parser);
+      parseVariable(parser);
+      parser.tables.variablesEnd = parser.previousEnd;
+      return;
     case Token.Local:
       return parseTypeDefinition(parser);
     case Token.Comdat:
@@ -98,13 +100,18 @@ function parseTarget(parser: Parser): void {
 function parseAttributeGroup(parser: Parser): void {
   parser.advance();
   if (!parser.at(Token.AttributeGroup)) throw parser.expected("a group's number, such as '#0'");
-  const group = parser.tables.attributeGroup(parser.number);
+  const { tables, number } = parser;
+  const group = tables.attributeGroup(number);
   passDefinedName(parser);
   parser.expect(Token.OpenBrace);
+  const { start } = parser;
   while (!parser.accept(Token.CloseBrace)) {
     if (parser.at(Token.AttributeGroup)) throw parser.error('a group cannot hold another group');
     parseAttribute(parser, group);
   }
+  tables.groupsEnd = parser.previousEnd;
+  const contents = parser.text.slice(start, tables.groupsEnd - 1);
+  tables.groupContents.set(number, `${tables.groupContents.get(number) ?? ''} ${contents}`);
 }
 
 function parseNumberedNode(parser: Parser): void {
