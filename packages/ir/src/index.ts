@@ -18,6 +18,7 @@ export * from './mir/index.js';
 export * from './model/model.js';
 export * from './pipeline/contents.js';
 export * from './pipeline/explain.js';
+export type { Narrowing } from './pipeline/narrowing.js';
 export { planPipeline, type PipelineStep } from './pipeline/plan.js';
 export * from './pipeline/read.js';
 export { repairOf, type TextEdit } from './pipeline/repair.js';
@@ -39,7 +40,13 @@ export type * from './plugin/format.js';
 export type * from './plugin/lowering.js';
 export type * from './plugin/options.js';
 export * from './plugin/pass.js';
-export * from './plugin/plugin.js';
+export {
+  API_VERSION,
+  manifestOf,
+  type Plugin,
+  type PluginManifest,
+  type PluginSource,
+} from './plugin/plugin.js';
 export * from './plugin/registry.js';
 export type * from './plugin/rule.js';
 export * from './plugin/target.js';

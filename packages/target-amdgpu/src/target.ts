@@ -56,5 +56,6 @@ export const amdgpuTarget: Target = {
   settingsObeyedBy,
   // LLVM can't see into inline assembly, and misses some hazards in its own code.
   finalPass: 'hazards<strict>',
+  optionalPasses: ['si-load-store-opt', 'si-pre-emit-peephole'],
   startLowering,
 };

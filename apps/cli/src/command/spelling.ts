@@ -16,6 +16,9 @@ const OTHER_NAMES = new Map([
   ['amdhsa-code-object-version', 'code-object-version'],
 ]);
 
+/** What a flag means without a value, if it may have one only after an `=`. */
+const BARE_VALUES = new Map([['print-changed', 'verbose']]);
+
 /** The `parse` of each flag that takes any text. */
 export function unmarked(value: string): Promise<string> {
   return Promise.resolve(value.replace(VALUE_MARK, ''));
@@ -42,7 +45,7 @@ export function respell(argv: readonly string[], flags: FlagTable): string[] {
     }
     // The value of `-Xllc` is itself a flag.
     const lacksValue = argv.at(at + 1)?.startsWith('--') === true && !name.startsWith('X');
-    const value = attached ?? (lacksValue ? undefined : argv.at(++at));
+    const value = attached ?? BARE_VALUES.get(name) ?? (lacksValue ? undefined : argv.at(++at));
     if (value === undefined) throw usageError(`--${name} needs a value`);
     const spelled = `--${name}=${/^-./.test(value) ? VALUE_MARK : ''}${value}`;
     // Build systems repeat flags, and oclif refuses a second one even with the same value.

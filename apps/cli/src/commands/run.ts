@@ -2,6 +2,7 @@ import { existsSync } from 'node:fs';
 import { Flags, type Interfaces } from '@oclif/core';
 import { GpucError, wholeFile, type ExitStatus } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
+import { debugFlags, debuggingOf } from '../command/debug-flags.js';
 import { operand, textFlag } from '../command/flags.js';
 import { atMostOne, batchFlags, loweringFlags } from '../command/shared-flags.js';
 import type { ConfiguredFile } from '../config/settings.js';
@@ -47,10 +48,12 @@ const runFlags = {
     summary: 'Lower the result to this form, or give its control-flow graph.',
     helpGroup: 'OUTPUT',
   })(),
-  'print-after-all': Flags.boolean({
-    summary: 'Print the program to stderr after each pass.',
-    helpGroup: 'REPORTING',
+  textual: Flags.boolean({
+    char: 'S',
+    summary: 'Write text, as gpuc does anyway; for those who come from opt.',
+    helpGroup: 'OUTPUT',
   }),
+  ...debugFlags,
   ...loweringFlags,
   ...batchFlags,
 };
@@ -78,7 +81,7 @@ export class Run extends GpucCommand {
     const files = await project.withSettings(distinctFiles(args.FILE.map(inputFileOf)));
     checkUsage(flags, files);
     const registry = await project.confirmNames();
-    const job = jobOf(flags, project.plugins);
+    const job = { ...jobOf(flags, project.plugins), debugging: debuggingOf(flags, registry) };
     await checkPipeline(registry, job.passes, flags.quiet);
 
     const reporter = new Reporter(flags, job.passes, registry);
@@ -120,6 +123,8 @@ function checkUsage(flags: RunFlags, files: readonly InputFile[]): void {
   if (emit === 'dot' && (flags['in-place'] || flags.diff)) {
     throw usageError('--emit=dot gives no edit of the input; use -o or --out-dir');
   }
+  if (flags.textual && emit === 'obj')
+    throw usageError('-S asks for text, but --emit=obj does not');
   if (toStdout && emit === 'obj' && stdout.isTerminal) {
     throw usageError('an object file is not for a terminal; use -o');
   }
@@ -138,7 +143,7 @@ function jobOf(flags: RunFlags, plugins: PluginSearch): Job {
   if (flags.diff) product = 'patch';
   if (flags['disable-output']) product = 'nothing';
   const { passes = '', emit } = flags;
-  return { flags, plugins, passes, product, emit, printAfterAll: flags['print-after-all'] };
+  return { flags, plugins, passes, product, emit };
 }
 
 /** Puts a file's output where the flags say. A failure to do so is that file's alone. */

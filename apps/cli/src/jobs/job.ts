@@ -12,6 +12,7 @@ import {
   type PipelineResult,
   type Registry,
 } from '@gpuc/ir';
+import type { Debugging } from '../command/debug-flags.js';
 import type { BatchFlags } from '../command/shared-flags.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { diagnosticOf, withStack } from '../failure.js';
@@ -21,6 +22,7 @@ import { stderr } from '../output/streams.js';
 import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
+import { debuggingRequest } from './dumps.js';
 import { withFixes, type Finding } from './fixes.js';
 import { emptyCoverage, sweep, type Coverage } from './sweep.js';
 import { runEachVariant, soleVariant, withoutChipWarning, type Combined } from './variants.js';
@@ -33,7 +35,7 @@ export interface Job {
   /** An `edit` is the program, but only if it changed and can take the input's place. */
   readonly product: 'program' | 'edit' | 'patch' | 'nothing';
   readonly emit?: OutputForm | 'dot';
-  readonly printAfterAll?: boolean;
+  readonly debugging?: Debugging;
   /** Passes over whatever does not fit the file, as `gpuc check` does. */
   readonly onlyWhereFit?: boolean;
   /** Set if every check runs, so that a comment that silences nothing is of no use. */
@@ -85,8 +87,11 @@ export async function runJob(
   const included = new Set<string>();
   let result: FileResult = emptyResult(file.name);
   try {
-    const requestFor = (content: Uint8Array): PipelineRequest =>
-      requestOf(job, file, content, context, say, included);
+    const debugging = job.debugging && (await debuggingRequest(job.debugging, say));
+    const requestFor = (content: Uint8Array): PipelineRequest => ({
+      ...requestOf(job, file, content, context, say, included),
+      ...debugging,
+    });
     const swept = job.onlyWhereFit
       ? await sweep(file, job.flags.mcpu, context.registry, requestFor(new Uint8Array()))
       : undefined;
@@ -134,7 +139,7 @@ async function runPasses(
 }
 
 function requestOf(
-  { flags, passes, product, emit, printAfterAll, onlyWhereFit, auditSuppressions }: Job,
+  { flags, passes, product, emit, onlyWhereFit, auditSuppressions }: Job,
   { name, settings }: ConfiguredFile,
   content: Uint8Array,
   { registry, signal, onTool }: JobContext,
@@ -142,12 +147,7 @@ function requestOf(
   included: Set<string>,
 ): PipelineRequest {
   const reporting = flags.report !== undefined;
-  const observer: PipelineObserver = {
-    afterPass({ name, printed = '' }, module): void {
-      say(printed);
-      if (printAfterAll) say(`; *** IR Dump After ${name} ***\n${module.print().trimEnd()}\n`);
-    },
-  };
+  const observer: PipelineObserver = { afterPass: ({ printed = '' }) => say(printed) };
   return {
     rules: settings.rules,
     auditSuppressions,

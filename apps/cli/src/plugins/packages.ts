@@ -21,6 +21,7 @@ const OFFERS: readonly Offer[] = [
   'triples',
   'formats',
   'extensions',
+  'capabilities',
 ];
 const IMPORT_CONDITIONS = ['.', 'node', 'import', 'default'];
 

@@ -4,10 +4,11 @@ import type { LlvmFunction } from '../llvm/types.js';
 import { BaseFunction } from '../model/base.js';
 import type { TargetSpec } from '../plugin/target.js';
 import type { Location } from '../source/source-file.js';
+import { applyWithin } from '../source/splice.js';
 import { BlockNode, type Span } from './block.js';
 import { InstructionNode, isDebugInstruction, isPhi } from './instruction.js';
 import type { ModuleNode } from './module.js';
-import { slotAfter, slotBefore } from './printer.js';
+import { slotAfter, slotBefore, splicesOf } from './printer.js';
 import { RegisterTable } from './registers.js';
 import { SyntaxFault } from './scan.js';
 import type * as Mir from './types.js';
@@ -179,6 +180,13 @@ export class FunctionNode
     this.setSuccessors(old, [{ block, weight: 2 ** 31 }]);
     for (const successor of successors) this.redirectPhis(successor.block, old, block);
     return block;
+  }
+
+  print(): string {
+    const { source } = this.module;
+    const { start, end } = this.keys.get('body') ?? { start: 0, end: 0 };
+    const body = applyWithin(source.text, start, end, splicesOf(source, [this]));
+    return `name: ${this.name}\nbody:${body}`;
   }
 
   addBlock(block: BlockNode, after: BlockNode | undefined): void {

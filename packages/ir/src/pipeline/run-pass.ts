@@ -4,6 +4,7 @@ import type { OptionSchema, OptionValues } from '../plugin/options.js';
 import type { Annotation, ModuleContext, Statistics, Wants } from '../plugin/pass.js';
 import { wholeFile, type Location } from '../source/source-file.js';
 import type { ModuleFacts } from './analyses.js';
+import type { Gate } from './narrowing.js';
 import type { PipelineStep } from './plan.js';
 import type { RuleFilter } from './rule-filter.js';
 import { blame } from './search.js';
@@ -31,6 +32,8 @@ export interface PassEnvironment {
   readonly rules: RuleFilter;
   /** Whether a later pass may ask for the analyses that this one computes. */
   readonly keepAnalyses: boolean;
+  /** By default the pass runs on every function. */
+  readonly admits?: Gate;
   readonly report: (diagnostic: Diagnostic) => void;
   readonly annotate: (annotation: Annotation) => void;
 }
@@ -41,7 +44,7 @@ export function describeStep({ label, source }: PipelineStep): string {
 
 export function runPass(step: PipelineStep, environment: PassEnvironment): PassOutcome {
   const { pass, source } = step;
-  const { facts, wants, rules, annotate } = environment;
+  const { facts, wants, rules, annotate, admits = (): boolean => true } = environment;
   const { module } = facts;
   // Not `performance.now`, whose first use loads a dozen of Node's modules.
   const started = process.hrtime.bigint();
@@ -83,7 +86,9 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   let summary: string;
   const asker = describeStep(step);
   try {
-    for (const func of module.functions) {
+    // A copy, so that a pass does not run on the functions that it adds.
+    for (const func of [...module.functions]) {
+      if (!admits(func)) continue;
       place = func;
       current = func.name;
       const context = Object.assign(facts.contextFor(func, pass, asker), shared, {
@@ -101,7 +106,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
     }
     place = file;
     current = undefined;
-    if (!step.print) rejectPromise(pass.finish?.(module, shared));
+    if (!step.print && pass.finish && admits(undefined)) rejectPromise(pass.finish(module, shared));
     summary = step.print ? '' : (pass.summarize?.(statistics) ?? listStatistics(statistics));
   } catch (error) {
     throw blame(error, `pass '${step.label}'`, source, place.location);
@@ -135,7 +140,7 @@ function rejectPromise(returned: unknown): void {
 }
 
 function revisionOf(module: Module): number {
-  return module.functions.reduce((sum, func) => sum + func.revision, 0);
+  return module.functions.reduce((sum, func) => sum + func.revision, module.revision ?? 0);
 }
 
 function listStatistics(statistics: Statistics): string {

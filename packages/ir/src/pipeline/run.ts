@@ -12,6 +12,7 @@ import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
 import { auditSuppressions } from './audit-suppressions.js';
 import { planFinalPass } from './final-pass.js';
+import { gateFor, namesAskedFor, stepsUpTo, type Narrowing } from './narrowing.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
@@ -24,7 +25,7 @@ export interface InputRequest extends ReadOptions {
   readonly input: Input;
 }
 
-export interface PipelineRequest extends InputRequest {
+export interface PipelineRequest extends InputRequest, Narrowing {
   /** As for `--passes`. */
   readonly passes: string;
   /** By default the output is at the level where the last pass ran; `none` skips printing. */
@@ -111,6 +112,9 @@ class PipelineRun {
   private readonly rules: RuleFilter;
   private steps: readonly PipelineStep[] = [];
   private lowering: Lowering | undefined;
+  private functionNames: ReadonlySet<string> | undefined;
+  /** The step that runs on the assembly of a lowering. */
+  private final: PipelineStep | undefined;
   /** By place, the step that first found unknown code there. */
   private readonly unknownPlaces = new Map<string, number>();
 
@@ -121,7 +125,7 @@ class PipelineRun {
 
   async execute(): Promise<PipelineResult> {
     const { request } = this;
-    this.steps = await planPipeline(this.registry, request.passes);
+    this.steps = stepsUpTo(await planPipeline(this.registry, request.passes), request.stopAfter);
     // An empty pipeline only copies the text, and so says nothing of it.
     const validate = request.validate && (this.steps.length > 0 || request.verifyEach);
     const options = { ...request, validate };
@@ -129,6 +133,7 @@ class PipelineRun {
     if (request.skipOtherLevels) {
       this.steps = this.steps.filter(({ pass }) => pass.levels.includes(input.level));
     }
+    this.functionNames = namesAskedFor(request, input);
     let facts = await this.factsAbout(input);
     if (request.verifyEach) verify(input);
     for (const fault of validate ? (input.validate?.(request.verifyEach) ?? []) : []) {
@@ -209,6 +214,7 @@ class PipelineRun {
     );
     if (final === undefined) return;
     this.steps = steps;
+    this.final = final;
     return async (assembly, spec) => {
       const name = `${module.source.name} (assembly).s`;
       const flags = {
@@ -315,6 +321,18 @@ class PipelineRun {
     }
   }
 
+  /** Whether lowered code would be wrong if the step left a function out. */
+  private isRequired(index: number, { module, target }: ModuleFacts): boolean {
+    const step = this.steps[index];
+    if (step === this.final) return true;
+    const { placement } = step.pass;
+    if (step.print || placement === undefined || !('replaces' in placement)) return false;
+    const lowers =
+      this.lowering !== undefined ||
+      this.steps.slice(index + 1).some(({ pass }) => !pass.levels.includes(module.level));
+    return lowers && target.found?.item.optionalPasses?.includes(placement.replaces) !== true;
+  }
+
   private runStep(index: number, facts: ModuleFacts, report = this.report): void {
     const { observer, verifyEach, wants } = this.request;
     const step = this.steps[index];
@@ -326,6 +344,9 @@ class PipelineRun {
       wants: { remarks: false, statistics: false, results: false, annotations: false, ...wants },
       rules: this.rules,
       keepAnalyses: this.steps.slice(index + 1).some(({ pass }) => pass.analyses?.length),
+      admits: this.isRequired(index, facts)
+        ? undefined
+        : gateFor(step, this.functionNames, this.request),
       report,
       annotate: (annotation) => annotations.push(annotation),
     });

@@ -4,6 +4,7 @@ import type { Registry } from '../plugin/registry.js';
 import type { Subtarget, Target, TargetSpec } from '../plugin/target.js';
 import { wholeFile } from '../source/source-file.js';
 import { didYouMean } from '../suggest.js';
+import { capabilitiesAddedTo, withAdded, type AddedCapabilities } from './added-capabilities.js';
 import { searchPlugins, type Found } from './search.js';
 
 /** A module's target, and the subtarget of each of its functions. */
@@ -13,6 +14,7 @@ export class TargetSelection {
 
   constructor(
     readonly found: Found<Target> | undefined,
+    private readonly added: AddedCapabilities,
     private readonly module: Module,
     private readonly flags: TargetSpec,
     private readonly report: (diagnostic: Diagnostic) => void,
@@ -21,7 +23,7 @@ export class TargetSelection {
   /** The same target, for another reading of the same file. Its warnings have been given. */
   for(module: Module): TargetSelection {
     if (this.found !== undefined) module.bind?.(this.found.item);
-    return new TargetSelection(this.found, module, this.flags, () => undefined);
+    return new TargetSelection(this.found, this.added, module, this.flags, () => undefined);
   }
 
   /** What the file says wins; the flags supply the rest. */
@@ -41,9 +43,10 @@ export class TargetSelection {
     const key = `${spec.cpu ?? ''} ${spec.features ?? ''}`;
     let subtarget = this.subtargets.get(key);
     if (subtarget === undefined) {
-      subtarget = this.found.item.configure(spec, this.module);
+      const target = this.found.item;
+      subtarget = withAdded(target.configure(spec, this.module), target, this.added, this.module);
       this.subtargets.set(key, subtarget);
-      this.warnOfIgnoredChip(this.found.item, subtarget, spec);
+      this.warnOfIgnoredChip(target, subtarget, spec);
     }
     return subtarget;
   }
@@ -91,7 +94,8 @@ export async function selectTarget(
       : undefined);
   if (found !== undefined) module.bind?.(found.item);
   if (found !== undefined) warnOfUnknownFeatures(found.item, flags, module, report);
-  return new TargetSelection(found, module, flags, report);
+  const added = await capabilitiesAddedTo(found?.item, registry);
+  return new TargetSelection(found, added, module, flags, report);
 }
 
 /** A triple that leaves out the system, such as `amdgcn`, only picks the target. */

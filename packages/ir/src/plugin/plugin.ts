@@ -1,6 +1,6 @@
 import type { Format } from './format.js';
 import type { Pass } from './pass.js';
-import type { Target } from './target.js';
+import type { AddedCapability, Target } from './target.js';
 
 /** The version of the plugin interface that this host speaks. */
 export const API_VERSION = 1;
@@ -11,6 +11,7 @@ export interface Plugin {
   readonly passes?: readonly Pass[];
   readonly targets?: readonly Target[];
   readonly formats?: readonly Format[];
+  readonly capabilities?: readonly AddedCapability[];
 }
 
 /** The `gpuc` key of a plugin's package.json: enough to know whether a run needs the plugin. */
@@ -31,6 +32,8 @@ export interface PluginManifest {
   readonly formats?: readonly string[];
   /** Its formats' extensions. */
   readonly extensions?: readonly string[];
+  /** The capabilities that it adds to targets, each as `TARGET:CAPABILITY`. */
+  readonly capabilities?: readonly string[];
 }
 
 /** A plugin that has been found but perhaps not loaded. */
@@ -49,7 +52,13 @@ export interface PluginSource {
   load(): Promise<unknown>;
 }
 
-export function manifestOf({ apiVersion, passes, targets, formats }: Plugin): PluginManifest {
+/** How a manifest lists a capability that is added to a target. */
+export function offerOf(target: string, capability: string): string {
+  return `${target}:${capability}`;
+}
+
+export function manifestOf(plugin: Plugin): PluginManifest {
+  const { apiVersion, passes, targets, formats, capabilities } = plugin;
   return {
     apiVersion,
     passes: passes?.map((pass) => pass.name),
@@ -61,5 +70,6 @@ export function manifestOf({ apiVersion, passes, targets, formats }: Plugin): Pl
     triples: targets?.flatMap((target) => target.architectures),
     formats: formats?.map((format) => format.name),
     extensions: formats?.flatMap((format) => format.extensions),
+    capabilities: capabilities?.map(({ target, capability }) => offerOf(target, capability.name)),
   };
 }

@@ -72,7 +72,8 @@ export function createRegistry(plugins: readonly (Plugin | PluginSource)[]): Reg
 
 function sourceOf(plugin: Plugin): PluginSource {
   const manifest = manifestOf(plugin);
-  const name = manifest.targets?.[0] ?? manifest.passes?.[0] ?? manifest.formats?.[0] ?? 'unnamed';
+  const { targets, passes, formats, capabilities } = manifest;
+  const name = targets?.[0] ?? passes?.[0] ?? formats?.[0] ?? capabilities?.[0] ?? 'unnamed';
   return { name, manifest, load: () => Promise.resolve(plugin) };
 }
 

@@ -36,6 +36,15 @@ export interface Subtarget {
   capability<Facts>(capability: Capability<Facts>): Facts | undefined;
 }
 
+/** Facts that a plugin adds to a target that is not its own, and that has none of that name. */
+export interface AddedCapability<Facts = unknown> {
+  /** The target's `name`. */
+  readonly target: string;
+  readonly capability: Capability<Facts>;
+  /** Called once for each subtarget, when a pass first asks. Undefined if it has none for that one. */
+  create(subtarget: Subtarget, module: Module): Facts | undefined;
+}
+
 export interface ChipSummary {
   readonly name: string;
   readonly family: string;
@@ -65,6 +74,8 @@ export interface Target {
    * A pipeline that ends in that pass gives it its options instead.
    */
   readonly finalPass?: string;
+  /** LLVM's passes that correct code can do without, so that a stand-in may skip a function. */
+  readonly optionalPasses?: readonly string[];
   /** Present if the target can take a module to a lower level. */
   startLowering?(request: LoweringRequest): Promise<Lowering>;
 }

@@ -31,6 +31,7 @@ export function pluginProblem(plugin: unknown): string | undefined {
     listProblem(plugin, 'passes') ??
     listProblem(plugin, 'targets') ??
     listProblem(plugin, 'formats') ??
+    capabilitiesProblem(plugin) ??
     (plugin as unknown as Plugin).passes?.map(passProblem).find(Boolean)
   );
 }
@@ -53,6 +54,17 @@ function listProblem(plugin: Fields, key: keyof typeof REQUIRED): string | undef
     }
   }
   return undefined;
+}
+
+function capabilitiesProblem({ capabilities = [] }: Fields): string | undefined {
+  const isWhole = (item: unknown): boolean =>
+    isObject(item) &&
+    typeof item.target === 'string' &&
+    isObject(item.capability) &&
+    typeof item.capability.name === 'string' &&
+    typeof item.create === 'function';
+  if (Array.isArray(capabilities) && capabilities.every(isWhole)) return undefined;
+  return "must give each of its 'capabilities' a target's name, a 'capability' and a 'create' function";
 }
 
 function passProblem({ name, levels: own, options = {} }: Pass): string | undefined {
