@@ -5,6 +5,7 @@ export * from './capabilities/hazards.js';
 export * from './capabilities/instructions.js';
 export * from './capabilities/kernels.js';
 export * from './capabilities/memory-accesses.js';
+export * from './capabilities/register-flow.js';
 export * from './capabilities/resources.js';
 export * from './capabilities/scalar-steps.js';
 export * from './capabilities/source-edits.js';

@@ -1,11 +1,13 @@
 // Analyses of machine code after register allocation, which several passes share.
 export type { MachineFacts } from './machine/facts.js';
+export { hasRegister, type RegisterSet } from './machine/register-set.js';
+export { scalarLiveness, type ScalarLiveness } from './machine/liveness.js';
+export { liveness, type Liveness } from './machine/lanes/liveness.js';
 export {
-  hasRegister,
-  scalarLiveness,
-  type RegisterSet,
-  type ScalarLiveness,
-} from './machine/liveness.js';
+  reachingDefinitions,
+  type Definitions,
+  type ReachingDefinitions,
+} from './machine/lanes/reaching-definitions.js';
 export {
   registerValues,
   type LaneValues,

@@ -11,6 +11,7 @@ import { kernelsProvider } from './capabilities/kernels/index.js';
 import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
+import { registerFlowProvider } from './capabilities/register-flow.js';
 import { resourcesProviders } from './capabilities/resources/index.js';
 import { valuesProvider } from './capabilities/values/index.js';
 import { ConfiguredSubtarget, type Provider } from './machine/subtarget.js';
@@ -29,6 +30,7 @@ const providers: readonly Provider[] = [
   ...memoryProviders,
   ...resourcesProviders,
   kernelsProvider,
+  registerFlowProvider,
 ];
 
 const OWN_OPCODE = /^(S|V|SI|DS|T?BUFFER|FLAT|SCRATCH|IMAGE|GLOBAL_(LOAD|STORE|ATOMIC)|G_AMDGPU)_/;

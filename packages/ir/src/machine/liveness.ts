@@ -1,32 +1,10 @@
 import { execEffectsCapability } from '../capabilities/exec-effects.js';
-import {
-  firstRegister,
-  instructionsCapability,
-  registerCount,
-  type RegisterRange,
-} from '../capabilities/instructions.js';
+import { instructionsCapability, type RegisterRange } from '../capabilities/instructions.js';
 import { solveDataflow } from '../graph/dataflow.js';
 import type { Block, Func, Instruction } from '../model/model.js';
 import type { Analysis } from '../plugin/pass.js';
-import type { MachineFacts } from './facts.js';
-
-const WORD = 32;
-
-/** A bit for each scalar register. */
-export type RegisterSet = Int32Array;
-
-export function hasRegister(set: RegisterSet, register: number): boolean {
-  return (set[register >> 5] & (1 << register)) !== 0;
-}
-
-function covers(set: RegisterSet, other: RegisterSet): boolean {
-  return other.every((word, at) => (word & ~set[at]) === 0);
-}
-
-function union(first: RegisterSet, second: RegisterSet): RegisterSet {
-  if (covers(first, second)) return first;
-  return covers(second, first) ? second : first.map((word, at) => word | second[at]);
-}
+import { runsOff, scalarLimitOf, type MachineFacts } from './facts.js';
+import { covers, emptySet, mark, union, type RegisterSet } from './register-set.js';
 
 /**
  * Which scalar registers may be read before they are written. It is worked out afresh rather than
@@ -58,15 +36,15 @@ class SolvedLiveness implements ScalarLiveness {
     private readonly machine: MachineFacts,
   ) {
     const { instructions } = machine;
-    let limit = instructions.registerLimit;
-    while (instructions.isVectorRegister(limit - 1)) limit--;
-    this.limit = limit;
+    this.limit = scalarLimitOf(instructions);
     this.liveIn = new Array<undefined>(func.blocks.length).fill(undefined);
-    const none = new Int32Array(Math.ceil(limit / WORD));
+    const none = emptySet(this.limit);
     const all = none.map(() => -1);
     this.liveOut = solveDataflow<RegisterSet>(func.graph, {
       direction: 'backward',
-      seeds: new Map(func.blocks.map((block) => [block.index, this.runsOff(block) ? all : none])),
+      seeds: new Map(
+        func.blocks.map((block) => [block.index, runsOff(block, instructions) ? all : none]),
+      ),
       transfer: (node, out) => (this.liveIn[node] = this.walk(func.blocks[node], out)),
       join: union,
     });
@@ -86,14 +64,6 @@ class SolvedLiveness implements ScalarLiveness {
       }
     }
     return found;
-  }
-
-  /** Whether control leaves the block for code that is not in the file, as a fragment's does. */
-  private runsOff({ index, last }: Block): boolean {
-    const flow = last && this.machine.instructions.describe(last).flow;
-    if (flow === 'end' || flow === 'return') return false;
-    const { length } = this.func.graph.successors[index];
-    return length === 0 || (flow === 'branch' && index === this.func.blocks.length - 1);
   }
 
   private walk(block: Block, out: RegisterSet): RegisterSet {
@@ -119,13 +89,6 @@ class SolvedLiveness implements ScalarLiveness {
   }
 
   private mark(live: RegisterSet, ranges: readonly RegisterRange[], isLive: boolean): void {
-    for (let at = 0; at < ranges.length; at++) {
-      const first = firstRegister(ranges[at]);
-      const end = Math.min(first + registerCount(ranges[at]), this.limit);
-      for (let register = first; register < end; register++) {
-        if (isLive) live[register >> 5] |= 1 << register;
-        else live[register >> 5] &= ~(1 << register);
-      }
-    }
+    for (let at = 0; at < ranges.length; at++) mark(live, ranges[at], isLive, this.limit);
   }
 }

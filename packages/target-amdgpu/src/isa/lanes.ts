@@ -16,11 +16,13 @@ const DIVERGENT_CLASSES: Readonly<Partial<Record<OpcodeClass, string>>> = {
   'set-inactive': 'it writes the lanes that are off',
 };
 
+const WITH_DERIVATIVES = /^image_(get_lod|(sample|gather4)(?!\w*_(l|lz|d|cd)(_|$)))/;
+
 const DIVERGENT: readonly (readonly [RegExp, string])[] = [
   [/_addtid/, LANE_NUMBER],
   [/^si_spill_s32_to_vgpr/, ONE_LANE],
   [/^l?ds_param_load/, PER_PIXEL],
-  [/^image_(get_lod|(sample|gather4)(?!\w*_(l|lz|d|cd)(_|$)))/, 'it uses neighbouring lanes'],
+  [WITH_DERIVATIVES, 'it uses neighbouring lanes'],
 ];
 
 export const PRIVATE_LOAD = 'it may load from memory that is private to each lane';
@@ -55,6 +57,11 @@ export function laneBehaviour(info: OpcodeInfo, mayBeBitwise: boolean): LaneBeha
     clearsIdleLanes: info.class === 'compare',
     mayBeBitwise,
   };
+}
+
+/** It takes derivatives from the other lanes of its quad. */
+export function usesNeighbours({ name }: OpcodeInfo): boolean {
+  return WITH_DERIVATIVES.test(name);
 }
 
 export function isDual({ name }: OpcodeInfo): boolean {

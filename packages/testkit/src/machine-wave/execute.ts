@@ -19,7 +19,8 @@ const LOGIC: Readonly<Record<string, (a: number, b: number) => number>> = {
 };
 const LEAVES_SCC =
   /^s_(mov|mul|brev|bfm|sext|ff|flbit|clz|ctz|cls|bitset|pack|get|load|buffer|\w+_nc_)|^s_(?!cmp).*_f(16|32)|^si_/;
-const USES_OLD_RESULT = /^s_(addk|mulk|bitset|fmac)|^v_(dual_)?f?mac_/;
+/** MIR spells both halves of a dual instruction as one, and lists what they accumulate as inputs. */
+const USES_OLD_RESULT = /^s_(addk|mulk|bitset|fmac)|^v_(dual_)?f?mac_(?!.*_x_)/;
 
 /** What an operation shows of itself. */
 export interface Outcome {

@@ -1,6 +1,7 @@
 import { prepare, type Outcome } from './execute.js';
 import type { MachineFunction, Statement } from './program.js';
 import { readMachineCode } from './read.js';
+import { Spoiler } from './spoil.js';
 import { Wave } from './wave.js';
 
 export interface MachineWaveOptions {
@@ -9,6 +10,8 @@ export interface MachineWaveOptions {
   readonly seed: number;
   /** The most instructions to run in each function; 5,000 by default. */
   readonly steps?: number;
+  /** The registers to overwrite ahead of a line, each named alone: `v4`, `vcc_lo`. */
+  readonly deadAt?: (line: number) => readonly string[];
 }
 
 export interface MachineWaveRun {
@@ -40,6 +43,7 @@ export function haveSameEffects(a: MachineWaveRun, b: MachineWaveRun): boolean {
 
 function runFunction(func: MachineFunction, options: MachineWaveOptions): MachineWaveRun {
   const wave = new Wave(options.waveSize, options.seed);
+  const spoiler = options.deadAt && new Spoiler(wave, options.deadAt);
   const effects: number[] = [];
   const divergentLines = new Set<number>();
   let skipsTaken = 0;
@@ -47,6 +51,7 @@ function runFunction(func: MachineFunction, options: MachineWaveOptions): Machin
   for (let steps = options.steps ?? 5000; steps > 0 && next < func.statements.length; steps--) {
     const statement = func.statements[next++];
     const [{ name }] = statement.operations;
+    spoiler?.before(statement);
     if (/^s_(endpgm|setpc|swappc)|^si_(return|call|tcreturn)/.test(name)) {
       next = Infinity;
     } else if (statement.target === undefined) {

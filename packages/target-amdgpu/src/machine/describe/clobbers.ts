@@ -19,6 +19,11 @@ function preservedByDefault(): RegisterRange[] {
   const preserved = [registerRange(SGPR_BASE + 32, 8)];
   for (let first = 48; first < 106; first += 16)
     preserved.push(registerRange(SGPR_BASE + first, 8));
+  return [...preserved, ...preservedVgprs()];
+}
+
+export function preservedVgprs(): RegisterRange[] {
+  const preserved: RegisterRange[] = [];
   for (let first = 40; first < 256; first += 16)
     preserved.push(registerRange(VGPR_BASE + first, 8));
   return preserved;
