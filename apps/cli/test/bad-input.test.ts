@@ -102,3 +102,12 @@ it.runIf(nodeFitsCap).each(['-j1', '-j2'])(
     expectOneMessageEach(PAST_LIMITS, CAPPED, jobs);
   },
 );
+
+it.each([
+  ['4.0', 2],
+  ['1e3', 2],
+  ['0x1e3', 0],
+])('takes only an integer for a symbol: %s', (value, status) => {
+  const box = sandbox({ 'k.s': 'k: s_mov_b32 s0, N\ns_endpgm\n' });
+  expect(box.gpuc([...WAITCNT, `--defsym=N=${value}`, 'k.s']).status).toBe(status);
+});

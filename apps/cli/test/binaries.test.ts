@@ -188,7 +188,9 @@ it("reads ACO's and RGA's dumps", () => {
   const box = sandbox({
     'aco.txt': `${aco(2)}${aco(1)}\n/* constant data */\n[000000] 3f800000\n`,
     'rga.isa': rga + rga,
+    'spaced.txt': aco(1).replaceAll('\n', '  \n'),
   });
+  expect(json(box, '--mcpu=gfx1030', 'spaced.txt').status).toBe(1);
   const { diagnostics } = json(box, '--mcpu=gfx1030', 'aco.txt', 'rga.isa');
   expect(
     diagnostics.map(({ rule, location }) => `${location.file}:${location.line} ${rule}`),

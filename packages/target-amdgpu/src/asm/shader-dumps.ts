@@ -11,7 +11,7 @@ const LOCAL_LABEL = /\b(?:BB\d+|label_[\dA-Fa-f]+)\b/g;
 export function isShaderDump(text: string): boolean {
   if (/^shader[ \t]+\S+\s+\w+\(/m.test(text.slice(0, 4000))) return true;
   const first = text.indexOf('BB0:');
-  if (first < 0 || !/^BB0:\r?\n[^\n]*; [\da-f]{8}\b/m.test(text.slice(0, first + 4000)))
+  if (first < 0 || !/^BB0:[ \t\r]*\n[^\n]*; [\da-f]{8}\b/m.test(text.slice(0, first + 4000)))
     return false;
   return ['(then repeated ', '/* constant data */', '\nBB0:'].some((sign) =>
     text.includes(sign, first),

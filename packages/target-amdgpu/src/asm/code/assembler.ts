@@ -333,13 +333,16 @@ export class Assembler implements StatementSink, PlainSink {
   }
 
   private defineOutside(name: string, text: string): void {
+    const refusal = (): GpucError =>
+      new GpucError('usage', `--defsym ${name}=${text}: the value must be an integer`);
+    // In an expression, a real number would stand for the bits of a double.
+    if (/(?<![\w$.])(?:\d*\.\d|\d+[.e])/i.test(text)) throw refusal();
     try {
       const cursor = new Cursor(text);
       this.program.symbols.assign(name, evaluateConstant(cursor, this.lookup), 0);
       cursor.expectEnd();
     } catch (error) {
-      if (!(error instanceof StatementError)) throw error;
-      throw new GpucError('usage', `--defsym ${name}=${text}: the value must be an integer`);
+      throw error instanceof StatementError ? refusal() : error;
     }
   }
 }
