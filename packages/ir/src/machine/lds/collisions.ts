@@ -1,25 +1,12 @@
 /** Finds the bytes that two accesses of a trial run really share. */
 import type { LdsAccess } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
-import { hasLane, wordAt, type LaneMask, type Words } from '../values/words.js';
+import { wordAt } from '../values/words.js';
+import { pairKey, type PairKey } from './doubts.js';
 import { conflict } from './ownership.js';
+import { PieceIndex, piecesOf, shareBytes, type Piece } from './pieces.js';
 import { LDS_LIMIT } from './touches.js';
-
-/** One execution of an LDS access by one wave. */
-export interface Execution {
-  readonly instruction: Instruction;
-  readonly access: LdsAccess;
-  readonly wave: number;
-  /** How many instructions of the slice its wave had run since the last barrier. */
-  readonly order: number;
-  readonly exec: LaneMask;
-  readonly addresses: Words;
-  readonly data: readonly Words[];
-  /** The unknown from which its addresses count; only those with the same one are compared. */
-  readonly base: object | undefined;
-  /** The last barrier, if it was unfinished there. */
-  barrier: Instruction | undefined;
-}
+import type { Execution, TracedPhase } from './trial-run.js';
 
 /** One side of a witness. */
 export interface LaneAccess {
@@ -40,141 +27,167 @@ export interface LdsWitness {
   readonly isRelative: boolean;
 }
 
-/** The bytes of one lane at one of the access's offsets. */
-export interface Piece {
-  readonly execution: Execution;
-  readonly lane: number;
-  readonly part: number;
-  readonly start: number;
-  readonly end: number;
-}
+/** Gathers one witness for each pair of instructions. */
+export class Collisions {
+  readonly witnesses = new Map<PairKey, LdsWitness>();
+  /** Writes whose data must be known to tell whether a collision does harm. */
+  readonly lackData = new Set<Instruction>();
+  /** How often a collision was left open for lack of data. */
+  postponed = 0;
+  private readonly index = new PieceIndex();
 
-/** More pieces than this on one dword add nothing but time. */
-const MOST_PIECES = 24;
-
-export function piecesOf(execution: Execution): Piece[] {
-  const { access, exec, addresses } = execution;
-  const pieces: Piece[] = [];
-  access.offsets.forEach((offset, part) => {
-    for (let lane = 0; lane < 32 * exec.length; lane++) {
-      const start = (wordAt(addresses, lane) + offset) >>> 0;
-      if (hasLane(exec, lane))
-        pieces.push({ execution, lane, part, start, end: start + access.size });
+  /** Between two of these accesses, both started in the phase. */
+  findRaces({ executions, carried }: TracedPhase, accesses: ReadonlySet<Instruction>): void {
+    const asked = distinct(executions.filter(({ instruction }) => accesses.has(instruction)));
+    if (!asked.some(isWrite)) return;
+    this.index.fill([...asked, ...carried].filter(isWrite));
+    for (const execution of asked) {
+      const comesFirst = ({ order }: Execution): boolean => order <= execution.order;
+      const keyOf = (other: Execution): PairKey =>
+        comesFirst(other)
+          ? pairKey(other.instruction, execution.instruction)
+          : pairKey(execution.instruction, other.instruction);
+      this.meet(
+        execution,
+        (other) => other.barrier === undefined && !this.witnesses.has(keyOf(other)),
+        (other, own) =>
+          this.witnesses.set(
+            keyOf(other.execution),
+            comesFirst(other.execution) ? witnessOf(other, own) : witnessOf(own, other),
+          ),
+      );
     }
-  });
-  return pieces;
+  }
+
+  /** Between an access and an operation that was unfinished at the barrier, if that pair is asked for. */
+  findAcrossBarrier({ executions, carried }: TracedPhase, pairs: ReadonlySet<PairKey>): void {
+    const keyOf = ({ instruction, barrier }: Execution): PairKey =>
+      barrier === undefined ? -1 : pairKey(instruction, barrier);
+    const isOpen = (other: Execution): boolean => this.isOpen(keyOf(other), pairs);
+    const asked = carried.filter(isOpen);
+    if (asked.length === 0) return;
+    // Only a write conflicts with a read, and a reader's own writes may excuse it.
+    const onlyReads = asked.every(({ access }) => access.kind === 'read');
+    const started = distinct(
+      executions.filter(({ access }) => !onlyReads || access.kind !== 'read'),
+    );
+    const excuses = onlyReads ? [] : [...carried.filter((each) => !isOpen(each)), ...started];
+    this.index.fill([...asked, ...excuses.filter(isWrite)]);
+    for (const execution of started)
+      this.meet(execution, isOpen, (other, own) =>
+        this.witnesses.set(keyOf(other.execution), witnessOf(other, own)),
+      );
+  }
+
+  /** Between an access and an unfinished DMA of its own wave, if that pair is asked for. */
+  findOvertaking(execution: Execution, pairs: ReadonlySet<PairKey>): void {
+    for (const dma of execution.overtakes) {
+      const key = pairKey(dma.instruction, execution.instruction);
+      if (dma.base !== execution.base || !this.isOpen(key, pairs)) continue;
+      const stored = piecesOf(dma).filter(({ end }) => end <= LDS_LIMIT);
+      const start = stored.reduce((least, piece) => Math.min(least, piece.start), LDS_LIMIT);
+      const end = stored.reduce((most, piece) => Math.max(most, piece.end), 0);
+      for (const own of piecesOf(execution)) {
+        const other =
+          own.start < end && own.end > start && stored.find((each) => shareBytes(each, own));
+        if (!other) continue;
+        this.witnesses.set(key, witnessOf(other, own));
+        break;
+      }
+    }
+  }
+
+  private isOpen(key: PairKey, pairs: ReadonlySet<PairKey>): boolean {
+    return pairs.has(key) && !this.witnesses.has(key);
+  }
+
+  /** Reports the harmful collisions of the execution with indexed ones of other waves. */
+  private meet(
+    execution: Execution,
+    isOpen: (other: Execution) => boolean,
+    report: (other: Piece, own: Piece) => void,
+  ): void {
+    const { wave, base, access } = execution;
+    this.index.meet(
+      execution,
+      (other) =>
+        other.wave !== wave &&
+        other.base === base &&
+        conflict(other.access.kind, access.kind, other.barrier !== undefined) &&
+        isOpen(other) &&
+        !this.awaitsData(other, execution),
+      (other, own) => {
+        if (!this.agree(other, own) && !this.readsOwnWrite(own, other)) report(other, own);
+      },
+    );
+  }
+
+  /** Whether the reading wave has itself stored the very bytes that the other wave stores. */
+  private readsOwnWrite(read: Piece, write: Piece): boolean {
+    const { wave, order, access } = read.execution;
+    if (access.kind !== 'read') return false;
+    return this.index
+      .around(Math.max(read.start, write.start))
+      .some(
+        (own) =>
+          own.execution.wave === wave &&
+          (own.execution.barrier !== undefined || own.execution.order < order) &&
+          own.start <= write.start &&
+          own.end >= write.end &&
+          this.agree(own, write),
+      );
+  }
+
+  /** Whether both are writes that store the same in the bytes that they share, or may do so. */
+  private agree(a: Piece, b: Piece): boolean {
+    if (!mayAgree(a.execution, b.execution)) return false;
+    if (a.execution.data.length === 0 || b.execution.data.length === 0) {
+      this.lackData.add(a.execution.instruction).add(b.execution.instruction);
+      this.postponed++;
+      return true;
+    }
+    for (let byte = Math.max(a.start, b.start); byte < Math.min(a.end, b.end); byte++)
+      if (storedAt(a, byte) !== storedAt(b, byte)) return false;
+    return true;
+  }
+
+  private awaitsData(a: Execution, b: Execution): boolean {
+    const isAwaited = ({ instruction, data }: Execution): boolean =>
+      data.length === 0 && this.lackData.has(instruction);
+    if (!mayAgree(a, b) || !isAwaited(a) || !isAwaited(b)) return false;
+    this.postponed++;
+    return true;
+  }
 }
 
-export function witnessOf(earlier: Piece, later: Piece): LdsWitness {
-  const side = ({ execution: { instruction, access, wave }, lane }: Piece): LaneAccess => ({
-    instruction,
-    kind: access.kind,
-    wave,
-    lane,
-  });
+function isWrite({ access }: Execution): boolean {
+  return access.kind === 'write';
+}
+
+/** What a DMA brings can't be shown to equal what a register holds. */
+function mayAgree(a: Execution, b: Execution): boolean {
+  if (!isWrite(a) || !isWrite(b) || a.access.isDma !== b.access.isDma) return false;
+  return a.access.data.length > 0 && b.access.data.length > 0;
+}
+
+/** Without those that repeat an earlier one, as in a loop with no barrier. */
+function distinct(executions: readonly Execution[]): Execution[] {
+  const seen = new Set<number>();
+  return executions.filter(({ hash }) => !seen.has(hash) && seen.add(hash));
+}
+
+function witnessOf(earlier: Piece, later: Piece): LdsWitness {
   const byte = Math.max(earlier.start, later.start);
   const byteCount = Math.min(earlier.end, later.end) - byte;
   const isRelative = earlier.execution.base !== undefined;
-  return { earlier: side(earlier), later: side(later), byte, byteCount, isRelative };
+  return { earlier: sideOf(earlier), later: sideOf(later), byte, byteCount, isRelative };
 }
 
-/** The pieces of some executions, by dword. */
-export class PieceIndex {
-  private readonly byDword = new Map<number, Piece[]>();
-
-  constructor(executions: readonly Execution[]) {
-    for (const execution of executions) {
-      for (const piece of piecesOf(execution)) {
-        for (
-          let dword = piece.start >> 2;
-          4 * dword < piece.end && piece.end <= LDS_LIMIT;
-          dword++
-        ) {
-          const pieces = this.byDword.get(dword);
-          const last = pieces?.at(-1);
-          if (pieces === undefined) this.byDword.set(dword, [piece]);
-          else if (
-            pieces.length < MOST_PIECES &&
-            (last?.execution !== execution || last.start !== piece.start)
-          )
-            pieces.push(piece);
-        }
-      }
-    }
-  }
-
-  /** Calls `visit` for each indexed piece that shares a byte with one of the execution's. */
-  meet(
-    execution: Execution,
-    visit: (indexed: Piece, own: Piece, all: readonly Piece[]) => void,
-  ): void {
-    if (this.byDword.size === 0) return;
-    for (const own of piecesOf(execution)) {
-      for (let dword = own.start >> 2; 4 * dword < own.end && own.end <= LDS_LIMIT; dword++) {
-        const all = this.byDword.get(dword);
-        if (all === undefined) continue;
-        for (const indexed of all)
-          if (indexed.execution.base === execution.base && shareBytes(indexed, own))
-            visit(indexed, own, all);
-      }
-    }
-  }
-}
-
-/**
- * Calls `report` for the accesses of different waves that conflict in one phase. `carried` are the
- * operations that were unfinished at its barrier; they come first in a pair.
- */
-export function findCollisions(
-  executions: readonly Execution[],
-  carried: readonly Execution[],
-  report: (earlier: Piece, later: Piece) => void,
-): void {
-  const changes = ({ access }: Execution): boolean => access.kind !== 'read';
-  const index = new PieceIndex([...carried, ...executions.filter(changes)]);
-  for (const execution of executions) {
-    index.meet(execution, (other, own, all) => {
-      const { wave, access, barrier, order } = other.execution;
-      if (
-        wave === execution.wave ||
-        !conflict(access.kind, execution.access.kind, barrier !== undefined)
-      )
-        return;
-      if (agree(other, own) || readsOwnWrite(own, other, all) || readsOwnWrite(other, own, all))
-        return;
-      if (barrier !== undefined || order <= execution.order) report(other, own);
-      else report(own, other);
-    });
-  }
-}
-
-/** Whether the reading wave has itself stored the very bytes that the other wave stores. */
-function readsOwnWrite(read: Piece, write: Piece, all: readonly Piece[]): boolean {
-  const { wave, order, access, barrier } = read.execution;
-  if (access.kind !== 'read' || barrier !== undefined) return false;
-  return all.some(
-    (own) =>
-      own.execution.wave === wave &&
-      (own.execution.barrier !== undefined || own.execution.order < order) &&
-      own.start <= write.start &&
-      own.end >= write.end &&
-      agree(own, write),
-  );
-}
-
-/** Whether both are writes, and store the same in the bytes that they share. */
-function agree(a: Piece, b: Piece): boolean {
-  if (a.execution.data.length === 0 || b.execution.data.length === 0) return false;
-  for (let byte = Math.max(a.start, b.start); byte < Math.min(a.end, b.end); byte++)
-    if (storedAt(a, byte) !== storedAt(b, byte)) return false;
-  return true;
+export function sideOf({ execution: { instruction, access, wave }, lane }: Piece): LaneAccess {
+  return { instruction, kind: access.kind, wave, lane };
 }
 
 function storedAt({ execution: { data, access }, lane, part, start }: Piece, byte: number): number {
   const word = data[part * Math.ceil(access.size / 4) + ((byte - start) >> 2)];
   return (wordAt(word, lane) >>> (8 * (byte - start))) & 0xff;
-}
-
-function shareBytes(a: Piece, b: Piece): boolean {
-  return a.start < b.end && b.start < a.end;
 }

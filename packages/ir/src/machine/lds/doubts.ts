@@ -4,11 +4,11 @@ import { solveDataflow } from '../../graph/dataflow.js';
 import { createGraph } from '../../graph/graph.js';
 import type { Instruction } from '../../model/model.js';
 import type { Visit } from '../values/phase.js';
-import { baseOf } from '../values/value.js';
 import type { Phase, WorkGroupValues } from '../values/work-group.js';
 import { Ownership } from './ownership.js';
-import { mayOverlapInWave, Touches, type Touch } from './touches.js';
-import { Unfinished, type Aged, type CounterSteps } from './unfinished.js';
+import type { Schedules } from './schedule.js';
+import { basesOf, mayOverlapInWave, Touches, type Touch } from './touches.js';
+import { Unfinished, type Aged } from './unfinished.js';
 
 /** An operation that may be unfinished at a later instruction, where that may matter. */
 export interface Doubt {
@@ -24,39 +24,44 @@ export interface Doubt {
 
 type Ages = ReadonlyMap<Touch, Aged>;
 
-export function pairKey(operation: Instruction, at: Instruction): string {
-  return `${operation.id} ${at.id}`;
+/** Stands for an operation and a later place. */
+export type PairKey = number;
+
+export function pairKey(operation: Instruction, at: Instruction): PairKey {
+  return operation.id * at.block.function.instructionIdLimit + at.id;
 }
 
 export class Doubts {
   readonly touches: readonly Touch[];
   private readonly byVisit = new Map<Visit, Touch[]>();
+  private readonly byPhase = new Map<Phase, Touch[]>();
   private readonly ownership: Ownership;
-  /** The phase that `ownership` holds; if the waves are not in step, the first stands for all. */
-  private recorded: Phase | undefined;
 
   constructor(
     private readonly group: WorkGroupValues,
     private readonly workGroup: WorkGroup,
   ) {
     const touches = new Touches();
-    for (const { visits } of group.phases)
-      for (const visit of visits)
-        this.byVisit.set(
-          visit,
-          visit.observations.map((each) => touches.of(each)),
-        );
-    this.touches = [...this.byVisit.values()].flat();
-    this.ownership = new Ownership(this.touches, touches.granuleBits);
+    const all: Touch[] = [];
+    for (const phase of group.phases) {
+      const first = all.length;
+      for (const visit of phase.visits) {
+        const start = all.length;
+        for (const observation of visit.observations) all.push(touches.of(observation));
+        this.byVisit.set(visit, all.slice(start));
+      }
+      this.byPhase.set(phase, all.slice(first));
+    }
+    this.touches = all;
+    this.ownership = new Ownership(all, touches.granuleBits);
   }
 
   /** The accesses that may race with another wave's between the same two barriers. */
   contested(): Set<Instruction> {
     const found = new Set<Instruction>();
-    for (const phase of this.group.phases) {
-      const touches = this.touchesOf(phase);
-      if (this.group.isInStep && touches.every(({ access }) => access.kind !== 'write')) continue;
-      this.turnTo(phase);
+    for (const touches of this.byPhase.values()) {
+      if (touches.every(({ access }) => access.kind !== 'write')) continue;
+      this.ownership.turnTo(touches);
       for (const touch of touches) {
         if (found.has(touch.instruction)) continue;
         if (this.ownership.isContested(touch, touch.observation.waves, false))
@@ -66,45 +71,44 @@ export class Doubts {
     return found;
   }
 
-  /** By `pairKey`. */
-  unfinished(steps: CounterSteps): Map<string, Doubt> {
-    const visits = [...this.byVisit.keys()];
-    const inputs = this.solve(visits, steps);
-    const doubts = new Map<string, Doubt>();
+  unfinished(schedules: Schedules): Map<PairKey, Doubt> {
+    const doubts = new Map<PairKey, Doubt>();
     const add = (doubt: Doubt): void => {
       const key = pairKey(doubt.operation.instruction, doubt.at);
       const known = doubts.get(key);
       if (known === undefined) doubts.set(key, doubt);
       else known.age = Math.min(known.age, doubt.age);
     };
-    const outputs = new Map<Visit, Ages>();
-    visits.forEach((visit, node) => {
-      const output = this.walk(visit, inputs[node] ?? new Map(), steps, (touch, unfinished) => {
-        unfinished.forEach((operation, _, age) => {
-          if (operation.access.isDma && mayOverlapInWave(operation, touch))
-            add({ kind: 'dma', operation, at: touch.instruction, age, others: [touch] });
-        });
+    const { inputs, outputs } = this.solve(schedules);
+    const hasDma = this.touches.some(({ access }) => access.isDma);
+    for (const [visit, touches] of hasDma ? this.byVisit : []) {
+      if (touches.length === 0) continue;
+      this.walk(visit, inputs.get(visit) ?? new Map(), schedules, (touch, unfinished) => {
+        for (const operation of unfinished.dmas()) {
+          if (!mayOverlapInWave(operation, touch)) continue;
+          const age = unfinished.ageOf(operation);
+          add({ kind: 'dma', operation, at: touch.instruction, age, others: [touch] });
+        }
       });
-      outputs.set(visit, output);
-    });
+    }
     for (const [phase, arrivals] of this.arrivals()) {
-      const others = this.group.isInStep ? this.touchesOf(phase) : this.touches;
+      const others = this.byPhase.get(phase) ?? [];
+      this.ownership.turnTo(others);
       for (const visit of arrivals) {
         const at = visit.segment.barrier;
-        for (const [operation, { age }] of outputs.get(visit) ?? []) {
-          this.turnTo(phase);
+        outputs.get(visit)?.forEach(({ age }, operation) => {
           if (at !== undefined && this.mattersAtBarrier(operation, visit, others))
             add({ kind: 'barrier', operation, at, age, others });
-        }
+        });
       }
     }
     return doubts;
   }
 
   private mattersAtBarrier(operation: Touch, { waves }: Visit, others: readonly Touch[]): boolean {
-    const { access, observation } = operation;
+    const { access } = operation;
     if (access.kind !== 'read' && this.group.evaluator.launch.waves > 1) {
-      const isPlaced = observation.values.every(([address]) => baseOf(address)?.isFixed ?? true);
+      const isPlaced = basesOf(operation).every((base) => base?.isFixed ?? true);
       // Code that states no launch and ends after a store and its barrier is likely an excerpt.
       const isExcerpt = !access.isDma && others.length === 0 && this.workGroup.source === 'default';
       if (!isPlaced || isExcerpt) return true;
@@ -114,8 +118,11 @@ export class Doubts {
 
   /** For each phase, the visits at whose barriers it may start. */
   private arrivals(): Map<Phase, Visit[]> {
-    const arrivals = new Map<Phase, Visit[]>(this.group.phases.map((phase) => [phase, []]));
-    for (const { visits, next } of this.group.phases) {
+    const { phases, isInStep } = this.group;
+    if (!isInStep)
+      return new Map([[phases[0], phases[0].visits.filter(({ segment }) => segment.barrier)]]);
+    const arrivals = new Map<Phase, Visit[]>(phases.map((phase) => [phase, []]));
+    for (const { visits, next } of phases) {
       for (const visit of visits)
         for (const phase of next)
           if (continuations(visit, phase).length > 0) arrivals.get(phase)?.push(visit);
@@ -123,7 +130,10 @@ export class Doubts {
     return arrivals;
   }
 
-  private solve(visits: readonly Visit[], steps: CounterSteps): (Ages | undefined)[] {
+  /** What may be unfinished at the start and at the end of each visit. */
+  private solve(schedules: Schedules): Record<'inputs' | 'outputs', Map<Visit, Ages>> {
+    const visits = [...this.byVisit.keys()];
+    const [inputs, outputs] = [new Map<Visit, Ages>(), new Map<Visit, Ages>()];
     const nodes = new Map(visits.map((visit, node) => [visit, node]));
     const edges = this.group.phases.flatMap((phase) =>
       phase.visits.map((visit) =>
@@ -132,47 +142,51 @@ export class Doubts {
         ),
       ),
     );
-    return solveDataflow<Ages>(createGraph(edges), {
+    solveDataflow<Ages>(createGraph(edges), {
       direction: 'forward',
       seeds: new Map([[0, new Map()]]),
-      transfer: (node, input) => this.walk(visits[node], input, steps),
-      alongEdge: (_, to, ages) => {
+      transfer: (node, input) => {
+        const output = this.walk(visits[node], input, schedules);
+        inputs.set(visits[node], input);
+        outputs.set(visits[node], output);
+        return output;
+      },
+      alongEdge: (from, to, ages) => {
+        const { waves } = visits[to];
+        if (waves === visits[from].waves) return ages;
         const isOwn = ([{ footprints }]: readonly [Touch, Aged]): boolean =>
-          visits[to].waves.some((wave) => footprints[wave] !== undefined);
+          waves.some((wave) => footprints[wave] !== undefined);
         return new Map([...ages].filter(isOwn));
       },
       join: joinAges,
     });
+    return { inputs, outputs };
   }
 
   private walk(
     visit: Visit,
     input: Ages,
-    steps: CounterSteps,
+    schedules: Schedules,
     onAccess?: (touch: Touch, unfinished: Unfinished<Touch>) => void,
   ): Ages {
-    const unfinished = new Unfinished(steps.counters, input);
-    const touches = new Map(this.byVisit.get(visit)?.map((touch) => [touch.instruction, touch]));
-    for (const { instruction, effects } of steps.of(visit.segment)) {
-      const touch = touches.get(instruction);
+    const steps = schedules.of(visit.segment);
+    const touches = this.byVisit.get(visit) ?? [];
+    const isIdle = input.size === 0 ? touches.length === 0 : steps.every(({ effects }) => !effects);
+    if (isIdle) return input;
+    const unfinished = new Unfinished(schedules.counters, input);
+    let next = 0;
+    for (let at = 0; at < steps.length; at++) {
+      const { instruction, effects } = steps[at];
+      const isTouch = next < touches.length && touches[next].instruction === instruction;
+      const touch = isTouch ? touches[next++] : undefined;
+      if (effects === undefined) continue;
       unfinished.wait(effects);
       if (touch?.access.isDma === false) onAccess?.(touch, unfinished);
       // The first operation of a flat access is not the one on LDS.
-      unfinished.issue(effects, touch?.access.mayMissLds === false ? touch : undefined);
+      const isFollowed = touch?.access.mayMissLds === false && touch.footprints.some(Boolean);
+      unfinished.issue(effects, isFollowed ? touch : undefined);
     }
     return unfinished.snapshot();
-  }
-
-  private touchesOf({ visits }: Phase): Touch[] {
-    return visits.flatMap((visit) => this.byVisit.get(visit) ?? []);
-  }
-
-  private turnTo(phase: Phase): void {
-    const { isInStep, phases } = this.group;
-    const wanted = isInStep ? phase : phases[0];
-    if (this.recorded !== wanted)
-      this.ownership.record(isInStep ? this.touchesOf(phase) : this.touches);
-    this.recorded = wanted;
   }
 }
 
@@ -187,9 +201,9 @@ function continuations({ segment, waves }: Visit, { starts }: Phase): Visit[] {
 
 function joinAges(current: Ages, incoming: Ages): Ages {
   let joined: Map<Touch, Aged> | undefined;
-  for (const [touch, aged] of incoming) {
+  incoming.forEach((aged, touch) => {
     if (aged.age < (current.get(touch)?.age ?? Infinity))
       (joined ??= new Map(current)).set(touch, aged);
-  }
+  });
   return joined ?? current;
 }

@@ -10,13 +10,14 @@ import type { Instruction } from '../../model/model.js';
 import type { Analysis, AnalysisContext } from '../../plugin/pass.js';
 import { machineOf, waveStatesOf, type WaveState } from '../values/index.js';
 import type { Machine } from '../values/machine.js';
-import { baseOf, type Origin } from '../values/value.js';
+import type { Origin } from '../values/value.js';
 import { solveWorkGroup, type WorkGroupValues } from '../values/work-group.js';
 import type { LdsWitness } from './collisions.js';
 import { Doubts, type Doubt } from './doubts.js';
-import type { Touch } from './touches.js';
-import { Trials, type Overrun, type Questions, type SkippedBarrier } from './trial.js';
-import { CounterSteps } from './unfinished.js';
+import { Schedules } from './schedule.js';
+import { basesOf, type Touch } from './touches.js';
+import type { SkippedBarrier } from './trial-run.js';
+import { Trials, type Overrun } from './trial.js';
 
 export interface LdsSite {
   readonly instruction: Instruction;
@@ -85,8 +86,10 @@ class SolvedLds implements LdsFacts {
   readonly sites: readonly LdsSite[];
   private readonly group: WorkGroupValues;
   private readonly doubts: Doubts;
-  private readonly steps: CounterSteps;
+  private readonly schedules: Schedules;
   private readonly touches = new Map<Instruction, Touch[]>();
+  private readonly bases = new Map<Instruction, object | null | undefined>();
+  private madeTrials: Trials | undefined;
   private foundUnfinished: UnfinishedLds[] | undefined;
   private foundFaults: WorkGroupFaults | undefined;
 
@@ -95,8 +98,10 @@ class SolvedLds implements LdsFacts {
     context: AnalysisContext,
   ) {
     this.workGroup = machine.workGroup;
-    this.steps = new CounterSteps(context.capability(countersCapability).of(machine.func));
-    this.group = solveWorkGroup(machine, (_, access) => (access ? [access.address] : []));
+    const { func } = machine;
+    const counters = context.capability(countersCapability).of(func);
+    this.schedules = new Schedules(counters, func.instructionIdLimit);
+    this.group = solveWorkGroup(machine, ({ access }) => access && [access.address]);
     this.doubts = new Doubts(this.group, this.workGroup);
     for (const touch of this.doubts.touches) {
       const alike = this.touches.get(touch.instruction);
@@ -110,87 +115,70 @@ class SolvedLds implements LdsFacts {
 
   unfinished(): readonly UnfinishedLds[] {
     if (this.foundUnfinished !== undefined) return this.foundUnfinished;
-    const doubts = [...this.doubts.unfinished(this.steps)];
-    const atBarriers = doubts.map(([, doubt]) => doubt).filter(({ kind }) => kind === 'barrier');
-    const compared = [...new Set(atBarriers.map(({ others }) => others))].flat();
-    const accesses = new Set(
-      [...compared, ...atBarriers.map(({ operation }) => operation)].map(
-        (touch) => touch.instruction,
-      ),
-    );
-    const pairs = new Set(doubts.map(([key]) => key));
-    const trials =
-      doubts.length > 0 ? this.tryOut({ accesses, pairs, mayOverrun: new Set() }) : undefined;
+    const doubts = this.doubts.unfinished(this.schedules);
+    const witnesses = doubts.size > 0 ? this.trials()?.unfinished(doubts) : undefined;
     const sites = new Map(this.sites.map((site) => [site.instruction, site]));
-    return (this.foundUnfinished = doubts.map(([key, doubt]) => ({
+    return (this.foundUnfinished = [...doubts].map(([key, doubt]) => ({
       kind: doubt.kind,
       operation: sites.get(doubt.operation.instruction) ?? siteOf([doubt.operation]),
       at: doubt.at,
       count: doubt.age,
-      witness: trials?.unfinished.get(key),
+      witness: witnesses?.get(key),
       uncertainty: () => this.uncertaintyOf(doubt),
     })));
   }
 
   faults(): WorkGroupFaults {
     if (this.foundFaults !== undefined) return this.foundFaults;
-    const { phases, isInStep } = this.group;
+    const { phases } = this.group;
     const accesses = this.doubts.contested();
-    const mayOverrun = new Set(
-      this.doubts.touches
-        .filter((touch) => this.mayOverrun(touch))
-        .map((touch) => touch.instruction),
-    );
-    const maySkipBarrier = !isInStep || phases.some(({ mayLoseWaves }) => mayLoseWaves);
+    const maySkipBarrier = phases.some(({ mayLoseWaves }) => mayLoseWaves);
     // With neither a size nor a barrier, nothing suggests that there is a second wave.
-    const hasWaves = this.workGroup.source !== 'default' || phases.length > 1;
-    const asked = hasWaves ? accesses : new Set<Instruction>();
-    const isOpen = asked.size + mayOverrun.size > 0 || maySkipBarrier;
-    const trials = isOpen
-      ? this.tryOut({ accesses: asked, pairs: new Set(), mayOverrun })
-      : undefined;
-    const races = [...(trials?.races.values() ?? [])];
+    const hasWaves =
+      this.workGroup.source !== 'default' ||
+      phases[0].visits.some(({ segment }) => segment.barrier !== undefined);
+    const races =
+      (hasWaves && accesses.size > 0 ? this.trials()?.races(accesses) : undefined) ?? [];
     const racing = new Set(
       races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]),
     );
     return (this.foundFaults = {
       races,
       undecided: [...accesses].filter((access) => this.touches.has(access) && !racing.has(access)),
-      skippedBarriers: [...(trials?.skippedBarriers.values() ?? [])],
-      overruns: [...(trials?.overruns.values() ?? [])],
+      skippedBarriers: (maySkipBarrier ? this.trials()?.skippedBarriers() : undefined) ?? [],
+      overruns: this.overruns(),
     });
   }
 
-  private mayOverrun({ footprints, access }: Touch): boolean {
+  private overruns(): Overrun[] {
     const { ldsSize } = this.workGroup;
-    if (ldsSize === undefined || access.mayMissLds) return false;
-    const reach = ldsSize - Math.max(...access.offsets);
-    return footprints.some(
-      (each) => each !== undefined && (each.absolute?.at(-1) ?? Infinity) > reach,
-    );
+    if (ldsSize === undefined) return [];
+    const suspects = this.doubts.touches.filter((touch) => mayReachPast(touch, ldsSize));
+    const accesses = new Set(suspects.map(({ instruction }) => instruction));
+    return (accesses.size > 0 ? this.trials()?.overruns(accesses, ldsSize) : undefined) ?? [];
   }
 
-  private tryOut(questions: Omit<Questions, 'bases'>): Trials | undefined {
+  /** Undefined if the lanes' ids are not known. */
+  private trials(): Trials | undefined {
     if (!this.workGroup.isShapeKnown) return undefined;
-    const bases = new Map<Instruction, object | null>();
-    for (const [instruction, touches] of this.touches) {
-      const all = new Set(
-        touches.flatMap(({ observation }) =>
-          observation.values.map(([address]) => baseOf(address)),
-        ),
-      );
+    return (this.madeTrials ??= new Trials(this.machine, this.schedules, (at) => this.baseOf(at)));
+  }
+
+  private baseOf(instruction: Instruction): object | null | undefined {
+    if (!this.bases.has(instruction)) {
+      const all = new Set(this.touches.get(instruction)?.flatMap(basesOf));
       const [base] = all;
-      if (all.size === 1 && (base === undefined || (base.isUniform && base.isFixed)))
-        bases.set(instruction, base ?? null);
+      const isComparable = base === undefined || (base.isUniform && base.isFixed && base.isShared);
+      this.bases.set(instruction, all.size === 1 && isComparable ? (base ?? null) : undefined);
     }
-    return new Trials(this.machine, this.steps, { ...questions, bases });
+    return this.bases.get(instruction);
   }
 
   private uncertaintyOf({ kind, operation, others }: Doubt): LdsUncertainty {
     const mayConflict = ({ access }: Touch): boolean =>
       access.kind !== 'read' || operation.access.kind !== 'read';
     for (const touch of [operation, ...others.filter(mayConflict)]) {
-      const { values, action } = touch.observation;
+      const { action } = touch.observation;
       const whose =
         touch === operation ? 'its address' : `the address of the ${touch.instruction.opcode}`;
       if (action.isOpaque)
@@ -198,7 +186,7 @@ class SolvedLds implements LdsFacts {
           reason: `what ${action.instruction.opcode} does to LDS is not known`,
           instruction: action.instruction,
         };
-      const origin = values.map(([address]) => baseOf(address)?.origin).find(Boolean);
+      const origin = basesOf(touch).find(Boolean)?.origin;
       if (origin !== undefined) return this.describe(whose, origin);
     }
     if (others.length === 0)
@@ -222,14 +210,18 @@ class SolvedLds implements LdsFacts {
   }
 }
 
+function mayReachPast({ footprints, access }: Touch, ldsSize: number): boolean {
+  if (access.mayMissLds) return false;
+  const reach = ldsSize - Math.max(...access.offsets);
+  return footprints.some((each) => each && (each.absolute?.at(-1) ?? Infinity) > reach);
+}
+
 function siteOf(touches: readonly Touch[]): LdsSite {
   const [{ instruction, access }] = touches;
   return {
     instruction,
     access,
-    isKnown: touches.every(({ observation }) =>
-      observation.values.every(([address]) => !baseOf(address)),
-    ),
+    isKnown: touches.every((touch) => !basesOf(touch).some(Boolean)),
     states: () => touches.flatMap(({ observation }) => waveStatesOf(observation)),
   };
 }

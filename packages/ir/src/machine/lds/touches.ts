@@ -1,13 +1,16 @@
 /** The bytes that an LDS access may touch, in each state that reaches it. */
 import type { LdsAccess } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
+import { valueIn } from '../values/column.js';
 import { possibleLanes } from '../values/index.js';
+import { Interner } from '../values/interner.js';
 import type { Observation } from '../values/phase.js';
 import {
   baseOf,
   boundsOf,
-  keyOf,
+  idOf,
   offsetOf,
+  tagOf,
   wordsOf,
   type Known,
   type Unknown,
@@ -56,34 +59,39 @@ const ANY_ACCESS: LdsAccess = {
 export class Touches {
   /** The log of a power of two, up to 4, that divides every offset and every end of a run. */
   granuleBits = 2;
-  private readonly footprints = new Map<string, Footprint>();
+  private readonly keys = new Interner();
+  private readonly footprints = new Map<number, Footprint>();
 
   of(observation: Observation): Touch {
     const { action, waves, values, exec } = observation;
     const { instruction, access = ANY_ACCESS } = action;
     const footprints: (Footprint | undefined)[] = [];
     for (const offset of access.offsets) this.noteBoundary(offset);
-    waves.forEach((wave, at) => {
-      const lanes = possibleLanes(exec[at]);
+    const isExecShared = exec.every((word) => word.length === 1);
+    let lanes: LaneMask | undefined;
+    for (const wave of waves) {
+      if (lanes === undefined || !isExecShared) lanes = possibleLanes(exec, wave);
+      while (footprints.length <= wave) footprints.push(undefined);
       if (action.access === undefined) footprints[wave] = ANYWHERE;
-      else if (lanes.some((word) => word !== 0))
-        footprints[wave] = this.footprintOf(values[at][0], lanes, access);
-    });
+      else if (lanes.some(Boolean))
+        footprints[wave] = this.footprintOf(valueIn(values[0], wave), lanes, access);
+    }
     return { instruction, access, observation, footprints };
   }
 
   private footprintOf(address: Value, lanes: LaneMask, { size, offsets }: LdsAccess): Footprint {
-    const key = `${keyOf(address)} ${lanes.join()} ${size} ${offsets[0] & 3}`;
+    const shape = 8 * size + 2 * (offsets[0] & 3) + tagOf(address);
+    const laneNumber = this.keys.numberOf(-1, lanes[0], lanes[lanes.length - 1]);
+    const key = this.keys.numberOf(shape, idOf(address), laneNumber);
     let footprint = this.footprints.get(key);
     if (footprint === undefined) {
       footprint = this.measure(address, lanes, size, offsets[0] & 3);
       this.footprints.set(key, footprint);
     }
     const { absolute } = footprint;
-    const fits = (offset: number): boolean =>
-      absolute === undefined ||
-      (absolute[0] + offset >= 0 && absolute[absolute.length - 1] + offset <= LDS_LIMIT);
-    return offsets.every(fits) ? footprint : { ...footprint, absolute: undefined };
+    return absolute === undefined || liesInLds(absolute, offsets)
+      ? footprint
+      : { ...footprint, absolute: undefined };
   }
 
   private measure(address: Value, lanes: LaneMask, size: number, misalignment: number): Footprint {
@@ -122,10 +130,26 @@ export class Touches {
   }
 }
 
+export function liesInLds(runs: Runs, offsets: readonly number[]): boolean {
+  for (const offset of offsets)
+    if (runs[0] + offset < 0 || runs[runs.length - 1] + offset > LDS_LIMIT) return false;
+  return true;
+}
+
+/** The unknown in each wave's address; undefined for a wave whose address is known. */
+export function basesOf({ observation: { values, waves } }: Touch): (Unknown | undefined)[] {
+  const [addresses] = values;
+  if (values.length === 0) return [];
+  return addresses.length === 1
+    ? [baseOf(addresses[0])]
+    : waves.map((wave) => baseOf(addresses[wave]));
+}
+
 /** Whether one wave may reach a byte with both. */
 export function mayOverlapInWave(a: Touch, b: Touch): boolean {
-  for (let wave = 0; wave < a.footprints.length; wave++) {
-    const [first, second] = [a.footprints[wave], b.footprints[wave]];
+  for (let wave = 0; wave < a.footprints.length && wave < b.footprints.length; wave++) {
+    const first = a.footprints[wave];
+    const second = b.footprints[wave];
     if (first === undefined || second === undefined) continue;
     const isRelative = first.base !== undefined && first.base === second.base;
     const ours = isRelative ? first.relative : first.absolute;

@@ -1,13 +1,15 @@
 import type { ValueTerm } from '../../capabilities/values.js';
 import type { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
-import type { Action } from '../values/slice.js';
+import type { Action, Write } from '../values/slice.js';
 import {
   applyToWords,
   ballotOf,
+  bitsOf,
   firstLane,
-  hasLane,
+  hashOfWords,
   mixHash,
+  selectWords,
   wordAt,
   type LaneMask,
   type Words,
@@ -15,6 +17,12 @@ import {
 
 /** Chooses the value of an argument from a hash of its place. */
 export type Arguments = (hash: number) => number;
+
+/** What a register holds, and whether that depends on made-up values. */
+interface Content {
+  readonly words: Words;
+  readonly isMadeUp: boolean;
+}
 
 /** Loaded words stay small, so that the loops which they bound end. */
 const LOADED_RANGE = 251;
@@ -28,10 +36,14 @@ export class TrialWave {
   sawMadeUp = false;
   /** The barriers passed so far. Memory may hold something new after each. */
   barriers = 0;
-  private readonly registers = new Map<number, Words>();
-  private readonly madeUp = new Set<number>();
+  exec: LaneMask;
+  /** Whether made-up values have turned some lanes off. */
+  isExecMadeUp = false;
+  private runsAllLanes = true;
+  private readonly registers = new Map<number, Content>();
   private readonly launched: LaneMask;
-  private unknowns = 0;
+  /** The instruction and the register that are being computed. */
+  private place = 0;
 
   constructor(
     private readonly machine: Machine,
@@ -39,43 +51,20 @@ export class TrialWave {
     readonly index: number,
     private readonly argumentAt: Arguments,
   ) {
-    this.launched = launch.exec(index);
-    machine.execRegisters.forEach((register, word) =>
-      this.registers.set(register, this.launched[word]),
-    );
+    this.exec = this.launched = launch.exec(index);
+    this.storeExec();
   }
 
-  get exec(): LaneMask {
-    return this.machine.execRegisters.map((register) =>
-      wordAt(this.registers.get(register) ?? 0, 0),
-    );
-  }
-
-  /** Whether made-up values have turned some lanes off. */
-  get isExecMadeUp(): boolean {
-    return this.machine.execRegisters.some((register) => this.madeUp.has(register));
-  }
-
-  run({ assignments }: Action): void {
-    const { exec, isExecMadeUp } = this;
-    const isFull = this.runsAllLanes();
-    const results = assignments.map(({ register, value, ignoresExec }) => {
-      this.sawMadeUp = false;
-      const words = this.evaluate(value);
-      if (!this.machine.instructions.isVectorRegister(register))
-        return { words: wordAt(words, 0), isMadeUp: this.sawMadeUp };
-      if (isFull || ignoresExec) return { words, isMadeUp: this.sawMadeUp };
-      const old = this.read(register);
-      const merged = this.inEachLane((lane) => wordAt(hasLane(exec, lane) ? words : old, lane));
-      return { words: merged, isMadeUp: this.sawMadeUp || isExecMadeUp };
-    });
-    assignments.forEach(({ register }, at) => {
-      this.registers.set(register, results[at].words);
-      if (results[at].isMadeUp) this.madeUp.add(register);
-      else this.madeUp.delete(register);
-    });
-    if (this.isExecMadeUp && this.runsAllLanes())
-      for (const register of this.machine.execRegisters) this.madeUp.delete(register);
+  run({ instruction, assignments }: Action): void {
+    if (assignments.length === 0) return;
+    const contents = assignments.map((write) => this.resultOf(write, instruction.id));
+    let writesExec = false;
+    for (let at = 0; at < assignments.length; at++) {
+      const { register } = assignments[at];
+      this.registers.set(register, contents[at]);
+      writesExec ||= this.machine.execRegisters.includes(register);
+    }
+    if (writesExec) this.noteExec();
   }
 
   evaluate(term: ValueTerm): Words {
@@ -91,8 +80,7 @@ export class TrialWave {
         const condition = this.evaluate(term.condition);
         if (typeof condition === 'number')
           return this.evaluate(condition ? term.ifOne : term.ifZero);
-        const [ifOne, ifZero] = [this.evaluate(term.ifOne), this.evaluate(term.ifZero)];
-        return condition.map((bit, lane) => wordAt(bit ? ifOne : ifZero, lane));
+        return selectWords(condition, this.evaluate(term.ifOne), this.evaluate(term.ifZero));
       }
       case 'ballot':
         this.sawMadeUp ||= this.isExecMadeUp;
@@ -105,56 +93,82 @@ export class TrialWave {
       }
       case 'opaque':
         return this.makeUp(term);
-      case 'unknown': {
+      case 'unknown':
         this.sawMadeUp = true;
-        const seed = mixHash(this.index, this.unknowns++);
-        return this.inEachLane((lane) => mixHash(seed, lane));
-      }
+        return this.noise(mixHash(mixHash(this.place, this.barriers), this.index));
     }
+  }
+
+  private resultOf({ register, value, isMasked }: Write, instructionId: number): Content {
+    this.place = mixHash(instructionId << 12, register);
+    this.sawMadeUp = false;
+    let words = this.evaluate(value);
+    if (isMasked && !this.runsAllLanes) {
+      words = selectWords(bitsOf(this.exec), words, this.read(register));
+      this.sawMadeUp = this.isExecMadeUp || this.sawMadeUp;
+    } else if (typeof words !== 'number' && !this.machine.instructions.isVectorRegister(register))
+      words = words[0];
+    return { words, isMadeUp: this.sawMadeUp };
+  }
+
+  private noteExec(): void {
+    const contents = this.machine.execRegisters.map((register) => this.contentOf(register));
+    this.exec = contents.map(({ words }) => wordAt(words, 0));
+    this.runsAllLanes = this.exec.every((word, at) => word === -1 || word === this.launched[at]);
+    this.isExecMadeUp = !this.runsAllLanes && contents.some(({ isMadeUp }) => isMadeUp);
+    if (this.runsAllLanes) this.storeExec();
+  }
+
+  private storeExec(): void {
+    this.machine.execRegisters.forEach((register, word) =>
+      this.registers.set(register, { words: this.exec[word], isMadeUp: false }),
+    );
   }
 
   /** Equal inputs give equal results, so that two writes of one value are seen to agree. */
   private makeUp({ source, name, inputs }: Extract<ValueTerm, { kind: 'opaque' }>): Words {
-    const words = inputs.map((input) => this.evaluate(input));
+    let hashes: Words = source === 'memory' ? this.barriers : 0;
+    for (let at = 0; at < name.length; at++) hashes = mixHash(hashes, name.charCodeAt(at));
+    for (const input of inputs) hashes = mixWords(hashes, this.evaluate(input));
     this.sawMadeUp = true;
     if (source === 'group-id') return 0;
-    let seed = source === 'memory' ? this.barriers : 0;
-    for (let at = 0; at < name.length; at++) seed = mixHash(seed, name.charCodeAt(at));
-    const hashAt = (lane: number): number =>
-      words.reduce((hash: number, input) => mixHash(hash, wordAt(input, lane)), seed);
-    if (source === 'lanes') {
-      const all = this.inEachLane(hashAt).reduce(mixHash);
-      return this.inEachLane((lane) => mixHash(all, lane));
-    }
-    const valueAt = (lane: number): number => {
-      if (source === 'argument') return this.argumentAt(hashAt(lane) >>> 0);
-      return source === 'memory' ? (hashAt(lane) >>> 0) % LOADED_RANGE : hashAt(lane);
-    };
-    return words.every((input) => typeof input === 'number')
-      ? valueAt(0)
-      : this.inEachLane(valueAt);
+    if (source === 'arithmetic') return hashes;
+    if (source === 'lanes') return this.noise(hashOfWords(hashes));
+    const valueOf = (hash: number): number =>
+      source === 'argument' ? this.argumentAt(hash >>> 0) : (hash >>> 1) % LOADED_RANGE;
+    return typeof hashes === 'number' ? valueOf(hashes) : hashes.map(valueOf);
+  }
+
+  private noise(seed: number): Words {
+    return mixWords(seed, this.launch.id('lane', this.index));
   }
 
   private read(register: number): Words {
-    let words = this.registers.get(register);
-    if (words === undefined) {
-      const before = this.sawMadeUp;
-      this.sawMadeUp = false;
-      this.registers.set(register, (words = this.evaluate(this.machine.values.initial(register))));
-      if (this.sawMadeUp) this.madeUp.add(register);
-      this.sawMadeUp = before;
+    const { words, isMadeUp } = this.contentOf(register);
+    this.sawMadeUp ||= isMadeUp;
+    return words;
+  }
+
+  private contentOf(register: number): Content {
+    let content = this.registers.get(register);
+    if (content === undefined) {
+      const { sawMadeUp, place } = this;
+      const value = this.machine.values.initial(register);
+      this.registers.set(
+        register,
+        (content = this.resultOf({ register, value, isMasked: false }, -1)),
+      );
+      this.sawMadeUp = sawMadeUp;
+      this.place = place;
     }
-    this.sawMadeUp ||= this.madeUp.has(register);
-    return words;
+    return content;
   }
+}
 
-  private runsAllLanes(): boolean {
-    return this.exec.every((word, at) => word === -1 || word === this.launched[at]);
-  }
-
-  private inEachLane(word: (lane: number) => number): Int32Array {
-    const words = new Int32Array(this.launch.waveSize);
-    for (let lane = 0; lane < words.length; lane++) words[lane] = word(lane);
-    return words;
-  }
+function mixWords(hashes: Words, words: Words): Words {
+  if (typeof hashes === 'number' && typeof words === 'number') return mixHash(hashes, words);
+  const mixed = (typeof hashes === 'number' ? (words as readonly number[]) : hashes).slice();
+  for (let lane = 0; lane < mixed.length; lane++)
+    mixed[lane] = mixHash(wordAt(hashes, lane), wordAt(words, lane));
+  return mixed;
 }

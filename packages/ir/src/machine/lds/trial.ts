@@ -6,41 +6,23 @@
 import type { Instruction } from '../../model/model.js';
 import { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
-import { sliceOf, type Action, type Segment } from '../values/slice.js';
-import { mixHash, wordAt } from '../values/words.js';
+import { sliceOf, type Segment } from '../values/slice.js';
+import { Collisions, sideOf, type LaneAccess, type LdsWitness } from './collisions.js';
+import type { Doubt, PairKey } from './doubts.js';
+import { piecesOf } from './pieces.js';
+import type { Schedules } from './schedule.js';
 import {
-  findCollisions,
-  PieceIndex,
-  piecesOf,
-  witnessOf,
-  type Execution,
-  type LaneAccess,
-  type LdsWitness,
-} from './collisions.js';
-import { pairKey } from './doubts.js';
-import { TrialWave, type Arguments } from './trial-wave.js';
-import { Unfinished, type CounterSteps } from './unfinished.js';
-
-export interface SkippedBarrier {
-  readonly barrier: Instruction;
-  readonly waitingWave: number;
-  readonly endedWave: number;
-}
+  runTrial,
+  type SkippedBarrier,
+  type Trace,
+  type TracedPhase,
+  type TrialSetting,
+} from './trial-run.js';
+import type { Arguments } from './trial-wave.js';
 
 export interface Overrun extends LaneAccess {
   /** The last byte that the lane touches. */
   readonly byte: number;
-}
-
-/** What the proof left open. Nothing else is looked for. */
-export interface Questions {
-  /** The accesses whose bytes are compared between waves. */
-  readonly accesses: ReadonlySet<Instruction>;
-  /** By `pairKey`: an operation, and a place where it may be unfinished. */
-  readonly pairs: ReadonlySet<string>;
-  readonly mayOverrun: ReadonlySet<Instruction>;
-  /** For accesses whose addresses are known but for one unknown term, that term; null for none. */
-  readonly bases: ReadonlyMap<Instruction, object | null>;
 }
 
 const MIXED = [0, 1, 2, 5, 64, 96, 256, 2048];
@@ -55,206 +37,108 @@ const ARGUMENTS: readonly Arguments[] = [
 const ROUNDS = 3;
 const FREE_ACTIONS = 1500;
 
-/** A wave, and where it is. */
-interface Runner {
-  readonly wave: TrialWave;
-  readonly unfinished: Unfinished<Execution>;
-  /** Undefined once it has ended. */
-  segment: Segment | undefined;
-  barrier: Instruction | undefined;
-  actionsLeft: number;
-  /** A hash of the branches on made-up values that it has taken since the last barrier. */
-  choices: number;
-}
-
+/** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
-  /** By `pairKey` of the operation and the place where it is unfinished. */
-  readonly unfinished = new Map<string, LdsWitness>();
-  /** By `pairKey` of the two accesses. */
-  readonly races = new Map<string, LdsWitness>();
-  readonly skippedBarriers = new Map<Instruction, SkippedBarrier>();
-  readonly overruns = new Map<Instruction, Overrun>();
-  private readonly launch: Launch;
-  private readonly segments: readonly Segment[];
-  private readonly schedules = new Map<Segment, Map<Instruction, Action>>();
-  private readonly dmaIndexes = new WeakMap<Execution, PieceIndex>();
-  private executions: Execution[] = [];
-  private order = 0;
+  private readonly setting: TrialSetting;
+  private readonly entry: Segment;
+  private readonly traces = new Map<Arguments, Trace>();
 
-  constructor(
-    private readonly machine: Machine,
-    private readonly steps: CounterSteps,
-    private readonly questions: Questions,
-  ) {
+  constructor(machine: Machine, schedules: Schedules, baseOf: TrialSetting['baseOf']) {
     const { size, source } = machine.workGroup;
     const { waveSize } = machine.instructions;
     // If no size is stated, assume no more than a second wave.
-    this.launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
-    this.segments = sliceOf(
-      machine,
-      (instruction, access) =>
-        access === undefined
-          ? []
-          : [access.address, ...(questions.accesses.has(instruction) ? access.data : [])],
-      true,
+    const launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
+    const segments = sliceWithData(machine, new Set());
+    const costs = segments.map(({ actions }) => actions.length + 1);
+    const allowance = costs.reduce((sum, cost) => sum + ROUNDS * cost, FREE_ACTIONS);
+    this.setting = { machine, launch, schedules, costs, allowance, baseOf };
+    this.entry = segments[0];
+  }
+
+  /** Witnesses to some of the doubts, under the same keys. */
+  unfinished(doubts: ReadonlyMap<PairKey, Doubt>): ReadonlyMap<PairKey, LdsWitness> {
+    const pairs = new Set(doubts.keys());
+    const places = new Set([...doubts.values()].map(({ at }) => at));
+    return this.search(pairs.size, (collisions, phase) => {
+      collisions.findAcrossBarrier(phase, pairs);
+      for (const execution of phase.executions)
+        if (places.has(execution.instruction)) collisions.findOvertaking(execution, pairs);
+    });
+  }
+
+  races(accesses: ReadonlySet<Instruction>): LdsWitness[] {
+    const found = this.search(Infinity, (collisions, phase) =>
+      collisions.findRaces(phase, accesses),
     );
-    for (const argumentAt of ARGUMENTS) if (!this.isAnswered()) this.run(argumentAt);
+    return [...found.values()];
   }
 
-  private isAnswered(): boolean {
-    const { pairs } = this.questions;
-    return pairs.size > 0 && [...pairs].every((pair) => this.unfinished.has(pair));
+  skippedBarriers(): SkippedBarrier[] {
+    const found = new Map<Instruction, SkippedBarrier>();
+    for (const skipped of ARGUMENTS.flatMap((each) => this.traceOf(each).skippedBarriers))
+      if (!found.has(skipped.barrier)) found.set(skipped.barrier, skipped);
+    return [...found.values()];
   }
 
-  private run(argumentAt: Arguments): void {
-    const size = this.segments.reduce((sum, { actions }) => sum + actions.length + 1, 0);
-    const runners = Array.from({ length: this.launch.waves }, (_, index): Runner => ({
-      wave: new TrialWave(this.machine, this.launch, index, argumentAt),
-      unfinished: new Unfinished(this.steps.counters),
-      segment: this.segments[0],
-      barrier: undefined,
-      actionsLeft: FREE_ACTIONS + ROUNDS * size,
-      choices: 0,
-    }));
-    let carried: Execution[] = [];
-    for (let running = runners; running.length > 0;) {
-      this.executions = [];
-      const isComplete = running.map((runner) => this.runPhase(runner)).every(Boolean);
-      this.compare(carried);
-      if (!isComplete || !this.release(running)) return;
-      running = running.filter(({ segment }) => segment !== undefined);
-      carried = running.flatMap(({ unfinished, barrier }) => {
-        const executions = [...unfinished.snapshot().keys()];
-        for (const execution of executions) execution.barrier = barrier;
-        return executions.filter(({ instruction }) => this.questions.accesses.has(instruction));
-      });
+  overruns(accesses: ReadonlySet<Instruction>, ldsSize: number): Overrun[] {
+    const found = new Map<Instruction, Overrun>();
+    const seen = new Set<number>();
+    for (const { executions } of ARGUMENTS.flatMap((each) => this.traceOf(each).phases)) {
+      for (const execution of executions) {
+        const { instruction, base, hash } = execution;
+        if (base !== undefined || !accesses.has(instruction)) continue;
+        if (found.has(instruction) || seen.has(hash)) continue;
+        seen.add(hash);
+        const piece = piecesOf(execution).find(({ end }) => end > ldsSize);
+        if (piece !== undefined) found.set(instruction, { ...sideOf(piece), byte: piece.end - 1 });
+      }
     }
+    return [...found.values()];
   }
 
-  private compare(carried: readonly Execution[]): void {
-    findCollisions(this.executions, carried, (earlier, later) => {
-      const { instruction, barrier } = earlier.execution;
-      const found = barrier === undefined ? this.races : this.unfinished;
-      const key = pairKey(instruction, barrier ?? later.execution.instruction);
-      if (!found.has(key)) found.set(key, witnessOf(earlier, later));
-    });
-  }
-
-  /** False if made-up values have sent the waves to different barriers. */
-  private release(runners: readonly Runner[]): boolean {
-    const [first] = runners;
-    if (
-      runners.some(({ barrier, choices }) => barrier !== first.barrier && choices !== first.choices)
-    )
-      return false;
-    const ended = runners.find(({ barrier }) => barrier === undefined);
-    const waiting = runners.find(({ barrier }) => barrier !== undefined);
-    const barrier = waiting?.barrier;
-    if (ended && waiting && barrier && !this.skippedBarriers.has(barrier)) {
-      const [waitingWave, endedWave] = [waiting.wave.index, ended.wave.index];
-      this.skippedBarriers.set(barrier, { barrier, waitingWave, endedWave });
-    }
-    return true;
-  }
-
-  /** Runs a wave to its next barrier or its end. False if it has to be given up. */
-  private runPhase(runner: Runner): boolean {
-    const { wave } = runner;
-    [runner.barrier, runner.choices, this.order] = [undefined, 0, 0];
-    wave.barriers++;
-    while (runner.segment !== undefined && runner.barrier === undefined) {
-      const { actions, barrier, successors, condition } = runner.segment;
-      runner.actionsLeft -= actions.length + 1;
-      if (runner.actionsLeft < 0 || !this.runSegment(runner, runner.segment)) return false;
-      if (condition === undefined && successors.length > 1) return false;
-      wave.sawMadeUp = false;
-      const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
-      if (wave.sawMadeUp) runner.choices = mixHash(runner.choices, way + 1);
-      runner.segment = successors.at(way);
-      runner.barrier = barrier;
-    }
-    return true;
-  }
-
-  private runSegment(runner: Runner, segment: Segment): boolean {
-    const steps = this.steps.of(segment);
-    const actions =
-      this.schedules.get(segment) ??
-      new Map(segment.actions.map((each) => [each.instruction, each]));
-    this.schedules.set(segment, actions);
-    let next = 0;
-    for (let at = segment.first; at !== undefined && at !== segment.barrier; at = at.next) {
-      const action = actions.get(at);
-      const effects = steps[next]?.instruction === at ? steps[next++].effects : undefined;
-      if (action?.isOpaque) return false;
-      if (effects !== undefined) runner.unfinished.wait(effects);
-      const execution = action && this.execute(runner, action);
-      if (effects !== undefined) runner.unfinished.issue(effects, execution);
-    }
-    return true;
-  }
-
-  private execute({ wave, unfinished }: Runner, action: Action): Execution | undefined {
-    const execution = this.executionOf(wave, action);
-    this.order++;
-    wave.run(action);
-    if (execution === undefined) return undefined;
-    const { accesses, mayOverrun } = this.questions;
-    if (accesses.has(action.instruction)) this.executions.push(execution);
-    if (mayOverrun.has(action.instruction)) this.checkRange(execution);
-    if (!execution.access.isDma) unfinished.forEach((earlier) => this.checkDma(earlier, execution));
-    return execution;
-  }
-
-  private executionOf(
-    wave: TrialWave,
-    { instruction, access, wanted }: Action,
-  ): Execution | undefined {
-    if (access === undefined || access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp)
-      return undefined;
-    wave.sawMadeUp = false;
-    const addresses = wave.evaluate(access.address);
-    const base = wave.sawMadeUp ? this.questions.bases.get(instruction) : null;
-    if (base === undefined) return undefined;
-    const data = wanted.slice(1).map((term) => wave.evaluate(term));
-    const { index, exec } = wave;
-    const { order } = this;
-    return {
-      instruction,
-      access,
-      wave: index,
-      order,
-      exec,
-      addresses,
-      data,
-      base: base ?? undefined,
-      barrier: undefined,
+  /**
+   * Examines the phases of each run, until there are `enough` witnesses. What a write stores depends
+   * on most of a kernel, so runs follow that only if writes collide, and only for those writes.
+   */
+  private search(
+    enough: number,
+    examine: (collisions: Collisions, phase: TracedPhase) => void,
+  ): ReadonlyMap<PairKey, LdsWitness> {
+    const collisions = new Collisions();
+    const isDone = (): boolean => collisions.witnesses.size >= enough;
+    const seen = new Set<number>();
+    const examineAll = ({ phases }: Trace): void => {
+      for (const phase of phases) {
+        if (!isDone() && !seen.has(phase.hash)) examine(collisions, phase);
+        seen.add(phase.hash);
+      }
     };
-  }
-
-  private checkDma(dma: Execution, later: Execution): void {
-    if (!dma.access.isDma) return;
-    const key = pairKey(dma.instruction, later.instruction);
-    if (!this.questions.pairs.has(key) || this.unfinished.has(key)) return;
-    const index = this.dmaIndexes.get(dma) ?? new PieceIndex([dma]);
-    this.dmaIndexes.set(dma, index);
-    index.meet(later, (earlier, own) => {
-      if (!this.unfinished.has(key)) this.unfinished.set(key, witnessOf(earlier, own));
+    const repeats = ARGUMENTS.filter((argumentAt) => {
+      const { postponed } = collisions;
+      if (!isDone()) examineAll(this.traceOf(argumentAt));
+      return collisions.postponed > postponed;
     });
+    if (repeats.length > 0 && !isDone()) {
+      const [entry] = sliceWithData(this.setting.machine, collisions.lackData);
+      for (const argumentAt of repeats)
+        if (!isDone()) examineAll(runTrial(this.setting, entry, argumentAt));
+    }
+    return collisions.witnesses;
   }
 
-  private checkRange(execution: Execution): void {
-    const { instruction, access, wave, base } = execution;
-    const { ldsSize = Infinity } = this.machine.workGroup;
-    if (base !== undefined || this.overruns.has(instruction)) return;
-    const piece = piecesOf(execution).find(({ end }) => end > ldsSize);
-    if (piece !== undefined)
-      this.overruns.set(instruction, {
-        instruction,
-        kind: access.kind,
-        wave,
-        lane: piece.lane,
-        byte: piece.end - 1,
-      });
+  private traceOf(argumentAt: Arguments): Trace {
+    const trace = this.traces.get(argumentAt) ?? runTrial(this.setting, this.entry, argumentAt);
+    this.traces.set(argumentAt, trace);
+    return trace;
   }
+}
+
+/** All addresses, and what these writes store. */
+function sliceWithData(machine: Machine, writes: ReadonlySet<Instruction>): Segment[] {
+  return sliceOf(
+    machine,
+    ({ instruction, access }) =>
+      access && (writes.has(instruction) ? [access.address, ...access.data] : [access.address]),
+    true,
+  );
 }

@@ -5,34 +5,7 @@ import {
   type EventKind,
   type FunctionCounters,
 } from '../../capabilities/counters.js';
-import type { Instruction } from '../../model/model.js';
-import type { Segment } from '../values/slice.js';
-
-/** An instruction that waits, or starts an operation. */
-export interface CounterStep {
-  readonly instruction: Instruction;
-  readonly effects: CounterEffects;
-}
-
-export class CounterSteps {
-  private readonly bySegment = new Map<Segment, CounterStep[]>();
-
-  constructor(readonly counters: FunctionCounters) {}
-
-  of(segment: Segment): readonly CounterStep[] {
-    let steps = this.bySegment.get(segment);
-    if (steps === undefined) {
-      this.bySegment.set(segment, (steps = []));
-      for (let at = segment.first; at !== undefined && at !== segment.barrier; at = at.next) {
-        const effects = this.counters.effects(at);
-        // A soft wait may yet be removed.
-        if (!effects.isPlain && effects.role !== 'soft-wait')
-          steps.push({ instruction: at, effects });
-      }
-    }
-    return steps;
-  }
-}
+import type { LdsAccess } from '../../capabilities/values.js';
 
 /** An operation's kind, and the number of younger ones in its queue. */
 export interface Aged {
@@ -40,52 +13,104 @@ export interface Aged {
   readonly age: number;
 }
 
-export class Unfinished<Item> {
-  /** With the number that its queue's clock had when it was the youngest. */
-  private readonly items = new Map<Item, { kind: EventKind; time: number }>();
+/** Operations of one kind, the oldest first. Those ahead of `first` have finished. */
+interface Line<Item> {
+  readonly kind: EventKind;
+  readonly isDma: boolean;
+  readonly items: Item[];
+  /** What its queue's clock showed when each was the youngest. */
+  readonly times: number[];
+  first: number;
+}
+
+export class Unfinished<Item extends { readonly access: LdsAccess }> {
+  private readonly lines: Line<Item>[] = [];
   private readonly clocks = new Map<number, number>();
+  private knownDmas: Item[] | undefined;
 
   constructor(
     private readonly counters: FunctionCounters,
     start: ReadonlyMap<Item, Aged> = new Map(),
   ) {
-    for (const [item, { kind, age }] of start) this.items.set(item, { kind, time: -age });
+    for (const [item, { kind, age }] of [...start].sort((a, b) => b[1].age - a[1].age))
+      this.add(item, kind, -age);
   }
 
   /** What happens before the instruction starts its own operations. */
   wait({ wait, finishes }: CounterEffects): void {
     if (wait === undefined && finishes.length === 0) return;
-    this.forEach((item, kind, age) => {
-      if (age >= (wait?.[kind.counter] ?? NO_WAIT) || finishes.includes(kind))
-        this.items.delete(item);
-    });
+    for (const line of this.lines)
+      this.finish(line, finishes.includes(line.kind) ? 0 : (wait?.[line.kind.counter] ?? NO_WAIT));
   }
 
   /** `item` stands for the instruction's first operation, if that is to be followed. */
   issue({ events }: CounterEffects, item: Item | undefined): void {
+    if (events.length === 0) return;
     for (const { kind } of events)
       if (kind.queue >= 0) this.clocks.set(kind.queue, this.clockOf(kind) + 1);
-    const kind = events.at(0)?.kind;
-    if (item !== undefined && kind !== undefined && kind.counter >= 0)
-      this.items.set(item, { kind, time: this.clockOf(kind) });
+    const { kind } = events[0];
+    if (item !== undefined && kind.counter >= 0) this.add(item, kind, this.clockOf(kind));
+    for (const line of this.lines) {
+      const { capacity, stallsWhenFull } = this.counters.counters[line.kind.counter];
+      if (stallsWhenFull) this.finish(line, capacity);
+    }
   }
 
-  forEach(visit: (item: Item, kind: EventKind, age: number) => void): void {
-    for (const [item, { kind, time }] of this.items) {
-      const { capacity, stallsWhenFull } = this.counters.counters[kind.counter];
-      const age = Math.min(this.clockOf(kind) - time, capacity);
-      if (stallsWhenFull && age === capacity) this.items.delete(item);
-      else visit(item, kind, age);
+  all(): Item[] {
+    return itemsIn(this.lines);
+  }
+
+  /** The list never changes once it is given out. */
+  dmas(): readonly Item[] {
+    return (this.knownDmas ??= itemsIn(this.lines.filter(({ isDma }) => isDma)));
+  }
+
+  /** Of the last time that it started. */
+  ageOf(item: Item): number {
+    for (const line of this.lines) {
+      const at = line.items.lastIndexOf(item);
+      if (at >= 0) return this.ageAt(line, at);
     }
+    return NO_WAIT;
   }
 
   snapshot(): Map<Item, Aged> {
     const ages = new Map<Item, Aged>();
-    this.forEach((item, kind, age) => ages.set(item, { kind, age }));
+    for (const line of this.lines) {
+      for (let at = line.first; at < line.items.length; at++)
+        ages.set(line.items[at], { kind: line.kind, age: this.ageAt(line, at) });
+    }
     return ages;
+  }
+
+  private add(item: Item, kind: EventKind, time: number): void {
+    const { isDma } = item.access;
+    let line = this.lines.find((each) => each.kind === kind && each.isDma === isDma);
+    if (line === undefined)
+      this.lines.push((line = { kind, isDma, items: [], times: [], first: 0 }));
+    line.items.push(item);
+    line.times.push(time);
+    if (isDma) this.knownDmas = undefined;
+  }
+
+  private finish(line: Line<Item>, age: number): void {
+    const { first } = line;
+    while (line.first < line.items.length && this.ageAt(line, line.first) >= age) line.first++;
+    if (line.isDma && line.first > first) this.knownDmas = undefined;
+  }
+
+  private ageAt({ kind, times }: Line<Item>, at: number): number {
+    return Math.min(this.clockOf(kind) - times[at], this.counters.counters[kind.counter].capacity);
   }
 
   private clockOf({ queue }: EventKind): number {
     return this.clocks.get(queue) ?? 0;
   }
+}
+
+function itemsIn<Item>(lines: readonly Line<Item>[]): Item[] {
+  const all: Item[] = [];
+  for (const { items, first } of lines)
+    for (let at = first; at < items.length; at++) all.push(items[at]);
+  return all;
 }

@@ -1,13 +1,15 @@
 import type { WordOperator } from '../../capabilities/values.js';
+import { Interner } from './interner.js';
 import {
   baseOf,
   boundsFrom,
   boundsOf,
   boundsOfSum,
+  idOf,
   isKnown,
   isUniform,
-  keyOf,
   offsetOf,
+  tagOf,
   UNBOUNDED,
   ValuePool,
   wordsOf,
@@ -17,31 +19,31 @@ import {
   type UnknownTraits,
   type Value,
 } from './value.js';
-import { applyToWords, lowBits, trailingZeros, WORD_FUNCTIONS, wordAt } from './words.js';
+import { applyToWords, lowBits, selectWords, trailingZeros, WORD_FUNCTIONS } from './words.js';
 
 const COMMUTATIVE: readonly WordOperator[] = ['add', 'multiply', 'and', 'or', 'xor', 'equal'];
 const TRUTH: Bounds = { min: 0, max: 1, bits: 1 };
 const SIGN_BIT = 2 ** 31;
+const NO_TRAITS: Partial<UnknownTraits> = {};
 
 /** Arithmetic on values. The same operation on the same values always gives the same object. */
 export class Algebra extends ValuePool {
-  private readonly functions = new Map<string, Value>();
+  /** Operators and functions, numbered by name. */
+  private readonly names = new Map<string, number>();
+  /** A name with its operands so far has a number, under which the result is kept. */
+  private readonly applications = new Interner();
+  private readonly results: (Value | undefined)[] = [];
 
   constructor(readonly waveSize: number) {
     super();
   }
 
   binary(operator: WordOperator, left: Value, right: Value): Value {
-    const holder = typeof left === 'number' ? right : left;
-    if (typeof holder === 'number') return WORD_FUNCTIONS[operator](left as number, holder) | 0;
-    const name = holder === left ? operator : (`${operator} of` as const);
-    const other = holder === left ? right : left;
-    holder.results ??= new Map();
-    let results = holder.results.get(name);
-    if (results === undefined) holder.results.set(name, (results = new Map<Value, Value>()));
-    let result = results.get(other);
-    if (result === undefined) results.set(other, (result = this.compute(operator, left, right)));
-    return result;
+    if (typeof left === 'number' && typeof right === 'number')
+      return WORD_FUNCTIONS[operator](left, right) | 0;
+    const head = ~(4 * this.numberOfName(operator) + 2 * tagOf(left) + tagOf(right));
+    const number = this.application(head, idOf(left), idOf(right));
+    return (this.results[number] ??= this.compute(operator, left, right));
   }
 
   select(condition: Value, ifOne: Value, ifZero: Value): Value {
@@ -49,35 +51,50 @@ export class Algebra extends ValuePool {
     if (ifOne === ifZero) return ifOne;
     const base = baseOf(ifOne);
     if (condition.kind === 'lanes' && base === baseOf(ifZero)) {
-      const [one, zero] = [ifOne, ifZero].map((value) => wordsOf(offsetOf(value)));
-      const offset = this.known(condition.words.map((bit, lane) => wordAt(bit ? one : zero, lane)));
+      const offset = this.known(
+        selectWords(condition.words, wordsOf(offsetOf(ifOne)), wordsOf(offsetOf(ifZero))),
+      );
       return base === undefined ? offset : this.sum(base, offset);
     }
-    const [a, b] = [boundsOf(ifOne), boundsOf(ifZero)];
-    const bounds = boundsFrom(Math.min(a.min, b.min), Math.max(a.max, b.max), a.bits | b.bits);
+    const bounds = boundsOfEither(ifOne, ifZero);
     return this.function('select', [condition, ifOne, ifZero], { bounds });
   }
 
   /** An unknown that depends on the inputs alone. Without an `origin`, one of them must be unknown. */
-  function(name: string, inputs: readonly Value[], traits: Partial<UnknownTraits> = {}): Value {
-    const key = `${name} ${inputs.map(keyOf).join()}`;
-    let result = this.functions.get(key);
-    if (result === undefined) this.functions.set(key, (result = this.derive(inputs, traits)));
-    return result;
+  function(name: string, inputs: readonly Value[], traits = NO_TRAITS): Value {
+    let number = this.application(~(4 * this.numberOfName(name)), 0, 0);
+    for (const input of inputs) number = this.application(number, tagOf(input), idOf(input));
+    return (this.results[number] ??= this.derive(inputs, traits));
+  }
+
+  private numberOfName(name: string): number {
+    let number = this.names.get(name);
+    if (number === undefined) this.names.set(name, (number = this.names.size));
+    return number;
+  }
+
+  /** `head` is negative for a name, and else the number of a shorter application. */
+  private application(head: number, first: number, second: number): number {
+    const number = this.applications.numberOf(head, first, second);
+    if (number === this.results.length) this.results.push(undefined);
+    return number;
   }
 
   private derive(inputs: readonly Value[], traits: Partial<UnknownTraits>): Value {
-    const { bounds } = traits;
+    const { bounds, within, written } = traits;
     if (bounds !== undefined && bounds.min === bounds.max) return bounds.min | 0;
-    const bases = inputs.map(baseOf).filter((base) => base !== undefined);
-    return this.unknown({
-      origin: traits.origin ?? bases[0].origin,
-      isUniform: traits.isUniform ?? inputs.every(isUniform),
-      isFixed: bases.every(({ isFixed }) => isFixed),
-      bounds,
-      within: traits.within,
-      written: traits.written,
-    });
+    let { origin } = traits;
+    let isShared = true;
+    let isFixed = true;
+    for (const input of inputs) {
+      if (isKnown(input)) continue;
+      origin ??= input.base.origin;
+      isShared &&= input.base.isShared;
+      isFixed &&= input.base.isFixed;
+    }
+    if (origin === undefined) throw new Error('an unknown has no origin');
+    const uniform = traits.isUniform ?? inputs.every(isUniform);
+    return this.unknown({ origin, isUniform: uniform, isShared, isFixed, bounds, within, written });
   }
 
   private compute(operator: WordOperator, left: Value, right: Value): Value {
@@ -110,7 +127,7 @@ export class Algebra extends ValuePool {
       case 'shift-left':
         if (right === (operator === 'multiply' ? 1 : 0)) return left;
         if (offset === 0 || typeof right !== 'number') return undefined;
-        return this.binary('add', this.binary(operator, this.sum(base, 0), right), onOffset());
+        return this.binary('add', this.binary(operator, base.alone, right), onOffset());
       case 'and': {
         const mask = boundsOf(right).bits;
         if (typeof right === 'number' && (boundsOf(left).bits & ~right) === 0) return left;
@@ -134,13 +151,19 @@ export class Algebra extends ValuePool {
       const offset = this.binary(operator, left.offset, right.offset);
       if (operator === 'subtract' && left.base === right.base) return offset;
       if (left.offset === 0 && right.offset === 0) return undefined;
-      const bases = this.binary(operator, this.sum(left.base, 0), this.sum(right.base, 0));
+      const bases = this.binary(operator, left.base.alone, right.base.alone);
       return this.binary('add', bases, offset);
     }
     if (left !== right) return undefined;
     if (operator === 'and' || operator === 'or') return left;
     return operator === 'xor' ? 0 : undefined;
   }
+}
+
+export function boundsOfEither(one: Value, other: Value): Bounds {
+  const a = boundsOf(one);
+  const b = boundsOf(other);
+  return boundsFrom(Math.min(a.min, b.min), Math.max(a.max, b.max), a.bits | b.bits);
 }
 
 function boundsOfResult(operator: WordOperator, a: Bounds, b: Bounds): Bounds {

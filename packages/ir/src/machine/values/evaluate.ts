@@ -1,6 +1,7 @@
-import type { Assignment, ValueTerm } from '../../capabilities/values.js';
+import type { ValueTerm } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
-import { Algebra } from './algebra.js';
+import { Algebra, boundsOfEither } from './algebra.js';
+import { blankColumn, compacted, valueIn, type Column, type Registers } from './column.js';
 import { Launch, type IdName } from './launch.js';
 import type { Machine } from './machine.js';
 import type { Action } from './slice.js';
@@ -15,22 +16,23 @@ import {
   type Origin,
   type Value,
 } from './value.js';
-import { ballotOf, firstLane, hasLane, wordAt, type LaneMask } from './words.js';
-
-/** By register, a value for each wave of the work-group. A list is never changed once it is stored. */
-export type Registers = Map<number, readonly Value[]>;
+import { ballotOf, bitsOf, firstLane, wordAt } from './words.js';
 
 /** How far a chain of masks that lie within each other is followed. */
 const MASK_DEPTH = 6;
 
-/** Computes the values of terms, one wave at a time. */
+/** Computes the values of terms: once for all waves, or for each if the term reads where they differ. */
 export class Evaluator {
   readonly algebra: Algebra;
   readonly launch: Launch;
-  private readonly launchMasks: readonly LaneMask[];
-  private readonly ids = new Map<string, Value>();
+  readonly allWaves: readonly number[];
+  /** The words of exec at the start. */
+  private readonly launched: readonly Column[];
+  private readonly ids = new Map<IdName, Column>();
   private registers: Registers = new Map();
   private wave = 0;
+  /** Whether what has been read of `wave` may be different in another. */
+  private isWaveRead = false;
   /** What is being computed, for the origin of an unknown. */
   private instruction: Instruction | undefined;
   private register = -1;
@@ -39,8 +41,13 @@ export class Evaluator {
     const { waveSize } = machine.instructions;
     this.algebra = new Algebra(waveSize);
     this.launch = new Launch(machine.workGroup.size, waveSize);
-    this.launchMasks = Array.from({ length: this.launch.waves }, (_, wave) =>
-      this.launch.exec(wave),
+    this.allWaves = [...new Array<number>(this.launch.waves).keys()];
+    const masks = this.allWaves.map((wave) => this.launch.exec(wave));
+    this.launched = machine.execRegisters.map((_, word) =>
+      compacted(
+        masks.map((mask) => mask[word]),
+        this.allWaves,
+      ),
     );
   }
 
@@ -49,26 +56,30 @@ export class Evaluator {
     this.instruction = undefined;
     for (const register of wanted) {
       const word = this.machine.execRegisters.indexOf(register);
-      const term = this.machine.values.initial(register);
       this.register = register;
-      const column = this.launchMasks.map((mask, wave) => {
-        this.wave = wave;
-        return word >= 0 ? mask[word] : this.evaluate(term);
-      });
-      registers.set(register, column);
+      const term = this.machine.values.initial(register);
+      registers.set(register, word >= 0 ? this.launched[word] : this.column(term, this.allWaves));
     }
     return registers;
   }
 
   /** The value of a term ahead of an instruction, in the lanes that run. */
-  valueOf(term: ValueTerm, registers: Registers, wave: number, at: Instruction | undefined): Value {
-    [this.registers, this.wave, this.instruction, this.register] = [registers, wave, at, -1];
-    return this.evaluate(term);
+  columnOf(
+    term: ValueTerm,
+    registers: Registers,
+    waves: readonly number[],
+    at: Instruction | undefined,
+  ): Column {
+    this.registers = registers;
+    this.instruction = at;
+    this.register = -1;
+    return this.column(term, waves);
   }
 
-  execOf(registers: Registers, wave: number): Value[] {
-    [this.registers, this.wave] = [registers, wave];
-    return this.exec();
+  execOf(registers: Registers): Column[] {
+    return this.machine.execRegisters.map(
+      (register) => registers.get(register) ?? [this.unknown(register)],
+    );
   }
 
   /** Carries the registers of these waves past the instruction. */
@@ -76,38 +87,44 @@ export class Evaluator {
     if (assignments.length === 0) return;
     this.registers = registers;
     this.instruction = instruction;
-    const columns = assignments.map((assignment) => {
-      const column = new Array<Value>(this.launch.waves).fill(0);
-      this.register = assignment.register;
-      for (const wave of waves) {
-        this.wave = wave;
-        column[wave] = this.assigned(assignment);
-      }
-      return column;
-    });
-    assignments.forEach(({ register }, at) => registers.set(register, columns[at]));
+    const columns: Column[] = [];
+    for (const { register, value, isMasked } of assignments) {
+      this.register = register;
+      columns.push(this.column(value, waves, isMasked));
+    }
+    for (let at = 0; at < columns.length; at++)
+      registers.set(assignments[at].register, columns[at]);
   }
 
-  private assigned({ register, value: term, ignoresExec }: Assignment): Value {
-    const value = this.evaluate(term);
-    if (ignoresExec || !this.machine.instructions.isVectorRegister(register)) return value;
-    if (typeof term !== 'number' && term.kind === 'unknown') return value;
-    const exec = this.exec();
-    const launched = this.launchMasks[this.wave];
-    if (exec.every((word, at) => word === -1 || word === launched[at])) return value;
-    const old = this.stored(register);
-    if (old === value || exec.every((word) => word === 0)) return old;
-    if (exec.every((word) => typeof word === 'number') && baseOf(old) === baseOf(value)) {
-      const bits = Int32Array.from({ length: this.algebra.waveSize }, (_, lane) =>
-        Number(hasLane(exec, lane)),
-      );
-      return this.algebra.select(this.algebra.known(bits), value, old);
+  private column(term: ValueTerm, waves: readonly number[], isMasked = false): Column {
+    let column: Value[] | undefined;
+    this.isWaveRead = false;
+    for (let at = 0; at < waves.length; at++) {
+      this.wave = waves[at];
+      const value = isMasked ? this.masked(this.evaluate(term)) : this.evaluate(term);
+      if (!this.hasReadWave()) return [value];
+      (column ??= blankColumn(waves))[this.wave] = value;
     }
-    const [a, b] = [boundsOf(value), boundsOf(old)];
+    return compacted(column ?? [], waves);
+  }
+
+  private hasReadWave(): boolean {
+    return this.isWaveRead;
+  }
+
+  /** What the register holds once its running lanes have been given the value. */
+  private masked(value: Value): Value {
+    const exec = this.exec();
+    if (exec.every((word, at) => word === -1 || word === this.read(this.launched[at])))
+      return value;
+    const old = this.stored(this.register);
+    if (old === value || exec.every((word) => word === 0)) return old;
+    if (exec.every((word) => typeof word === 'number') && baseOf(old) === baseOf(value))
+      return this.algebra.select(this.algebra.known(bitsOf(exec)), value, old);
     return this.algebra.function('masked', [value, old, ...exec], {
       origin: baseOf(value)?.origin,
       isUniform: false,
-      bounds: boundsFrom(Math.min(a.min, b.min), Math.max(a.max, b.max), a.bits | b.bits),
+      bounds: boundsOfEither(value, old),
       written: { exec, value },
     });
   }
@@ -117,7 +134,13 @@ export class Evaluator {
   }
 
   private stored(register: number): Value {
-    return this.registers.get(register)?.[this.wave] ?? this.unknown(register);
+    const column = this.registers.get(register);
+    return column === undefined ? this.unknown(register) : this.read(column);
+  }
+
+  private read(column: Column): Value {
+    this.isWaveRead ||= column.length > 1;
+    return valueIn(column, this.wave);
   }
 
   private evaluate(term: ValueTerm, inAllLanes = false): Value {
@@ -134,7 +157,7 @@ export class Evaluator {
         return isCovered ? written.value : value;
       }
       case 'id':
-        return this.id(term.of);
+        return this.read(this.idColumn(term.of));
       case 'binary': {
         const left = this.evaluate(term.left, inAllLanes);
         return algebra.binary(term.operator, left, this.evaluate(term.right, inAllLanes));
@@ -169,7 +192,7 @@ export class Evaluator {
       : isUniform(condition)
         ? this.algebra.binary('subtract', 0, condition)
         : this.algebra.function(`ballot ${word}`, [condition], { isUniform: true });
-    return this.algebra.binary('and', bits, this.exec()[word]);
+    return this.algebra.binary('and', bits, this.stored(this.machine.execRegisters[word]));
   }
 
   private readLane(source: ValueTerm, laneTerm: ValueTerm | undefined): Value {
@@ -189,22 +212,25 @@ export class Evaluator {
     return algebra.function(name, [value, ...picks], { isUniform: true, bounds: boundsOf(value) });
   }
 
-  private id(name: IdName): Value {
-    const key = `${name} ${this.wave}`;
-    let value = this.ids.get(key);
-    if (value === undefined) {
-      value =
-        this.machine.workGroup.isShapeKnown || name === 'lane' || name === 'wave'
-          ? this.algebra.known(this.launch.id(name, this.wave))
-          : this.algebra.unknown({
+  private idColumn(name: IdName): Column {
+    let column = this.ids.get(name);
+    if (column === undefined) {
+      const { algebra, launch, allWaves } = this;
+      const isPlaced = this.machine.workGroup.isShapeKnown || name === 'lane' || name === 'wave';
+      column = isPlaced
+        ? allWaves.map((wave) => algebra.known(launch.id(name, wave)))
+        : [
+            algebra.unknown({
               origin: this.origin(this.register),
               isUniform: false,
+              isShared: false,
               isFixed: true,
-              bounds: boundsFrom(0, this.launch.items - 1, -1),
-            });
-      this.ids.set(key, value);
+              bounds: boundsFrom(0, launch.items - 1, -1),
+            }),
+          ];
+      this.ids.set(name, (column = compacted(column, allWaves)));
     }
-    return value;
+    return column;
   }
 
   private unknown(register: number): Value {
@@ -212,6 +238,7 @@ export class Evaluator {
     return this.algebra.unknown({
       origin: this.origin(register),
       isUniform: isScalar,
+      isShared: false,
       isFixed: false,
     });
   }

@@ -2,7 +2,8 @@ import { instructionsCapability } from '../../capabilities/instructions.js';
 import { valuesCapability, type ValueTerm, type WorkGroup } from '../../capabilities/values.js';
 import type { Func, Instruction } from '../../model/model.js';
 import type { Analysis, AnalysisContext } from '../../plugin/pass.js';
-import { Machine } from './machine.js';
+import { valueIn, type Column } from './column.js';
+import { Machine, type Statement } from './machine.js';
 import type { Observation } from './phase.js';
 import { baseOf, boundsOf, offsetOf, wordsOf, type Value } from './value.js';
 import { ALL_ONES, hasLane, wordAt, type LaneMask } from './words.js';
@@ -56,8 +57,8 @@ function valuesBefore(
   machine: Machine,
   asked: ReadonlyMap<Instruction, readonly number[]>,
 ): Map<Instruction, WaveState[]> {
-  const wanted = (instruction: Instruction): ValueTerm[] =>
-    asked.get(instruction)?.map((register) => ({ kind: 'register', register })) ?? [];
+  const wanted = ({ instruction }: Statement): ValueTerm[] | undefined =>
+    asked.get(instruction)?.map((register) => ({ kind: 'register', register }));
   const states = new Map([...asked.keys()].map((instruction) => [instruction, [] as WaveState[]]));
   for (const { visits } of solveWorkGroup(machine, wanted).phases) {
     for (const observation of visits.flatMap(({ observations }) => observations))
@@ -67,19 +68,19 @@ function valuesBefore(
 }
 
 export function waveStatesOf({ waves, values, exec }: Observation): WaveState[] {
-  return waves.map((wave, at) => {
-    const mask = possibleLanes(exec[at]);
+  return waves.map((wave) => {
+    const mask = possibleLanes(exec, wave);
     const all = Array.from({ length: 32 * mask.length }, (_, lane) => lane);
     return {
       wave,
       lanes: all.filter((lane) => hasLane(mask, lane)),
-      values: values[at].map((value) => laneValuesOf(value, all)),
+      values: values.map((column) => laneValuesOf(valueIn(column, wave), all)),
     };
   });
 }
 
-export function possibleLanes(exec: readonly Value[]): LaneMask {
-  return exec.map((word) => boundsOf(word).bits);
+export function possibleLanes(exec: readonly Column[], wave: number): LaneMask {
+  return exec.map((word) => boundsOf(valueIn(word, wave)).bits);
 }
 
 function laneValuesOf(value: Value, all: readonly number[]): LaneValues {

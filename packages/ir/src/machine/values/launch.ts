@@ -7,7 +7,8 @@ export type IdName = Extract<ValueTerm, { kind: 'id' }>['of'];
 export class Launch {
   readonly items: number;
   readonly waves: number;
-  private readonly ids = new Map<string, Int32Array>();
+  private readonly lanes: readonly number[];
+  private readonly ids = new Map<string, Words>();
 
   constructor(
     readonly size: WorkGroup['size'],
@@ -15,6 +16,7 @@ export class Launch {
   ) {
     this.items = size[0] * size[1] * size[2];
     this.waves = Math.ceil(this.items / waveSize);
+    this.lanes = [...new Array<number>(waveSize).keys()];
   }
 
   /** The lanes of a wave that have a work-item. */
@@ -27,17 +29,17 @@ export class Launch {
 
   id(name: IdName, wave: number): Words {
     if (name === 'wave') return wave;
-    const key = name === 'lane' ? name : name + wave;
+    if (name === 'lane') return this.lanes;
+    const key = name + wave;
     const ids = this.ids.get(key) ?? this.idsOf(name, wave);
     this.ids.set(key, ids);
     return ids;
   }
 
-  private idsOf(name: IdName, wave: number): Int32Array {
+  private idsOf(name: 'x' | 'y' | 'z', wave: number): Words {
     const [width, height] = this.size;
-    return Int32Array.from({ length: this.waveSize }, (_, lane) => {
+    return this.lanes.map((lane) => {
       const item = wave * this.waveSize + lane;
-      if (name === 'lane') return lane;
       if (name === 'x') return item % width;
       return name === 'y' ? Math.floor(item / width) % height : Math.floor(item / width / height);
     });

@@ -3,16 +3,43 @@ import {
   rangesOverlap,
   registerCount,
   type Instructions,
+  type RegisterRange,
 } from '../../capabilities/instructions.js';
-import type { FunctionValues, WorkGroup } from '../../capabilities/values.js';
+import type {
+  Assignment,
+  BranchCondition,
+  FunctionValues,
+  LdsAccess,
+  ValueTerm,
+  WorkGroup,
+} from '../../capabilities/values.js';
+import { findCycles, type CycleForest } from '../../graph/cycles.js';
 import { solveDataflow } from '../../graph/dataflow.js';
-import type { Func, Instruction } from '../../model/model.js';
+import type { Block, Func, Instruction } from '../../model/model.js';
 
-/** A kernel, and what its target says of it. */
+/** What every slice needs to know of an instruction. */
+export interface Statement {
+  readonly instruction: Instruction;
+  readonly writes: readonly RegisterRange[];
+  /** A call or unknown code, which may write any register. */
+  readonly clobbersAll: boolean;
+  readonly writesExec: boolean;
+  readonly access: LdsAccess | undefined;
+  readonly barrier: ReturnType<FunctionValues['barrier']>;
+  /** False if every lane that has a work-item runs it, on any path. */
+  mayBeMasked: boolean;
+  /** Asked for only once a slice holds it. */
+  assignments: readonly Assignment[] | undefined;
+}
+
+/** A kernel, and what its target says of it. The target is asked each thing once. */
 export class Machine {
   /** One register for each 32 lanes. */
   readonly execRegisters: readonly number[];
-  private masked: Uint8Array | undefined;
+  /** These two are by block. */
+  readonly statements: readonly (readonly Statement[])[];
+  readonly conditions: readonly (BranchCondition | undefined)[];
+  readonly cycles: CycleForest;
 
   constructor(
     readonly func: Func,
@@ -25,38 +52,85 @@ export class Machine {
       { length: registerCount(exec) },
       (_, word) => firstRegister(exec) + word,
     );
+    this.statements = func.blocks.map((block) => this.statementsOf(block));
+    this.conditions = func.blocks.map((block) => values.condition(block));
+    this.cycles = findCycles(func.graph, func.graph.successors.keys());
+    this.markMasked();
   }
 
-  /** False if every lane that has a work-item runs the instruction, on any path. */
-  mayBeMasked({ id }: Instruction): boolean {
-    return (this.masked ??= this.findMasked())[id] === 1;
+  assignmentsOf(statement: Statement): readonly Assignment[] {
+    return (statement.assignments ??= this.values.assignments(statement.instruction));
   }
 
-  private findMasked(): Uint8Array {
-    const { func, instructions } = this;
-    const masked = new Uint8Array(func.instructionIdLimit);
-    solveDataflow<boolean>(func.graph, {
+  /** Whether a lane that is off ahead of it may run after it. */
+  mayEnableLanes(statement: Statement): boolean {
+    return statement.writesExec && !this.setsExec(statement, isWithinRegister);
+  }
+
+  private statementsOf(block: Block): Statement[] {
+    const { instructions, values } = this;
+    const statements: Statement[] = [];
+    for (let at = block.first; at !== undefined; at = at.next) {
+      const { known, flow, writes } = instructions.describe(at);
+      const clobbersAll = !known || flow === 'call' || flow === 'indirect' || flow === 'return';
+      let writesExec = false;
+      for (let i = 0; i < writes.length; i++)
+        writesExec ||= rangesOverlap(writes[i], instructions.exec);
+      statements.push({
+        instruction: at,
+        writes,
+        clobbersAll,
+        writesExec,
+        access: clobbersAll ? undefined : values.ldsAccess(at),
+        barrier: values.barrier(at),
+        mayBeMasked: false,
+        assignments: undefined,
+      });
+    }
+    return statements;
+  }
+
+  private markMasked(): void {
+    solveDataflow<boolean>(this.func.graph, {
       direction: 'forward',
       seeds: new Map([[0, false]]),
+      cycles: this.cycles,
       transfer: (node, atStart) => {
+        const statements = this.statements[node];
         let isMasked = atStart;
-        for (let at = func.blocks[node].first; at !== undefined; at = at.next) {
-          masked[at.id] = Number(isMasked);
-          const { writes } = instructions.describe(at);
-          for (let i = 0; i < writes.length; i++)
-            if (rangesOverlap(writes[i], instructions.exec)) isMasked = !this.enablesAllLanes(at);
+        for (let at = 0; at < statements.length; at++) {
+          const statement = statements[at];
+          statement.mayBeMasked = isMasked;
+          if (statement.clobbersAll) isMasked = true;
+          else if (statement.writesExec) isMasked = !this.setsExec(statement, isAllOnes);
         }
         return isMasked;
       },
       join: (current, incoming) => current || incoming,
     });
-    return masked;
   }
 
-  private enablesAllLanes(instruction: Instruction): boolean {
-    const assignments = this.values.assignments(instruction);
-    return this.execRegisters.every((exec) =>
-      assignments.some(({ register, value }) => register === exec && value === -1),
-    );
+  /** Whether each word of exec gets a value that passes the test. */
+  private setsExec(
+    statement: Statement,
+    test: (value: ValueTerm, register: number) => boolean,
+  ): boolean {
+    const assignments = this.assignmentsOf(statement);
+    return this.execRegisters.every((exec) => {
+      const found = assignments.findLast(({ register }) => register === exec);
+      return found !== undefined && test(found.value, exec);
+    });
   }
+}
+
+function isAllOnes(term: ValueTerm): boolean {
+  return term === -1;
+}
+
+/** Whether a mask has no bit that this word of exec lacks. */
+function isWithinRegister(term: ValueTerm, exec: number): boolean {
+  if (typeof term === 'number') return term === 0;
+  if (term.kind === 'register') return term.register === exec;
+  if (term.kind !== 'binary' || term.operator !== 'and') return term.kind === 'ballot';
+  return isWithinRegister(term.left, exec) || isWithinRegister(term.right, exec);
 }

@@ -1,17 +1,19 @@
 /** Follows waves from one barrier to the next: a dataflow analysis that keeps some states apart. */
+import type { Budget } from './budget.js';
+import { valueIn, type Column } from './column.js';
 import type { Evaluator } from './evaluate.js';
 import type { Action, Segment } from './slice.js';
-import { fingerprint, joinStates, narrowed, type State } from './state.js';
-import { boundsOf, type Value } from './value.js';
+import { decided, fingerprint, joinStates, narrowed, NO_DECISIONS, type State } from './state.js';
+import { boundsOf, isShared } from './value.js';
 import { Worklist } from './worklist.js';
 
 /** The wanted values of an action in one of the states that reach it. */
 export interface Observation {
   readonly action: Action;
   readonly waves: readonly number[];
-  /** In the order of `waves`: the value of each wanted term, and the words of exec. */
-  readonly values: readonly (readonly Value[])[];
-  readonly exec: readonly (readonly Value[])[];
+  /** The value of each wanted term, and the words of exec. */
+  readonly values: readonly Column[];
+  readonly exec: readonly Column[];
 }
 
 /** Some waves running a segment in one state. */
@@ -25,47 +27,26 @@ export interface Visit {
   successors: readonly Visit[];
 }
 
-/** Limits how many states are kept apart at one place, so that the work stays linear in the code. */
-export class Splitting {
-  private static readonly MOST_STATES = 40;
-  private actionsLeft: number;
-
-  constructor(segments: readonly Segment[]) {
-    this.actionsLeft = segments.reduce(
-      (sum, { actions }) => sum + 16 * (actions.length + 1),
-      20_000,
-    );
-  }
-
-  spend({ actions }: Segment): void {
-    this.actionsLeft -= actions.length + 1;
-  }
-
-  /** The key for a state with this fingerprint, among those that a place has. */
-  keyFor(print: number, states: ReadonlyMap<number | 'rest', unknown>): number | 'rest' {
-    const hasRoom = this.actionsLeft > 0 && states.size < Splitting.MOST_STATES;
-    return hasRoom || states.has(print) ? print : 'rest';
-  }
-}
-
 export class PhaseSolver {
-  private readonly visits = new Map<string, Map<number | 'rest', Visit>>();
+  private readonly visits = new Map<number, Map<number | 'rest', Visit>>();
   private readonly worklist = new Worklist<Visit>();
 
   constructor(
     private readonly evaluator: Evaluator,
-    private readonly splitting: Splitting,
+    private readonly budget: Budget,
     /** By segment, its place in reverse postorder. */
     private readonly ranks: ArrayLike<number>,
+    /** Goes on past barriers, so that one phase is the whole kernel. */
+    private readonly passesBarriers = false,
   ) {}
 
   /** Gives the visit that the waves start with. */
   enter(segment: Segment, waves: readonly number[], incoming: State): Visit {
     const { algebra } = this.evaluator;
-    const place = `${segment.index} ${waves.join()}`;
+    const place = segment.index * 2 ** 32 + (waveMask(waves) >>> 0);
     const states = this.visits.get(place) ?? new Map<number | 'rest', Visit>();
     this.visits.set(place, states);
-    const key = this.splitting.keyFor(fingerprint(algebra, incoming, segment, waves), states);
+    const key = this.budget.keyFor(fingerprint(algebra, incoming, segment, waves), states);
     let visit = states.get(key);
     if (visit === undefined) {
       const input = narrowed(incoming, segment);
@@ -81,7 +62,8 @@ export class PhaseSolver {
   }
 
   solve(): void {
-    for (let visit; (visit = this.worklist.take()) !== undefined;) this.walk(visit);
+    for (let visit; !this.budget.isSpent && (visit = this.worklist.take()) !== undefined;)
+      this.walk(visit);
   }
 
   private walk(visit: Visit): void {
@@ -89,20 +71,24 @@ export class PhaseSolver {
     const { segment, waves, input } = visit;
     const registers = new Map(input.registers);
     const observations: Observation[] = [];
-    this.splitting.spend(segment);
+    this.budget.spend(segment);
     for (const action of segment.actions) {
       if (action.wanted.length > 0 || action.isOpaque) {
-        const values = waves.map((wave) =>
-          action.wanted.map((term) => evaluator.valueOf(term, registers, wave, action.instruction)),
+        const values = action.wanted.map((term) =>
+          evaluator.columnOf(term, registers, waves, action.instruction),
         );
-        const exec = waves.map((wave) => evaluator.execOf(registers, wave));
+        const exec = evaluator.execOf(registers);
         observations.push({ action, waves, values, exec });
       }
       evaluator.run(action, registers, waves);
     }
     visit.observations = observations;
-    visit.output = { ...input, registers };
-    visit.successors = segment.barrier === undefined ? this.branch(visit) : [];
+    visit.output = { registers, decisions: input.decisions, isDiverged: input.isDiverged };
+    if (segment.barrier === undefined) visit.successors = this.branch(visit);
+    else if (this.passesBarriers) {
+      const state = { registers, decisions: NO_DECISIONS, isDiverged: true };
+      visit.successors = [this.enter(segment.successors[0], waves, state)];
+    }
   }
 
   private branch({ segment, waves, output }: Visit): Visit[] {
@@ -111,26 +97,32 @@ export class PhaseSolver {
       const state = successors.length > 1 ? { ...output, isDiverged: true } : output;
       return successors.map((next) => this.enter(next, waves, state));
     }
-    const conditions = waves.map((wave) =>
-      this.evaluator.valueOf(condition, output.registers, wave, block.last),
-    );
-    const outcomes = conditions.map((value) => {
+    const conditions = this.evaluator.columnOf(condition, output.registers, waves, block.last);
+    const outcomes = waves.map((wave) => {
+      const value = valueIn(conditions, wave);
       const { min, max } = boundsOf(value);
       return min === max ? min === 1 : output.decisions.get(value);
     });
-    const isShared = conditions.every((value) => value === conditions[0]);
+    const goTogether = waves.length === 1 || (conditions.length === 1 && isShared(conditions[0]));
     const isOpen = outcomes.includes(undefined);
     return [true, false].flatMap((outcome, way) => {
       const going = waves.filter((_, at) => outcomes[at] !== !outcome);
       if (going.length === 0) return [];
       const state = !isOpen
         ? output
-        : isShared
-          ? { ...output, decisions: new Map(output.decisions).set(conditions[0], outcome) }
+        : goTogether
+          ? { ...output, decisions: decided(output.decisions, conditions[0], outcome) }
           : { ...output, isDiverged: true };
       return this.enter(successors[way], going.length === waves.length ? waves : going, state);
     });
   }
+}
+
+/** A work-group has at most 32 waves. */
+export function waveMask(waves: readonly number[]): number {
+  let mask = 0;
+  for (const wave of waves) mask |= 1 << wave;
+  return mask;
 }
 
 /** The visits that these lead to, themselves included. */

@@ -1,25 +1,29 @@
 /** Finds, by a backward analysis, the instructions on which some wanted values and the branches depend. */
 import { firstRegister, registerCount } from '../../capabilities/instructions.js';
-import type {
-  Assignment,
-  BranchCondition,
-  LdsAccess,
-  ValueTerm,
-} from '../../capabilities/values.js';
+import type { LdsAccess, ValueTerm } from '../../capabilities/values.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import type { Block, Instruction } from '../../model/model.js';
-import type { Machine } from './machine.js';
+import {
+  DemandTracker,
+  joinDemands,
+  LEFTOVER,
+  needsOffLanes,
+  widthOf,
+  type Demands,
+} from './demands.js';
+import type { Machine, Statement } from './machine.js';
 
-/**
- * The registers that matter at some place. Each has the number of its low bits on which a wanted
- * value depends, which is 0 if only branches do, or `LEFTOVER`.
- */
-export type Demands = ReadonlyMap<number, number>;
+export interface Write {
+  readonly register: number;
+  readonly value: ValueTerm;
+  /** Some lanes may be off, and the old value that they keep matters later. */
+  readonly isMasked: boolean;
+}
 
 /** An instruction of the slice. */
 export interface Action {
   readonly instruction: Instruction;
-  readonly assignments: readonly Assignment[];
+  readonly assignments: readonly Write[];
   readonly access: LdsAccess | undefined;
   /** The terms that are wanted ahead of it. */
   readonly wanted: readonly ValueTerm[];
@@ -41,17 +45,8 @@ export interface Segment {
   readonly condition: ValueTerm | undefined;
 }
 
-export type Wanted = (
-  instruction: Instruction,
-  access: LdsAccess | undefined,
-) => readonly ValueTerm[];
-
-/**
- * The register matters only in the lanes that a later write leaves alone. Most such values are
- * data that it held earlier, so they are followed through integer arithmetic alone.
- */
-const LEFTOVER = -1;
-const NOT_DEMANDED = -2;
+/** The terms that are wanted ahead of an instruction, if any. */
+export type Wanted = (statement: Statement) => readonly ValueTerm[] | undefined;
 
 const UNKNOWN: ValueTerm = { kind: 'unknown' };
 const NONE: readonly never[] = [];
@@ -64,11 +59,27 @@ export function sliceOf(machine: Machine, wanted: Wanted, followsData = false): 
   return new Slicer(machine, wanted, followsData).segments();
 }
 
+/** The segments of a slice with nothing computed: every wanted value and every branch is unknown. */
+export function emptied(segments: readonly Segment[]): Segment[] {
+  const drafts = segments.map((segment): DraftSegment => ({
+    ...segment,
+    actions: segment.actions
+      .filter(({ wanted, isOpaque }) => wanted.length > 0 || isOpaque)
+      .map((action) => ({
+        ...action,
+        assignments: NONE,
+        wanted: action.wanted.map(() => UNKNOWN),
+      })),
+    demands: new Map(),
+    condition: undefined,
+  }));
+  for (const draft of drafts) draft.successors = draft.successors.map(({ index }) => drafts[index]);
+  return drafts;
+}
+
 type DraftSegment = { -readonly [Key in keyof Segment]: Segment[Key] };
 
 class Slicer {
-  private readonly assignments = new Map<Instruction, readonly Assignment[]>();
-  private readonly conditions: (BranchCondition | undefined)[];
   /** By block, from its last walk. */
   private readonly drafts: DraftSegment[][] = [];
 
@@ -76,143 +87,124 @@ class Slicer {
     private readonly machine: Machine,
     private readonly wanted: Wanted,
     private readonly followsData: boolean,
-  ) {
-    this.conditions = machine.func.blocks.map((block) => machine.values.condition(block));
-  }
+  ) {}
 
   segments(): Segment[] {
-    const { blocks, graph } = this.machine.func;
+    const { func, conditions, cycles } = this.machine;
+    const { blocks, graph } = func;
     const nothing: Demands = new Map();
     solveDataflow<Demands>(graph, {
       direction: 'backward',
       seeds: new Map(blocks.map(({ index }) => [index, nothing])),
+      cycles,
       transfer: (node, after) => this.walk(blocks[node], after),
       join: joinDemands,
     });
+    const segments: DraftSegment[] = [];
     this.drafts.forEach((parts, node) => {
-      const taken = this.conditions[node]?.ifOne.index;
-      const next = [...graph.successors[node]].sort(
+      const taken = conditions[node]?.ifOne.index;
+      const next = graph.successors[node].toSorted(
         (a, b) => Number(b === taken) - Number(a === taken),
       );
       parts.forEach((part, at) => {
         part.successors = part.barrier ? [parts[at + 1]] : next.map((to) => this.drafts[to][0]);
+        part.index = segments.push(part) - 1;
       });
     });
-    const segments = this.drafts.flat();
-    segments.forEach((segment, index) => (segment.index = index));
     return segments;
   }
 
   private walk(block: Block, after: Demands): Demands {
-    const demands = new Map(after);
+    const tracker = new DemandTracker(this.machine, this.followsData, after);
+    const statements = this.machine.statements[block.index];
     const parts: DraftSegment[] = [];
-    const branch = this.conditions[block.index]?.condition;
-    if (branch !== undefined) this.demand(demands, branch, 0);
+    const branch = this.machine.conditions[block.index]?.condition;
+    if (branch !== undefined) tracker.add(branch, 0, true);
     let actions: Action[] = [];
     let barrier: Instruction | undefined;
-    const close = (first: Instruction | undefined): void => {
+    const close = (first: Instruction | undefined, demands: Demands): void => {
       const condition = barrier ? undefined : branch;
-      const fields = { index: 0, block, first, barrier, successors: NONE, condition };
-      parts.push({ ...fields, actions: actions.reverse(), demands: new Map(demands) });
+      actions.reverse();
+      parts.push({
+        index: 0,
+        block,
+        first,
+        actions,
+        demands,
+        barrier,
+        successors: NONE,
+        condition,
+      });
     };
-    for (let at = block.last; at !== undefined; at = at.previous) {
-      const kind = this.machine.values.barrier(at);
-      if (kind === 'work-group') {
-        close(at.next);
-        [actions, barrier] = [[], at];
+    for (let at = statements.length - 1; at >= 0; at--) {
+      const statement = statements[at];
+      if (statement.barrier === 'work-group') {
+        close(statement.instruction.next, new Map(tracker.demands));
+        actions = [];
+        barrier = statement.instruction;
       }
-      const action = this.actionOf(at, demands, kind === 'other');
+      const action = this.actionOf(statement, tracker);
       if (action !== undefined) actions.push(action);
     }
-    close(block.first);
+    close(block.first, tracker.demands);
     this.drafts[block.index] = parts.reverse();
-    return demands;
+    return tracker.demands;
   }
 
   /** Also takes the demands from after the instruction to ahead of it. */
-  private actionOf(
-    instruction: Instruction,
-    demands: Map<number, number>,
-    isOtherBarrier: boolean,
-  ): Action | undefined {
-    const { instructions, values } = this.machine;
-    const { known, flow, writes } = instructions.describe(instruction);
-    const clobbersAll = !known || flow === 'call' || flow === 'indirect' || flow === 'return';
-    let written: number[] | undefined = clobbersAll ? [...demands.keys()] : undefined;
-    for (let i = 0; i < writes.length && !clobbersAll; i++) {
-      const first = firstRegister(writes[i]);
-      for (let register = first; register < first + registerCount(writes[i]); register++)
-        if (demands.has(register)) (written ??= []).push(register);
-    }
-    const access = clobbersAll ? undefined : values.ldsAccess(instruction);
-    const wanted = this.wanted(instruction, access);
-    const isOpaque = clobbersAll || isOtherBarrier;
+  private actionOf(statement: Statement, tracker: DemandTracker): Action | undefined {
+    const { instruction, access, clobbersAll } = statement;
+    if (this.machine.mayEnableLanes(statement)) tracker.extendToOffLanes();
+    const written = demandedWrites(statement, tracker.demands);
+    const wanted = this.wanted(statement) ?? NONE;
+    const isOpaque = clobbersAll || statement.barrier === 'other';
     if (written === undefined && wanted.length === 0 && !isOpaque) return undefined;
 
-    const all = clobbersAll || written === undefined ? NONE : this.assignmentsOf(instruction);
-    const assignments = (written ?? NONE).map((register): Assignment => {
-      const found = all.findLast((one) => one.register === register);
-      const isData = found && demands.get(register) === LEFTOVER && !isInteger(found.value);
-      return found && (this.followsData || !isData) ? found : { register, value: UNKNOWN };
-    });
-    const widths = assignments.map(({ register }) => demands.get(register) ?? 0);
-    for (const { register } of assignments) demands.delete(register);
-    assignments.forEach(({ register, value, ignoresExec }, at) => {
-      this.demand(demands, value, widths[at]);
-      if (instructions.isVectorRegister(register) && !ignoresExec && !isUnpredictable(value)) {
-        // Lanes that are off keep the old value.
-        if (this.machine.mayBeMasked(instruction)) raise(demands, register, LEFTOVER);
-        this.demandExec(demands);
-      }
-    });
-    for (const term of wanted) this.demand(demands, term, 32);
-    if (wanted.length > 0) this.demandExec(demands);
+    const assignments = written === undefined ? NONE : this.writesOf(statement, written, tracker);
+    for (const term of wanted) tracker.add(term, 32, false);
+    if (wanted.length > 0) tracker.raiseExec();
     return { instruction, assignments, access, wanted, isOpaque };
   }
 
-  private assignmentsOf(instruction: Instruction): readonly Assignment[] {
-    let all = this.assignments.get(instruction);
-    if (all === undefined)
-      this.assignments.set(instruction, (all = this.machine.values.assignments(instruction)));
-    return all;
+  private writesOf(
+    statement: Statement,
+    registers: readonly number[],
+    tracker: DemandTracker,
+  ): Write[] {
+    const { machine } = this;
+    const all = statement.clobbersAll ? NONE : machine.assignmentsOf(statement);
+    const demands = registers.map((register) => tracker.demands.get(register) ?? 0);
+    for (const register of registers) tracker.demands.delete(register);
+    return registers.map((register, at) => {
+      const width = widthOf(demands[at]);
+      const found = all.findLast((one) => one.register === register);
+      const isData = found && width === LEFTOVER && !this.followsData && !isInteger(found.value);
+      if (found === undefined || isData || isUnpredictable(found.value))
+        return { register, value: UNKNOWN, isMasked: false };
+      const obeysExec = machine.instructions.isVectorRegister(register) && !found.ignoresExec;
+      const isMasked = obeysExec && statement.mayBeMasked && needsOffLanes(demands[at]);
+      tracker.add(found.value, width, !obeysExec);
+      if (isMasked) {
+        tracker.raise(register, LEFTOVER, true);
+        tracker.raiseExec();
+      }
+      return { register, value: found.value, isMasked };
+    });
   }
+}
 
-  /** States are not kept apart for exec: masks often depend on a loop's counter. */
-  private demandExec(demands: Map<number, number>): void {
-    for (const register of this.machine.execRegisters) raise(demands, register, 0);
+function demandedWrites(
+  { writes, clobbersAll }: Statement,
+  demands: Demands,
+): number[] | undefined {
+  if (clobbersAll) return [...demands.keys()];
+  let written: number[] | undefined;
+  for (let i = 0; i < writes.length; i++) {
+    const first = firstRegister(writes[i]);
+    for (let register = first + registerCount(writes[i]) - 1; register >= first; register--)
+      if (demands.has(register)) (written ??= []).push(register);
   }
-
-  private demand(demands: Map<number, number>, term: ValueTerm, width: number): void {
-    if (typeof term === 'number') return;
-    const whole = wholeWord(width);
-    switch (term.kind) {
-      case 'register':
-        return raise(demands, term.register, width);
-      case 'binary':
-        this.demand(demands, term.left, operandWidth(term, term.right, width));
-        return this.demand(
-          demands,
-          term.right,
-          term.operator.startsWith('shift') ? whole : operandWidth(term, term.left, width),
-        );
-      case 'select':
-        this.demand(demands, term.condition, whole);
-        this.demand(demands, term.ifOne, width);
-        return this.demand(demands, term.ifZero, width);
-      case 'ballot':
-        this.demandExec(demands);
-        return this.demand(demands, term.condition, whole);
-      case 'read-lane':
-        if (term.lane === undefined) this.demandExec(demands);
-        else this.demand(demands, term.lane, whole);
-        return this.demand(demands, term.value, width);
-      case 'opaque':
-        if (!this.followsData && (term.source === 'memory' || term.source === 'lanes')) return;
-        for (const input of term.inputs) this.demand(demands, input, 0);
-        return;
-      default:
-    }
-  }
+  return written;
 }
 
 function isUnpredictable(term: ValueTerm): boolean {
@@ -223,46 +215,4 @@ function isInteger(term: ValueTerm): boolean {
   if (typeof term === 'number') return true;
   if (term.kind === 'ballot') return isInteger(term.condition);
   return term.kind === 'binary' ? isInteger(term.left) : term.kind !== 'opaque';
-}
-
-function wholeWord(width: number): number {
-  return width <= 0 ? width : 32;
-}
-
-/** How many low bits of an operand reach the low `width` bits of the result. */
-function operandWidth(
-  { operator }: Extract<ValueTerm, { kind: 'binary' }>,
-  other: ValueTerm,
-  width: number,
-): number {
-  if (width <= 0) return width;
-  switch (operator) {
-    case 'and':
-      return typeof other === 'number' ? Math.min(width, 32 - Math.clz32(other)) : width;
-    case 'shift-right':
-    case 'shift-right-signed':
-      return typeof other === 'number' ? Math.min(32, width + (other & 31)) : 32;
-    case 'add':
-    case 'subtract':
-    case 'multiply':
-    case 'or':
-    case 'xor':
-    case 'shift-left':
-      return width;
-    default:
-      return 32;
-  }
-}
-
-function raise(demands: Map<number, number>, register: number, width: number): void {
-  if (width > (demands.get(register) ?? NOT_DEMANDED)) demands.set(register, width);
-}
-
-function joinDemands(current: Demands, incoming: Demands): Demands {
-  let joined: Map<number, number> | undefined;
-  for (const [register, width] of incoming) {
-    if (width > (current.get(register) ?? NOT_DEMANDED))
-      (joined ??= new Map(current)).set(register, width);
-  }
-  return joined ?? current;
 }

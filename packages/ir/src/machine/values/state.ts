@@ -1,11 +1,13 @@
 import type { Algebra } from './algebra.js';
-import type { Registers } from './evaluate.js';
+import { blankColumn, compacted, valueIn, type Column, type Registers } from './column.js';
+import { widthOf } from './demands.js';
 import type { Segment } from './slice.js';
 import {
   baseOf,
   boundsOf,
+  idOf,
+  isShared,
   isUniform,
-  keyOf,
   offsetOf,
   type Origin,
   type Unknown,
@@ -26,8 +28,18 @@ export interface State {
 
 export const NO_DECISIONS: Decisions = new Map();
 
+/** The oldest are forgotten, so that a long chain of branches takes linear time. */
+const MOST_DECISIONS = 32;
+
+export function decided(decisions: Decisions, condition: Value, outcome: boolean): Decisions {
+  const kept = decisions.size < MOST_DECISIONS ? decisions : [...decisions].slice(1);
+  return new Map(kept).set(condition, outcome);
+}
+
+/** Whether no waves can have made the first decisions while others made the second. */
 export function contradict(a: Decisions, b: Decisions): boolean {
-  for (const [condition, outcome] of a) if (b.get(condition) === !outcome) return true;
+  for (const [condition, outcome] of a)
+    if (b.get(condition) === !outcome && isShared(condition)) return true;
   return false;
 }
 
@@ -38,7 +50,7 @@ export function narrowed(state: State, { demands }: Segment): State {
     const column = state.registers.get(register);
     if (column !== undefined) registers.set(register, column);
   }
-  return { ...state, registers };
+  return { registers, decisions: state.decisions, isDiverged: state.isDiverged };
 }
 
 /** A hash of what is known of the bits on which wanted values depend. States that differ in it are kept apart. */
@@ -49,15 +61,20 @@ export function fingerprint(
   waves: readonly number[],
 ): number {
   let hash = 0;
-  for (const [register, width] of demands) {
+  demands.forEach((demand, register) => {
+    const width = widthOf(demand);
     const column = width <= 0 ? undefined : registers.get(register);
-    if (column === undefined) continue;
-    for (const wave of waves) {
-      const value = width < 32 ? algebra.binary('and', column[wave], lowBits(width)) : column[wave];
+    if (column === undefined) return;
+    let previous: Value | undefined;
+    for (let at = 0; at < waves.length && at < column.length; at++) {
+      const whole = valueIn(column, waves[at]);
+      const value = width < 32 ? algebra.binary('and', whole, lowBits(width)) : whole;
       const known = (baseOf(value)?.isFixed ?? true) ? offsetOf(value) : 0;
-      hash = mixHash(hash, typeof known === 'number' ? known : ~known.id);
+      if (known !== previous)
+        hash = mixHash(hash + at, typeof known === 'number' ? known : ~idOf(known));
+      previous = known;
     }
-  }
+  });
   return hash;
 }
 
@@ -74,22 +91,13 @@ export function joinStates(
   waves: readonly number[],
 ): State {
   const isDiverged = current.isDiverged || incoming.isDiverged;
-  const merger = new Merger(algebra, owner);
+  const merger = new Merger(algebra, owner, isDiverged);
   let registers: Registers | undefined;
-  for (const [register, column] of current.registers) {
+  current.registers.forEach((column, register) => {
     const others = incoming.registers.get(register);
-    let joined: Value[] | undefined;
-    for (const wave of others === undefined ? [] : waves) {
-      const value = merger.merge(
-        column[wave],
-        others?.[wave] ?? 0,
-        register,
-        isDiverged ? wave : -1,
-      );
-      if (value !== column[wave]) (joined ??= [...column])[wave] = value;
-    }
-    if (joined !== undefined) (registers ??= new Map(current.registers)).set(register, joined);
-  }
+    const joined = others ? merger.mergeColumns(column, others, register, waves) : column;
+    if (joined !== column) (registers ??= new Map(current.registers)).set(register, joined);
+  });
   const common = [...current.decisions].filter(
     ([condition, outcome]) => incoming.decisions.get(condition) === outcome,
   );
@@ -100,43 +108,69 @@ export function joinStates(
 }
 
 class Merger {
-  /** The unknown for each pair of a current base and what comes in to replace it. */
-  private readonly merged = new Map<string, Unknown>();
-  private readonly kept = new Set<Unknown>();
+  /** The unknown for each current base, by what comes in to replace it. */
+  private readonly merged = new Map<Value, Map<Value, Unknown>>();
 
   constructor(
     private readonly algebra: Algebra,
     private readonly owner: { readonly segment: Segment },
+    /** Each wave may have come its own way, so they share no new unknown. */
+    private readonly isDiverged: boolean,
   ) {}
 
-  /** Unless `wave` is -1, the result shares no new unknown with another wave. */
-  merge(current: Value, incoming: Value, register: number, wave: number): Value {
+  /** Gives `current` itself if it covers both. */
+  mergeColumns(
+    current: Column,
+    incoming: Column,
+    register: number,
+    waves: readonly number[],
+  ): Column {
+    if (current.length === 1 && incoming.length === 1) {
+      const value = this.merge(current[0], incoming[0], register);
+      return value === current[0] ? current : [value];
+    }
+    const joined = blankColumn(waves);
+    let isChanged = false;
+    for (const wave of waves) {
+      joined[wave] = this.merge(valueIn(current, wave), valueIn(incoming, wave), register);
+      isChanged ||= joined[wave] !== valueIn(current, wave);
+    }
+    return isChanged ? compacted(joined, waves) : current;
+  }
+
+  private merge(current: Value, incoming: Value, register: number): Value {
     const { algebra, owner } = this;
     const base = baseOf(current);
     const isOwn = base?.owner === owner;
     if (current === incoming && !isOwn) return current;
     const offset = offsetOf(current);
     const replacement = algebra.binary('subtract', incoming, offset);
-    const start = base === undefined ? 0 : algebra.sum(base, 0);
-    const key = `${keyOf(start)} ${keyOf(replacement)} ${wave}`;
-    let unknown = this.merged.get(key);
+    const start = base?.alone ?? 0;
+    let unknowns = this.merged.get(start);
+    if (unknowns === undefined) this.merged.set(start, (unknowns = new Map<Value, Unknown>()));
+    let unknown = unknowns.get(replacement);
     if (unknown === undefined) {
       const uniform = isUniform(start) && isUniform(replacement);
+      const shared = !this.isDiverged && isShared(start) && isShared(replacement);
       const bits = ~lowBits(trailingZeros(boundsOf(start).bits | boundsOf(replacement).bits));
-      const stillHolds = isOwn && base.isUniform === uniform && base.bounds.bits === bits;
-      if (stillHolds && !this.kept.has(base)) this.kept.add((unknown = base));
-      else {
-        const origin = this.originOf(start, replacement, register);
-        const bounds = { min: 0, max: bits >>> 0, bits };
-        unknown = algebra.unknown({
-          origin,
-          isUniform: uniform,
-          isFixed: false,
-          bounds,
-          owner,
-        }).base;
-      }
-      this.merged.set(key, unknown);
+      // An unknown of this place can go on standing for one thing, but not for two.
+      const stillHolds =
+        isOwn &&
+        unknowns.size === 0 &&
+        base.isUniform === uniform &&
+        base.isShared === shared &&
+        base.bounds.bits === bits;
+      unknown = stillHolds
+        ? base
+        : algebra.unknown({
+            origin: this.originOf(start, replacement, register),
+            isUniform: uniform,
+            isShared: shared,
+            isFixed: false,
+            bounds: { min: 0, max: bits >>> 0, bits },
+            owner,
+          }).base;
+      unknowns.set(replacement, unknown);
     }
     return algebra.sum(unknown, offset);
   }

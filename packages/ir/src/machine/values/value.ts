@@ -1,10 +1,11 @@
-import type { WordOperator } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
-import { ALL_ONES, lowBits, mixHash, trailingZeros, type Words } from './words.js';
+import { Interner } from './interner.js';
+import { ALL_ONES, hashOfWords, lowBits, trailingZeros, type Words } from './words.js';
 
 /**
  * What a register of one wave holds: a constant, known lanes, or an unknown plus either of those.
- * Values are interned, so two that are the same object are equal, even in different waves.
+ * Values are interned, so two that are the same object are equal: within one wave, and
+ * between waves too if they are `isShared`.
  */
 export type Value = Known | Symbolic;
 export type Known = number | Lanes;
@@ -18,16 +19,12 @@ export interface Origin {
   readonly isMerge: boolean;
 }
 
-/** The results of operations on a value, by operator and other operand. */
-export type Results = Map<WordOperator | `${WordOperator} of`, Map<Value, Value>>;
-
 /** Known words that are not all the same. */
 export interface Lanes {
   readonly kind: 'lanes';
   readonly id: number;
-  readonly words: Int32Array;
+  readonly words: readonly number[];
   readonly bounds: Bounds;
-  results: Results | undefined;
 }
 
 export interface Symbolic {
@@ -35,7 +32,7 @@ export interface Symbolic {
   readonly id: number;
   readonly base: Unknown;
   readonly offset: Known;
-  results: Results | undefined;
+  readonly bounds: Bounds;
 }
 
 /** Unsigned limits, and the bits that may be set. */
@@ -51,6 +48,8 @@ export interface UnknownTraits {
   readonly origin: Origin;
   /** It is the same in all lanes. */
   readonly isUniform: boolean;
+  /** It is the same in all waves that hold it. Otherwise it stands for a value of each wave's own. */
+  readonly isShared: boolean;
   /** It is the same whenever it is computed, so it may be compared across loop trips. */
   readonly isFixed: boolean;
   readonly bounds?: Bounds;
@@ -64,8 +63,8 @@ export interface UnknownTraits {
 
 export interface Unknown extends UnknownTraits {
   readonly bounds: Bounds;
-  /** Its sums with known values. */
-  readonly sums: Map<Known, Symbolic>;
+  /** The value that is this and nothing more. */
+  readonly alone: Symbolic;
 }
 
 export function isKnown(value: Value): value is Known {
@@ -88,16 +87,22 @@ export function isUniform(value: Value): boolean {
   return typeof offsetOf(value) === 'number' && (baseOf(value)?.isUniform ?? true);
 }
 
-export function keyOf(value: Value): string {
-  return typeof value === 'number' ? String(value) : `#${value.id}`;
+export function isShared(value: Value): boolean {
+  return baseOf(value)?.isShared ?? true;
+}
+
+/** With `tagOf`, it tells a value from all others. */
+export function idOf(value: Value): number {
+  return typeof value === 'number' ? value : value.id;
+}
+
+export function tagOf(value: Value): 0 | 1 {
+  return typeof value === 'number' ? 0 : 1;
 }
 
 export function boundsOf(value: Value): Bounds {
   if (typeof value === 'number') return { min: value >>> 0, max: value >>> 0, bits: value };
-  if (value.kind === 'lanes') return value.bounds;
-  return value.offset === 0
-    ? value.base.bounds
-    : boundsOfSum(value.base.bounds, boundsOf(value.offset));
+  return value.bounds;
 }
 
 export function boundsOfSum(a: Bounds, b: Bounds): Bounds {
@@ -117,43 +122,64 @@ export function boundsFrom(min: number, max: number, bits: number): Bounds {
 export class ValuePool {
   private count = 0;
   private readonly lanesByHash = new Map<number, Lanes[]>();
+  private readonly sumNumbers = new Interner();
+  private readonly sums: Symbolic[] = [];
 
   known(words: Words): Known {
     if (typeof words === 'number') return words | 0;
-    let [hash, min, max, bits] = [0, ALL_ONES, 0, 0];
-    for (let lane = 0; lane < words.length; lane++) {
-      const word = words[lane];
-      hash = (Math.imul(hash, 31) + word) | 0;
-      min = Math.min(min, word >>> 0);
-      max = Math.max(max, word >>> 0);
-      bits |= word;
-    }
-    if (min === max) return words[0];
-    hash = mixHash(hash, bits) >> 2;
+    const hash = hashOfWords(words);
     const alike = this.lanesByHash.get(hash) ?? [];
-    const same = alike.find((lanes) => lanes.words.every((word, lane) => word === words[lane]));
-    if (same !== undefined) return same;
-    const bounds = { min, max, bits };
-    const lanes: Lanes = { kind: 'lanes', id: this.count++, words, bounds, results: undefined };
+    for (const lanes of alike) if (areEqual(lanes.words, words)) return lanes;
+    const bounds = boundsOfLanes(words);
+    if (bounds.min === bounds.max) return words[0];
+    const lanes: Lanes = { kind: 'lanes', id: this.count++, words, bounds };
     this.lanesByHash.set(hash, [...alike, lanes]);
     return lanes;
   }
 
   /** A new unknown, which equals no other. */
   unknown(traits: UnknownTraits): Symbolic {
-    const { origin, isUniform, isFixed, bounds = UNBOUNDED, within, written, owner } = traits;
-    return this.sum(
-      { origin, isUniform, isFixed, bounds, within, written, owner, sums: new Map() },
-      0,
-    );
+    const base = {
+      origin: traits.origin,
+      isUniform: traits.isUniform,
+      isShared: traits.isShared,
+      isFixed: traits.isFixed,
+      bounds: traits.bounds ?? UNBOUNDED,
+      within: traits.within,
+      written: traits.written,
+      owner: traits.owner,
+      alone: undefined as unknown as Symbolic,
+    };
+    base.alone = { kind: 'symbolic', id: this.count++, base, offset: 0, bounds: base.bounds };
+    return base.alone;
   }
 
   sum(base: Unknown, offset: Known): Symbolic {
-    let sum = base.sums.get(offset);
-    if (sum === undefined) {
-      sum = { kind: 'symbolic', id: this.count++, base, offset, results: undefined };
-      base.sums.set(offset, sum);
-    }
-    return sum;
+    if (offset === 0) return base.alone;
+    return (this.sums[this.sumNumbers.numberOf(base.alone.id, tagOf(offset), idOf(offset))] ??= {
+      kind: 'symbolic',
+      id: this.count++,
+      base,
+      offset,
+      bounds: boundsOfSum(base.bounds, boundsOf(offset)),
+    });
   }
+}
+
+function areEqual(a: readonly number[], b: readonly number[]): boolean {
+  for (let lane = 0; lane < a.length; lane++) if (a[lane] !== b[lane]) return false;
+  return true;
+}
+
+function boundsOfLanes(words: readonly number[]): Bounds {
+  let min = words[0] >>> 0;
+  let max = min;
+  let bits = 0;
+  for (let lane = 0; lane < words.length; lane++) {
+    const word = words[lane] >>> 0;
+    if (word < min) min = word;
+    if (word > max) max = word;
+    bits |= word;
+  }
+  return { min, max, bits };
 }

@@ -24,7 +24,7 @@ export const WORD_FUNCTIONS: Readonly<Record<WordOperator, (a: number, b: number
 };
 
 /** One word for the whole wave, or one for each lane. */
-export type Words = number | Int32Array;
+export type Words = number | readonly number[];
 
 export function wordAt(words: Words, lane: number): number {
   return typeof words === 'number' ? words : words[lane];
@@ -33,10 +33,26 @@ export function wordAt(words: Words, lane: number): number {
 export function applyToWords(operator: WordOperator, left: Words, right: Words): Words {
   const apply = WORD_FUNCTIONS[operator];
   if (typeof left === 'number' && typeof right === 'number') return apply(left, right) | 0;
-  const result = new Int32Array((typeof left === 'number' ? (right as Int32Array) : left).length);
+  const result = (typeof left === 'number' ? (right as readonly number[]) : left).slice();
   for (let lane = 0; lane < result.length; lane++)
-    result[lane] = apply(wordAt(left, lane), wordAt(right, lane));
+    result[lane] = apply(wordAt(left, lane), wordAt(right, lane)) | 0;
   return result;
+}
+
+/** In each lane, the word of `ifOne` or of `ifZero`, as the condition is there. */
+export function selectWords(condition: readonly number[], ifOne: Words, ifZero: Words): number[] {
+  const result = condition.slice();
+  for (let lane = 0; lane < result.length; lane++)
+    result[lane] = wordAt(condition[lane] !== 0 ? ifOne : ifZero, lane);
+  return result;
+}
+
+export function hashOfWords(words: Words): number {
+  if (typeof words === 'number') return words;
+  let hash = 0;
+  for (let lane = 0; lane < words.length; lane++)
+    hash = (Math.imul(hash ^ (hash >>> 15), 0x2c1b3c6d) + words[lane]) | 0;
+  return hash;
 }
 
 /** A bit for each lane, 32 to a word. */
@@ -44,6 +60,13 @@ export type LaneMask = readonly number[];
 
 export function hasLane(mask: LaneMask, lane: number): boolean {
   return ((mask[lane >> 5] >>> lane) & 1) === 1;
+}
+
+/** 1 in each lane of the mask, and 0 in the others. */
+export function bitsOf(mask: LaneMask): number[] {
+  const bits: number[] = [];
+  for (let lane = 0; lane < 32 * mask.length; lane++) bits.push((mask[lane >> 5] >>> lane) & 1);
+  return bits;
 }
 
 /** With no lane on, the hardware reads lane 0. */

@@ -2,14 +2,17 @@
  * The value analysis of a whole work-group. A phase is what the waves do between two barriers. Its
  * waves are followed together, so that an unknown which they share sends them all the same way,
  * even where some run another copy of the code. Phases in which the wanted values differ, as on
- * the trips of a loop that swaps buffers, are kept apart up to a limit, and then merged.
+ * the trips of a loop that swaps buffers, are kept apart up to a limit, and then merged. Where waves may
+ * get out of step, or that takes too long, each is followed alone.
  */
 import { findCycles } from '../../graph/cycles.js';
 import { createGraph } from '../../graph/graph.js';
-import { Evaluator, type Registers } from './evaluate.js';
+import { Budget } from './budget.js';
+import { blankColumn, compacted, valueIn, type Registers } from './column.js';
+import { Evaluator } from './evaluate.js';
 import type { Machine } from './machine.js';
-import { PhaseSolver, Splitting, visitsFrom, type Visit } from './phase.js';
-import { sliceOf, type Segment, type Wanted } from './slice.js';
+import { PhaseSolver, visitsFrom, waveMask, type Visit } from './phase.js';
+import { emptied, sliceOf, type Segment, type Wanted } from './slice.js';
 import {
   contradict,
   fingerprint,
@@ -18,7 +21,6 @@ import {
   NO_DECISIONS,
   type State,
 } from './state.js';
-import type { Value } from './value.js';
 import { mixHash } from './words.js';
 import { Worklist } from './worklist.js';
 
@@ -45,7 +47,10 @@ export interface WorkGroupValues {
   readonly evaluator: Evaluator;
   /** The first is the one that the kernel starts with. */
   readonly phases: readonly Phase[];
-  /** False if waves may be in different phases at one time. What each wave computes still holds. */
+  /**
+   * False if waves may be at different barriers at one time. There is then one phase, whose visits go
+   * on past barriers.
+   */
   readonly isInStep: boolean;
 }
 
@@ -59,55 +64,84 @@ interface Stop {
 /** With more ways than this for a phase to end, they are not all tried together. */
 const MOST_COMBINATIONS = 64;
 
+/** Enough for a loop that is unrolled over several buffers. */
+const MOST_STATES = 40;
+/** Without the work-items' ids addresses are ranges at best, and few of those lie apart. */
+const MOST_STATES_OF_RANGES = 2;
+
 export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValues {
-  return new WorkGroupSolver(machine, sliceOf(machine, wanted)).solve();
+  const segments = sliceOf(machine, wanted);
+  const evaluator = new Evaluator(machine);
+  const edges = segments.map(({ successors }) => successors.map(({ index }) => index));
+  const ranks = findCycles(createGraph(edges)).position;
+  const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
+  const budget = new Budget(segments, mostStates);
+  const phases = new PhaseFinder(evaluator, budget, ranks).from(segments[0]);
+  if (phases !== undefined) return { evaluator, phases, isInStep: true };
+  const statesAlone = budget.isSpent ? 0 : mostStates;
+  const phase =
+    followAlone(evaluator, segments, ranks, statesAlone) ??
+    followAlone(evaluator, emptied(segments), ranks, 0);
+  if (phase === undefined) throw new Error('a slice without values did not settle');
+  return { evaluator, phases: [phase], isInStep: false };
 }
 
-class WorkGroupSolver {
-  private readonly evaluator: Evaluator;
-  private readonly splitting: Splitting;
-  private readonly ranks: ArrayLike<number>;
+/** Follows each wave through the whole kernel, whatever the others do. Undefined if it takes too long. */
+function followAlone(
+  evaluator: Evaluator,
+  segments: readonly Segment[],
+  ranks: ArrayLike<number>,
+  mostStates: number,
+): Phase | undefined {
+  const [segment] = segments;
+  const waves = evaluator.allWaves;
+  const registers = evaluator.initialRegisters(segment.demands.keys());
+  const state = { registers, decisions: NO_DECISIONS, isDiverged: true };
+  const budget = new Budget(segments, mostStates);
+  const solver = new PhaseSolver(evaluator, budget, ranks, true);
+  const starts = [solver.enter(segment, waves, state)];
+  solver.solve();
+  if (budget.isSpent) return undefined;
+  const [parties, visits] = [[{ segment, waves }], visitsFrom(starts)];
+  return { segment, parties, state, starts, visits, next: [], mayLoseWaves: true };
+}
+
+class PhaseFinder {
   private readonly phases = new Map<string, Map<number | 'rest', Phase>>();
   private readonly worklist = new Worklist<Phase>();
   private isInStep = true;
 
   constructor(
-    machine: Machine,
-    private readonly segments: readonly Segment[],
-  ) {
-    this.evaluator = new Evaluator(machine);
-    this.splitting = new Splitting(segments);
-    const edges = segments.map(({ successors }) => successors.map(({ index }) => index));
-    this.ranks = findCycles(createGraph(edges)).position;
-  }
+    private readonly evaluator: Evaluator,
+    private readonly budget: Budget,
+    private readonly ranks: ArrayLike<number>,
+  ) {}
 
-  solve(): WorkGroupValues {
+  /** Undefined if the waves may get out of step, or the budget does not last. */
+  from(entry: Segment): Phase[] | undefined {
     const { evaluator } = this;
-    const [segment] = this.segments;
-    const waves = Array.from({ length: evaluator.launch.waves }, (_, wave) => wave);
-    const registers = evaluator.initialRegisters(segment.demands.keys());
-    const first = this.enter([{ segment, waves }], registers);
-    for (let phase; (phase = this.worklist.take()) !== undefined;) this.run(phase);
+    const registers = evaluator.initialRegisters(entry.demands.keys());
+    const first = this.enter([{ segment: entry, waves: evaluator.allWaves }], registers);
+    for (let phase; this.isInStep && (phase = this.worklist.take()) !== undefined;) this.run(phase);
+    if (!this.isInStep) return undefined;
     const reached = new Set([first]);
     for (const phase of reached) for (const next of phase.next) reached.add(next);
-    const phases = [...reached];
-    const isOpaque = ({ observations }: Visit): boolean =>
-      observations.some(({ action }) => action.isOpaque);
-    const isInStep = this.isInStep && !phases.some(({ visits }) => visits.some(isOpaque));
-    return { evaluator, phases, isInStep };
+    return [...reached];
   }
 
   private enter(parties: readonly Party[], registers: Registers): Phase {
     const { algebra } = this.evaluator;
     const state: State = { registers, decisions: NO_DECISIONS, isDiverged: false };
-    const place = parties.map(({ segment, waves }) => `${segment.index}:${waves.join()}`).join(' ');
+    const place = parties
+      .map(({ segment, waves }) => `${segment.index}:${waveMask(waves)}`)
+      .join(' ');
     const states = this.phases.get(place) ?? new Map<number | 'rest', Phase>();
     this.phases.set(place, states);
     const print = parties.reduce(
       (hash, { segment, waves }) => mixHash(hash, fingerprint(algebra, state, segment, waves)),
       0,
     );
-    const key = this.splitting.keyFor(print, states);
+    const key = this.budget.keyFor(print, states);
     let phase = states.get(key);
     if (phase === undefined) {
       const [{ segment }] = parties;
@@ -124,12 +158,14 @@ class WorkGroupSolver {
   }
 
   private run(phase: Phase): void {
-    const solver = new PhaseSolver(this.evaluator, this.splitting, this.ranks);
+    const solver = new PhaseSolver(this.evaluator, this.budget, this.ranks);
     phase.starts = phase.parties.map(({ segment, waves }) =>
       solver.enter(segment, waves, phase.state),
     );
     solver.solve();
     phase.visits = visitsFrom(phase.starts);
+    this.isInStep = !this.budget.isSpent && !phase.visits.some(isOpaque);
+    if (!this.isInStep) return;
     const last = phase.visits.filter(({ successors }) => successors.length === 0);
     const choices = groupsOf(last).map(({ waves, visits }) => this.stopsOf(waves, visits));
     const endings = this.combinations(choices);
@@ -178,35 +214,52 @@ class WorkGroupSolver {
           .map((stop) => [...chosen, stop]),
       );
       this.isInStep &&= endings.length <= Math.max(MOST_COMBINATIONS, stops.length);
-      if (!this.isInStep) break;
+      if (!this.isInStep) return [];
     }
-    this.isInStep &&= this.phases.size <= 8 * this.segments.length;
-    return this.isInStep ? endings : choices.flat().map((stop) => [stop]);
+    return endings;
   }
 
   /** The phase that follows once the waves that have not ended pass their barriers. */
   private release(stops: readonly Stop[]): Phase {
     const parties = new Map<Segment, number[]>();
-    const registers = new Map<number, Value[]>();
-    for (const { segment, waves, state } of stops) {
-      if (segment.barrier === undefined) continue;
+    const waiting = stops.filter(({ segment }) => segment.barrier !== undefined);
+    for (const { segment, waves } of waiting) {
       const [next] = segment.successors;
       parties.set(
         next,
         [...(parties.get(next) ?? []), ...waves].sort((a, b) => a - b),
       );
-      for (const [register, values] of narrowed(state, next).registers) {
-        const column = registers.get(register) ?? values.map((): Value => 0);
-        for (const wave of waves) column[wave] = values[wave];
-        registers.set(register, column);
-      }
     }
     const sorted = [...parties].sort(([, a], [, b]) => a[0] - b[0]);
     return this.enter(
       sorted.map(([segment, waves]) => ({ segment, waves })),
-      registers,
+      this.registersAfter(waiting),
     );
   }
+
+  private registersAfter(stops: readonly Stop[]): Registers {
+    const parts = stops.map(
+      ({ segment, state }) => narrowed(state, segment.successors[0]).registers,
+    );
+    if (parts.length === 1) return parts[0];
+    const registers: Registers = new Map();
+    for (const register of new Set(parts.flatMap((part) => [...part.keys()]))) {
+      const column = blankColumn(this.evaluator.allWaves);
+      const holders: number[] = [];
+      stops.forEach(({ waves }, at) => {
+        const own = parts[at].get(register);
+        if (own === undefined) return;
+        for (const wave of waves) column[wave] = valueIn(own, wave);
+        holders.push(...waves);
+      });
+      registers.set(register, compacted(column, holders));
+    }
+    return registers;
+  }
+}
+
+function isOpaque({ observations }: Visit): boolean {
+  return observations.some(({ action }) => action.isOpaque);
 }
 
 /** Groups the waves by the visits that they are in. */

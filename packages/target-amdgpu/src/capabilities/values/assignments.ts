@@ -54,12 +54,14 @@ export class Assignments {
         : info.unit === 'valu'
           ? this.vector(instruction, description)
           : undefined;
+    const isCovered =
+      exact !== undefined &&
+      registersIn(description.writes).every((written) =>
+        exact.some(({ register }) => register === written),
+      );
+    if (isCovered && description.unmarked === undefined) return exact;
     // A later assignment to a register takes the place of an earlier one.
-    return [
-      ...this.opaque(instruction, description),
-      ...(exact ?? []),
-      ...this.untouched(description),
-    ];
+    return this.opaque(instruction, description).concat(exact ?? [], this.untouched(description));
   }
 
   operandsOf(
@@ -78,26 +80,24 @@ export class Assignments {
     );
   }
 
-  /** What a load gives in the word with this index, or a DMA stores there. */
-  loaded(instruction: Instruction, word: number): ValueTerm {
+  /** What a load gives in each of its words, or a DMA stores there. */
+  loaded(instruction: Instruction, words: number): ValueTerm[] {
     const { info, reads } = this.subtarget.instructions.describe(instruction);
-    const inputs = registersIn(reads).filter(
-      (register) => !isStateRegister(register) && register !== M0,
-    );
+    const inputs = registersIn(reads)
+      .filter((register) => !isStateRegister(register) && register !== M0)
+      .map(registerTerm);
     const modifiers = isAsmInstruction(instruction) ? instruction.modifiers : [];
-    const constants = this.operandsOf(instruction).flatMap(({ words: [low] }) =>
-      typeof low === 'number' ? low : [],
-    );
-    const name = [
-      info.name,
-      word,
-      ...constants,
-      ...modifiers.map(({ name, value }) => `${name}:${value}`),
-    ].join(' ');
+    let name = '';
+    for (const operand of this.operandsOf(instruction))
+      if (typeof operand.words[0] === 'number') name += ` ${operand.words[0]}`;
+    for (const modifier of modifiers) name += ` ${modifier.name}:${modifier.value}`;
     // A scalar load that may be served by the scalar cache is not meant to see stores.
     const isCoherent = modifiers.some(({ name }) => COHERENT_MODIFIERS.includes(name));
     const source = info.unit === 'smem' && !isCoherent ? 'argument' : 'memory';
-    return { kind: 'opaque', source, name, inputs: inputs.map(registerTerm) };
+    const terms: ValueTerm[] = [];
+    for (let word = 0; word < words; word++)
+      terms.push({ kind: 'opaque', source, name: `${info.name} ${word}${name}`, inputs });
+    return terms;
   }
 
   private resultCount(info: OpcodeInfo, operandCount: number): number {
@@ -134,8 +134,9 @@ export class Assignments {
     if ((info.crossLane && info.class !== 'read-lane') || partialWrites.length > 0)
       return undefined;
     if (!isAsmInstruction(instruction)) return this.mirVector(instruction, info);
-    const halves = instruction.dual ? [instruction, instruction.dual] : [instruction];
-    return halves.flatMap((half) => this.assemblyVector(instruction, half) ?? []);
+    const first = this.assemblyVector(instruction, instruction) ?? [];
+    const second = instruction.dual && this.assemblyVector(instruction, instruction.dual);
+    return second ? first.concat(second) : first;
   }
 
   private writeLane([{ register }, value, lane]: readonly Operand[]): Assignment[] {
@@ -237,9 +238,9 @@ export class Assignments {
     ) {
       const isPerLane =
         info.unit === 'scratch' || (info.unit === 'ds' && reads.every(isScalarRange));
-      return isPerLane
-        ? []
-        : results.map((register, word) => ({ register, value: this.loaded(instruction, word) }));
+      if (isPerLane) return [];
+      const words = this.loaded(instruction, results.length);
+      return results.map((register, word) => ({ register, value: words[word] }));
     }
     const isAlu = info.unit === 'salu' || info.unit === 'valu';
     const isPure = isAlu

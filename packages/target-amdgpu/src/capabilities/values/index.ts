@@ -15,15 +15,17 @@ import { asMir, lastImmediate } from '../../machine/operands.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { Assignments } from './assignments.js';
 import { declarationOf, initialValue, workGroupOf } from './launch.js';
-import { ldsAccessOf } from './lds-access.js';
+import { LdsAccesses } from './lds-access.js';
 
 const WORK_GROUP_BARRIER = 0xffff;
 
 class AmdgpuValues implements Values {
   private readonly assignments: Assignments;
+  private readonly accesses: LdsAccesses;
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {
     this.assignments = new Assignments(subtarget);
+    this.accesses = new LdsAccesses(subtarget, this.assignments);
   }
 
   usesLds({ blocks }: Func): boolean {
@@ -52,7 +54,7 @@ class AmdgpuValues implements Values {
         declaration ? initialValue(declaration, subtarget.chip, register) : UNKNOWN,
       assignments: (instruction) => assignments.of(instruction),
       condition: (block) => this.condition(block),
-      ldsAccess: (instruction) => ldsAccessOf(subtarget, assignments, instruction),
+      ldsAccess: (instruction) => this.accesses.of(instruction),
       barrier: (instruction) => this.barrier(instruction),
     };
   }

@@ -1,6 +1,6 @@
-import type { Instruction, LdsAccess, ValueTerm } from '@gpuc/ir';
-import { isAsmInstruction } from '../../asm/types.js';
-import { bankingOf, dmaShapeOf, dsShapeOf } from '../../isa/lds.js';
+import type { Instruction, LdsAccess, LdsBanking, ValueTerm } from '@gpuc/ir';
+import { isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
+import { bankingOf, dmaShapeOf, dsShapeOf, type DmaShape, type DsShape } from '../../isa/lds.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister, M0 } from '../../isa/registers.js';
 import {
@@ -17,111 +17,150 @@ import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { Assignments } from './assignments.js';
 import { wordsOf, type Operand } from './operands.js';
 
-type Place = Pick<LdsAccess, 'address' | 'offsets' | 'size' | 'data' | 'banking'>;
+type Place = Pick<LdsAccess, 'address' | 'offsets' | 'size'> & { data(): readonly ValueTerm[] };
 
-const ANYWHERE: Place = { address: UNKNOWN, offsets: [0], size: 1, data: [], banking: undefined };
+/** What an opcode's accesses have in common. */
+interface Shape {
+  readonly ds: DsShape | undefined;
+  readonly dma: DmaShape | undefined;
+  readonly banking: LdsBanking | undefined;
+}
+
+const ANYWHERE: Place = { address: UNKNOWN, offsets: [0], size: 1, data: () => [] };
 const RESOURCE_WORDS = 4;
 
-export function ldsAccessOf(
-  subtarget: AmdgpuSubtarget,
-  assignments: Assignments,
-  instruction: Instruction,
-): LdsAccess | undefined {
-  const { info, memory } = subtarget.instructions.describe(instruction);
-  if (memory === undefined || !memory.spaces.includes('local')) return undefined;
-  const place = info.ldsDma
-    ? dmaPlace(subtarget, assignments, instruction, info)
-    : info.unit === 'ds'
-      ? dsPlace(subtarget, instruction, info, assignments.operandsOf(instruction))
-      : undefined;
-  // A DMA that loads from memory writes LDS.
-  const writes = info.ldsDma ? info.operation === 'load' : info.stores;
-  return {
-    kind: info.operation === 'atomic' ? 'atomic' : writes ? 'write' : 'read',
-    isDma: info.ldsDma,
-    mayMissLds: info.unit === 'flat',
-    mayBeSkipped: maySkip(subtarget.instructions.modes.before(instruction)),
-    ...(place ?? ANYWHERE),
-  };
+class Access implements LdsAccess {
+  readonly kind: LdsAccess['kind'];
+  readonly isDma: boolean;
+  readonly mayMissLds: boolean;
+  readonly address: ValueTerm;
+  readonly offsets: readonly number[];
+  readonly size: number;
+  private stored: readonly ValueTerm[] | undefined;
+
+  constructor(
+    info: OpcodeInfo,
+    private readonly place: Place,
+    readonly banking: LdsBanking | undefined,
+    readonly mayBeSkipped: boolean,
+  ) {
+    // A DMA that loads from memory writes LDS.
+    const writes = info.ldsDma ? info.operation === 'load' : info.stores;
+    this.kind = info.operation === 'atomic' ? 'atomic' : writes ? 'write' : 'read';
+    this.isDma = info.ldsDma;
+    this.mayMissLds = info.unit === 'flat';
+    this.address = place.address;
+    this.offsets = place.offsets;
+    this.size = place.size;
+  }
+
+  /** It is seldom asked for. */
+  get data(): readonly ValueTerm[] {
+    return (this.stored ??= this.place.data());
+  }
+}
+
+export class LdsAccesses {
+  private readonly shapes = new Map<OpcodeInfo, Shape>();
+
+  constructor(
+    private readonly subtarget: AmdgpuSubtarget,
+    private readonly assignments: Assignments,
+  ) {}
+
+  of(instruction: Instruction): LdsAccess | undefined {
+    const { instructions } = this.subtarget;
+    const { info, memory } = instructions.describe(instruction);
+    if (memory === undefined || !memory.spaces.includes('local')) return undefined;
+    const { ds, dma, banking } = this.shapeOf(info);
+    const place = dma
+      ? this.dmaPlace(instruction, info, dma)
+      : ds && dsPlace(instruction, info, ds, this.assignments.operandsOf(instruction));
+    const mayBeSkipped = maySkip(instructions.modes.before(instruction));
+    return new Access(info, place ?? ANYWHERE, place && banking, mayBeSkipped);
+  }
+
+  private shapeOf(info: OpcodeInfo): Shape {
+    let shape = this.shapes.get(info);
+    if (shape === undefined) {
+      const { chip, waveSize } = this.subtarget;
+      const ds = !info.ldsDma && info.unit === 'ds' ? dsShapeOf(info) : undefined;
+      const dma = info.ldsDma ? dmaShapeOf(info, chip) : undefined;
+      this.shapes.set(
+        info,
+        (shape = { ds, dma, banking: ds && bankingOf(info, ds, chip, waveSize) }),
+      );
+    }
+    return shape;
+  }
+
+  private dmaPlace(
+    instruction: Instruction,
+    info: OpcodeInfo,
+    { size, laneStride, m0Mask }: DmaShape,
+  ): Place | undefined {
+    const { assignments } = this;
+    const offset = isAsmInstruction(instruction)
+      ? modifierOf(instruction, 'offset')
+      : mirOffset(info, assignments.operandsOf(instruction));
+    const address: ValueTerm | undefined =
+      laneStride === undefined
+        ? assignments
+            .operandsOf(instruction)
+            .find(({ register, count }) => count === 1 && isVectorRegister(register ?? 0))?.words[0]
+        : add(and(registerTerm(M0), m0Mask), multiply(LANE, laneStride));
+    // MIR puts an asynchronous load's operands in another order.
+    if (
+      address === undefined ||
+      offset === undefined ||
+      (info.async && !isAsmInstruction(instruction))
+    )
+      return undefined;
+    const data = (): ValueTerm[] => assignments.loaded(instruction, Math.ceil(size / 4));
+    return { address, offsets: [offset], size, data };
+  }
 }
 
 function dsPlace(
-  { chip, waveSize }: AmdgpuSubtarget,
   instruction: Instruction,
   info: OpcodeInfo,
+  { size, pairStride, addsLane, storesHighHalf }: DsShape,
   operands: readonly Operand[],
 ): Place | undefined {
-  const shape = dsShapeOf(info);
-  if (shape === undefined) return undefined;
-  const { size, pairStride, addsLane, storesHighHalf } = shape;
   const inputs = operands.slice(Number(info.returns));
-  const fields = pairStride === undefined ? ['offset'] : ['offset0', 'offset1'];
-  const constants = inputs.flatMap(({ words: [low] }) => (typeof low === 'number' ? low : []));
-  const offsets = fields.map(
-    (field, at) => modifierOr(instruction, field, constants[at]) * (pairStride ?? 1),
-  );
+  const offsets: number[] = [];
+  for (const field of pairStride === undefined ? ['offset'] : ['offset0', 'offset1']) {
+    const steps = isAsmInstruction(instruction)
+      ? modifierOf(instruction, field)
+      : constantsIn(inputs).at(offsets.length);
+    if (steps === undefined) return undefined;
+    offsets.push(steps * (pairStride ?? 1));
+  }
   const address = addsLane
     ? add(and(registerTerm(M0), 0xffff), multiply(LANE, 4))
     : inputs.at(0)?.words[0];
-  if (address === undefined || offsets.some(Number.isNaN)) return undefined;
-  const stored = inputs.slice(Number(!addsLane)).filter(({ register }) => register !== undefined);
-  const data = info.operation === 'store' ? stored.flatMap(wordsOf) : [];
-  return {
-    address,
-    offsets,
-    size,
-    data:
-      data.length !== offsets.length * Math.ceil(size / 4)
-        ? []
-        : storesHighHalf
-          ? [shiftRight(data[0], 16)]
-          : data,
-    banking: bankingOf(info, shape, chip, waveSize),
+  const data = (): ValueTerm[] => {
+    const stored = inputs.slice(Number(!addsLane)).filter(({ register }) => register !== undefined);
+    const words = info.operation === 'store' ? stored.flatMap(wordsOf) : [];
+    if (words.length !== offsets.length * Math.ceil(size / 4)) return [];
+    return storesHighHalf ? [shiftRight(words[0], 16)] : words;
   };
-}
-
-function dmaPlace(
-  { chip }: AmdgpuSubtarget,
-  assignments: Assignments,
-  instruction: Instruction,
-  info: OpcodeInfo,
-): Place | undefined {
-  const shape = dmaShapeOf(info, chip);
-  if (shape === undefined) return undefined;
-  const { size, laneStride, m0Mask } = shape;
-  const operands = assignments.operandsOf(instruction);
-  const offset = modifierOr(instruction, 'offset', mirOffset(info, operands));
-  const address: ValueTerm | undefined =
-    laneStride === undefined
-      ? operands.find(({ register, count }) => count === 1 && isVectorRegister(register ?? 0))
-          ?.words[0]
-      : add(and(registerTerm(M0), m0Mask), multiply(LANE, laneStride));
-  // MIR puts an asynchronous load's operands in another order.
-  if (
-    address === undefined ||
-    Number.isNaN(offset) ||
-    (info.async && !isAsmInstruction(instruction))
-  )
-    return undefined;
-  const data = Array.from({ length: Math.ceil(size / 4) }, (_, word) =>
-    assignments.loaded(instruction, word),
-  );
-  return { address, offsets: [offset], size, data, banking: undefined };
+  return address === undefined ? undefined : { address, offsets, size, data };
 }
 
 /** A buffer's offset follows its resource and its scalar offset; any other is the first constant. */
 function mirOffset({ unit }: OpcodeInfo, operands: readonly Operand[]): number | undefined {
   const from =
     unit === 'buffer' ? operands.findIndex(({ count }) => count === RESOURCE_WORDS) + 2 : 0;
-  return operands
-    .slice(from)
-    .map(({ words }) => words[0])
-    .find((word) => typeof word === 'number');
+  return constantsIn(operands.slice(from)).at(0);
 }
 
-/** NaN if its value is not known. */
-function modifierOr(instruction: Instruction, name: string, inMir: number | undefined): number {
-  if (!isAsmInstruction(instruction)) return inMir ?? NaN;
+function constantsIn(operands: readonly Operand[]): number[] {
+  return operands.map(({ words }) => words[0]).filter((word) => typeof word === 'number');
+}
+
+/** Undefined if its value is not known. */
+function modifierOf(instruction: AsmInstruction, name: string): number | undefined {
   const modifier = instruction.modifier(name);
-  return modifier === undefined ? 0 : (modifier.value ?? NaN);
+  return modifier === undefined ? 0 : modifier.value;
 }

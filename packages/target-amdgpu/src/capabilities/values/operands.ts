@@ -2,6 +2,7 @@
 import {
   firstRegister,
   registerCount,
+  registerRange,
   type MirInstruction,
   type RegisterRange,
   type ValueTerm,
@@ -91,13 +92,15 @@ export function mirOperands(instruction: MirInstruction): Operand[] {
 
 /** A term for each register of the operand. */
 export function wordsOf({ register, count }: Operand): ValueTerm[] {
-  return register === undefined
-    ? [UNKNOWN]
-    : Array.from({ length: count }, (_, at) => registerTerm(register + at));
+  if (register === undefined) return [UNKNOWN];
+  return registersIn([registerRange(register, count)]).map(registerTerm);
 }
 
 export function registersIn(ranges: readonly RegisterRange[]): number[] {
-  return ranges.flatMap((range) =>
-    Array.from({ length: registerCount(range) }, (_, at) => firstRegister(range) + at),
-  );
+  const registers: number[] = [];
+  for (const range of ranges) {
+    const first = firstRegister(range);
+    for (let at = 0; at < registerCount(range); at++) registers.push(first + at);
+  }
+  return registers;
 }

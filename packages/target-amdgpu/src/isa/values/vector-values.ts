@@ -108,8 +108,15 @@ const MEANINGS = new Map<string, VectorMeaning>([
   ['cndmask_b32', { arity: 2, result: ([a, b], bit) => ({ word: t.select(bit, b, a) }) }],
 ]);
 
+const byFullName = new Map<string, VectorMeaning | undefined>();
+
 /** Undefined for an opcode whose result is not followed. */
 export function vectorMeaningOf({ name }: OpcodeInfo): VectorMeaning | undefined {
+  if (!byFullName.has(name)) byFullName.set(name, meaningNamed(name));
+  return byFullName.get(name);
+}
+
+function meaningNamed(name: string): VectorMeaning | undefined {
   const comparison = /^v_cmpx?_(eq|ne|lg|lt|le|gt|ge)_([iu])32$/.exec(name);
   if (comparison === null) return MEANINGS.get(name.replace(/^v_(dual_)?/, ''));
   const relation = (comparison[1] === 'ne' ? 'lg' : comparison[1]) as Relation;

@@ -1,0 +1,232 @@
+/** Runs a work-group once with made-up arguments, and records its LDS accesses. */
+import type { LdsAccess } from '../../capabilities/values.js';
+import type { Instruction } from '../../model/model.js';
+import type { Launch } from '../values/launch.js';
+import type { Machine } from '../values/machine.js';
+import type { Action, Segment } from '../values/slice.js';
+import { hashOfWords, mixHash, wordAt, type LaneMask, type Words } from '../values/words.js';
+import type { Schedules } from './schedule.js';
+import { TrialWave, type Arguments } from './trial-wave.js';
+import { Unfinished } from './unfinished.js';
+
+export interface SkippedBarrier {
+  readonly barrier: Instruction;
+  readonly waitingWave: number;
+  readonly endedWave: number;
+}
+
+/** One execution of an LDS access by one wave. */
+export interface Execution {
+  readonly instruction: Instruction;
+  readonly access: LdsAccess;
+  readonly wave: number;
+  /** Roughly how much its wave had run since the last barrier. */
+  readonly order: number;
+  readonly exec: LaneMask;
+  readonly addresses: Words;
+  /** What it stores; empty unless the slice follows that. */
+  readonly data: readonly Words[];
+  /** The unknown from which its addresses count; only those with the same one are compared. */
+  readonly base: object | undefined;
+  /** Of its instruction, wave, lanes, addresses and data. */
+  readonly hash: number;
+  /** The DMAs of its wave that were unfinished when it started. */
+  readonly overtakes: readonly Execution[];
+  /** In a later phase: the last barrier, at which it was unfinished. */
+  readonly barrier: Instruction | undefined;
+}
+
+/** What the waves did between two barriers. */
+export interface TracedPhase {
+  readonly executions: readonly Execution[];
+  /** Operations of earlier phases that were unfinished at its start. */
+  readonly carried: readonly Execution[];
+  readonly hash: number;
+}
+
+export interface Trace {
+  /** Without those that only repeat an earlier one, as most trips of a loop do. */
+  readonly phases: readonly TracedPhase[];
+  readonly skippedBarriers: readonly SkippedBarrier[];
+}
+
+/** What all runs of a kernel have in common. */
+export interface TrialSetting {
+  readonly machine: Machine;
+  readonly launch: Launch;
+  readonly schedules: Schedules;
+  /** By segment. They are the same for every slice, so that a run can be repeated with more data. */
+  readonly costs: readonly number[];
+  /** What one wave may spend. */
+  readonly allowance: number;
+  /** If the access's addresses are known but for one unknown term, that term; null for none. */
+  baseOf(instruction: Instruction): object | null | undefined;
+}
+
+/** A wave, and where it is. */
+interface Runner {
+  readonly wave: TrialWave;
+  readonly unfinished: Unfinished<Execution>;
+  /** Undefined once it has ended. */
+  segment: Segment | undefined;
+  barrier: Instruction | undefined;
+  left: number;
+  /** A hash of the branches on made-up values that it has taken since the last barrier. */
+  choices: number;
+}
+
+const NONE: readonly never[] = [];
+
+export function runTrial(setting: TrialSetting, entry: Segment, argumentAt: Arguments): Trace {
+  const run = new TrialRun(setting);
+  run.from(entry, argumentAt);
+  return run;
+}
+
+class TrialRun implements Trace {
+  readonly phases: TracedPhase[] = [];
+  readonly skippedBarriers: SkippedBarrier[] = [];
+  private readonly seen = new Set<number>();
+  private executions: Execution[] = [];
+  /** Accesses that follow each other mostly use one register. */
+  private lastAddresses: Words = 0;
+  private hashOfLast = 0;
+
+  constructor(private readonly setting: TrialSetting) {}
+
+  from(entry: Segment, argumentAt: Arguments): void {
+    const { machine, launch, schedules, allowance } = this.setting;
+    let running = Array.from({ length: launch.waves }, (_, index): Runner => ({
+      wave: new TrialWave(machine, launch, index, argumentAt),
+      unfinished: new Unfinished(schedules.counters),
+      segment: entry,
+      barrier: undefined,
+      left: allowance,
+      choices: 0,
+    }));
+    while (running.length > 0) {
+      const carried = running.map(carriedBy);
+      this.executions = [];
+      const isComplete = running.map((runner) => this.runPhase(runner)).every(Boolean);
+      this.record(carried);
+      if (!isComplete || !this.release(running)) return;
+      running = running.filter(({ segment }) => segment !== undefined);
+    }
+  }
+
+  private record(carried: readonly Carried[]): void {
+    const { executions } = this;
+    let hash = executions.reduce(addToHash, 0);
+    for (const { barrier, operations } of carried)
+      hash = operations.reduce(addToHash, mixHash(hash, barrier?.id ?? -1));
+    if (executions.length === 0 || this.seen.has(hash)) return;
+    this.seen.add(hash);
+    this.phases.push({
+      hash,
+      executions,
+      carried: carried.flatMap(({ barrier, operations }) =>
+        operations.map((operation) => ({ ...operation, barrier })),
+      ),
+    });
+  }
+
+  /** False if made-up values have sent the waves to different barriers. */
+  private release(runners: readonly Runner[]): boolean {
+    const [first] = runners;
+    if (
+      runners.some(({ barrier, choices }) => barrier !== first.barrier && choices !== first.choices)
+    )
+      return false;
+    const ended = runners.find(({ barrier }) => barrier === undefined);
+    const waiting = runners.find(({ barrier }) => barrier !== undefined);
+    if (ended && waiting?.barrier) {
+      const [waitingWave, endedWave] = [waiting.wave.index, ended.wave.index];
+      this.skippedBarriers.push({ barrier: waiting.barrier, waitingWave, endedWave });
+    }
+    return true;
+  }
+
+  /** Runs a wave to its next barrier or its end. False if it has to be given up. */
+  private runPhase(runner: Runner): boolean {
+    const { wave, left } = runner;
+    runner.barrier = undefined;
+    runner.choices = 0;
+    wave.barriers++;
+    while (runner.segment !== undefined && runner.barrier === undefined) {
+      const { index, barrier, successors, condition } = runner.segment;
+      const order = left - runner.left;
+      runner.left -= this.setting.costs[index];
+      if (runner.left < 0 || !this.runSegment(runner, runner.segment, order)) return false;
+      if (condition === undefined && successors.length > 1) return false;
+      wave.sawMadeUp = false;
+      const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
+      if (wave.sawMadeUp) runner.choices = mixHash(runner.choices, way + 1);
+      runner.segment = successors.at(way);
+      runner.barrier = barrier;
+    }
+    return true;
+  }
+
+  private runSegment(runner: Runner, segment: Segment, firstOrder: number): boolean {
+    const { wave, unfinished } = runner;
+    const steps = this.setting.schedules.of(segment);
+    let order = firstOrder;
+    for (let at = 0; at < steps.length; at++) {
+      const { action, effects } = steps[at];
+      if (action?.isOpaque) return false;
+      if (effects !== undefined) unfinished.wait(effects);
+      const execution = action?.access && this.executionOf(runner, action, action.access, order++);
+      if (execution !== undefined) this.executions.push(execution);
+      if (action !== undefined) wave.run(action);
+      if (effects !== undefined) unfinished.issue(effects, execution);
+    }
+    return true;
+  }
+
+  private executionOf(
+    { wave, unfinished }: Runner,
+    { instruction, wanted }: Action,
+    access: LdsAccess,
+    order: number,
+  ): Execution | undefined {
+    if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
+    wave.sawMadeUp = false;
+    const addresses = wave.evaluate(access.address);
+    const base = wave.sawMadeUp ? this.setting.baseOf(instruction) : null;
+    if (base === undefined) return undefined;
+    const data = wanted.length > 1 ? wanted.slice(1).map((term) => wave.evaluate(term)) : NONE;
+    if (addresses !== this.lastAddresses) this.hashOfLast = hashOfWords(addresses);
+    this.lastAddresses = addresses;
+    const { index, exec } = wave;
+    let hash = mixHash(mixHash((instruction.id << 5) | index, 1), this.hashOfLast);
+    for (let word = 0; word < exec.length; word++) hash = mixHash(hash, exec[word]);
+    for (let word = 0; word < data.length; word++) hash = mixHash(hash, hashOfWords(data[word]));
+    return {
+      instruction,
+      access,
+      wave: index,
+      order,
+      exec,
+      addresses,
+      data,
+      base: base ?? undefined,
+      hash,
+      overtakes: access.isDma ? NONE : unfinished.dmas(),
+      barrier: undefined,
+    };
+  }
+}
+
+/** What a wave leaves unfinished at its barrier. */
+interface Carried {
+  readonly barrier: Instruction | undefined;
+  readonly operations: readonly Execution[];
+}
+
+function carriedBy({ barrier, unfinished }: Runner): Carried {
+  return { barrier, operations: unfinished.all() };
+}
+
+function addToHash(hash: number, execution: Execution): number {
+  return mixHash(hash, execution.hash);
+}

@@ -1,0 +1,41 @@
+import type { Segment } from './slice.js';
+
+/** The work that may go into keeping states apart: so many walks of the slice, and some more. */
+const WALKS = 12;
+const FREE_WORK = 8000;
+/** How much of that again may go into settling the merged states. */
+const SETTLING = 1.5;
+
+/** Keeps the work of one attempt at a kernel linear in its code. */
+export class Budget {
+  private readonly forSplitting: number;
+  private spent = 0;
+
+  constructor(
+    segments: readonly Segment[],
+    /** How many states are kept apart at one place. */
+    private readonly mostStates: number,
+  ) {
+    this.forSplitting = segments.reduce((sum, each) => sum + WALKS * costOf(each), FREE_WORK);
+  }
+
+  /** The attempt must be given up. */
+  get isSpent(): boolean {
+    return this.spent > (1 + SETTLING) * this.forSplitting;
+  }
+
+  spend(segment: Segment): void {
+    this.spent += costOf(segment);
+  }
+
+  /** The key for a state with this fingerprint, among those that a place has. */
+  keyFor(print: number, states: ReadonlyMap<number | 'rest', unknown>): number | 'rest' {
+    const hasRoom = this.spent < this.forSplitting && states.size < this.mostStates;
+    return hasRoom || states.has(print) ? print : 'rest';
+  }
+}
+
+/** Copying and joining four registers takes about as long as one action. */
+function costOf({ actions, demands }: Segment): number {
+  return 1 + actions.length + (demands.size >> 2);
+}
