@@ -24,6 +24,7 @@ import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
 import { debuggingRequest } from './dumps.js';
 import { withFixes, type Finding } from './fixes.js';
+import { needsOwnProcess, runInOwnProcess, watchHeap } from './own-process.js';
 import { emptyCoverage, sweep, type Coverage } from './sweep.js';
 import { runEachVariant, soleVariant, withoutChipWarning, type Combined } from './variants.js';
 
@@ -74,6 +75,15 @@ export interface JobContext {
   readonly live: boolean;
 }
 
+/** What a process that is started for one file is told. The file's bytes are its standard input. */
+export interface LoneJob {
+  readonly job: Job;
+  readonly file: ConfiguredFile;
+}
+
+/** Ends a run whose module has turned out to need a process of its own. */
+class TooLarge extends Error {}
+
 /** Runs a job on one file. Never throws, and writes no file. */
 export async function runJob(
   job: Job,
@@ -99,7 +109,8 @@ export async function runJob(
       return { ...result, ...swept, log, milliseconds: Date.now() - started };
     }
     const content = swept ?? readBytes(file);
-    const run = await runPasses(job, file, requestFor(content));
+    const run = await runPassesUnlessLarge(job, file, requestFor(content), content);
+    if (run === undefined) return await runJobAlone(job, file, content, context);
     if (isForHost(file, run)) return { ...result, skipped: true, coverage: emptyCoverage() };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
@@ -120,6 +131,43 @@ export function emptyResult(name: string): FileResult {
 export function failedResult(result: FileResult, error: unknown): FileResult {
   const diagnostics = [...result.diagnostics, diagnosticOf(error, wholeFile(result.name))];
   return { ...result, status: ExitStatus.failed, diagnostics, output: undefined };
+}
+
+async function runPassesUnlessLarge(
+  job: Job,
+  file: ConfiguredFile,
+  request: PipelineRequest,
+  content: Uint8Array,
+): Promise<Combined | undefined> {
+  if (needsOwnProcess(content)) return undefined;
+  const hasGrownLarge = watchHeap();
+  let isFirst = true;
+  const beforePass = (): void => {
+    if (isFirst && hasGrownLarge()) throw new TooLarge();
+    isFirst = false;
+  };
+  try {
+    return await runPasses(job, file, { ...request, observer: { ...request.observer, beforePass } });
+  } catch (error) {
+    if (error instanceof TooLarge) return undefined;
+    throw error;
+  }
+}
+
+async function runJobAlone(
+  job: Job,
+  file: ConfiguredFile,
+  content: Uint8Array,
+  { signal, onTool }: JobContext,
+): Promise<FileResult> {
+  const { name } = file;
+  const message: LoneJob = { job, file: { ...file, path: undefined, size: content.length } };
+  onTool();
+  const task = { name, command: ['job.js'], stdin: content, message, signal } as const;
+  const { status, reply } = await runInOwnProcess(task);
+  if (reply !== undefined) return reply as FileResult;
+  const fault = `the process that worked on it exited with status ${status}`;
+  throw new GpucError('internal', fault, wholeFile(name));
 }
 
 async function runPasses(

@@ -1,8 +1,8 @@
 import { parentPort, workerData } from 'node:worker_threads';
 import { openRegistry } from '../plugins/discover.js';
 import { tuneEngine } from './engine.js';
-import { nextTurn } from './interrupt.js';
-import { runJob } from './job.js';
+import { InterruptGuard, nextTurn } from './interrupt.js';
+import { runJob, type LoneJob } from './job.js';
 import { takeNext, type Queue, type WorkerMessage } from './queue.js';
 
 /** Takes files from the queue until none is left. */
@@ -27,6 +27,18 @@ export async function work(): Promise<void> {
     post({ kind: 'result', index, result });
     await nextTurn();
   }
+}
+
+/** Does the one job of a process that was started for it. */
+export async function workAlone(): Promise<void> {
+  const { job, file } = await new Promise<LoneJob>((resolve) => process.once('message', resolve));
+  const guard = new InterruptGuard();
+  const registry = await openRegistry(job.plugins);
+  tuneEngine([file]);
+  const context = { registry, signal: guard.signal, onTool: guard.arm, live: false };
+  const result = await runJob(job, file, context);
+  await guard.release();
+  process.send?.(result, () => process.exit());
 }
 
 /** What a plugin has printed must reach the main thread, which ends this one at the last result. */

@@ -1,0 +1,1 @@
+require('../dist/loader.cjs').launch('worker').workAlone();
