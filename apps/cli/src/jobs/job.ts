@@ -147,7 +147,10 @@ async function runPassesUnlessLarge(
     isFirst = false;
   };
   try {
-    return await runPasses(job, file, { ...request, observer: { ...request.observer, beforePass } });
+    return await runPasses(job, file, {
+      ...request,
+      observer: { ...request.observer, beforePass },
+    });
   } catch (error) {
     if (error instanceof TooLarge) return undefined;
     throw error;

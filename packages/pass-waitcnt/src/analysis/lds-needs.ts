@@ -2,7 +2,7 @@
  * Narrows the target's two rules about LDS, which hold between any two accesses, to the operations
  * whose bytes may be needed.
  */
-import type { AnalysisContext, Mark, Need, WaitRule } from '@gpuc/ir';
+import type { AnalysisContext, CounterEvent, Mark, Need, WaitRule } from '@gpuc/ir';
 import { assumedWorkGroup, ldsAnalysis, type LdsFacts, type UnfinishedLds } from '@gpuc/ir/machine';
 import type { Step, StepTable } from './step-table.js';
 
@@ -49,8 +49,8 @@ export function narrowLdsNeeds(table: StepTable, context: AnalysisContext): void
     if (!own.has(variant)) own.set(variant, { rule, marks: [] });
     own.get(variant)?.marks.push(mark);
   }
-  for (const step of table.madeSteps) {
-    if (!step?.needs.some(({ rule }) => names.includes(rule.name))) continue;
+  for (const step of table.withNeeds) {
+    if (!step.needs.some(({ rule }) => names.includes(rule.name))) continue;
     const kept = step.needs.filter(({ rule }) => !names.includes(rule.name));
     step.needs = [...kept, ...(needs.get(step)?.values() ?? [])];
   }
@@ -103,25 +103,32 @@ function needNamed({ needs }: Step, name: string): Need | undefined {
 }
 
 /** False for most code, which has no DMA and drains LDS just ahead of each barrier. */
-function mayHaveLdsHazards({ madeSteps, facts }: StepTable): boolean {
+function mayHaveLdsHazards(table: StepTable): boolean {
   const awaited = new Set<Mark>();
   let counter: number | undefined;
-  for (const step of madeSteps) {
-    for (const { rule, marks } of step?.needs ?? []) {
-      if (rule.name === RULE_NAMES.dma) counter = step?.effects.events.at(-1)?.kind.counter;
+  for (const step of table.withNeeds) {
+    for (const { rule, marks } of step.needs) {
+      if (rule.name === RULE_NAMES.dma) counter = step.effects.events.at(-1)?.kind.counter;
       if (rule.name === RULE_NAMES.dma || rule.name === RULE_NAMES.barrier)
         marks.forEach((mark) => awaited.add(mark));
     }
   }
   if (awaited.size === 0) return false;
-  let drainedIn = -1;
-  return madeSteps.some((step) => {
-    if (step === undefined) return false;
-    const { wait, events } = step.effects;
-    if (counter !== undefined && wait?.[counter] === 0) drainedIn = step.block;
-    if (needNamed(step, RULE_NAMES.dma)) drainedIn = -1;
-    else if (events.some(({ marks }) => marks.some((mark) => awaited.has(mark)))) return true;
-    const mayBeUnfinished = facts.isSource && counter !== undefined && drainedIn !== step.block;
-    return mayBeUnfinished && needNamed(step, RULE_NAMES.barrier) !== undefined;
+  const { madeSteps, unmadeEffects, starts, facts } = table;
+  const isAwaited = (mark: Mark): boolean => awaited.has(mark);
+  const startsAwaited = ({ marks }: CounterEvent): boolean => marks.some(isAwaited);
+  return table.func.blocks.some(({ index: block }) => {
+    let isDrained = false;
+    for (let index = starts[block]; index < starts[block + 1]; index++) {
+      const step = madeSteps[index];
+      if (step === undefined && unmadeEffects[index].isPlain) continue;
+      const { wait, events } = table.effectsAt(index);
+      if (counter !== undefined && wait?.[counter] === 0) isDrained = true;
+      if (step && needNamed(step, RULE_NAMES.dma)) isDrained = false;
+      else if (events.some(startsAwaited)) return true;
+      const mayBeUnfinished = facts.isSource && counter !== undefined && !isDrained;
+      if (mayBeUnfinished && step && needNamed(step, RULE_NAMES.barrier)) return true;
+    }
+    return false;
   });
 }

@@ -153,6 +153,15 @@ export class Pending {
     return holds ? registers.sort((a, b) => a - b) : registers;
   }
 
+  /** Whether a register of these ranges is to be written or, from `heldBase` on, to be read. */
+  ownsAny(base: number, ranges: readonly RegisterRange[]): boolean {
+    for (let at = 0; at < ranges.length; at++) {
+      const first = base + firstRegister(ranges[at]);
+      if (this.isBelow(this.firstFor(first), first + registerCount(ranges[at]))) return true;
+    }
+    return false;
+  }
+
   depthOf(counter: number): number {
     return this.depths[counter];
   }

@@ -70,8 +70,10 @@ export class Step {
 export class StepTable {
   /** By step: the instruction, or undefined for the end of a block. */
   readonly code: (Instruction | undefined)[];
-  /** By step; undefined for a plain instruction, as most are, until `stepAt` is asked for it. */
+  /** By step; undefined for one that its effects say all about, as most, until `stepAt` is asked. */
   readonly madeSteps: (Step | undefined)[];
+  /** By step, for those that are not made. */
+  readonly unmadeEffects: CounterEffects[];
   /** Block b has the steps from `starts[b]` up to `starts[b + 1]`; its last is its exit. */
   readonly starts: number[] = [];
   /** The marks that something here asks about; no other is tracked. */
@@ -80,6 +82,7 @@ export class StepTable {
   depthLimit = 0;
   readonly unknown: Step[] = [];
   readonly withSpareWaits: Step[] = [];
+  readonly withNeeds: Step[] = [];
   private indexById: Int32Array | undefined;
   private size = 0;
   private hasMadeAll = false;
@@ -96,6 +99,7 @@ export class StepTable {
     const most = func.instructionIdLimit + func.blocks.length;
     this.code = new Array<undefined>(most).fill(undefined);
     this.madeSteps = new Array<undefined>(most).fill(undefined);
+    this.unmadeEffects = new Array<CounterEffects>(most).fill(NO_EFFECTS);
     const entryNeeds = new Map(facts.entries.map(({ block, needs }) => [block.index, needs]));
     for (const block of func.blocks) {
       this.starts.push(this.size);
@@ -137,8 +141,12 @@ export class StepTable {
       index,
       this.blockAt(index),
       this.code[index],
-      NO_EFFECTS,
+      this.unmadeEffects[index],
     ));
+  }
+
+  effectsAt(index: number): CounterEffects {
+    return this.madeSteps[index]?.effects ?? this.unmadeEffects[index];
   }
 
   stepOf({ id }: Instruction): Step | undefined {
@@ -194,6 +202,16 @@ export class StepTable {
         if (at === undefined) return;
         continue;
       }
+      const isLast = effects.role === 'terminator' && at?.next === undefined;
+      const owesNothing = owed.length === 0 && soft === undefined;
+      const isWhole =
+        effects.role === 'wait' || (owesNothing && (effects.role === 'code' || isLast));
+      if (isWhole && asksNothing(effects)) {
+        this.unmadeEffects[this.size] = effects;
+        code[this.size++] = at;
+        if (at === undefined || isLast) return;
+        continue;
+      }
       if (at !== undefined && effects.role !== 'code' && effects.role !== 'terminator') {
         if (effects.role === 'wait') this.addStep(block, at, effects);
         if (effects.role === 'soft-wait') (soft ??= []).push(at);
@@ -235,16 +253,21 @@ export class StepTable {
   }
 
   private addNeeds(step: Step, needs: readonly Need[]): void {
-    const wanted = needs.filter(
-      ({ rule: { name, severity } }) =>
-        this.optionalRules ||
-        severity !== 'optional' ||
-        (this.settings.ruleLevel(name) ?? 'off') !== 'off',
-    );
+    const wanted = needs.every(this.isWanted) ? needs : needs.filter(this.isWanted);
     step.isPlain = false;
-    step.needs = step.needs.concat(wanted);
-    for (const { marks } of wanted) for (const mark of marks) this.usedMarks.add(mark);
+    if (wanted.length === 0) return;
+    if (step.needs.length === 0) this.withNeeds.push(step);
+    step.needs = step.needs.length === 0 ? wanted : step.needs.concat(wanted);
+    for (let at = 0; at < wanted.length; at++) {
+      const { marks } = wanted[at];
+      for (let mark = 0; mark < marks.length; mark++) this.usedMarks.add(marks[mark]);
+    }
   }
+
+  private readonly isWanted = ({ rule }: Need): boolean =>
+    this.optionalRules ||
+    rule.severity !== 'optional' ||
+    (this.settings.ruleLevel(rule.name) ?? 'off') !== 'off';
 
   private useMarksOf(fixups: readonly Fixup[]): void {
     for (const { mark, unless } of fixups) this.usedMarks.add(mark).add(unless ?? mark);
@@ -277,4 +300,10 @@ export class StepTable {
       step.fixups = step.fixups.concat(fixups.filter(({ rule }) => rule !== undefined));
     }
   }
+}
+
+/** Whether it may only wait, or start and finish operations. */
+function asksNothing({ needs, fixups, needsAfter, clears, problem }: CounterEffects): boolean {
+  const count = needs.length + fixups.length + needsAfter.length;
+  return count === 0 && clears === undefined && problem === undefined;
 }

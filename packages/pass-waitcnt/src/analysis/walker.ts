@@ -2,6 +2,7 @@ import {
   firstRegister,
   NO_WAIT,
   registerCount,
+  type CounterEffects,
   type EventKind,
   type Fixup,
   type MarkCondition,
@@ -71,7 +72,7 @@ export class Walker {
   /** Adds what the block lacks to `demands`, and returns the state at its end. */
   walk(block: number, state: State, demands: Demand[]): State {
     const { table, pending, assumed } = this;
-    const { madeSteps, code, facts } = table;
+    const { madeSteps, unmadeEffects, code, facts } = table;
     const end = table.starts[block + 1];
     pending.load(state);
     this.demands = demands;
@@ -81,6 +82,11 @@ export class Walker {
       const step = madeSteps[index];
       if (step !== undefined && (!step.isPlain || step.early.length > 0 || assumed?.has(step))) {
         this.run(step);
+        owned = undefined;
+        continue;
+      }
+      if (step === undefined && !unmadeEffects[index].isPlain) {
+        this.runUnmade(index, unmadeEffects[index]);
         owned = undefined;
         continue;
       }
@@ -95,6 +101,30 @@ export class Walker {
       if (demands.length > before) owned = undefined;
     }
     return pending.save();
+  }
+
+  /** Most accesses and waits collide with nothing, and then need no `Step`. */
+  private runUnmade(index: number, effects: CounterEffects): void {
+    const { pending } = this;
+    const isWatched = this.onEnded !== undefined || this.afterStep !== undefined;
+    if (isWatched || (effects.role !== 'wait' && pending.ownsRegisters && this.mayCollide(index)))
+      return this.run(this.table.stepAt(index));
+    if (effects.wait !== undefined) pending.waitForAll(effects.wait);
+    if (effects.finishes.length > 0) pending.finish(effects.finishes);
+    for (let i = 0; i < effects.events.length; i++) pending.issue(effects.events[i], index);
+  }
+
+  private mayCollide(index: number): boolean {
+    const { pending, table } = this;
+    const instruction = table.code[index];
+    if (instruction === undefined) return false;
+    const { reads, writes, doubtfulReads } = table.facts.accesses(instruction);
+    return (
+      doubtfulReads !== undefined ||
+      pending.ownsAny(0, reads) ||
+      pending.ownsAny(0, writes) ||
+      pending.ownsAny(pending.heldBase, writes)
+    );
   }
 
   private run(step: Step): void {

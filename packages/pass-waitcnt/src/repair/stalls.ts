@@ -101,12 +101,12 @@ export class StallModel {
     weight: number,
     total: Cost,
   ): Moment {
-    const { madeSteps, code, starts } = this.table;
-    const { probe } = this;
+    const { table, probe } = this;
+    const { madeSteps, unmadeEffects, code, starts } = table;
     let clock = start?.clock ?? 0;
     let flights = start?.flights ?? NO_FLIGHTS;
     for (let index = starts[block], end = starts[block + 1]; index < end; index++) {
-      const step = madeSteps[index];
+      const step = unmadeEffects[index].isPlain ? madeSteps[index] : table.stepAt(index);
       if (step === undefined) {
         const plain = code[index];
         if (plain !== undefined) clock = probe?.issue(plain, clock) ?? clock + 1;

@@ -123,10 +123,10 @@ export class Causes {
   private startedBetween(from: Step, to: Step, { queue }: EventKind): number {
     let sums = this.started.get(queue);
     if (sums === undefined) {
-      const { madeSteps } = this.table;
-      this.started.set(queue, (sums = new Int32Array(madeSteps.length + 1)));
-      for (let index = 0; index < madeSteps.length; index++) {
-        const events = madeSteps[index]?.effects.events ?? [];
+      const { length } = this.table.code;
+      this.started.set(queue, (sums = new Int32Array(length + 1)));
+      for (let index = 0; index < length; index++) {
+        const { events } = this.table.effectsAt(index);
         sums[index + 1] = sums[index] + events.filter(({ kind }) => kind.queue === queue).length;
       }
     }

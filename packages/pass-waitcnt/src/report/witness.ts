@@ -49,7 +49,7 @@ export class Witnesses {
     const queue =
       producer === CALLER
         ? flow.entries.map((node) => start(node, table.starts[flow.blockOf[node]]))
-        : this.nodesOf[table.steps[producer].block].map((node) => start(node, producer + 1));
+        : this.nodesOf[table.stepAt(producer).block].map((node) => start(node, producer + 1));
     const youngest = new Map<number, number>();
     this.budget = Math.max(this.budget, STEPS_PER_SEARCH);
     for (const visit of queue) {
@@ -79,13 +79,13 @@ export class Witnesses {
     let { age, lastWait } = visit;
     for (let index = visit.from; index < table.starts[flow.blockOf[visit.node] + 1]; index++) {
       if (--this.budget < 0) return undefined;
-      const step = table.steps[index];
-      const count = step.effects.wait?.[kind.counter] ?? NO_WAIT;
+      const { wait, finishes, events } = table.effectsAt(index);
+      const count = wait?.[kind.counter] ?? NO_WAIT;
       if (count <= age) return undefined;
-      if (count !== NO_WAIT) lastWait = { step, age };
-      if (step === goal) return { arrived: true, age, lastWait };
-      if (step.effects.finishes.includes(kind)) return undefined;
-      for (const event of step.effects.events) {
+      if (count !== NO_WAIT) lastWait = { step: table.stepAt(index), age };
+      if (index === goal.index) return { arrived: true, age, lastWait };
+      if (finishes.includes(kind)) return undefined;
+      for (const event of events) {
         if (kind.queue >= 0 && event.kind.queue === kind.queue && age < capacity) age++;
       }
       if (age > oldest) return undefined;

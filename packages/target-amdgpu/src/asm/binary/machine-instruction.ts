@@ -86,7 +86,7 @@ export class WordsInstruction extends CodeInstruction {
     const operands = entry.operands.map((operand): AsmOperand =>
       isLiteral(operand) ? { kind: 'symbol', name, text } : operand,
     );
-    this.entry = { ...entry, operands };
+    this.entry = { ...entry, operands, description: undefined };
   }
 }
 

@@ -92,6 +92,7 @@ export class WordCache {
       bytesAfter: 0,
       flow: opcodeInfo(opcode).flow,
       text: undefined,
+      description: undefined,
     };
     if (isPrefix(instruction.form)) return entry;
     const { slots } = this;

@@ -18,6 +18,8 @@ export interface Decoded extends AsmOperation {
   readonly literal: boolean;
   /** An operand names a symbol that is set further down. */
   readonly looksAhead?: boolean;
+  /** Where `machine/describe` keeps what it makes of it, for all instructions that share it. */
+  description?: object;
 }
 
 const SPECIAL =
@@ -117,6 +119,7 @@ export class OperandParser extends Cursor {
       wrapped,
       literal,
       looksAhead,
+      description: undefined,
     };
   }
 

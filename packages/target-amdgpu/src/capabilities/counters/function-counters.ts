@@ -18,9 +18,10 @@ import {
 import { WordsInstruction } from '../../asm/binary/machine-instruction.js';
 import { isAsmFunction, isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
 import { readsChangingState } from '../../isa/counter-facts.js';
-import { isVectorMemory } from '../../isa/opcodes/index.js';
+import { isVectorMemory, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import { INTERRUPTED_REGISTERS, isTrapReturn } from '../../isa/opcodes/traps.js';
 import { isVectorRegister, parseMirRegister, vccRange } from '../../isa/registers.js';
+import type { AmdgpuDescription } from '../../machine/describe/index.js';
 import { renamesRegisters } from '../../machine/describe/modes.js';
 import {
   barrierEffects,
@@ -36,9 +37,8 @@ import { DmaScopes } from './dma-scopes.js';
 import { effectsWith, NONE } from './effects.js';
 import { lateSourcesIn, registersOf } from './expert-mode.js';
 import { mustTrackVccz, withVccz } from './fixups.js';
-import type { Hardware } from './hardware.js';
+import type { Basis, Hardware } from './hardware.js';
 import { withDoubtfulAddress } from './image-addresses.js';
-import type { Kinds } from './kinds.js';
 import {
   dataShareEffects,
   exportEffects,
@@ -59,6 +59,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   readonly entries: readonly CounterEntry[];
   readonly isSource: boolean;
   readonly keepsSoftWaits: boolean;
+  private readonly basis: Basis;
   private readonly setting: Setting;
   private readonly opcodes: readonly string[];
   private lateSources: ReadonlySet<number> | undefined = undefined;
@@ -78,12 +79,13 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const hasOrderBit = chip.hasMemOrderedBit;
     const isOrdered =
       (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
-    const kinds: Kinds = hardware.kindsFor(!hasOrderBit || isOrdered);
-    const hasLds = subtarget.feature('tgsplit') !== true && descriptor?.get('tg_split') !== 1;
+    const isSplit = subtarget.feature('tgsplit') === true || descriptor?.get('tg_split') === 1;
+    const hasLds = !isSplit && (!isAsmFunction(func) || mayKnowLdsAperture(func, chip));
+    const { kinds } = (this.basis = hardware.basisFor(!hasOrderBit || isOrdered, hasLds));
     this.setting = {
       hardware,
       kinds,
-      hasLds: hasLds && (!isAsmFunction(func) || mayKnowLdsAperture(func, chip)),
+      hasLds,
       dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
     };
     this.opcodes = func.module.opcodes;
@@ -106,10 +108,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     const isShared =
       shared !== undefined && (instruction as Partial<AsmInstruction>).problem === undefined;
     const endsGroup = this.isSingleGroup && drainsReplayGroup(instruction, hardware.subtarget);
-    const effects =
-      isShared && !endsGroup
-        ? shared
-        : this.withDrain(instruction, this.ownEffects(instruction), endsGroup);
+    let effects = isShared && !endsGroup ? shared : this.ownEffects(instruction);
+    if (hardware.countsTranslations && effects !== shared)
+      effects = this.withDrain(instruction, effects, endsGroup);
     const all = this.tracksVccz ? withVccz(this.setting, instruction, effects) : effects;
     return this.skipping === undefined ? all : withSkipping(this.skipping, instruction, all);
   }
@@ -218,7 +219,7 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
     endsGroup: boolean,
   ): CounterEffects {
     const { hardware, kinds } = this.setting;
-    if (!hardware.countsTranslations || effects.problem !== undefined) return effects;
+    if (effects.problem !== undefined) return effects;
     if (!endsGroup && !hardware.drainsTranslations(hardware.subtarget.opcodeInfo(instruction)))
       return effects;
     const drained = [...kinds.vectorTranslations, kinds.scalarTranslation];
@@ -230,15 +231,30 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
   }
 
   private ownEffects(instruction: Instruction): CounterEffects {
-    const { setting, hardware } = this;
-    const opcode = hardware.subtarget.opcodeInfo(instruction);
-    if (opcode.operation === 'wait') {
-      const effects = waitEffects(setting, instruction, opcode);
+    const { subtarget } = this.hardware;
+    if (!this.isSource) {
+      const opcode = subtarget.opcodeInfo(instruction);
+      if (opcode.operation === 'wait') return waitEffects(this.setting, instruction, opcode);
+      return this.effectsOf(instruction, subtarget.instructions.describe(instruction));
+    }
+    const description = subtarget.instructions.describe(instruction);
+    if (description.effectsBasis === this.basis && description.effects) return description.effects;
+    const effects = this.effectsOf(instruction, description);
+    if (dependsOnOperandsAlone(description.info)) {
+      description.effects = effects;
+      description.effectsBasis = this.basis;
+    }
+    return effects;
+  }
+
+  private effectsOf(instruction: Instruction, description: AmdgpuDescription): CounterEffects {
+    const { setting } = this;
+    const { info } = description;
+    if (info.operation === 'wait') {
+      const effects = waitEffects(setting, instruction, info);
       const { problem } = instruction as Partial<AsmInstruction>;
       return problem === undefined ? effects : effectsWith({ ...effects, problem });
     }
-    const description = this.hardware.subtarget.instructions.describe(instruction);
-    const { info } = description;
     if (!description.known) return unknownEffects(setting, description, instruction.opcode);
     if (isVectorMemory(info) || info.unit === 'tensor')
       return vectorMemoryEffects(setting, instruction, description);
@@ -260,4 +276,9 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
         return effectsWith({ wait: this.hardware.waits.decode(instruction) });
     }
   }
+}
+
+function dependsOnOperandsAlone(info: OpcodeInfo): boolean {
+  const { unit, operation } = info;
+  return operation === 'wait' || unit === 'smem' || unit === 'ds' || isVectorMemory(info);
 }

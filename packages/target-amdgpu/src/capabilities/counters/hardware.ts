@@ -9,6 +9,15 @@ import { kindsOf, type Kinds } from './kinds.js';
 import { counterFor, countersOf, type AmdgpuCounter } from '../../isa/counters.js';
 import { WaitSyntax } from './waits.js';
 
+/** In assembly, all that an access's effects depend on besides its operands. Modules share them. */
+export interface Basis {
+  readonly kinds: Kinds;
+  /** In thread-group split mode there is no LDS. */
+  readonly hasLds: boolean;
+}
+
+const bases = new Map<string, Basis>();
+
 /** What all of a module's functions for one chip share. */
 export class Hardware {
   readonly chip: Chip;
@@ -27,7 +36,6 @@ export class Hardware {
   /** The effects of waits whose text has no symbols, by that text. */
   readonly plainWaits = new Map<string, CounterEffects>();
   readonly shortOfVgprs = new Map<Func, boolean>();
-  private readonly kinds = new Map<boolean, Kinds>();
 
   constructor(readonly subtarget: AmdgpuSubtarget) {
     this.chip = subtarget.chip;
@@ -59,11 +67,14 @@ export class Hardware {
     );
   }
 
-  kindsFor(samplesInOrder: boolean): Kinds {
-    const kinds =
-      this.kinds.get(samplesInOrder) ?? kindsOf(this.chip, this.counters, samplesInOrder);
-    this.kinds.set(samplesInOrder, kinds);
-    return kinds;
+  basisFor(samplesInOrder: boolean, hasLds: boolean): Basis {
+    const key = `${this.chip.name} ${samplesInOrder} ${hasLds}`;
+    const basis = bases.get(key) ?? {
+      kinds: kindsOf(this.chip, this.counters, samplesInOrder),
+      hasLds,
+    };
+    bases.set(key, basis);
+    return basis;
   }
 
   /** An instruction without operands, or with numbers alone, in the module's format. */

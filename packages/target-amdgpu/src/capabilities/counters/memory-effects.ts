@@ -21,18 +21,15 @@ import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isVectorRegister } from '../../isa/registers.js';
 import type { DmaScopes } from './dma-scopes.js';
 import { effectsWith, event, NONE } from './effects.js';
-import type { Hardware } from './hardware.js';
+import type { Basis, Hardware } from './hardware.js';
 import type { Kinds } from './kinds.js';
 import { asMir, firstName } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 /** What the effects of a function's instructions depend on. */
-export interface Setting {
+export interface Setting extends Basis {
   readonly hardware: Hardware;
-  readonly kinds: Kinds;
   readonly dma: DmaScopes;
-  /** In thread-group split mode there is no LDS. */
-  readonly hasLds: boolean;
 }
 
 const Space = { flat: 0, local: 3, constant: 4, private: 5, constant32: 6 } as const;

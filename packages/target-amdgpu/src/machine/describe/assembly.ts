@@ -1,5 +1,6 @@
 import { firstRegister, registerRange, registerCount, type RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperand, AsmOperation, AsmRegister } from '../../asm/types.js';
+import type { Chip } from '../../isa/chips.js';
 import {
   isDppControl,
   isSpelledAsDpp,
@@ -19,7 +20,6 @@ import {
   VGPR_BASE,
   VGPR_COUNT,
 } from '../../isa/registers.js';
-import type { AmdgpuSubtarget } from '../subtarget.js';
 import { EVERYTHING } from './clobbers.js';
 import {
   Description,
@@ -54,6 +54,16 @@ interface Registers {
   index: IndexRange;
 }
 
+const describers = new Map<string, AssemblyDescriber>();
+
+/** Modules share it, as the parts of a library share their decoded words. */
+export function assemblyDescriberFor(chip: Chip | undefined, waveSize: 32 | 64): AssemblyDescriber {
+  const key = `${chip?.name} ${waveSize}`;
+  const describer = describers.get(key) ?? new AssemblyDescriber(chip, waveSize);
+  describers.set(key, describer);
+  return describer;
+}
+
 export class AssemblyDescriber implements Describer<AsmInstruction> {
   private readonly shapes = new Map<string, Shape>();
   private readonly specials = new Map<string, RegisterRange>();
@@ -66,8 +76,11 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   /** How many vector registers an index may reach. */
   private readonly addressable: number;
 
-  constructor(private readonly subtarget: AmdgpuSubtarget) {
-    this.addressable = hasVgprBanks(subtarget.namedChip) ? VGPR_COUNT : BANK_SIZE;
+  constructor(
+    private readonly chip: Chip | undefined,
+    private readonly waveSize: 32 | 64,
+  ) {
+    this.addressable = hasVgprBanks(chip) ? VGPR_COUNT : BANK_SIZE;
   }
 
   describe(instruction: AsmInstruction, modes: Modes): Description {
@@ -159,7 +172,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   }
 
   private addImpliedMask({ impliedMask }: Roles, { reads, writes }: Registers): void {
-    const vcc = vccRange(this.subtarget.waveSize);
+    const vcc = vccRange(this.waveSize);
     if (impliedMask === 'input' || impliedMask === 'both') reads.push(vcc);
     if (impliedMask === 'result' || impliedMask === 'both') writes.push(vcc);
   }
@@ -198,8 +211,7 @@ export class AssemblyDescriber implements Describer<AsmInstruction> {
   }
 
   private createShape({ info, memory }: Kind, partial: boolean): Shape {
-    const { namedChip, waveSize } = this.subtarget;
-    return { info, memory, roles: rolesOf(info, namedChip, waveSize), partial, variants: {} };
+    return { info, memory, roles: rolesOf(info, this.chip, this.waveSize), partial, variants: {} };
   }
 
   private vary(shape: Shape, variant: Variant): Shape {

@@ -1,5 +1,6 @@
 import type {
   ControlFlow,
+  CounterEffects,
   Instruction,
   InstructionDescription,
   Instructions,
@@ -18,6 +19,7 @@ export const NONE: Ranges = [];
 export class RangeList {
   private readonly ranges: RegisterRange[] = [];
   private count = 0;
+  private readonly singles = new Map<RegisterRange, Ranges>();
 
   push(range: RegisterRange): void {
     this.ranges[this.count++] = range;
@@ -28,11 +30,18 @@ export class RangeList {
     const { ranges, count } = this;
     this.count = 0;
     if (count === 0) return NONE;
-    if (count === 1) return [ranges[0]];
+    if (count === 1) return this.singles.get(ranges[0]) ?? this.addSingle(ranges[0]);
     return count === 2 ? [ranges[0], ranges[1]] : ranges.slice(0, count);
+  }
+
+  private addSingle(range: RegisterRange): Ranges {
+    const list = [range];
+    this.singles.set(range, list);
+    return list;
   }
 }
 
+/** Equal instructions of assembly or of code objects may share one. */
 export interface AmdgpuDescription extends InstructionDescription {
   /** The opcode's facts, with `returns`, `ldsDma`, `gds` and `crossLane` as the operands set them. */
   readonly info: OpcodeInfo;
@@ -41,6 +50,9 @@ export interface AmdgpuDescription extends InstructionDescription {
    * on each part, to keep it alive. Undefined if there are no marks.
    */
   readonly unmarked: RegisterUse | undefined;
+  /** Where the `counters` capability keeps its effects, and what else it found them from. */
+  effects: CounterEffects | undefined;
+  effectsBasis: object | undefined;
 }
 
 export interface AmdgpuInstructions extends Instructions {
@@ -75,8 +87,10 @@ export class Description implements AmdgpuDescription {
   readonly memory: MemoryEffect | undefined;
   sideEffects: boolean;
   readonly info: OpcodeInfo;
-  /** The instruction's list of operands at the time. */
+  /** The instruction's list of operands at the time; if it is shared, its describer. */
   madeFrom: unknown = undefined;
+  effects: CounterEffects | undefined = undefined;
+  effectsBasis: object | undefined = undefined;
 
   constructor(
     { info, memory }: Kind,

@@ -1,8 +1,9 @@
 import { isMirModule, type Func, type Instruction, type RegisterRange } from '@gpuc/ir';
+import type { CodeInstruction } from '../../asm/code/instruction.js';
 import { isSkippedByVskip } from '../../isa/modes.js';
 import { execRange, isVectorRegister, REGISTER_LIMIT, registerName } from '../../isa/registers.js';
 import type { AmdgpuSubtarget } from '../subtarget.js';
-import { AssemblyDescriber } from './assembly.js';
+import { assemblyDescriberFor } from './assembly.js';
 import type { AmdgpuInstructions, Describer, Description } from './description.js';
 import { MirDescriber } from './mir.js';
 import { DEFAULT_MODES, isIndexingUnknown, maySkip, ModeTracker } from './modes.js';
@@ -30,7 +31,7 @@ class CachedInstructions implements AmdgpuInstructions {
 
   constructor(
     subtarget: AmdgpuSubtarget,
-    private readonly describer: Describer<MachineInstruction>,
+    protected readonly describer: Describer<MachineInstruction>,
   ) {
     this.waveSize = subtarget.waveSize;
     this.exec = execRange(this.waveSize);
@@ -68,9 +69,27 @@ class CachedInstructions implements AmdgpuInstructions {
   }
 }
 
+/** Most instructions repeat an earlier one, and mean the same wherever they stand. */
+class AssemblyInstructions extends CachedInstructions {
+  override describe(instruction: Instruction): Description {
+    const { decoded, flow, problem } = instruction as CodeInstruction;
+    const { describer, modes } = this;
+    if (problem !== undefined || (modes.isNeeded && modes.before(instruction) !== DEFAULT_MODES))
+      return super.describe(instruction);
+    const shared = decoded.description as Description | undefined;
+    if (shared?.madeFrom === describer)
+      return shared.flow === flow && shared.indexing === undefined
+        ? shared
+        : super.describe(instruction);
+    const description = describer.describe(instruction as CodeInstruction, DEFAULT_MODES);
+    description.madeFrom = describer;
+    return (decoded.description = description);
+  }
+}
+
 export function createInstructions(subtarget: AmdgpuSubtarget): AmdgpuInstructions {
-  const describer = isMirModule(subtarget.module)
-    ? new MirDescriber(subtarget)
-    : new AssemblyDescriber(subtarget);
-  return new CachedInstructions(subtarget, describer);
+  const { module, namedChip, waveSize } = subtarget;
+  return isMirModule(module)
+    ? new CachedInstructions(subtarget, new MirDescriber(subtarget))
+    : new AssemblyInstructions(subtarget, assemblyDescriberFor(namedChip, waveSize));
 }
