@@ -63,7 +63,7 @@ export default defineConfig(
   onlyImports(['packages/pass-resloop/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
   { plugins: { gpuc: { rules: { layers, 'no-mnemonic-patterns': noMnemonicPatterns } } } },
   layered(amdgpu, ['isa', 'llvm', 'objects', 'asm', 'machine', 'capabilities/*', 'lowering']),
-  layered('packages/pass-waitcnt/src', ['analysis', 'paths', 'repair', 'report']),
+  layered('packages/pass-waitcnt/src', ['analysis', 'paths', 'repair', 'report', 'measure']),
   {
     files: [`${amdgpu}/**`, 'packages/pass-*/src/**'],
     ignores: [

@@ -1,3 +1,4 @@
+export * from './capabilities/costs.js';
 export * from './capabilities/counters.js';
 export * from './capabilities/divergence.js';
 export * from './capabilities/exec-effects.js';
@@ -5,6 +6,7 @@ export * from './capabilities/hazards.js';
 export * from './capabilities/instructions.js';
 export * from './capabilities/kernels.js';
 export * from './capabilities/memory-accesses.js';
+export * from './capabilities/occupancy.js';
 export * from './capabilities/register-flow.js';
 export * from './capabilities/resources.js';
 export * from './capabilities/scalar-steps.js';

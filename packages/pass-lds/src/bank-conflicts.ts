@@ -1,7 +1,7 @@
 import type { LdsAccess, LdsBanking } from '@gpuc/ir';
 import type { LdsSite } from '@gpuc/ir/machine';
 
-const BANK_BYTES = 4;
+export const BANK_BYTES = 4;
 
 export interface BankConflict {
   /** The cycles of one execution by one wave, beyond one for each phase. */
@@ -10,18 +10,30 @@ export interface BankConflict {
   readonly collidingLanes: readonly number[];
 }
 
-/** The worst over all waves and states. Undefined if the addresses or the chip's phases are not known. */
+/** A conflict with the state that has it. */
+export interface PlacedConflict extends BankConflict {
+  readonly addresses: readonly number[];
+  readonly running: readonly number[];
+}
+
 export function bankConflictOf(site: LdsSite): BankConflict | undefined {
+  const worst = worstConflictOf(site);
+  return worst && { extraCycles: worst.extraCycles, collidingLanes: worst.collidingLanes };
+}
+
+/** The worst over all waves and states. Undefined if the addresses or the chip's phases are not known. */
+export function worstConflictOf(site: LdsSite): PlacedConflict | undefined {
   const { access } = site;
   if (access.banking === undefined) return undefined;
-  let worst: BankConflict = { extraCycles: 0, collidingLanes: [] };
+  let worst: PlacedConflict = { extraCycles: 0, collidingLanes: [], addresses: [], running: [] };
   for (const { lanes, values } of site.states()) {
     const [address] = values;
     if (lanes.length === 0) continue;
     // An unknown that all lanes add moves them all round the banks alike.
     if (address.kind !== 'known' && address.kind !== 'offset') return undefined;
     const conflict = conflictOf(access, access.banking, address.lanes, new Set(lanes));
-    if (conflict.extraCycles > worst.extraCycles) worst = conflict;
+    if (conflict.extraCycles > worst.extraCycles)
+      worst = { ...conflict, addresses: address.lanes, running: lanes };
   }
   return worst;
 }

@@ -1,6 +1,7 @@
 import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
 import { sourceEditsProvider } from './capabilities/source-edits.js';
 import { chips } from './isa/chips.js';
+import { costsProvider } from './capabilities/costs/index.js';
 import { countersProviders } from './capabilities/counters/index.js';
 import { rules } from './declared-rules.js';
 import { divergenceProviders } from './capabilities/divergence/index.js';
@@ -8,6 +9,7 @@ import { execProviders } from './capabilities/exec-effects/index.js';
 import { hazardsProvider } from './capabilities/hazards/index.js';
 import { featureNames } from './isa/features.js';
 import { kernelsProvider } from './capabilities/kernels/index.js';
+import { occupancyProvider } from './capabilities/kernels/occupancy.js';
 import { settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
@@ -30,6 +32,8 @@ const providers: readonly Provider[] = [
   ...memoryProviders,
   ...resourcesProviders,
   kernelsProvider,
+  occupancyProvider,
+  costsProvider,
   registerFlowProvider,
 ];
 

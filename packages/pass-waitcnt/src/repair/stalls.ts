@@ -17,6 +17,11 @@ const TRIPS = 4;
 /** Deeper loops weigh no more, so that sums stay exact. */
 const DEEPEST = 10;
 
+/** How often the model runs a block in so many loops. */
+export function weightOfDepth(depth: number): number {
+  return TRIPS ** Math.min(depth, DEEPEST);
+}
+
 export interface Cost {
   stalls: number;
   /** How many waits run. */

@@ -15,7 +15,7 @@ const from =
   (chip: Chip): boolean =>
     chip.generation >= generation;
 const before12 = (chip: Chip): boolean => chip.generation < 12;
-const isGfx125 = (chip: Chip): boolean => chip.counters === 'gfx1250';
+export const isGfx125 = (chip: Chip): boolean => chip.counters === 'gfx1250';
 export const sharesVgprFile = (chip: Chip): boolean => chip.hasAgprs && chip.alignsVectorTuples;
 const hasWaveSizeChoice = (chip: Chip): boolean => chip.waveSizes.length > 1;
 /** The hardware sets up the address of scratch memory, so no SGPRs pass it. */

@@ -113,3 +113,27 @@ function hasShortForm(name: string, family: Encoding['family'], chip: Chip): boo
     )
   );
 }
+
+/** The form that one of MIR's opcodes stands for, which its endings tell. */
+export function formOfMirOpcode(opcode: string): {
+  readonly size: number | undefined;
+  readonly takesLiteral: boolean;
+} {
+  const isLong = opcode.includes('_e64');
+  if (opcode.includes('_dpp')) return { size: isLong ? 12 : 8, takesLiteral: false };
+  if (opcode.includes('_sdwa')) return { size: 8, takesLiteral: false };
+  if (opcode.startsWith('V_DUAL_'))
+    return { size: opcode.includes('_e96') ? 12 : 8, takesLiteral: true };
+  const size = isLong || opcode.endsWith('_ci') ? 8 : opcode.includes('_e32') ? 4 : undefined;
+  return { size, takesLiteral: !opcode.startsWith('V_BITOP3') };
+}
+
+/** Whether one of MIR's opcodes carries a constant, in either half if it is dual. */
+export function carriesConstant(opcode: string): boolean {
+  return /_(MAD|FMA)[AM]K_|^S_SETREG_IMM32/.test(opcode);
+}
+
+/** MIR's vector opcodes that are not one instruction yet. */
+export function standsForSeveral(opcode: string): boolean {
+  return /_PSEUDO|_INDIRECT_|_SET_INACTIVE|^SI_/.test(opcode);
+}

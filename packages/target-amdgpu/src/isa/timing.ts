@@ -88,3 +88,23 @@ export function cyclesOf(info: OpcodeInfo, { timing }: Chip): number {
 export function takenBranchCycles({ timing }: Chip): number {
   return CYCLES[timing].branch;
 }
+
+/** Before gfx10 a wave issues on every fourth cycle, and the table counts those turns. */
+export function cyclesPerTurn({ generation }: Chip): number {
+  return generation < 10 ? 4 : 1;
+}
+
+/** The turns for which a vector instruction keeps its wave from issuing. */
+export function vectorTurnsOf(info: OpcodeInfo, chip: Chip, waveSize: number): number {
+  if (info.class === 'matrix') return 1;
+  const table = CYCLES[chip.timing];
+  // RDNA's latencies hold the depth of its pipeline, and its SIMDs take a wave of 64 in two halves.
+  const turns = Math.max(table[vectorSpeedOf(info)] - table.vector + 1, 1);
+  return chip.generation < 10 ? turns : (turns * waveSize) / 32;
+}
+
+/** From the operations per cycle that AMD states: RDNA 4 doubles RDNA 3's, and again for 8 bits. */
+export function wmmaCyclesOf({ name }: OpcodeInfo, { generation }: Chip): number {
+  if (generation < 12) return name.includes('_iu4') ? 16 : 32;
+  return /_(iu[48]|[bf][fp]8)/.test(name) ? 8 : 16;
+}

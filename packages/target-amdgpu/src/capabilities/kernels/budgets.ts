@@ -13,7 +13,7 @@ const SGPRS = registerRange(SGPR_BASE, SGPR_COUNT);
 const VGPRS = registerRange(VGPR_BASE, VGPR_COUNT);
 const AGPRS = registerRange(AGPR_BASE, AGPR_COUNT);
 /** The units of `shared_vgpr_count` and of `granulated_wavefront_sgpr_count`. */
-const [SHARED_VGPR_UNIT, SGPR_UNIT] = [8, 8];
+export const [SHARED_VGPR_UNIT, SGPR_UNIT] = [8, 8];
 
 function roundUp(count: number, block: number): number {
   return Math.ceil(Math.max(count, 1) / block) * block;

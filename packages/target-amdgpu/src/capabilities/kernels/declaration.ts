@@ -13,8 +13,8 @@ import { budgetsOf, vectorCounts } from './budgets.js';
 /** The word of a buffer's resource that holds its size. Kernels add to the words of the address. */
 export const RESOURCE_SIZE_WORD = 2;
 
-const LDS_SIZE = ['group_segment_fixed_size', 'workgroup_group_segment_byte_size'];
-const SCRATCH_SIZE = ['private_segment_fixed_size', 'workitem_private_segment_byte_size'];
+export const LDS_SIZE = ['group_segment_fixed_size', 'workgroup_group_segment_byte_size'];
+export const SCRATCH_SIZE = ['private_segment_fixed_size', 'workitem_private_segment_byte_size'];
 const ARGUMENT_SIZE = ['kernarg_size', 'kernarg_segment_byte_size'];
 const DYNAMIC_STACK = ['uses_dynamic_stack', 'is_dynamic_callstack'];
 const LAUNCH_FIELD = /^(user|system|enable)_[sv]gpr_|^compute_pgm_(rsrc2|resource)/;
@@ -50,7 +50,7 @@ function larger(a: number | undefined, b: number | undefined): number | undefine
 }
 
 /** Whether one of the fields is stated, but by a symbol that has no value yet. */
-function isOpen({ openFields }: AsmFunction, names: readonly string[]): boolean {
+export function isOpen({ openFields }: AsmFunction, names: readonly string[]): boolean {
   return names.some((name) => openFields?.includes(name));
 }
 

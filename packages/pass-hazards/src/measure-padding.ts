@@ -1,0 +1,36 @@
+/** Measures the wait states that padding takes, and those of them that no rule needs. */
+import { definePass, hazardsCapability, type Cell, type Measurements } from '@gpuc/ir';
+import { capabilities, plural } from './setup.js';
+import { paddingIn } from './spare-padding.js';
+
+export const measurePadding = definePass({
+  name: 'measure-padding',
+  summary: 'Counts the wait states of padding, and those that could go',
+  levels: ['machine'],
+  measures: true,
+  capabilities,
+
+  run(func, context) {
+    const { isFinished, cyclesPerWaitState } = context.capability(hazardsCapability);
+    if (!isFinished) return;
+    context.count('functions');
+    const padding = paddingIn(func, context);
+    const cells = padding.map(({ instruction, waitStates, kept }): Cell => {
+      const spare = waitStates - kept;
+      const cell = { at: instruction.id, value: waitStates };
+      return spare > 0 ? { ...cell, note: `${spare} to spare`, data: { spare } } : cell;
+    });
+    const waitStates = cells.reduce((sum, { value }) => sum + value, 0);
+    const trimSaves = waitStates - padding.reduce((sum, { kept }) => sum + kept, 0);
+    const cycles = plural(trimSaves * cyclesPerWaitState, 'modelled cycle');
+    const saving =
+      trimSaves > 0 ? `; hazards<trim> would save ${trimSaves} (${cycles} if each runs once)` : '';
+    const text = plural(waitStates, 'wait state') + saving;
+    const measurements: Measurements = {
+      figures: { waitStates, trimSaves },
+      summary: waitStates > 0 ? [{ label: 'padding', text }] : [],
+      columns: [{ name: 'waitStates', title: 'wait states', combine: 'sum', isCost: true, cells }],
+    };
+    context.result({ measurements });
+  },
+});

@@ -1,0 +1,125 @@
+/** Measures what a function takes of the chip: registers, LDS and scratch, and so its occupancy. */
+import { definePass, firstRegister, instructionsCapability, occupancyCapability } from '@gpuc/ir';
+import { registerRange } from '@gpuc/ir';
+import type { Column, Figures, FileUsage, Instruction, Location, Measurements } from '@gpuc/ir';
+import type { OccupancyFacts, SummaryRow, Usage } from '@gpuc/ir';
+import { liveness } from '@gpuc/ir/machine';
+import { judgeOccupancy } from './occupancy.js';
+
+/** A part of the measurements. */
+interface Part {
+  readonly figures: Figures;
+  readonly summary: readonly SummaryRow[];
+  readonly column?: Column;
+}
+
+export const measureRegisters = definePass({
+  name: 'measure-registers',
+  summary: 'Measures live registers, LDS, scratch and occupancy',
+  levels: ['machine'],
+  measures: true,
+  analyses: [liveness],
+
+  run(func, context) {
+    const usage = context
+      .optionalCapability(occupancyCapability)
+      ?.usageOf(func, context.targetSpec.workGroupSize);
+    if (usage === undefined) return;
+    context.count('functions');
+    const instructions = context.capability(instructionsCapability);
+    const code = func.blocks
+      .flatMap((block) => block.instructions)
+      .filter((at) => !instructions.describe(at).meta);
+    // Unknown code, and in assembly a return, reads every register; only those in use can hold a value.
+    const ranges = usage.files.map(({ registers, used }) =>
+      registerRange(firstRegister(registers), used),
+    );
+    const counts = context.analysis(liveness).countsIn(ranges);
+    const { chip, occupancy } = usage;
+    const parts: Part[] = [
+      { figures: { chip, isKernel: occupancy !== undefined }, summary: [] },
+      ...(occupancy ? [occupancyPart(occupancy)] : []),
+      ...usage.files.map((file, at) => filePart(file, code, counts[at])),
+      memoryPart(usage),
+      { figures: { waveSize: instructions.waveSize, instructions: code.length }, summary: [] },
+    ];
+    const measurements: Measurements = {
+      figures: Object.fromEntries(parts.flatMap(({ figures }) => Object.entries(figures))),
+      summary: parts.flatMap(({ summary }) => summary),
+      columns: parts.flatMap(({ column }) => column ?? []),
+    };
+    context.result({ measurements });
+  },
+});
+
+function occupancyPart(facts: OccupancyFacts): Part {
+  const { waves, limitedBy, limits, nextStep, text } = judgeOccupancy(facts);
+  const { size, isAssumed } = facts.workGroup;
+  const dependsOnSize = limits.lds < facts.mostWaves || limits['work-group'] < facts.mostWaves;
+  const group = `, ${isAssumed ? 'assuming' : 'in'} work-groups of ${size}`;
+  return {
+    figures: {
+      occupancy: waves,
+      limitedBy,
+      maxOccupancy: facts.mostWaves,
+      limits,
+      nextStep,
+      workGroup: facts.workGroup,
+    },
+    summary: [
+      { label: 'occupancy', text: dependsOnSize ? text + group : text },
+      ...(nextStep ? [{ label: 'next step', text: nextStep.text }] : []),
+    ],
+  };
+}
+
+function filePart(file: FileUsage, code: readonly Instruction[], counts: Int32Array): Part {
+  const { name, noun, used, declared } = file;
+  let highest = code.at(0);
+  for (const at of code) if (highest && counts[at.id] > counts[highest.id]) highest = at;
+  const peak = highest === undefined ? 0 : counts[highest.id];
+  const location = peak > 0 ? highest?.location : undefined;
+  const peakLocation = location && {
+    file: location.file,
+    line: location.binary ? 0 : location.line,
+    offset: location.binary?.offset,
+  };
+  const figures = { [name]: { declared, used, peak, peakLocation } };
+  // A chip's second vector file is worth no row and no column until it is used.
+  if (used === 0 && name === 'agprs') return { figures, summary: [] };
+  const counted = [
+    ...(declared === undefined ? [] : [`${declared} declared`]),
+    `${used} used`,
+    `${peak} live at the peak${location ? `, ${placeOf(location)}` : ''}`,
+  ];
+  return {
+    figures,
+    summary: [{ label: `${noun}s`, text: counted.join(', ') }],
+    column: {
+      name: `live${name[0].toUpperCase()}${name.slice(1)}`,
+      title: `${noun}s`,
+      combine: 'max',
+      cells: code.map(({ id }) => ({ at: id, value: counts[id] })),
+    },
+  };
+}
+
+function placeOf({ line, binary }: Location): string {
+  return binary ? `at +0x${binary.offset.toString(16)}` : `on line ${line}`;
+}
+
+function memoryPart({ ldsBytes, scratchBytes, spills, files }: Usage): Part {
+  const spilled = files.flatMap(({ name, noun }) => {
+    const count = spills?.[name] ?? 0;
+    return count === 0 ? [] : `${count} ${noun}${count === 1 ? '' : 's'}`;
+  });
+  const texts = [
+    ldsBytes !== undefined && `${ldsBytes} bytes of LDS`,
+    scratchBytes !== undefined && `${scratchBytes} bytes of scratch a lane`,
+    spills !== undefined && (spilled.length > 0 ? `${spilled.join(' and ')} spilled` : 'no spills'),
+  ].filter(Boolean);
+  return {
+    figures: { ldsBytes, scratchBytes, spills },
+    summary: texts.length > 0 ? [{ label: 'memory', text: texts.join(', ') }] : [],
+  };
+}

@@ -1,0 +1,48 @@
+/** Measures, by a model, where a wave stalls in waits, and how long each loop takes. */
+import { costsCapability, definePass, sourceEditsCapability } from '@gpuc/ir';
+import type { Measurements, SourceEdits } from '@gpuc/ir';
+import { compiledPolicy, sourcePolicy } from './analysis/rules.js';
+import type { StepTable } from './analysis/step-table.js';
+import { timeLoops } from './measure/loops.js';
+import { stallsByWait } from './measure/stalls-by-wait.js';
+import { planRelaxation } from './repair/relax.js';
+import { WaitSites } from './repair/sites.js';
+import { analyses, capabilities, plural, readProgram, reportUnknownCode } from './setup.js';
+
+export const measureCycles = definePass({
+  name: 'measure-cycles',
+  summary: 'Models the cycles that waits stall, and that loops take',
+  levels: ['machine'],
+  measures: true,
+  capabilities,
+  analyses,
+
+  run(func, context) {
+    const reading = { ...context, options: { 'scalar-loads': false } };
+    const table = readProgram(func, reading);
+    reportUnknownCode(table, reading);
+    context.count('functions');
+    const cells = stallsByWait(table);
+    const stallCycles = cells.reduce((sum, { value }) => sum + value, 0);
+    const costs = context.optionalCapability(costsCapability);
+    const loops = costs && timeLoops(table, costs);
+    // Last, since it changes the table.
+    const edits = context.optionalCapability(sourceEditsCapability);
+    const relaxSaves = stallCycles > 0 ? savingOf(table, edits) : 0;
+    const saving = relaxSaves > 0 ? `; waitcnt<relax> would save ${relaxSaves}` : '';
+    const text = `${plural(stallCycles, 'modelled cycle')} in ${plural(cells.length, 'wait')}`;
+    const measurements: Measurements = {
+      figures: { stallCycles, relaxSaves },
+      summary: [{ label: 'stalls', text: cells.length > 0 ? text + saving : 'none modelled' }],
+      columns: [{ name: 'stallCycles', title: 'stalls', combine: 'sum', isCost: true, cells }],
+      loops,
+    };
+    context.result({ measurements });
+  },
+});
+
+function savingOf(table: StepTable, edits: SourceEdits | undefined): number {
+  const { facts, settings } = table;
+  const policy = facts.isSource ? sourcePolicy(settings, false) : compiledPolicy(settings);
+  return planRelaxation(table, policy, new WaitSites(table, edits))?.saving ?? 0;
+}
