@@ -1,5 +1,5 @@
 import { hazardsCapability, instructionsCapability } from '@gpuc/ir';
-import type { Func, HazardRow, Hazards, PassContext, RuleLevel } from '@gpuc/ir';
+import type { Func, HazardRow, Hazards, Instruction, PassContext, RuleLevel } from '@gpuc/ir';
 
 export const capabilities = [hazardsCapability, instructionsCapability];
 
@@ -12,21 +12,24 @@ export function levelOf(row: HazardRow, context: Context): RuleLevel {
   return context.ruleLevel?.(row.rule) ?? row.level;
 }
 
+export function candidatesIn(
+  func: Func,
+  hazards: Hazards,
+  isWanted: (row: HazardRow) => boolean,
+): readonly Instruction[] {
+  return (
+    hazards.candidatesIn?.(func, isWanted) ??
+    func.blocks.flatMap(({ instructions }) => instructions)
+  );
+}
+
 /** Says where code could not be analysed, once for each unbroken run of it. */
 export function reportUnknownCode(func: Func, hazards: Hazards, context: Context): void {
-  let previous: string | undefined;
-  for (const block of func.blocks) {
-    for (let at = block.first; at !== undefined; at = at.next) {
-      const { problem } = hazards.stepOf(at);
-      if (problem !== undefined && problem !== previous) {
-        context.incomplete(
-          'unknown-code',
-          `wait states can't be checked here: ${problem}`,
-          at.location,
-        );
-      }
-      previous = problem;
-    }
+  for (const at of candidatesIn(func, hazards, () => false)) {
+    const { problem } = hazards.stepOf(at);
+    const previous = at.previous ?? func.blocks[at.block.index - 1]?.last;
+    if (problem === undefined || (previous && hazards.stepOf(previous).problem === problem)) continue;
+    context.incomplete('unknown-code', `wait states can't be checked here: ${problem}`, at.location);
   }
 }
 

@@ -1,5 +1,6 @@
 import type { Func, HazardRow, Hazards, Instruction } from '@gpuc/ir';
 import { Search, type Breach } from './search.js';
+import { candidatesIn } from './setup.js';
 
 /** Deals with the worst of an instruction's breaches; `all` has the others too. */
 export type Settle = (worst: Breach, all: readonly Breach[]) => void;
@@ -12,7 +13,7 @@ export class Sweep {
   constructor(
     readonly func: Func,
     readonly hazards: Hazards,
-    isWanted: (row: HazardRow) => boolean,
+    private readonly isWanted: (row: HazardRow) => boolean,
   ) {
     this.search = new Search(hazards);
     this.rowsOf = hazards.rowsIn(func, isWanted);
@@ -25,13 +26,8 @@ export class Sweep {
 
   /** The instructions that are the second end of some breach, in the function's order. */
   suspects(): Instruction[] {
-    const suspects: Instruction[] = [];
-    for (const block of this.func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) {
-        if (this.breachesAt(at) !== undefined) suspects.push(at);
-      }
-    }
-    return suspects;
+    const candidates = candidatesIn(this.func, this.hazards, this.isWanted);
+    return candidates.filter((at) => this.breachesAt(at) !== undefined);
   }
 
   /** Searches again after each breach is settled, since its cure may serve others. */

@@ -92,6 +92,11 @@ export interface Hazards {
     func: Func,
     isWanted: (row: HazardRow) => boolean,
   ): (second: HazardStep) => readonly HazardRow[];
+  /**
+   * A quick first look: the instructions that may be the second end of a breach of these rows, and
+   * those with a `problem`, in the function's order. If it is left out, all are searched from.
+   */
+  candidatesIn?(func: Func, isWanted: (row: HazardRow) => boolean): readonly Instruction[];
   entryAt(block: Block): HazardEntry | undefined;
   /** The calls and tail calls in the module that are known to reach the function. */
   callsOf(func: Func): readonly Instruction[];

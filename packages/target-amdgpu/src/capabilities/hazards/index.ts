@@ -14,20 +14,21 @@ import {
 import type { CodeModule } from '../../asm/module.js';
 import { isAsmFunction, isAsmModule } from '../../asm/types.js';
 import { countsWaitStates, CYCLES_PER_WAIT_STATE, hazardRowsOf } from '../../isa/hazards/index.js';
-import { Trait } from '../../isa/hazards/kinds.js';
 import { LONGEST_DISTANCE } from '../../isa/hazards/mfma.js';
 import { LONGEST_RUN } from '../../isa/hazards/replay.js';
 import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { insertInMir } from '../../machine/mir-edits.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { Cures } from './cures.js';
+import { RowGroups } from './row-groups.js';
 import { machineOf, type Machine } from './rows.js';
-import { Steps, type Kind, type Step } from './steps.js';
+import { Screen } from './screen.js';
+import { Steps, type Step } from './steps.js';
+import { Survey } from './survey.js';
 
 /** The resume comment of MIR from a point ahead of LLVM's own cures. */
 const UNFINISHED_MIR =
   /^# gpuc: llc resumes (?!after post-RA-hazard-rec|\S+ (amdgpu-(wait-sgpr-hazards|lower-vgpr-encoding|insert-delay-alu)|branch-relaxation))/m;
-const NO_ROWS: readonly Machine[] = [];
 
 class AmdgpuHazards implements Hazards {
   readonly longestDistance = LONGEST_DISTANCE;
@@ -38,20 +39,16 @@ class AmdgpuHazards implements Hazards {
   readonly isDecoded: boolean;
   private readonly steps: Steps;
   private readonly cures: Cures;
-  private readonly machines: readonly Machine[];
-  /** By kind: the rows of which it is a first end, and a second. */
-  private readonly opened = new Map<Kind, readonly Machine[]>();
-  private readonly closed = new Map<Kind, readonly Machine[]>();
+  private readonly groups: RowGroups;
   private readonly entries = new Map<Func, Map<Block, HazardEntry>>();
-  private readonly kernelStart: Step;
-  private readonly caller: Step;
+  private survey: Survey | undefined = undefined;
 
   constructor(subtarget: AmdgpuSubtarget) {
     const { chip, waveSize, module } = subtarget;
     const setting = { chip, waveSize, xnack: subtarget.feature('xnack') };
     this.steps = new Steps(subtarget);
     this.cures = new Cures(this.steps);
-    this.machines = hazardRowsOf(setting).map((row) => machineOf(row, this.cures));
+    this.groups = new RowGroups(hazardRowsOf(setting).map((row) => machineOf(row, this.cures)));
     this.explainsPadding = countsWaitStates(setting);
     this.isDecoded = isAsmModule(module) && (module as CodeModule).program.readOnly !== undefined;
     this.isFinished =
@@ -60,9 +57,6 @@ class AmdgpuHazards implements Hazards {
         module.opcodes.some((opcode) => opcodeInfo(opcode).soft) ||
         UNFINISHED_MIR.test(module.source.text)
       );
-    [this.kernelStart, this.caller] = [Trait.kernelStart, Trait.caller].map((trait) =>
-      Object.assign(this.steps.standIn('', trait), { waitStates: 0 }),
-    );
   }
 
   stepOf(instruction: Instruction): Step {
@@ -73,16 +67,19 @@ class AmdgpuHazards implements Hazards {
     func: Func,
     isWanted: (row: HazardRow) => boolean,
   ): (second: HazardStep) => readonly HazardRow[] {
-    this.steps.turnTo(func);
-    const live = this.liveRows(func);
-    const byKind: (readonly Machine[] | undefined)[] = [];
+    const { liveRows } = this.surveyOf(func);
+    const byGroup: (readonly Machine[] | undefined)[] = [];
     return (second) => {
-      const { kind } = second as Step;
-      while (byKind.length <= kind.id) byKind.push(undefined);
-      return (byKind[kind.id] ??= this.closedBy(kind).filter(
-        (row) => live.has(row) && isWanted(row),
-      ));
+      const { id, rows } = this.groups.closedBy((second as Step).kind);
+      return (byGroup[id] ??= rows.filter((row) => liveRows.has(row) && isWanted(row)));
     };
+  }
+
+  candidatesIn(func: Func, isWanted: (row: HazardRow) => boolean): readonly Instruction[] {
+    const survey = this.surveyOf(func);
+    const wanted = new Set([...survey.liveRows].filter(isWanted));
+    const entryAt = (block: Block): HazardEntry | undefined => this.entryAt(block);
+    return new Screen(survey, this.steps, this.groups, wanted, entryAt).candidates();
   }
 
   entryAt(block: Block): HazardEntry | undefined {
@@ -113,39 +110,16 @@ class AmdgpuHazards implements Hazards {
     return insertInMir(anchor, text, (at) => this.steps.subtarget.opcodeInfo(at).unit === 'meta');
   }
 
-  /** The rows whose first end a search in this function can meet. Most functions have few. */
-  private liveRows(func: Func): ReadonlySet<Machine> {
-    const kinds = new Set([this.kernelStart.kind]);
-    let isAlone = this.callsOf(func).length === 0;
-    for (const block of func.blocks) {
-      for (let at = block.first; at !== undefined; at = at.next) {
-        const { kind } = this.steps.of(at);
-        kinds.add(kind);
-        if (kind.traits & Trait.leavesFunction && this.returnsTo(at) !== undefined) isAlone = false;
-      }
-    }
-    if (!isAlone) return new Set(this.machines);
-    const live = new Set<Machine>();
-    for (const kind of kinds) for (const row of this.openedBy(kind)) live.add(row);
-    return live;
-  }
-
-  private openedBy(kind: Kind): readonly Machine[] {
-    const rows = this.opened.get(kind) ?? this.machines.filter((row) => row.isFirst(kind));
-    this.opened.set(kind, rows);
-    return rows;
-  }
-
-  private closedBy(kind: Kind): readonly Machine[] {
-    if (!kind.info.known || kind.info.unit === 'meta') return NO_ROWS;
-    const rows = this.closed.get(kind) ?? this.machines.filter(({ row }) => row.second(kind));
-    this.closed.set(kind, rows);
-    return rows;
+  private surveyOf(func: Func): Survey {
+    const { steps, survey } = this;
+    steps.turnTo(func);
+    if (survey?.func === func && survey.revision === func.revision) return survey;
+    return (this.survey = new Survey(func, steps, this.groups, steps.kernelStart.kind));
   }
 
   private entriesOf(func: Func): Map<Block, HazardEntry> {
     const entry = (isCalled: boolean, isDead = false): HazardEntry => ({
-      step: isCalled ? this.caller : this.kernelStart,
+      step: isCalled ? this.steps.caller : this.steps.kernelStart,
       isCalled,
       isDead,
     });

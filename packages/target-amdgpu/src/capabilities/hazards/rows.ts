@@ -11,6 +11,7 @@ import {
 import { eachRegister, includes, overlapOf } from '../../isa/hazards/ends.js';
 import {
   HAZARD_LEVELS,
+  IN_VALUS,
   type DistanceRow,
   type LastingRow,
   type PatternRow,
@@ -27,6 +28,11 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
   readonly isUnknown: boolean;
   readonly source: string;
   subjects: ((second: HazardStep) => readonly number[]) | undefined = undefined;
+  /**
+   * A breach needs a first end that is nearer than this: in wait states where the code counts them,
+   * else in VALU instructions. Infinity if there is no such bound.
+   */
+  abstract readonly reach: number;
   /** By kind. */
   private readonly firsts: (boolean | undefined)[] = [];
 
@@ -41,6 +47,12 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
 
   abstract missing(state: number, earlier: Step, second: Step, subject: number): number;
   abstract next(state: number, earlier: Step, second: Step, subject: number): number;
+
+  /** False if these two, which are of the row's kinds and at least so far apart, are no breach. */
+  mayBreach(first: Step, second: Step, _distance: number): boolean {
+    const { link } = this.row;
+    return !link || overlapOf(link[0](first), link[1](second)) !== NO_REGISTER;
+  }
 
   isFirst(kind: Kind): boolean {
     while (this.firsts.length <= kind.id) this.firsts.push(undefined);
@@ -65,6 +77,12 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
 
 /** A state is twice the distance so far, plus one once the row's `through` has been passed. */
 class DistanceMachine extends Machine<DistanceRow> {
+  readonly reach = (this.row.counts ?? IN_VALUS) === IN_VALUS ? this.row.distance : Infinity;
+
+  override mayBreach(first: Step, second: Step, distance: number): boolean {
+    return this.missing(2 * distance + 1, first, second) > 0;
+  }
+
   missing(state: number, earlier: Step, second: Step): number {
     const { link, through } = this.row;
     if (!this.isFirst(earlier.kind) || isSkipped(earlier)) return 0;
@@ -94,6 +112,7 @@ class DistanceMachine extends Machine<DistanceRow> {
 }
 
 class LastingMachine extends Machine<LastingRow> {
+  readonly reach = Infinity;
   override subjects = (second: HazardStep): readonly number[] =>
     this.row.link ? eachRegister(this.row.link[1](second as Step)) : [0];
 
@@ -108,6 +127,7 @@ class LastingMachine extends Machine<LastingRow> {
 }
 
 class PatternMachine extends Machine<PatternRow> {
+  readonly reach = this.row.reach ?? Infinity;
   override subjects = this.row.subjects as Machine['subjects'];
 
   missing(state: number, earlier: Step, second: Step, subject: number): number {

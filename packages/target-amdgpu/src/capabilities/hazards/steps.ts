@@ -47,6 +47,8 @@ import { SchedulingModes } from './scheduling-mode.js';
 export interface Kind extends HazardKind {
   /** Dense in the module. */
   readonly id: number;
+  /** If it is known, it gives one wait state, can be checked, and stays in its function. */
+  readonly isOrdinary: boolean;
 }
 
 interface Opcode extends Spelling {
@@ -155,6 +157,9 @@ export class Steps {
   readonly calls: Calls;
   readonly modes: SchedulingModes;
   readonly picked: PickedRegisters;
+  /** What ran before the entry of a kernel, and of a called function. */
+  readonly kernelStart: Step;
+  readonly caller: Step;
   private kindCount = 0;
   private readonly opcodes: (Opcode | undefined)[] = [];
   private readonly standIns = new Map<string, Kind>();
@@ -175,6 +180,9 @@ export class Steps {
     this.calls = new Calls(subtarget);
     this.modes = new SchedulingModes((instruction) => this.of(instruction), this.calls);
     this.picked = new PickedRegisters((instruction) => this.of(instruction), this.calls);
+    [this.kernelStart, this.caller] = [Trait.kernelStart, Trait.caller].map((trait) =>
+      Object.assign(this.standIn('', trait), { waitStates: 0 }),
+    );
   }
 
   turnTo(func: Func): void {
@@ -203,11 +211,7 @@ export class Steps {
   /** A step of this opcode that names no registers. */
   standIn(opcode: string, traits = 0): Step {
     const key = `${opcode} ${traits}`;
-    const kind = this.standIns.get(key) ?? {
-      id: this.kindCount++,
-      info: opcodeInfo(opcode),
-      traits,
-    };
+    const kind = this.standIns.get(key) ?? this.newKind(opcodeInfo(opcode), traits);
     this.standIns.set(key, kind);
     return new Step(this, undefined, undefined, kind, NONE, NONE);
   }
@@ -240,7 +244,7 @@ export class Steps {
     return limit;
   }
 
-  private create(instruction: Instruction, description: AmdgpuDescription): Step {
+  kindOf(instruction: Instruction, description: AmdgpuDescription): Kind {
     const { info, known, flow } = description;
     const { reads, writes } = description.unmarked ?? description;
     const opcode = (this.opcodes[instruction.opcodeId] ??= {
@@ -255,8 +259,29 @@ export class Steps {
       traits |= isSeen ? Trait.leavesFunction : Trait.leavesFunction | Trait.leavesModule;
     }
     let kind = opcode.kinds.get(traits);
-    if (kind === undefined)
-      opcode.kinds.set(traits, (kind = { id: this.kindCount++, info, traits }));
+    if (kind === undefined) opcode.kinds.set(traits, (kind = this.newKind(info, traits)));
+    return kind;
+  }
+
+  private newKind(info: OpcodeInfo, traits: number): Kind {
+    const isOrdinary =
+      info.unit !== 'meta' &&
+      info.unit !== 'pseudo' &&
+      info.name !== 's_nop' &&
+      info.operation !== 'inline-asm' &&
+      (traits & Trait.leavesFunction) === 0 &&
+      !this.lacksPasses({ info, traits });
+    return { id: this.kindCount++, info, traits, isOrdinary };
+  }
+
+  private lacksPasses(kind: HazardKind): boolean {
+    return this.subtarget.chip.hasAgprs && matrix(kind) && this.formOf(kind.info) === undefined;
+  }
+
+  private create(instruction: Instruction, description: AmdgpuDescription): Step {
+    const { info, known, flow } = description;
+    const { reads, writes } = description.unmarked ?? description;
+    const kind = this.kindOf(instruction, description);
     const step = new Step(this, instruction, description, kind, reads, writes);
     step.isCall = flow === 'call';
     if (!known) step.problem = description.problem ?? `'${instruction.opcode}' is not known`;
@@ -281,7 +306,7 @@ export class Steps {
         step.problem = 'MIR does not show what inline assembly does; check the assembly';
     } else if (info.unit === 'pseudo' && info.flow === 'next') {
       step.problem = `'${instruction.opcode}' stands for code that is not yet written`;
-    } else if (chip.hasAgprs && matrix(kind) && this.formOf(info) === undefined) {
+    } else if (this.lacksPasses(kind)) {
       step.problem = `the passes of '${instruction.opcode}' on ${chip.name} are not known`;
     }
   }

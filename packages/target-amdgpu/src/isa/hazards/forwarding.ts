@@ -48,18 +48,21 @@ const FORWARDED = {
 
 /** A state counts the VALU instructions passed, plus this once one of them was transcendental. */
 const TRANS_PASSED = 16;
+/** A transcendental result has landed after so many VALU instructions. */
+const TRANS_LATENCY = 6;
 
 const TRANS_USE: Row = {
   name: '% is read too soon after a transcendental instruction writes it',
   ...FORWARDED,
   first: trans,
+  reach: TRANS_LATENCY,
   link: [vectorWrites, reads],
   isFound: (_, at, second) =>
     trans(at.kind) && overlapOf(vectorWrites(at), second.reads) !== NO_REGISTER,
   next: (state, at) => {
     if (drainsValu(at)) return HAZARD_ENDED;
     if (!valu(at.kind)) return state;
-    const isOver = state % TRANS_PASSED === 5 || (trans(at.kind) && state >= TRANS_PASSED);
+    const isOver = state % TRANS_PASSED === TRANS_LATENCY - 1 || (trans(at.kind) && state >= TRANS_PASSED);
     return isOver ? HAZARD_ENDED : state + 1 + (trans(at.kind) ? TRANS_PASSED : 0);
   },
 };

@@ -53,21 +53,18 @@ import {
 import { hasByteFactor } from './mfma.js';
 import {
   HardwareRegister,
+  IN_VALUS,
   mayName,
   on,
   Source,
   VECTOR_NOPS,
   waitFor,
-  type DistanceRow,
   type HazardSetting,
   type Row,
 } from './row.js';
 
 const SEQUENCE = { rule: 'sequence-hazard', source: Source.llvm } as const;
-const IN_VALUS: Pick<DistanceRow, 'counts' | 'cure'> = {
-  counts: { unit: 'VALU instruction', of: ({ kind }) => Number(valu(kind)) },
-  cure: VECTOR_NOPS,
-};
+const APART_BY_VALUS = { counts: IN_VALUS, cure: VECTOR_NOPS } as const;
 
 const writesScalar = has(Trait.writesScalar);
 
@@ -100,7 +97,7 @@ export function rdnaRows({ chip }: HazardSetting): Row[] {
       second: matrix,
       link: [writes, factors],
       distance: 1,
-      ...IN_VALUS,
+      ...APART_BY_VALUS,
     }),
     ...(needsExportPriority(chip) ? exportRows() : []),
     ...(family === 'GFX 12.5' ? gfx1250Rows() : []),
@@ -262,7 +259,7 @@ function gfx1250Rows(): Row[] {
     first: trans,
     second: except(valu, trans),
     distance: 1,
-    ...IN_VALUS,
+    ...APART_BY_VALUS,
   } as const;
   const afterWmma = {
     rule: 'matrix-hazard',
@@ -270,7 +267,7 @@ function gfx1250Rows(): Row[] {
     first: onMatrixUnit,
     distance: 9,
     distanceOf: slotsOf,
-    ...IN_VALUS,
+    ...APART_BY_VALUS,
   } as const;
   const barrierArrival = named(/^ds_atomic_async_barrier_arrive/);
   const drainsSources = (end: HazardEnd): boolean => waitsFor(end, 'vm_vsrc');

@@ -39,6 +39,7 @@ function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row
     name: `a run of ${unit} memory instructions could not be replayed after a page fault`,
     first: member,
     second: member,
+    reach: 1,
     cure: { by: 'wait-states', staysInPlace: true },
     isFound: (state, at, second) =>
       member(at.kind) &&

@@ -93,6 +93,11 @@ export interface DistanceRow extends Pair {
   readonly endedBy?: (between: HazardEnd) => boolean;
 }
 
+export const IN_VALUS: DistanceRow['counts'] = {
+  unit: 'VALU instruction',
+  of: ({ kind }) => Number(valu(kind)),
+};
+
 /** A pair that no distance makes safe. */
 export interface LastingRow extends Pair {
   readonly cure: Cure;
@@ -107,6 +112,11 @@ export interface PatternRow extends Pair {
   readonly next: (state: number, at: HazardEnd, second: HazardEnd, subject: number) => number;
   /** The states from this one up are past the first. */
   readonly pastFirst?: number;
+  /**
+   * There is no breach unless a linked `first` has fewer than this between it and the second: wait
+   * states where the code counts them, else VALU instructions.
+   */
+  readonly reach?: number;
 }
 
 export type Row = DistanceRow | LastingRow | PatternRow;
