@@ -102,3 +102,14 @@ describeWith(['llvm-mc-22', 'llvm-objdump-22'], 'on a code object', () => {
     expect(check(box, ['k.o'])).toMatchObject({ status: 1, baselines: [{ known: 1 }] });
   });
 });
+
+it('knows the parts of a folded finding, whether or not they were folded when recorded', () => {
+  const pair = (index) => `v_exp_f32 v${index}, v0\nv_mov_b32 v20, v${index}\n`;
+  const kernel = (...pairs) => `k:\n${pairs.map(pair).join('')}s_endpgm\n`;
+  const box = recorded({ 'a.s': kernel(1, 2, 3, 4, 5, 6, 7, 8, 9) });
+  expect(JSON.parse(box.read('known.json')).findings).toHaveLength(9);
+  box.write('a.s', kernel(9, 8, 7, 6, 5, 4, 3, 2, 1));
+  expect(check(box, ['.'])).toMatchObject({ status: 0 });
+  box.write('a.s', kernel(1, 2, 3, 4, 5, 6, 7, 8, 10));
+  expect(check(box, ['.'])).toMatchObject({ status: 1, found: ['a.s:3 error forwarding-hazard'] });
+});

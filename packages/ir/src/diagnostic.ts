@@ -23,6 +23,8 @@ export interface Diagnostic {
   readonly function?: string;
   /** The other places where the same cause shows, which get no diagnostics of their own. */
   readonly repeats?: readonly Location[];
+  /** The separate findings that it sums up, its own first. A baseline knows each by itself. */
+  readonly folded?: readonly Pick<Diagnostic, 'location' | 'data' | 'repeats'>[];
   /** In machine code: each chip and template instance that has this finding, its own first. */
   readonly instances?: readonly BinaryInstance[];
   /** Set where the diagnostic says that some code could not be analysed. */

@@ -79,7 +79,7 @@ function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
     const before = changes.length;
     sweep.settle(
       suspects,
-      (breach) => isMended(breach.row) && isReported(breach),
+      isMended,
       (breach, all) => {
         if (round > MOST_ROUNDS) return void failures.push([breach, 'too many paths lead to it']);
         const outcome = repairer.mend(breach, all);
@@ -98,6 +98,7 @@ function mend(func: Func, isStrict: boolean, context: Context): JsonValue[] {
           });
         changes.push({ kind, line: at.location.line, rule: breach.row.rule, message });
       },
+      isReported,
     );
     if (changes.length > before) continue;
     for (const [breach, reason] of failures) reportFailure(breach, reason, context);

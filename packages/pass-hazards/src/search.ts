@@ -38,7 +38,16 @@ export interface Breach {
 }
 
 /** What searches of one row and subject have found from a place and a state onwards. */
-type Results = Map<Instruction, Map<number, 'clean' | 'found'>>;
+type Results = Map<Instruction, Map<number, Result>>;
+
+/** `found` is for a search that is past its first end; a breach, for one that has yet to meet it. */
+type Result = 'clean' | 'found' | Remembered;
+
+/** It holds until the function is edited, or a cure is imagined. */
+interface Remembered {
+  readonly breach: Breach;
+  readonly revision: number;
+}
 
 const CHECKPOINT_MASK = 15;
 const NO_SUBJECT: readonly number[] = [0];
@@ -60,15 +69,21 @@ export class Search {
   private readonly entered = new Map<Instruction | undefined, Map<object, Set<number>>>();
   private readonly passed: { at: Instruction; state: number; leg: Leg | undefined }[] = [];
   private isOver = false;
+  private mayRecall = false;
 
   constructor(private readonly hazards: Hazards) {}
 
-  /** Every breach of these rows that ends at the instruction; undefined if there is none. */
+  /**
+   * Every breach of these rows that ends at the instruction; undefined if there is none. Without
+   * `needsPath`, a breach's legs may stop short of its first end, where an earlier search went on.
+   */
   breachesAt(
     second: Instruction,
     step: HazardStep,
     rows: readonly HazardRow[],
+    needsPath: boolean,
   ): Breach[] | undefined {
+    this.mayRecall = !needsPath && this.added.size === 0 && this.replaced.size === 0;
     this.found = undefined;
     this.second = second;
     this.secondStep = step;
@@ -121,8 +136,12 @@ export class Search {
       const isCheckpoint = (at.id & CHECKPOINT_MASK) === 0 || at === last;
       if (shared !== undefined && isCheckpoint && leg?.call === undefined) {
         const result = shared.get(at)?.get(state);
-        if (result === 'found') this.note(first, step, 1, leg);
-        if (result !== undefined) return;
+        if (result === 'clean') return;
+        if (result === 'found') return this.note(first, step, 1, leg);
+        if (this.mayRecall && result?.revision === this.second.block.function.revision) {
+          const { breach } = result;
+          return this.note(breach.first, breach.firstStep, breach.missing, leg);
+        }
         this.passed.push({ at, state, leg });
       }
       if (this.replaced.size > 0 && this.replaced.has(at)) {
@@ -202,19 +221,23 @@ export class Search {
   ): void {
     const { row, subject, second } = this;
     const firstStep = first === undefined ? step : this.hazards.stepOf(first);
-    (this.found ??= []).push({ row, subject, first, firstStep, second, missing, leg });
+    const breach = { row, subject, first, firstStep, second, missing, leg };
+    (this.found ??= []).push(breach);
     if (this.shared === undefined) return;
     // One cure serves every path. It never stands ahead of the first end, so that part stays true.
     this.isOver = true;
+    const remembered = { breach, revision: second.block.function.revision };
     const path = new Set<Leg | undefined>([undefined]);
     for (let part = leg; part !== undefined; part = part.next) path.add(part);
     for (const { at, state, leg: part } of this.passed) {
-      if (row.isPastFirst(state) && path.has(part)) this.record(at, state, 'found');
+      if (!path.has(part)) continue;
+      if (row.isPastFirst(state)) this.record(at, state, 'found');
+      else if (this.mayRecall) this.record(at, state, remembered);
     }
   }
 
-  private record(at: Instruction, state: number, result: 'clean' | 'found'): void {
-    const states = this.shared?.get(at) ?? new Map<number, 'clean' | 'found'>();
+  private record(at: Instruction, state: number, result: Result): void {
+    const states = this.shared?.get(at) ?? new Map<number, Result>();
     this.shared?.set(at, states.set(state, result));
   }
 

@@ -28,8 +28,13 @@ export function reportUnknownCode(func: Func, hazards: Hazards, context: Context
   for (const at of candidatesIn(func, hazards, () => false)) {
     const { problem } = hazards.stepOf(at);
     const previous = at.previous ?? func.blocks[at.block.index - 1]?.last;
-    if (problem === undefined || (previous && hazards.stepOf(previous).problem === problem)) continue;
-    context.incomplete('unknown-code', `wait states can't be checked here: ${problem}`, at.location);
+    if (problem === undefined || (previous && hazards.stepOf(previous).problem === problem))
+      continue;
+    context.incomplete(
+      'unknown-code',
+      `wait states can't be checked here: ${problem}`,
+      at.location,
+    );
   }
 }
 

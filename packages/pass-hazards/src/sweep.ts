@@ -21,7 +21,7 @@ export class Sweep {
 
   breachesAt(second: Instruction): Breach[] | undefined {
     const step = this.hazards.stepOf(second);
-    return this.search.breachesAt(second, step, this.rowsOf(step));
+    return this.search.breachesAt(second, step, this.rowsOf(step), false);
   }
 
   /** The instructions that are the second end of some breach, in the function's order. */
@@ -30,16 +30,22 @@ export class Sweep {
     return candidates.filter((at) => this.breachesAt(at) !== undefined);
   }
 
-  /** Searches again after each breach is settled, since its cure may serve others. */
+  /**
+   * Searches again after each breach is settled, since its cure may serve others. `accepts` may
+   * pass over some breaches of the rows that `isTaken` picks.
+   */
   settle(
     suspects: readonly Instruction[],
-    accepts: (breach: Breach) => boolean,
+    isTaken: (row: HazardRow) => boolean,
     settle: Settle,
+    accepts: (breach: Breach) => boolean = () => true,
   ): void {
     for (const second of suspects) {
       const settled = new Set<HazardRow>();
       while (!second.erased) {
-        const all = this.breachesAt(second)?.filter((one) => !settled.has(one.row) && accepts(one));
+        const step = this.hazards.stepOf(second);
+        const rows = this.rowsOf(step).filter((row) => !settled.has(row) && isTaken(row));
+        const all = this.search.breachesAt(second, step, rows, true)?.filter(accepts);
         if (all === undefined || all.length === 0) break;
         const worst = all.reduce((a, b) => (b.missing > a.missing ? b : a));
         settled.add(worst.row);

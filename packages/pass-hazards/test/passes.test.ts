@@ -30,6 +30,22 @@ describe('check-hazards', () => {
     ]);
   });
 
+  it('folds the findings of a rule that a function breaks throughout', async () => {
+    const check = async (count) =>
+      (
+        await run('check-hazards', lines(...Array(count).fill(PAIR), MFMA, STORE, 's_endpgm'), {
+          cpu,
+        })
+      ).diagnostics;
+    expect(await check(8)).toHaveLength(9);
+    const [all, ...others] = await check(9);
+    expect(others.map(({ rule }) => rule)).toEqual(['matrix-hazard']);
+    expect([all.location, ...all.repeats].map(({ line }) => line)).toEqual([
+      2, 4, 6, 8, 10, 12, 14, 16, 18,
+    ]);
+    expect(all.notes.at(-1).message).toMatch(/throughout: here, and in 7 more places/);
+  });
+
   it("lets no warning's cure hide an error", async () => {
     const code = lines(MFMA, 'v_mov_b32 v20, v8', STORE, 's_endpgm');
     expect(await findings(code, { cpu })).toEqual(['2 matrix-result-hazard', '3 matrix-hazard']);

@@ -31,7 +31,7 @@ const PAIRS = [
   ['gfx942', 'exec', 'v_cmpx_eq_u32 vcc, v0, v1; +s_nop 3; v_readfirstlane_b32 s0, v2'],
   [
     'gfx942',
-    'disputed',
+    'llvm-only',
     'v_cmpx_eq_u32 vcc, v0, v1; s_mov_b64 exec, -1; +s_nop 2; v_readfirstlane_b32 s0, v2',
   ],
   ['gfx942', 'forwarding', 'v_mov_b32_sdwa v0, v1 dst_sel:WORD_1; +s_nop 0; v_mov_b32 v2, v0'],
@@ -40,6 +40,12 @@ const PAIRS = [
     'gfx942',
     'forwarding',
     'v_cvt_sr_fp8_f32 v0, v1, v2 op_sel:[0,0,1,0]; +s_nop 0; v_mov_b32 v2, v0',
+  ],
+  ['gfx942', 'disputed', 'v_fma_mixhi_f16 v0, v1, v2, v3; +s_nop 0; v_mov_b32 v4, v0'],
+  [
+    'gfx950',
+    'forwarding',
+    'v_fma_mixhi_f16 v0, v1, v2, v3 op_sel_hi:[1,0,0]; +s_nop 0; v_mov_b32 v4, v0',
   ],
   ['gfx942', 'llvm-only', 'v_pk_add_f16 v0, v1, v2; +s_nop 0; v_mov_b32 v2, v0'],
   ['gfx90a', 'forwarding', 'v_dot2c_f32_f16 v0, v1, v2; +s_nop 2; v_dot2c_f32_f16 v3, v0, v2'],
@@ -50,6 +56,7 @@ const PAIRS = [
     'matrix',
     `${XDL}; +s_nop 4; v_mfma_f32_16x16x16_f16 v[20:23], v[0:1], v[2:3], v[10:13]`,
   ],
+  ['gfx9-4-generic', 'disputed', `${XDL}; ${'v_nop; '.repeat(7)}+s_nop 0; v_mov_b32 v20, v8`],
   ['gfx908', 'matrix', 'v_accvgpr_write_b32 a0, v0; +s_nop 2; v_accvgpr_read_b32 v1, a0'],
   ['gfx1010', 'sgpr', 's_load_dword s4, s[0:1], 0; +s_mov_b32 null, 0; v_readfirstlane_b32 s0, v0'],
   [
@@ -98,8 +105,14 @@ const PAIRS = [
     's_setprio 2; exp mrt0 v0, v0, v0, v0 done; +s_setprio 0; +s_nop 0; +s_nop 0; s_endpgm',
   ],
   ['gfx1250', 'forwarding', 'v_exp_f32 v1, v0; +v_nop; v_mov_b32 v0, 0'],
+  ['gfx1250', 'disputed', 'v_exp_f32 v1, v0; s_nop 0; +v_nop; v_mov_b32 v2, v1'],
+  [
+    'gfx1250',
+    'disputed',
+    `${WMMA.replace(/16:23]$/, '24:31]')}; v_nop; v_nop; v_nop; +v_nop; v_mov_b32 v24, 0`,
+  ],
   ['gfx1250', 'matrix', `${WMMA}; v_nop; v_nop; v_nop; +v_nop; v_mov_b32 v30, v16`],
-  ['gfx1250', 'setreg', 'v_nop; +v_nop; s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0'],
+  ['gfx1250', 'disputed', 'v_nop; +v_nop; s_setreg_imm32_b32 hwreg(HW_REG_WAVE_MODE, 0, 2), 0'],
   ['gfx1250', 'setreg', `v_nop; v_nop; ${SET_MODE}; +s_nop 0; s_set_vgpr_msb 1`],
   [
     'gfx1250',
@@ -146,6 +159,7 @@ it.each([
   ['gfx90a', 'buffer_store_dwordx4 v[4:7], v0, s[0:3], s9 offen; v_mov_b32 v4, 0'],
   ['gfx90a:xnack-', 's_load_dword s4, s[0:1], 0; s_load_dword s0, s[2:3], 0'],
   ['gfx1250', `${EXPERT}; s_set_vgpr_msb 1`],
+  ['gfx90a', 'v_fma_mixhi_f16 v0, v1, v2, v3; v_mov_b32 v4, v0'],
   ['gfx1150', 'v_rcp_f32 v1, v0; v_mul_f32 v2, v1, v0'],
   ['gfx1200', 's_mov_b32 s0, 4; v_mov_b32 v1, s0'],
   ['gfx1201', 'v_mov_b32 v1, 0; global_load_b32 v2, v1, s[0:1]'],
@@ -201,12 +215,20 @@ describe('the scheduling mode after a call', () => {
   });
 });
 
+const [MOVE, SCALAR, STORE] = ['v_mov_b32 v9, 0', 's_mov_b32 s9, 0', 'ds_store_b32 v0, v1'];
+
 it.each([
-  [14, 'v_mov_b32 v1, 0', 'expert-mode'],
-  [15, 'v_mov_b32 v1, 0', 'disputed'],
-  [15, 'v_exp_f32 v1, v2', 'expert-mode'],
-])('in expert mode, %i moves after %s leave a %s hazard', async (count, first, rule) => {
-  const between = Array(count).fill('v_mov_b32 v9, 0');
-  const code = lines(EXPERT, first, between, 'ds_store_b32 v0, v1', 's_endpgm');
-  expect(await findings(code, { cpu: 'gfx1201' })).toEqual([`${count + 3} ${rule}-hazard`]);
-});
+  ['v_mov_b32 v1, 0', 14, MOVE, STORE, 'expert-mode'],
+  ['v_mov_b32 v1, 0', 15, MOVE, STORE, 'disputed'],
+  ['v_exp_f32 v1, v2', 15, MOVE, STORE, 'disputed'],
+  ['v_mov_b32 v1, 0', 59, SCALAR, STORE, 'expert-mode'],
+  ['v_mov_b32 v1, 0', 60, SCALAR, STORE, 'disputed'],
+  [STORE, 59, MOVE, 'v_mov_b32 v1, 0', 'expert-mode'],
+  [STORE, 60, MOVE, 'v_mov_b32 v1, 0', 'disputed'],
+])(
+  'in expert mode, %s, %i of %s and %s are a %s hazard',
+  async (first, count, filler, second, rule) => {
+    const code = lines(EXPERT, first, Array(count).fill(filler), second, 's_endpgm');
+    expect(await findings(code, { cpu: 'gfx1201' })).toEqual([`${count + 3} ${rule}-hazard`]);
+  },
+);

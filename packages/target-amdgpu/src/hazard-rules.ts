@@ -15,7 +15,7 @@ function ending(cpu: string, ...code: string[]): RuleExample {
 const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExample]>> = {
   'setreg-hazard': [
     'A hardware register is used too soon after it is set',
-    "Through gfx950, `s_setreg` takes 2 wait states to land, whatever the field (AMD's guides and LLVM). On gfx1250, LLVM puts two `v_nop` before a write of MODE, an `s_nop` between that write and `s_set_vgpr_msb`, and a full `s_wait_alu` before a read of the wave's state.",
+    "Through gfx950, `s_setreg` takes 2 wait states to land, whatever the field (AMD's guides and LLVM). On gfx1250, LLVM puts an `s_nop` between a write of MODE and `s_set_vgpr_msb`, and a full `s_wait_alu` before a read of the wave's state.",
     ending(
       'gfx942',
       's_setreg_b32 hwreg(HW_REG_MODE, 0, 4), s0',
@@ -96,7 +96,7 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   ],
   'expert-mode-hazard': [
     'In expert scheduling mode, a VALU and a memory instruction share a VGPR with no wait between',
-    'In this mode of gfx12 the hardware does not order the two. Wait on `va_vdst` before the memory instruction, or on `vm_vsrc` before overwriting its source. This rests on LLVM.',
+    'In this mode of gfx12 the hardware does not order the two. Wait on `va_vdst` before the memory instruction, or on `vm_vsrc` before overwriting its source. This rests on LLVM. A pair that is far apart is a `disputed-hazard`.',
     ending(
       'gfx1201',
       EXPERT_MODE,
@@ -132,7 +132,7 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   ],
   'disputed-hazard': [
     'Two instructions are closer than one source allows, though another allows it',
-    'The finding says whose word it rests on. LLVM 22 writes such code, or shipped kernels have it. The commonest are two kinds of MFMA on one accumulator, and the data of a wide buffer store with a scalar offset.',
+    'The finding says whose word it rests on. LLVM 22 writes such code, or shipped kernels have it. The commonest are a write to half of a VGPR on gfx942, the input of an MFMA that an earlier one may stall, and on gfx1250 a write of MODE and distant pairs in expert mode.',
     ending(
       'gfx950',
       'buffer_store_dwordx4 v[4:7], v0, s[0:3], s9 offen',
@@ -158,7 +158,7 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   ],
   'llvm-only-hazard': [
     'Two instructions are closer than LLVM would put them',
-    "AMD's guides and Mesa ask for less, and many shipped kernels give less: before a mask or a carry-in, after packed arithmetic, for DPP's other operands, between m0 and a buffer load into LDS, and in a few rarer cases. Turn it on to be as careful as LLVM.",
+    "AMD's guides and Mesa ask for less, and many shipped kernels give less: before a mask or a carry-in, after packed arithmetic, for DPP's other operands, between m0 and a buffer load into LDS, after a `v_cmpx` whose exec is written again, and in a few rarer cases. Turn it on to be as careful as LLVM.",
     ending('gfx942', 'v_cmp_eq_u32 vcc, v0, v1', '+s_nop 1', 'v_cndmask_b32 v2, v0, v1, vcc'),
   ],
   'unconfirmed-hazard': [

@@ -48,20 +48,25 @@ export class Baseline {
     const name = nameFromRoot(file);
     if (this.updating) {
       this.entries.delete(name);
-      for (const finding of diagnostics.filter(isRecordable)) {
+      for (const finding of diagnostics.filter(isRecordable).flatMap(unfolded)) {
         this.add({ ...identityOfFinding(finding, file), count: placesOf(finding) });
       }
     }
     const entries = this.entries.get(name) ?? new Map<string, Entry>();
     const spent = new Map<string, number>();
-    const fresh = diagnostics.filter((finding) => {
-      if (!isRecordable(finding) || entries.size === 0) return true;
+    const isFresh = (finding: Diagnostic): boolean => {
       const { fingerprint } = identityOfFinding(finding, file);
       const before = spent.get(fingerprint) ?? 0;
       const isKnown = before + placesOf(finding) <= (entries.get(fingerprint)?.count ?? 0);
       spent.set(fingerprint, isKnown ? before + placesOf(finding) : before);
       return !isKnown;
-    });
+    };
+    const fresh = diagnostics.filter(
+      (finding) =>
+        !isRecordable(finding) ||
+        entries.size === 0 ||
+        unfolded(finding).filter(isFresh).length > 0,
+    );
     this.known += diagnostics.length - fresh.length;
     this.unmatched += [...entries.keys()].filter((fingerprint) => !spent.has(fingerprint)).length;
     return fresh;
@@ -95,6 +100,10 @@ export class Baseline {
 /** Notes fail nothing, and `target` is about the flags. */
 function isRecordable({ severity, rule }: Diagnostic): boolean {
   return severity !== 'note' && rule !== 'target';
+}
+
+function unfolded(finding: Diagnostic): Diagnostic[] {
+  return finding.folded?.map((part) => ({ ...finding, ...part })) ?? [finding];
 }
 
 /** A new fault may be folded into a known finding, so its repeats count too. */

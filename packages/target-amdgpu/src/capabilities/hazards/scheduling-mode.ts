@@ -19,6 +19,8 @@ export class SchedulingModes {
   constructor(
     private readonly endOf: (instruction: Instruction) => HazardEnd,
     private readonly calls: Calls,
+    /** Whether the module has an instruction that can set the mode. */
+    private readonly maySet: () => boolean,
   ) {}
 
   mayBeExpert(instruction: Instruction): boolean {
@@ -40,6 +42,7 @@ export class SchedulingModes {
     const isInherited =
       (isMirFunction(func) && func.attribute('amdgpu-expert-scheduling-mode') === 'true') ||
       this.calls.callsOf(func).some((call) => this.mayBeExpert(call));
+    if (!isInherited && !this.maySet()) return undefined;
     const modes = this.follow(func, isInherited ? MODE_BITS : 0);
     return modes.some((state) => state !== 0) ? modes : undefined;
   }

@@ -13,12 +13,13 @@ import {
 } from '@gpuc/ir';
 import { isAsmFunction, type AsmInstruction } from '../../asm/types.js';
 import { NO_DEPENDENCY_WAIT } from '../../isa/hazards/dependencies.js';
-import { isVector, type HazardEnd, type Ranges, type Registers } from '../../isa/hazards/ends.js';
+import { isVector, type HazardEnd, type Pending, type Ranges } from '../../isa/hazards/ends.js';
 import { longestNop } from '../../isa/hazards/index.js';
 import {
   dependencyWait,
   hasUnlistedDelays,
   matrix,
+  setreg,
   Trait,
   traitsOfRegisters,
   type HazardKind,
@@ -40,7 +41,7 @@ import {
   type OperandReading,
   type Spelling,
 } from './operands.js';
-import { PickedRegisters } from './picked-registers.js';
+import { PendingRegisters } from './pending-registers.js';
 import { SchedulingModes } from './scheduling-mode.js';
 
 /** Instructions that are alike to every row's `first` and `second`. */
@@ -125,8 +126,9 @@ export class Step implements HazardStep, HazardEnd {
     return this.steps.formOf(this.kind.info)?.mnemonic ?? this.kind.info.name;
   }
 
-  passes(): number {
-    const form = this.steps.formOf(this.kind.info);
+  passes(chip = this.steps.subtarget.chip): number {
+    const { steps, kind } = this;
+    const form = chip === steps.subtarget.chip ? steps.formOf(kind.info) : matrixForm(kind.info.name, chip);
     return form === undefined ? MOST_PASSES : passesOf(form, this);
   }
 
@@ -138,8 +140,8 @@ export class Step implements HazardStep, HazardEnd {
     return this.instruction !== undefined && this.steps.modes.mayBeExpert(this.instruction);
   }
 
-  mayFollow(pick: Registers, register: number): boolean {
-    return this.steps.picked.mayHave(this.own.block.function, pick, register);
+  pendingRegisters(pending: Pending): readonly number[] {
+    return this.steps.pending.at(this.own, pending);
   }
 
   isRenamed(): boolean {
@@ -156,7 +158,7 @@ export class Steps {
   readonly operands: OperandReading<Instruction>;
   readonly calls: Calls;
   readonly modes: SchedulingModes;
-  readonly picked: PickedRegisters;
+  readonly pending: PendingRegisters;
   /** What ran before the entry of a kernel, and of a called function. */
   readonly kernelStart: Step;
   readonly caller: Step;
@@ -178,15 +180,20 @@ export class Steps {
       subtarget.module.format === 'mir' ? mirOperands : assemblyOperands;
     this.operands = reading;
     this.calls = new Calls(subtarget);
-    this.modes = new SchedulingModes((instruction) => this.of(instruction), this.calls);
-    this.picked = new PickedRegisters((instruction) => this.of(instruction), this.calls);
+    this.modes = new SchedulingModes(
+      (instruction) => this.of(instruction),
+      this.calls,
+      () =>
+        subtarget.module.opcodes.some((opcode) => setreg({ info: opcodeInfo(opcode), traits: 0 })),
+    );
+    this.pending = new PendingRegisters((instruction) => this.of(instruction), this.calls);
     [this.kernelStart, this.caller] = [Trait.kernelStart, Trait.caller].map((trait) =>
       Object.assign(this.standIn('', trait), { waitStates: 0 }),
     );
   }
 
   turnTo(func: Func): void {
-    this.picked.forget();
+    this.pending.forget();
     this.counters.clear();
     if (func === this.func && func.revision === this.revision) return;
     this.revision = func.revision;

@@ -6,10 +6,11 @@ import {
   registerRange,
   type RegisterRange,
 } from '@gpuc/ir';
+import type { Chip } from '../chips.js';
 import type { RegisterField } from '../modes.js';
 import { EXEC_LO, isAgpr, isVectorRegister, M0, MODE, NO_REGISTER, SCC } from '../registers.js';
 import { dependencyCount, type Dependency } from './dependencies.js';
-import { laneAccess, sparse, valu, type HazardKind } from './kinds.js';
+import { laneAccess, sparse, valu, type HazardKind, type KindTest } from './kinds.js';
 
 export type Ranges = readonly RegisterRange[];
 
@@ -36,18 +37,31 @@ export interface HazardEnd {
   count(counter: string): number;
   /** For a matrix instruction, one name for all spellings, and its passes if it is an MFMA. */
   mnemonic(): string;
-  passes(): number;
+  passes(chip?: Chip): number;
   /** Whether an image instruction's scattered address makes it 16 bytes or longer. */
   hasLongAddress(): boolean;
   /** Whether expert scheduling may be on when it runs. */
   mayRunInExpertMode(): boolean;
-  /** Whether `pick` may give this register for some instruction that runs before this one. */
-  mayFollow(pick: Registers, register: number): boolean;
+  /** The registers that it touches which a first end may have left open. */
+  pendingRegisters(pending: Pending): readonly number[];
   /** Whether its function is sure to have this VGPR. */
   isAllocated(register: number): boolean;
 }
 
 export type Registers = (end: HazardEnd) => Ranges;
+
+/** A hazard that stays open, register by register, from a first end until something ends it. */
+export interface Pending {
+  readonly first: KindTest;
+  readonly second: KindTest;
+  /** The registers of the first, and of the second. */
+  readonly opened: Registers;
+  readonly touched: Registers;
+  /** It ends the hazard for every register. */
+  readonly isDrainedBy: (between: HazardEnd) => boolean;
+  /** A write of a register ends the hazard for that one. */
+  readonly isEndedByWrite: boolean;
+}
 
 export const EXEC = registerRange(EXEC_LO, 2);
 
@@ -64,7 +78,10 @@ export function isScalar(range: RegisterRange): boolean {
 export const isSgpr = (range: RegisterRange): boolean => firstRegister(range) < M0;
 
 export function only(registers: Registers, test: (range: RegisterRange) => boolean): Registers {
-  return (end) => registers(end).filter(test);
+  return (end) => {
+    const all = registers(end);
+    return all.every(test) ? all : all.filter(test);
+  };
 }
 
 function without(ranges: Ranges, index: number): Ranges {
@@ -127,14 +144,15 @@ export const factors: Registers = (end) => {
   return without(all, all.lastIndexOf(accumulator(end)[0]));
 };
 
+const endOf = (range: RegisterRange): number => firstRegister(range) + registerCount(range);
+
 /** The registers that both lists have, from the first pair that overlaps. */
 export function overlapOf(a: Ranges, b: Ranges): RegisterRange {
   for (const left of a) {
     for (const right of b) {
       if (!rangesOverlap(left, right)) continue;
       const first = Math.max(firstRegister(left), firstRegister(right));
-      const end = Math.min(...[left, right].map((r) => firstRegister(r) + registerCount(r)));
-      return registerRange(first, end - first);
+      return registerRange(first, Math.min(endOf(left), endOf(right)) - first);
     }
   }
   return NO_REGISTER;
@@ -151,8 +169,7 @@ export function includes(ranges: Ranges, register: number): boolean {
 export function eachRegister(ranges: Ranges): number[] {
   const registers: number[] = [];
   for (const range of ranges) {
-    const end = firstRegister(range) + registerCount(range);
-    for (let register = firstRegister(range); register < end; register++) {
+    for (let register = firstRegister(range); register < endOf(range); register++) {
       if (!registers.includes(register)) registers.push(register);
     }
   }

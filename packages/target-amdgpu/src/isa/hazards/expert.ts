@@ -5,31 +5,29 @@ import { HAZARD_ENDED } from '@gpuc/ir';
 import { hasExpertScheduling } from '../edit-facts.js';
 import { dependencyCount } from './dependencies.js';
 import {
-  eachRegister,
   includes,
   reads,
   vectorReads,
   vectorWrites,
   writes,
   type HazardEnd,
-  type Registers,
+  type Pending,
 } from './ends.js';
+import { onMatrixUnit } from './gfx1250.js';
 import {
   both,
   ds,
   either,
   exporting,
-  has,
   matrix,
   memory,
   named,
-  Trait,
   trans,
   valu,
   vmem,
+  writesVector,
   type KindTest,
 } from './kinds.js';
-import { onMatrixUnit } from './rdna.js';
 import { Source, waitFor, type HazardSetting, type PatternRow, type Row } from './row.js';
 
 interface Queue {
@@ -78,7 +76,6 @@ const counted = (counter: string, test: KindTest): Queue => ({
   count: (end) => end.count(counter),
 });
 
-const writesVector = has(Trait.writesVector);
 const notFlat: Queue = { has: (kind) => vmem(kind) && !flat(kind), count: sources };
 
 /** An access that has finished has read its sources. */
@@ -112,25 +109,20 @@ const MEMORY_QUEUES: readonly (readonly Queue[])[] = [
 function ordered(
   row: Omit<PatternRow, 'first' | 'subjects' | 'isFound' | 'next'>,
   kinds: readonly (readonly Queue[])[],
-  [opened, touched]: readonly [Registers, Registers],
-  isEnd: (at: HazardEnd, subject: number) => boolean,
+  course: Omit<Pending, 'first' | 'second'>,
 ): PatternRow[] {
+  const { opened, isDrainedBy, isEndedByWrite } = course;
   return kinds.map((queues) => {
     const first: KindTest = (kind) => queues.every((queue) => queue.has(kind));
-    const openedByFirst: Registers = (at) => (first(at.kind) ? opened(at) : []);
+    const pending: Pending = { ...course, first, second: row.second };
     return {
       ...row,
       first,
-      subjects: (second) =>
-        // A search for a register that no first end has would cross the whole function for nothing.
-        second.mayRunInExpertMode()
-          ? eachRegister(touched(second)).filter((register) =>
-              second.mayFollow(openedByFirst, register),
-            )
-          : [],
+      subjects: (second) => (second.mayRunInExpertMode() ? second.pendingRegisters(pending) : []),
       isFound: (_, at, __, subject) => includes(opened(at), subject) && first(at.kind),
       next: (state, at, _, subject) => {
-        if (isEnd(at, subject)) return HAZARD_ENDED;
+        if (isDrainedBy(at) || (isEndedByWrite && includes(at.writes, subject)))
+          return HAZARD_ENDED;
         if (state === 0 && at.kind.info.unit !== 'control') return state;
         const next = passing(queues, state, at);
         return queues.some((_, index) => digitOf(next, index) === DONE) ? HAZARD_ENDED : next;
@@ -139,21 +131,32 @@ function ordered(
   });
 }
 
-/** The largest value of va_vdst. */
+/** From so many instructions between, a pair is far apart. */
+const FAR = 60;
+/** va_vdst counts no more results, and as many VALU instructions end the hazards of LDS loads. */
 const MOST_VALU_RESULTS = 15;
 
 /**
- * Splits a row with one VALU queue by distance. With more younger results than va_vdst can count,
- * the first has probably landed, and shipped kernels rely on that; LLVM waits all the same.
+ * Splits a row by distance. No source says that time alone ends these hazards, and LLVM waits however
+ * long ago the first ran. But it has probably finished by then, and shipped kernels rely on that.
  */
-function byDistance(row: PatternRow): PatternRow[] {
+function byDistance(row: PatternRow, valuWeight: number): PatternRow[] {
   const near: PatternRow = {
     ...row,
-    next: (state, ...rest) => row.next(state || MOST_VALU_RESULTS + DONE, ...rest),
+    // The distance is the state's lowest digit.
+    next: (state, at, second, subject) => {
+      const distance = (state % BASE) + (valu(at.kind) ? valuWeight : 1);
+      if (distance >= FAR) return HAZARD_ENDED;
+      const next = row.next(Math.floor(state / BASE), at, second, subject);
+      return next === HAZARD_ENDED ? next : next * BASE + distance;
+    },
   };
-  const source = `${row.source}; shipped kernels do not wait after ${MOST_VALU_RESULTS} VALU instructions`;
+  const source = `${row.source}; shipped kernels do not wait when the two are so far apart`;
   return [near, { ...row, rule: 'disputed-hazard', source }];
 }
+
+const afterValuByDistance = (row: PatternRow): PatternRow[] =>
+  byDistance(row, FAR / MOST_VALU_RESULTS);
 
 export function expertRows({ chip }: HazardSetting): Row[] {
   if (!hasExpertScheduling(chip)) return [];
@@ -163,6 +166,7 @@ export function expertRows({ chip }: HazardSetting): Row[] {
   // Outside the mode, a memory instruction still waits for the vector unit.
   const drainsValu = (at: HazardEnd): boolean =>
     results(at) === 0 || (memory(at.kind) && !at.mayRunInExpertMode());
+  const course = { isDrainedBy: drainsValu, isEndedByWrite: false };
   const load = both(memory, writesVector);
   const afterValu = { rule: 'expert-mode-hazard', cure: waitFor('va_vdst') } as const;
   return [
@@ -174,9 +178,8 @@ export function expertRows({ chip }: HazardSetting): Row[] {
         second: either(memory, exporting),
       },
       pipes,
-      [writes, vectorReads],
-      drainsValu,
-    ).flatMap(byDistance),
+      { ...course, opened: writes, touched: vectorReads },
+    ).flatMap(afterValuByDistance),
     ...ordered(
       {
         name: 'in expert mode, a load overwrites % while a VALU instruction may still read it',
@@ -185,9 +188,8 @@ export function expertRows({ chip }: HazardSetting): Row[] {
         second: load,
       },
       pipes,
-      [reads, vectorWrites],
-      drainsValu,
-    ).flatMap(byDistance),
+      { ...course, opened: reads, touched: vectorWrites },
+    ).flatMap(afterValuByDistance),
     ...ordered(
       {
         name: 'in expert mode, nothing is known to order a load of % after a VALU write of it',
@@ -197,8 +199,7 @@ export function expertRows({ chip }: HazardSetting): Row[] {
         second: load,
       },
       pipes,
-      [writes, vectorWrites],
-      drainsValu,
+      { ...course, opened: writes, touched: vectorWrites },
     ),
     ...ordered(
       {
@@ -209,9 +210,13 @@ export function expertRows({ chip }: HazardSetting): Row[] {
         cure: waitFor('vm_vsrc'),
       },
       MEMORY_QUEUES,
-      [reads, vectorWrites],
-      // An earlier overwrite has had to wait for the same accesses.
-      (at, subject) => sources(at) === 0 || includes(at.writes, subject),
-    ),
+      {
+        opened: reads,
+        touched: vectorWrites,
+        isDrainedBy: (at) => sources(at) === 0,
+        // An earlier overwrite has had to wait for the same accesses.
+        isEndedByWrite: true,
+      },
+    ).flatMap((row) => byDistance(row, 1)),
   ];
 }

@@ -62,7 +62,8 @@ const TRANS_USE: Row = {
   next: (state, at) => {
     if (drainsValu(at)) return HAZARD_ENDED;
     if (!valu(at.kind)) return state;
-    const isOver = state % TRANS_PASSED === TRANS_LATENCY - 1 || (trans(at.kind) && state >= TRANS_PASSED);
+    const isOver =
+      state % TRANS_PASSED === TRANS_LATENCY - 1 || (trans(at.kind) && state >= TRANS_PASSED);
     return isOver ? HAZARD_ENDED : state + 1 + (trans(at.kind) ? TRANS_PASSED : 0);
   },
 };

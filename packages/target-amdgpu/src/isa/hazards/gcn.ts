@@ -3,53 +3,51 @@ import { firstRegister, registerCount } from '@gpuc/ir';
 import { MODE_REGISTER_ID, VSKIP_BIT } from '../modes.js';
 import { M0, VCC_LO } from '../registers.js';
 import {
-  dppSource,
-  factors,
   includes,
   isSgpr,
   laneMask,
   laneSelect,
   only,
-  reads,
   scalarOperands,
   scalarReads,
   scalarWrites,
-  uses,
   vectorReads,
-  vectorWrites,
   wideData,
   writes,
   type HazardEnd,
 } from './ends.js';
+import { vectorResultRows } from './gcn-vector-results.js';
 import {
   both,
-  dot,
+  dpp,
   either,
   except,
-  exporting,
   getreg,
   has,
+  interpolation,
   isCdna3,
   laneAccess,
   laneSwap,
-  matrix,
   memory,
   named,
-  readLane,
   salu,
   selectsLane,
   setreg,
   smem,
   Trait,
-  trans,
   valu,
+  valuWritesVector,
   vmem,
+  writesVector,
   type KindTest,
 } from './kinds.js';
 import {
   afterExec,
+  AGREED,
   HardwareRegister,
+  LLVM_ONLY,
   mayName,
+  MESA_ONLY,
   on,
   Source,
   type DistanceRow,
@@ -57,22 +55,13 @@ import {
   type Row,
 } from './row.js';
 
-const writesVector = has(Trait.writesVector);
-const valuWritesVector = both(valu, writesVector);
 const valuWritesScalar = both(valu, has(Trait.writesScalar));
 const valuWritesExec = both(valu, has(Trait.writesExec));
 const valuReadsScalar = both(valu, has(Trait.readsScalar));
 const saluWritesM0 = both(salu, has(Trait.writesM0));
-const dpp = has(Trait.dpp);
-const interpolation: KindTest = ({ info }) => info.class === 'interpolation';
 const buffer: KindTest = ({ info }) => info.unit === 'buffer';
 const image: KindTest = ({ info }) => info.unit === 'image';
 const store: KindTest = (kind) => vmem(kind) && kind.info.stores;
-
-const AGREED = { source: Source.guidesAndLlvm } as const;
-const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
-/** For a row that LLVM has only on later chips. */
-const MESA_ONLY = { rule: 'disputed-hazard', source: Source.mesa } as const;
 
 export function gcnRows(setting: HazardSetting): Row[] {
   return [
@@ -241,121 +230,6 @@ function scalarResultRows({ chip }: HazardSetting): Row[] {
     ),
     ...on(chip.family === 'CDNA 4', ...afterExec('lanes are swapped', laneSwap, 4)),
   ];
-}
-
-function vectorResultRows({ chip }: HazardSetting): Row[] {
-  const forwarded = { rule: 'forwarding-hazard', ...AGREED } as const;
-  return [
-    ...on(
-      chip.generation >= 8,
-      {
-        name: 'a DPP instruction reads % too soon after a VALU instruction writes it',
-        rule: 'shuffle-hazard',
-        ...AGREED,
-        first: valuWritesVector,
-        second: dpp,
-        link: [writes, dppSource],
-        distance: 2,
-      },
-      {
-        name: 'a DPP instruction uses % too soon after it is written',
-        ...LLVM_ONLY,
-        first: writesVector,
-        second: dpp,
-        link: [vectorWrites, uses],
-        distance: 2,
-      },
-    ),
-    ...on(chip.generation === 6, {
-      name: 'a lane of % is read too soon after an interpolation writes it',
-      ...MESA_ONLY,
-      first: interpolation,
-      second: readLane,
-      link: [vectorWrites, reads],
-      distance: 1,
-    }),
-    ...on(
-      isCdna3(chip),
-      {
-        name: '% is read too soon after a transcendental instruction writes it',
-        ...forwarded,
-        first: trans,
-        second: except(valu, trans),
-        link: [vectorWrites, reads],
-        distance: 1,
-      },
-      {
-        name: '% is used too soon after a write to a part of it',
-        ...forwarded,
-        first: has(Trait.shiftsResult),
-        second: valu,
-        link: [vectorWrites, uses],
-        distance: 1,
-      },
-      {
-        name: '% is used too soon after a write to its lowest part',
-        rule: 'disputed-hazard',
-        source: "LLVM; AMD's ISA guides name only results that are shifted",
-        first: has(Trait.narrowsResult),
-        second: valu,
-        link: [vectorWrites, uses],
-        distance: 1,
-      },
-      {
-        name: '% is used too soon after a packed instruction writes it',
-        ...LLVM_ONLY,
-        first: has(Trait.looksShifted),
-        second: valu,
-        link: [vectorWrites, uses],
-        distance: 1,
-      },
-      {
-        name: 'a lane of % is read too soon after a VALU instruction writes it',
-        rule: 'lane-hazard',
-        ...AGREED,
-        first: valuWritesVector,
-        second: readLane,
-        link: [vectorWrites, reads],
-        distance: 1,
-      },
-    ),
-    ...on(chip.family === 'CDNA 4', {
-      name: 'the lanes of % are swapped too soon after a VALU instruction writes it',
-      rule: 'shuffle-hazard',
-      ...AGREED,
-      first: valuWritesVector,
-      second: laneSwap,
-      link: [vectorWrites, reads],
-      distance: 2,
-    }),
-    ...on(
-      chip.family === 'CDNA 2' || isCdna3(chip),
-      {
-        name: '% is used too soon after a dot product writes it',
-        ...forwarded,
-        first: dot,
-        second: except(either(valu, memory, exporting), matrix),
-        link: [vectorWrites, uses],
-        distance: 3,
-        distanceOf: (first, second) => (chains(first, second) ? 0 : 3),
-      },
-      {
-        name: 'an MFMA reads % too soon after a dot product writes it',
-        rule: 'forwarding-hazard',
-        source: Source.guides,
-        first: dot,
-        second: matrix,
-        link: [vectorWrites, reads],
-        distance: 3,
-      },
-    ),
-  ];
-}
-
-/** A dot product may pass its result straight to the accumulator of another of its kind. */
-function chains(first: HazardEnd, second: HazardEnd): boolean {
-  const isSame = first.kind.info.name === second.kind.info.name;
-  return isSame && !includes(factors(second), firstRegister(first.writes[0]));
 }
 
 function hasRegisterOffset(end: HazardEnd): boolean {

@@ -102,6 +102,11 @@ export const salu: KindTest = ({ info }) => info.unit === 'salu' || info.unit ==
 export const branch: KindTest = ({ info }) => info.flow === 'branch' || info.flow === 'jump';
 export const wait: KindTest = ({ info }) => info.operation === 'wait';
 
+export const writesVector = has(Trait.writesVector);
+export const writesScalar = has(Trait.writesScalar);
+export const valuWritesVector = both(valu, writesVector);
+export const dpp = has(Trait.dpp);
+export const interpolation: KindTest = ({ info }) => info.class === 'interpolation';
 export const trans: KindTest = ({ info }) =>
   info.class === 'transcendental' || info.class === 'scalar-transcendental';
 export const dot: KindTest = ({ info }) => info.class === 'dot';

@@ -1,7 +1,7 @@
 // Wait states around MFMA and SMFMAC. A, B and C are the sources, and D is the result. Distances
 // grow with the passes of the first instruction, which take one wait state each.
 import { firstRegister, HAZARD_ENDED, registerCount, registerRange } from '@gpuc/ir';
-import type { Chip } from '../chips.js';
+import { findChip, type Chip } from '../chips.js';
 import { NO_REGISTER, VGPR_BASE } from '../registers.js';
 import { instructionTable, type Form } from '../table/index.js';
 import {
@@ -31,9 +31,10 @@ import {
   plainValu,
   sgemmOn,
   Trait,
+  writesVector,
   xdlOn,
 } from './kinds.js';
-import { afterExec, on, Source, type HazardSetting, type Row } from './row.js';
+import { afterExec, LLVM_ONLY, on, Source, type HazardSetting, type Row } from './row.js';
 
 /** The longest distance of any row, and the most passes of any instruction. */
 export const LONGEST_DISTANCE = 20;
@@ -41,11 +42,9 @@ export const MOST_PASSES = 16;
 
 const AGREED = { rule: 'matrix-hazard', source: Source.guidesAndLlvm } as const;
 const FROM_LLVM = { rule: 'matrix-hazard', source: Source.llvm } as const;
-const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
 const TOLERATED = { rule: 'disputed-hazard', source: 'LLVM; shipped kernels give less' } as const;
 const AFTER_MFMA = { first: matrix, distance: LONGEST_DISTANCE } as const;
 
-const writesVector = has(Trait.writesVector);
 const valuWrite = both(plainValu, writesVector);
 const load = both(memory, writesVector);
 const accRead = named(/^v_accvgpr_read/);
@@ -89,14 +88,28 @@ export function mfmaRows({ chip }: HazardSetting): Row[] {
         (isFirstGeneration ? first.passes() + 2 : untilStored(first, chip)) - 1,
     },
     ...on(chip.family === 'CDNA 2', SHIFT_ROW),
+    ...(chip.name === 'gfx9-4-generic' ? rowsForGfx950() : []),
   ];
+}
+
+/** Generic code runs there too, and its results take longer. */
+function rowsForGfx950(): Row[] {
+  const chip = findChip('gfx950');
+  return (chip ? resultRows(chip) : [])
+    .filter(({ source }) => source === Source.guidesAndLlvm)
+    .map((row) => ({
+      ...row,
+      name: `on gfx950, ${row.name}`,
+      rule: 'disputed-hazard',
+      source: "AMD's ISA guides; LLVM 22 gives generic code the shorter distances of gfx942",
+    }));
 }
 
 const isSmall = (end: HazardEnd): boolean => end.passes() === 4;
 
 /** Until D may be read by a VALU instruction, or as A or B. */
 function untilRead(first: HazardEnd, chip: Chip): number {
-  const passes = first.passes();
+  const passes = first.passes(chip);
   if (dgemm(first.kind)) return passes + (isSmall(first) ? 2 : 3);
   if (sgemmOn(chip)(first.kind)) return passes + 2;
   return passes + (chip.family === 'CDNA 4' && passes > 2 ? 4 : 3);
@@ -114,7 +127,7 @@ function untilOverwritten(first: HazardEnd, chip: Chip): number {
 
 /** Until another MFMA may take as its C registers that overlap D. */
 function untilAccumulated(first: HazardEnd, second: HazardEnd, chip: Chip): number {
-  const passes = first.passes();
+  const passes = first.passes(chip);
   const xdl = xdlOn(chip);
   if (!xdl(first.kind)) {
     if (xdl(second.kind)) return 0;

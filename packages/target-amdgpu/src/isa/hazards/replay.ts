@@ -36,7 +36,7 @@ const conflicts: Conflict = (at, second) => {
 
 function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row[] {
   const rowOf = (conflict: Conflict): Omit<PatternRow, 'rule' | 'source'> => ({
-    name: `a run of ${unit} memory instructions could not be replayed after a page fault`,
+    name: `a run of ${unit} memory instructions could not be replayed after a page fault${xnack ? '' : ', should XNACK be on'}`,
     first: member,
     second: member,
     reach: 1,

@@ -43,6 +43,12 @@ export const Source = {
   mesa: 'Mesa, but not LLVM',
 } as const;
 
+export const AGREED = { source: Source.guidesAndLlvm } as const;
+export const SEQUENCE = { rule: 'sequence-hazard', source: Source.llvm } as const;
+export const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
+/** For a row that LLVM has only on later chips. */
+export const MESA_ONLY = { rule: 'disputed-hazard', source: Source.mesa } as const;
+
 /** What a row may depend on. */
 export interface HazardSetting {
   readonly chip: Chip;
@@ -60,8 +66,6 @@ export type Cure =
   | { readonly by: 'vector-move' }
   | { readonly by: 'scalar-move' | 'store-wait' | 'export-pause' }
   | { readonly by: 'hand'; readonly advice: string };
-
-export const VECTOR_NOPS: Cure = { by: 'vector-nops' };
 
 export function waitFor(...fields: readonly Dependency[]): Cure {
   return { by: 'dependency-wait', fields };
@@ -97,6 +101,8 @@ export const IN_VALUS: DistanceRow['counts'] = {
   unit: 'VALU instruction',
   of: ({ kind }) => Number(valu(kind)),
 };
+
+export const APART_BY_VALUS = { counts: IN_VALUS, cure: { by: 'vector-nops' } } as const;
 
 /** A pair that no distance makes safe. */
 export interface LastingRow extends Pair {
@@ -157,8 +163,8 @@ export function afterExec(what: string, second: KindTest, distance: number): Row
     },
     {
       name: `${name}, though exec is written again between`,
-      rule: 'disputed-hazard',
-      source: 'LLVM; Mesa and shipped kernels take the second write to end the hazard',
+      rule: 'llvm-only-hazard',
+      source: 'LLVM alone; Mesa and shipped kernels take the second write to end the hazard',
       ...pair,
       through: rewritesExec,
     },

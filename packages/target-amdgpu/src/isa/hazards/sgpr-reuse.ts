@@ -25,7 +25,14 @@ import {
   valu,
   type KindTest,
 } from './kinds.js';
-import { Source, waitFor, type HazardSetting, type PatternRow, type Row } from './row.js';
+import {
+  LLVM_ONLY,
+  Source,
+  waitFor,
+  type HazardSetting,
+  type PatternRow,
+  type Row,
+} from './row.js';
 
 /** The states from here up are past the write. */
 const WRITTEN = 16;
@@ -70,8 +77,6 @@ export function sgprReuseRows({ chip, waveSize }: HazardSetting): Row[] {
     })),
   ];
 }
-
-const LLVM_ONLY = { rule: 'llvm-only-hazard', source: Source.llvmAlone } as const;
 
 function nameOf({ unit }: Write, use: string): string {
   return `% ${use} before a ${unit} instruction's write of it has landed`;
