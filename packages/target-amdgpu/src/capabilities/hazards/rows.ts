@@ -49,10 +49,7 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
   abstract next(state: number, earlier: Step, second: Step, subject: number): number;
 
   /** False if these two, which are of the row's kinds and at least so far apart, are no breach. */
-  mayBreach(first: Step, second: Step, _distance: number): boolean {
-    const { link } = this.row;
-    return !link || overlapOf(link[0](first), link[1](second)) !== NO_REGISTER;
-  }
+  abstract mayBreach(first: Step, second: Step, distance: number): boolean;
 
   isFirst(kind: Kind): boolean {
     while (this.firsts.length <= kind.id) this.firsts.push(undefined);
@@ -79,7 +76,7 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
 class DistanceMachine extends Machine<DistanceRow> {
   readonly reach = (this.row.counts ?? IN_VALUS) === IN_VALUS ? this.row.distance : Infinity;
 
-  override mayBreach(first: Step, second: Step, distance: number): boolean {
+  mayBreach(first: Step, second: Step, distance: number): boolean {
     return this.missing(2 * distance + 1, first, second) > 0;
   }
 
@@ -116,6 +113,10 @@ class LastingMachine extends Machine<LastingRow> {
   override subjects = (second: HazardStep): readonly number[] =>
     this.row.link ? eachRegister(this.row.link[1](second as Step)) : [0];
 
+  mayBreach(): boolean {
+    return true;
+  }
+
   missing(_: number, earlier: Step, __: Step, subject: number): number {
     const { link } = this.row;
     return Number(this.isFirst(earlier.kind) && (!link || includes(link[0](earlier), subject)));
@@ -129,6 +130,11 @@ class LastingMachine extends Machine<LastingRow> {
 class PatternMachine extends Machine<PatternRow> {
   readonly reach = this.row.reach ?? Infinity;
   override subjects = this.row.subjects as Machine['subjects'];
+
+  mayBreach(first: Step, second: Step): boolean {
+    const { link } = this.row;
+    return !link || overlapOf(link[0](first), link[1](second)) !== NO_REGISTER;
+  }
 
   missing(state: number, earlier: Step, second: Step, subject: number): number {
     return Number(!isSkipped(earlier) && this.row.isFound(state, earlier, second, subject));

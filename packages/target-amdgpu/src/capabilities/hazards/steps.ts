@@ -128,7 +128,8 @@ export class Step implements HazardStep, HazardEnd {
 
   passes(chip = this.steps.subtarget.chip): number {
     const { steps, kind } = this;
-    const form = chip === steps.subtarget.chip ? steps.formOf(kind.info) : matrixForm(kind.info.name, chip);
+    const form =
+      chip === steps.subtarget.chip ? steps.formOf(kind.info) : matrixForm(kind.info.name, chip);
     return form === undefined ? MOST_PASSES : passesOf(form, this);
   }
 
