@@ -5,7 +5,8 @@ import type { ReadOptions, SourceFile } from '@gpuc/ir';
 import { findChip } from '../isa/chips.js';
 import { childProcess } from '../llvm/child-process.js';
 import { programsNamed } from '../llvm/find-tool.js';
-import { debugLinesOf } from './expand/debug-lines.js';
+import { DebugLines } from './expand/debug-lines.js';
+import { SourceLines } from './source-lines.js';
 
 const DIRECTIVE = /^[ \t]*#[ \t]*(?:include|define|if|ifdef|ifndef|error)\b/m;
 /** The names that a compiler gives to its own definitions. */
@@ -44,7 +45,7 @@ export function preprocessed(source: SourceFile, options: ReadOptions): SourceFi
     throw new GpucError('input', message, wholeFile(name), [{ message: reason }]);
   }
   const output = createSourceFile(name, run.stdout);
-  const lines = debugLinesOf(output);
+  const lines = new DebugLines(output, new SourceLines(source));
   for (const file of lines.markedFiles) {
     if (file !== name && !BUILT_IN.test(file)) options.onInclude?.(file);
   }

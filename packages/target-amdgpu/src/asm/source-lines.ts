@@ -1,13 +1,19 @@
 import { readFileSync, statSync } from 'node:fs';
 import { isAbsolute, relative, sep } from 'node:path';
-import { decodeText, type Position } from '@gpuc/ir';
+import { decodeText, type Position, type SourceFile } from '@gpuc/ir';
 import type { SourceLine } from '../objects/line-table.js';
 
 const MAX_SOURCE_SIZE = 64 * 2 ** 20;
+const LINE_END = /\r\n?|\n/;
 
 /** Looks up the text of the lines that debug information names. Each file is read once. */
 export class SourceLines {
   private readonly files = new Map<string, readonly string[]>();
+
+  /** The input may differ from the file of its name, as an editor's buffer does. */
+  constructor(input?: SourceFile) {
+    if (input !== undefined) this.files.set(input.name, input.text.split(LINE_END));
+  }
 
   /** Without a column, the position is the start of the line's text. */
   positionOf({ file, line, column }: SourceLine): Position {
@@ -24,7 +30,7 @@ function linesOf(path: string): string[] {
   try {
     const stats = statSync(path);
     if (!stats.isFile() || stats.size === 0 || stats.size > MAX_SOURCE_SIZE) return [];
-    return decodeText(readFileSync(path))?.text.split(/\r\n?|\n/) ?? [];
+    return decodeText(readFileSync(path))?.text.split(LINE_END) ?? [];
   } catch {
     return [];
   }

@@ -17,7 +17,7 @@ export function termAt(program: Program, position: Position): Term | undefined {
   const isHere = lineTest(position);
   const times = timesOf(program, isHere);
   const name =
-    word && word.index !== register?.index ? named(program, word[0], times, isHere) : undefined;
+    word && word.index !== register?.index ? named(program, word, times, isHere) : undefined;
   const held = register && registersAt(program, register[0], times);
   const match = name ? word : held && register;
   if (match === undefined) return undefined;
@@ -49,15 +49,18 @@ function lineTest({ file, line }: Position): (origin: Origin) => boolean {
 function timesOf(program: Program, isHere: (origin: Origin) => boolean): number[] {
   const code = program.items.filter((item) => 'origin' in item && isHere(item.origin));
   const uses = program.frames.filter(({ use }) => isHere(use));
-  const assignments = [...program.symbols.definitions.symbols.values()].flatMap((all) =>
-    [...all].flatMap(([origin, assignment]) => (isHere(origin) ? [assignment] : [])),
+  return [...[...code, ...uses].map(({ time }) => time), ...assignmentTimes(program, isHere)];
+}
+
+function assignmentTimes({ symbols }: Program, isHere: (origin: Origin) => boolean): number[] {
+  return [...symbols.definitions.symbols.values()].flatMap((all) =>
+    [...all].flatMap(([origin, { time }]) => (isHere(origin) ? [time] : [])),
   );
-  return [...code, ...uses, ...assignments].map(({ time }) => time);
 }
 
 function named(
   program: Program,
-  name: string,
+  { 0: name, input, index }: RegExpExecArray,
   times: readonly number[],
   isHere: (origin: Origin) => boolean,
 ): { meaning?: string; origins: Origin[] } | undefined {
@@ -66,13 +69,21 @@ function named(
   const macros = definitions.macros.get(name);
   if (macros !== undefined) return { origins: [...macros] };
   if (!symbols.has(name)) {
-    const label = program.labelAt(name, times.at(0) ?? Infinity);
+    // The last, since `1f` looks on from the instruction, not from a label in front of it.
+    const label = program.labelAt(name, times.at(-1) ?? Infinity);
     return label && { origins: [label.origin] };
   }
   const assignments = [...(definitions.symbols.get(name) ?? [])];
-  const own = assignments.find(([origin]) => isHere(origin))?.[1].value;
+  // Right of the comma or the equals sign, the name still has its old value.
+  const isTarget = !/[,=]/.test(input.slice(0, index));
+  const own = isTarget ? assignments.find(([origin]) => isHere(origin))?.[1].value : undefined;
   // On a line that left no trace, only a symbol that never changes has a known value.
-  const when = times.length === 0 && symbols.isSetOnce(name) ? [Infinity] : times;
+  const isFixed = symbols.isSetOnce(name);
+  // Assignments with no code between them share a time, which then gives only the last one's value.
+  const shared = isFixed ? [] : assignmentTimes(program, isHere);
+  const isKnown = (time: number): boolean =>
+    !shared.includes(time) || assignments.every(([, other]) => other.time !== time);
+  const when = times.length === 0 && isFixed ? [Infinity] : times.filter(isKnown);
   const values =
     own === undefined ? when.flatMap((time) => symbols.valueAt(name, time) ?? []) : [own];
   return {

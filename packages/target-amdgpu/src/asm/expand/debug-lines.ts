@@ -26,9 +26,11 @@ interface Change {
 export class DebugLines {
   private readonly markers: readonly Change[];
   private readonly locs: readonly Change[];
-  private readonly sourceLines = new SourceLines();
 
-  constructor(private readonly file: SourceFile) {
+  constructor(
+    private readonly file: SourceFile,
+    private readonly sourceLines = new SourceLines(),
+  ) {
     this.markers = markersIn(file.text);
     this.locs = locsIn(file.text);
   }
