@@ -76,6 +76,11 @@ it.each([
   ['{\n  "mcpu": "gfx942"\n  "mattr": []\n}', '3:3', 'this is not JSON: comma expected'],
   ['', '1:1', 'this is not JSON: value expected'],
   ['{"mcpu": "a", "mcpu": "b"}', '1:15', "'mcpu' is given twice"],
+  [
+    '{"workGroupSize": [1024, 2]}',
+    '1:19',
+    "'workGroupSize' takes at most 1024 work-items in all, not [1024, 2]",
+  ],
 ])('refuses the text %j', (text, place, message) => {
   expect(faultIn(text)).toEqual([place, message]);
 });
@@ -94,6 +99,15 @@ it('reads it as editors save it, and keeps the digits of a 64-bit symbol', () =>
     const { base } = readConfig(sandbox({ [NAME]: Buffer.from(text, encoding) }).path(NAME));
     expect(base.defsym).toEqual([['M=18446744073709551615']]);
   }
+});
+
+it('gives a number as an assembler writes it, and tells a symbol from a macro', async () => {
+  const text = '{ "defsym": [{}, { "A": 4.0, "B": 1e3 }], "define": [{}, { "A": 4, "B": 1000 }] }';
+  const box = sandbox({ [NAME]: text });
+  const project = new Project({}, { installed: [], linked: [], paths: [] });
+  const { variants } = await project.settingsFor(box.path('k.S'));
+  expect(variants).toHaveLength(4);
+  expect(variants[3].options).toMatchObject({ symbols: { A: '4', B: '1000' } });
 });
 
 it.each([

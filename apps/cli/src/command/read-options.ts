@@ -28,7 +28,7 @@ function llcFlagsOf(flags: Partial<LoweringFlags>): string[] {
 }
 
 /** No GPU runs a larger work-group. */
-const MOST_WORK_ITEMS = 1024;
+export const MOST_WORK_ITEMS = 1024;
 
 function parseWorkGroupSize(text: string | undefined): number[] | undefined {
   if (text === undefined) return undefined;

@@ -10,6 +10,7 @@ import {
   type SourceFile,
 } from '@gpuc/ir';
 import { parseTree, printParseErrorCode, type Node, type ParseError } from 'jsonc-parser';
+import { MOST_WORK_ITEMS } from '../command/read-options.js';
 import { readBytes } from '../files/inputs.js';
 import { LEVELS, type Config, type Section } from './config.js';
 
@@ -104,9 +105,10 @@ class ConfigReader {
     });
   }
 
-  /** A number keeps its digits, since a 64-bit value may not fit a double. */
+  /** A plain integer keeps its digits, since a 64-bit value may not fit a double. */
   private valueText({ type, value, offset, length }: Node): string | undefined {
-    if (type === 'number') return this.source.text.slice(offset, offset + length);
+    const written = this.source.text.slice(offset, offset + length);
+    if (type === 'number') return /^-?\d+$/.test(written) ? written : String(value);
     if (type === 'boolean') return String(Number(value));
     return type === 'string' ? String(value) : undefined;
   }
@@ -114,8 +116,12 @@ class ConfigReader {
   private size(node: Node): string {
     const parts = node.type === 'array' ? (node.children ?? []) : [node];
     const text = parts.map((part) => String(part.value)).join(',');
-    if (/^[1-9]\d*(,[1-9]\d*){0,2}$/.test(text)) return text;
-    throw this.wrong(node, 'a whole number from 1, or a list of up to three');
+    if (!/^[1-9]\d*(,[1-9]\d*){0,2}$/.test(text)) {
+      throw this.wrong(node, 'a whole number from 1, or a list of up to three');
+    }
+    const items = text.split(',').reduce((product, count) => product * Number(count), 1);
+    if (items <= MOST_WORK_ITEMS) return text;
+    throw this.wrong(node, `at most ${MOST_WORK_ITEMS} work-items in all`);
   }
 
   private mentioned(node: Node, kind: 'chip' | 'plugin', what: string, pattern?: RegExp): string[] {

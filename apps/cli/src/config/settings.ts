@@ -88,10 +88,15 @@ export function settingsOf(configured: Section, flags: SettingFlags): Omit<FileS
   );
   return {
     rules: section.rules ?? {},
-    variants: [...new Map(variants.map((variant) => [variant.label, variant])).values()],
+    variants: [...new Map(variants.map((variant) => [keyOf(variant), variant])).values()],
     chipIsDefault: given.mcpu?.length !== 1,
     baseline: section.baseline,
   };
+}
+
+/** A label does not tell a symbol from a preprocessor's macro of the same name. */
+function keyOf({ label, options }: Variant): string {
+  return JSON.stringify([label, options.defines?.toSorted()]);
 }
 
 function differing(set: readonly string[], sets: readonly (readonly string[])[]): string[] {
