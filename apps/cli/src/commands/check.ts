@@ -57,6 +57,9 @@ export class Check extends GpucCommand {
       summary: 'Leave out the findings that this file records.',
     }),
     'update-baseline': Flags.boolean({ summary: "Record the run's findings in the baseline." }),
+    'skip-unfit': Flags.boolean({
+      summary: 'Skip a named file that no check fits, as in a folder.',
+    }),
     ...batchFlags,
   };
 
@@ -87,7 +90,12 @@ export class Check extends GpucCommand {
     refuseOverwrite('--report', flags.report, paths);
     requireWritable(flags.report);
     const baselines = new Baselines(found, updating);
-    const files = found.map((file) => ({ ...file, knownFingerprints: baselines.known(file) }));
+    const asFound = flags['skip-unfit'] ? ({ found: true } as const) : {};
+    const files = found.map((file) => ({
+      ...file,
+      ...asFound,
+      knownFingerprints: baselines.known(file),
+    }));
     const reporter = new Reporter(flags, passes, registry);
     const tally = new Tally(ignored, notEntered);
     const job: Job = {
@@ -108,7 +116,7 @@ export class Check extends GpucCommand {
     });
     baselines.save();
     if (!flags.quiet) stderr.write(tally.text() + baselines.text() + tally.rulesText());
-    const isEmpty = tally.checked === 0 && files.length > 0;
+    const isEmpty = tally.checked === 0 && files.length > 0 && !flags['skip-unfit'];
     return reporter.finish(isEmpty ? ExitStatus.incomplete : ExitStatus.clean, baselines.counts());
   }
 }
