@@ -1,13 +1,13 @@
-import { repairOf, type Diagnostic, type Position, type TextEdit as Repair } from '@gpuc/ir';
+import { repairOf, type Diagnostic, type TextEdit as Repair } from '@gpuc/ir';
 import { CodeActionKind, TextEdit, type CodeAction, type Range } from 'vscode-languageserver/node';
 import type { Buffers } from './buffers.js';
 import type { Checked } from './check.js';
+import { commentAction } from './comments.js';
 import { editorDiagnostic, positionOf } from './diagnostics.js';
-import { isIn, placeOf, pointOf } from './ranges.js';
+import { isIn, pointOf } from './ranges.js';
 
 /** Each repair is a run over the whole file, and a selection may hold any number of findings. */
 const MOST_FINDINGS = 8;
-const COMMENT = /gpuc-ignore\s*[:[]\s*(?=[\w-])/;
 
 /** Editors ask again with every move of the cursor. */
 const repairs = new WeakMap<Diagnostic, Promise<readonly Repair[] | undefined>>();
@@ -24,7 +24,7 @@ export async function actionsAt(
     return at.line > start.line && at.line <= end.line + 1 && isIn(path, at);
   });
   const fixes: CodeAction[] = [];
-  const suppressions: CodeAction[] = [];
+  const comments: CodeAction[] = [];
   for (const finding of findings.slice(0, MOST_FINDINGS)) {
     const action = (title: string, file: string, edits: TextEdit[]): CodeAction => ({
       title,
@@ -40,11 +40,10 @@ export async function actionsAt(
       );
       fixes.push({ ...action(titleOf(finding), checked.path, edits), isPreferred: true });
     }
-    const comments = suppressionOf(finding, path);
-    if (comments.length > 0)
-      suppressions.push(action(`Suppress ${finding.rule} here`, path, comments));
+    const comment = commentAction(finding, checked, path, buffers);
+    if (comment !== undefined) comments.push(action(comment.title, path, comment.edits));
   }
-  return [...fixes, ...suppressions];
+  return [...fixes, ...comments];
 }
 
 /** An edit that suits one chip or set of symbols may break another, so all must ask for it. */
@@ -65,20 +64,4 @@ async function commonRepair(
 function titleOf({ rule, data }: Diagnostic): string {
   const needed = data?.neededForAll ?? data?.needed;
   return typeof needed === 'string' ? `Fix ${rule} (needs ${needed})` : `Fix ${rule}`;
-}
-
-/** The finding's repeats get a comment too, or the first of them would take its place. */
-function suppressionOf({ rule, location, repeats = [] }: Diagnostic, path: string): TextEdit[] {
-  const places = [location ?? [], repeats].flat().map(placeOf);
-  const lines = new Map(places.filter((at) => isIn(path, at)).map((at) => [at.line, at]));
-  return [...lines.values()].flatMap((at) => commentOn(at, rule) ?? []);
-}
-
-function commentOn({ line, sourceLine }: Position, rule: string): TextEdit | undefined {
-  if (sourceLine === undefined) return undefined;
-  const insert = (character: number, text: string): TextEdit =>
-    TextEdit.insert({ line: line - 1, character }, text);
-  const written = COMMENT.exec(sourceLine);
-  if (written !== null) return insert(written.index + written[0].length, `${rule}, `);
-  return insert(sourceLine.trimEnd().length, ` ; gpuc-ignore: ${rule}`);
 }

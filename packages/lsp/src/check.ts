@@ -1,6 +1,7 @@
-import { resolve } from 'node:path';
+import { dirname, join, resolve } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import {
+  createSourceFile,
   ExitStatus,
   isGpucError,
   messageOf,
@@ -10,7 +11,7 @@ import {
   type PipelineRequest,
   type ReadOptions,
 } from '@gpuc/ir';
-import type { Buffers } from './buffers.js';
+import { realPathOf, type Buffers } from './buffers.js';
 import type { CheckResult, FileSetup, ServerHost } from './host.js';
 import { isIn, placeOf } from './ranges.js';
 
@@ -20,8 +21,9 @@ export interface Checked {
   readonly findings: readonly Diagnostic[];
   /** Why the file, as it stands, could not be checked. */
   readonly failure?: Diagnostic;
-  /** Every path that was tried for an include, found or not, and the baseline's. */
+  /** Every path that was tried for an include or a configuration, found or not, and the baseline's. */
   readonly dependencies: ReadonlySet<string>;
+  /** The files that are judged as a part of this one. */
   readonly included: ReadonlySet<string>;
   /** One for each variant that counts. None if there is no module. */
   readonly requests: readonly PipelineRequest[];
@@ -36,39 +38,86 @@ export async function checkBuffer(
   signal: AbortSignal,
 ): Promise<Checked> {
   const dependencies = new Set<string>();
-  const included = new Set<string>();
-  const nothing: Checked = { path, findings: [], dependencies, included, requests: [] };
+  const nothing: Checked = { path, findings: [], dependencies, included: new Set(), requests: [] };
   const text = buffers.at(path)?.getText() ?? '';
   if (!/\S/.test(text)) return nothing;
+  const dependOn = (file: string): void => void dependencies.add(resolve(file));
+  const inputs = new Set<string>();
+  const readAsText = new Set<string>();
   const reading: ReadOptions = {
-    onInclude: (file) => included.add(resolve(file)),
+    onInclude(file): void {
+      inputs.add(file);
+      [file, realPathOf(file)].forEach(dependOn);
+    },
     readFile(file): string | undefined {
-      dependencies.add(resolve(file));
-      return buffers.at(file)?.getText();
+      readAsText.add(file);
+      dependOn(file);
+      return buffers.at(buffers.pathFor(file))?.getText();
     },
   };
   try {
+    configsFor(path, host).forEach(dependOn);
     const setup = await host.setupFor(path);
     if (setup === undefined) return nothing;
-    if (setup.baseline !== undefined) dependencies.add(resolve(setup.baseline));
-    const attempt = (content: string): Promise<Attempt> =>
-      runChecks(setup, { ...reading, input: { name: path, content } }, signal);
-
-    const whole = await attempt(text);
-    if (whole.status !== ExitStatus.failed) return { ...nothing, ...outcomeOf(whole) };
-    const failure = whole.diagnostics.at(-1);
-    // Editors send the host's assembly too.
-    if (failure?.rule === 'architecture') return nothing;
-    // While one line is half typed, the rest of the file keeps its findings.
-    const rest = failure && withoutLine(text, path, failure);
-    const second = rest === undefined ? undefined : await attempt(rest);
-    if (second === undefined || second.status === ExitStatus.failed) {
-      return { ...nothing, findings: whole.diagnostics.slice(0, -1), failure };
-    }
-    return { ...nothing, ...outcomeOf(second), failure };
+    if (setup.baseline !== undefined) dependOn(setup.baseline);
+    const outcome = await outcomeFor(path, text, (content) =>
+      runChecks(setup, { ...reading, input: { name: path, content } }, signal),
+    );
+    if (outcome === undefined) return nothing;
+    // A file that is only embedded as data has not been checked.
+    const { source } = outcome.module ?? {};
+    const isCode = (file: string): boolean =>
+      source === undefined ||
+      readAsText.has(file) ||
+      (source.isDerived === true && source.text.includes(JSON.stringify(file)));
+    const included = new Set([...inputs].filter(isCode).map((file) => buffers.pathFor(file)));
+    return { ...nothing, ...outcome, included };
   } catch (error) {
     return { ...nothing, failure: failureOf(error) };
   }
+}
+
+/** Undefined for another processor's assembly, which editors send too. */
+async function outcomeFor(
+  path: string,
+  text: string,
+  attempt: (content: string) => Promise<Attempt>,
+): Promise<Partial<Checked> | undefined> {
+  const whole = await attempt(text);
+  if (whole.status !== ExitStatus.failed) {
+    return { ...outcomeOf(whole), failure: strayReturnIn(path, text) };
+  }
+  const failure = whole.diagnostics.at(-1);
+  if (failure?.rule === 'architecture') return undefined;
+  // While one line is half typed, the rest of the file keeps its findings.
+  const rest = failure && withoutLine(text, path, failure);
+  const second = rest === undefined ? undefined : await attempt(rest);
+  if (second === undefined || second.status === ExitStatus.failed) {
+    return { findings: whole.diagnostics.slice(0, -1), failure };
+  }
+  return { ...outcomeOf(second), failure };
+}
+
+/** Wherever a configuration for the file may be, now or later. */
+function configsFor(path: string, { configName, chosenConfig }: ServerHost): string[] {
+  if (chosenConfig !== undefined) return [chosenConfig];
+  const from = (folder: string): string[] => [
+    join(folder, configName),
+    ...(dirname(folder) === folder ? [] : from(dirname(folder))),
+  ];
+  return [dirname(path), resolve()].flatMap(from);
+}
+
+/** Editors differ on whether it ends a line, so no edit below it is sure of its place. */
+function strayReturnIn(path: string, text: string): Diagnostic | undefined {
+  const offset = text.search(/\r(?!\n|$)/);
+  if (offset < 0) return undefined;
+  return {
+    severity: 'warning',
+    rule: 'input',
+    message: 'this line holds a stray carriage return; findings below it may be shown a line off',
+    location: createSourceFile(path, text).positionAt(offset),
+  };
 }
 
 type Attempt = CheckResult & Pick<Checked, 'requests'>;

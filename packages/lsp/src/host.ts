@@ -5,6 +5,8 @@ export interface ServerHost {
   readonly version: string;
   /** The name of a configuration file. Every open file is checked again when one changes. */
   readonly configName: string;
+  /** The configuration that a flag puts in place of the nearest. */
+  readonly chosenConfig?: string;
   /** Told of the editor's first folder, before any file is checked. */
   enter(folder: string): void;
   /**

@@ -3,7 +3,6 @@ import {
   CodeActionKind,
   createConnection,
   DidChangeWatchedFilesNotification,
-  Range,
   TextDocumentSyncKind,
   type CancellationToken,
   type Connection,
@@ -17,7 +16,7 @@ import type { Checked } from './check.js';
 import { hintsIn } from './hints.js';
 import type { ServerHost } from './host.js';
 import { hoverAt } from './hover.js';
-import { placeOf, rangeOf } from './ranges.js';
+import { definitionRangeOf, placeOf } from './ranges.js';
 import { termAt } from './terms.js';
 import { Workspace } from './workspace.js';
 
@@ -100,8 +99,8 @@ function answerRequests(connection: Connection, buffers: Buffers, workspace: Wor
   function cursorOf({ textDocument, position }: TextDocumentPositionParams): Position {
     const { line, character } = position;
     const file = pathOf(textDocument.uri);
-    const text = buffers.at(file)?.getText(Range.create(line, 0, line + 1, 0));
-    return { file, line: line + 1, column: character + 1, sourceLine: text?.trimEnd() };
+    const sourceLine = buffers.lineAt(file, line + 1)?.trimEnd();
+    return { file, line: line + 1, column: character + 1, sourceLine };
   }
 
   connection.onCodeAction(({ textDocument, range, context: { only } }, token) => {
@@ -112,11 +111,13 @@ function answerRequests(connection: Connection, buffers: Buffers, workspace: Wor
     answer(params.textDocument, token, (checked) => hoverAt(checked, cursorOf(params))),
   );
   connection.onDefinition((params, token) =>
-    answer(params.textDocument, token, ({ module }) =>
-      (module && termAt(module, cursorOf(params)))?.definitions
-        .map(placeOf)
-        .map((place) => ({ uri: buffers.uriOf(place.file), range: rangeOf(place) })),
-    ),
+    answer(params.textDocument, token, ({ module }) => {
+      const term = module && termAt(module, cursorOf(params));
+      return term?.definitions.map(placeOf).map((place) => ({
+        uri: buffers.uriOf(buffers.pathFor(place.file)),
+        range: definitionRangeOf(place, term.text),
+      }));
+    }),
   );
   connection.languages.inlayHint.on(({ textDocument, range }, token) =>
     answer(textDocument, token, (checked, path) => hintsIn(checked, path, range)),

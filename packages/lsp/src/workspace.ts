@@ -1,8 +1,8 @@
-import { basename } from 'node:path';
 import type { Diagnostic, PublishDiagnosticsParams } from 'vscode-languageserver/node';
-import { pathOf, type Buffers } from './buffers.js';
+import { pathOf, realPathOf, type Buffers } from './buffers.js';
 import { checkBuffer, type Checked } from './check.js';
 import { diagnosticsByFile } from './diagnostics.js';
+import { DiskWatcher } from './disk.js';
 import type { ServerHost } from './host.js';
 
 interface Entry {
@@ -16,6 +16,9 @@ export class Workspace {
   private readonly stale = new Set<string>();
   /** The files whose diagnostics the editor has yet to be told of. */
   private readonly unpublished = new Set<string>();
+  /** The URI under which each file now shows diagnostics. It changes when a buffer opens or closes. */
+  private readonly shownAt = new Map<string, string>();
+  private readonly disk = new DiskWatcher((path) => this.changed(path));
   private running: { readonly path: string; readonly abort: AbortController } | undefined;
   private draining: Promise<void> | undefined;
 
@@ -28,10 +31,9 @@ export class Workspace {
   /** A file was opened, edited or closed, or has changed on disk. */
   changed(path: string): void {
     if (this.buffers.at(path) || this.entries.has(path)) this.stale.add(path);
-    const isConfig = basename(path) === this.host.configName;
+    const real = realPathOf(path);
     for (const [root, { checked }] of this.entries) {
-      const isNeeded = checked.dependencies.has(path) || checked.included.has(path);
-      if (isConfig || isNeeded) this.stale.add(root);
+      if (checked.dependencies.has(path) || checked.dependencies.has(real)) this.stale.add(root);
     }
     const { running } = this;
     // What a first check depends on is not known until it ends.
@@ -42,7 +44,7 @@ export class Workspace {
     this.start();
   }
 
-  /** For editors that don't watch files: anything on disk may have changed. */
+  /** On a save in an editor that watches no files: anything on disk may have changed. */
   refresh(): void {
     for (const { uri } of this.buffers.documents.all()) this.changed(pathOf(uri));
   }
@@ -87,6 +89,8 @@ export class Workspace {
     }
     if (entry) this.entries.set(path, entry);
     else this.entries.delete(path);
+    const needed = [...this.entries.values()].flatMap(({ checked }) => [...checked.dependencies]);
+    this.disk.watch(new Set(needed));
   }
 
   private flush(): void {
@@ -100,12 +104,17 @@ export class Workspace {
       const all = sources.flatMap(([, { diagnostics }]) => diagnostics.get(file) ?? []);
       // Two kernels may find the same in a file that both include.
       const distinct = new Map(all.map((each) => [JSON.stringify(each), each]));
-      this.publish({
-        uri: this.buffers.uriOf(file),
-        version: this.buffers.at(file)?.version,
-        diagnostics: sources.length > 1 ? [...distinct.values()] : all,
-      });
+      this.show(file, sources.length > 1 ? [...distinct.values()] : all);
     }
+  }
+
+  private show(file: string, diagnostics: Diagnostic[]): void {
+    const uri = this.buffers.uriOf(file);
+    const earlier = this.shownAt.get(file) ?? uri;
+    if (earlier !== uri) this.publish({ uri: earlier, diagnostics: [] });
+    if (diagnostics.length > 0) this.shownAt.set(file, uri);
+    else this.shownAt.delete(file);
+    this.publish({ uri, version: this.buffers.at(file)?.version, diagnostics });
   }
 
   /** An included file is judged as part of its includer: alone, it lacks symbols and a chip. */

@@ -14,7 +14,7 @@ export async function editor(files = {}, flags = ['--mcpu=gfx942']) {
   server.stderr.on('data', (chunk) => (log += chunk));
   const connection = createProtocolConnection(server.stdout, server.stdin);
   onTestFinished(() => void server.kill());
-  const uri = (name) => pathToFileURL(box.path(name)).href;
+  const uri = (name) => (name.includes(':') ? name : pathToFileURL(box.path(name)).href);
   const texts = new Map();
   const published = [];
   let version = 0;
@@ -61,6 +61,14 @@ export async function editor(files = {}, flags = ['--mcpu=gfx942']) {
       return (await this.diagnostics(name))?.map(
         ({ code, range }) => `${range.start.line + 1} ${code}`,
       );
+    },
+    /** The text under each diagnostic. */
+    async marked(name) {
+      return (await this.diagnostics(name)).map(({ range }) => documentOf(name).getText(range));
+    },
+    async definedAs(name, text) {
+      const places = await request('definition', name, { position: cursor(name, text) });
+      return places.map(({ range }) => documentOf(name).getText(range));
     },
     actions(name, text) {
       const at = cursor(name, text);

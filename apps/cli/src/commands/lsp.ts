@@ -18,6 +18,11 @@ export class Lsp extends GpucCommand {
     // VS Code's client may add it. The protocol gives the same number.
     clientProcessId: textFlag({ helpValue: 'PID', summary: "The editor's process." }),
     ...{ mtriple, mcpu, mattr, include, defsym, define, rule: batchFlags.rule },
+    'work-group-size': inputFlags['work-group-size'],
+    baseline: textFlag({
+      helpValue: 'FILE',
+      summary: 'Leave out the findings that this file records.',
+    }),
     ...pluginFlags,
     ...configFlags,
   };
@@ -28,7 +33,7 @@ export class Lsp extends GpucCommand {
     // Bad flags are refused before the editor is answered.
     this.project(flags);
     const { serveEditor } = await import('../editor/serve.js');
-    serveEditor(() => this.project(flags), this.config.version);
+    serveEditor(() => this.project(flags), this.config.version, flags.config);
     return ExitStatus.clean;
   }
 }

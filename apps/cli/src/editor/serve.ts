@@ -11,7 +11,11 @@ import { runEachVariant } from '../jobs/variants.js';
 import { showDiagnostics } from '../output/diagnostics.js';
 
 /** `openProject` must give a new project each time, which reads the configuration afresh. */
-export function serveEditor(openProject: () => Project, version: string): void {
+export function serveEditor(
+  openProject: () => Project,
+  version: string,
+  chosenConfig: string | undefined,
+): void {
   // Other commands end when a plugin throws from a timer.
   process.removeAllListeners('uncaughtException');
   process.on('uncaughtException', (error) => showDiagnostics([diagnosticOf(error)]));
@@ -19,7 +23,8 @@ export function serveEditor(openProject: () => Project, version: string): void {
     if (existsSync(folder)) process.chdir(folder);
   };
   const setupFor = (path: string): Promise<FileSetup | undefined> => setupOf(openProject(), path);
-  serve({ version, configName: CONFIG_NAME, enter, setupFor }, process.stdin, reserveStdout());
+  const host = { version, configName: CONFIG_NAME, chosenConfig, enter, setupFor };
+  serve(host, process.stdin, reserveStdout());
 }
 
 /** Whatever a plugin prints goes to stderr, where it can't garble the protocol. */
