@@ -1,5 +1,5 @@
 // Prints the program between passes, under the banners that `opt` gives it.
-import type { Func, Module, PassOutcome, PipelineRequest } from '@gpuc/ir';
+import type { Func, Module, PassOutcome, PipelineObserver, PipelineRequest } from '@gpuc/ir';
 import type { Debugging, PassChoice } from '../command/debug-flags.js';
 
 type Say = (text: string) => void;
@@ -14,7 +14,11 @@ export async function debuggingRequest(
   const differ = printChanged?.asDiff
     ? (await import('../output/marked-lines.js')).markedLines
     : undefined;
-  const observer = new Dumps(debugging, say, differ);
+  const dumps = new Dumps(debugging, say, differ);
+  const observer: PipelineObserver = {
+    beforePass: (name, module) => dumps.beforePass(name, module),
+    afterPass: (outcome, module) => dumps.afterPass(outcome, module),
+  };
   const mayRun = bisectLimit === undefined ? undefined : bisector(bisectLimit, say);
   return { observer, functions, stopAfter, mayRun };
 }

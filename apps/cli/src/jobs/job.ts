@@ -142,9 +142,10 @@ async function runPassesUnlessLarge(
   if (needsOwnProcess(content)) return undefined;
   const hasGrownLarge = watchHeap();
   let isFirst = true;
-  const beforePass = (): void => {
+  const beforePass: PipelineObserver['beforePass'] = (name, module) => {
     if (isFirst && hasGrownLarge()) throw new TooLarge();
     isFirst = false;
+    request.observer?.beforePass?.(name, module);
   };
   try {
     return await runPasses(job, file, {
