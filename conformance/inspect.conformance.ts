@@ -118,15 +118,10 @@ it.each(sample('.s'))(
     expect(sum(measured.flatMap(({ columns }) => columns[0].cells.map(({ value }) => value)))).toBe(
       before,
     );
-    if (statistics['waits inserted'] === undefined && statistics['waits tightened'] === undefined)
-      expect(sum(measured.map(({ figures }) => figures.relaxSaves))).toBe(before - after);
-    else
-      console.log(
-        path,
-        sum(measured.map(({ figures }) => figures.relaxSaves)),
-        before - after,
-        statistics,
-      );
+    // Repairs come first, and would count too.
+    if (statistics['waits tightened'] !== undefined) return;
+    const said = sum(measured.map(({ figures }) => figures.relaxSaves));
+    expect(Math.abs(said - (before - after))).toBeLessThanOrEqual(before / 1000);
   },
 );
 

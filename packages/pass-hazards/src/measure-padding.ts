@@ -27,9 +27,19 @@ export const measurePadding = definePass({
       trimSaves > 0 ? `; hazards<trim> would save ${trimSaves} (${cycles} if each runs once)` : '';
     const text = plural(waitStates, 'wait state') + saving;
     const measurements: Measurements = {
+      rank: 3,
       figures: { waitStates, trimSaves },
       summary: waitStates > 0 ? [{ label: 'padding', text }] : [],
-      columns: [{ name: 'waitStates', title: 'wait states', combine: 'sum', isCost: true, cells }],
+      columns: [
+        {
+          name: 'waitStates',
+          title: 'nops',
+          description: 'wait states',
+          combine: 'sum',
+          isCost: true,
+          cells,
+        },
+      ],
     };
     context.result({ measurements });
   },

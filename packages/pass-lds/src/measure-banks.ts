@@ -21,13 +21,27 @@ export const measureBanks = definePass({
     const cells = sites.flatMap(cellsOf);
     const conflicts = cells.filter(({ value }) => value > 0).length;
     const unknown = sites.length - cells.length;
-    const rest = unknown > 0 ? `; ${unknown} can't be modelled` : '';
-    const text = `modelled conflicts in ${conflicts} of ${sites.length} accesses${rest}`;
+    const known = `${cells.length} modelled access${cells.length === 1 ? '' : 'es'}`;
+    const text = [
+      cells.length > 0 && `conflicts in ${conflicts} of ${known}`,
+      unknown > 0 &&
+        `the addresses or the banking of ${unknown}${cells.length > 0 ? ' more' : ''} are not known`,
+    ]
+      .filter(Boolean)
+      .join('; ');
     const measurements: Measurements = {
+      rank: 4,
       figures: { ldsAccesses: { all: sites.length, withConflicts: conflicts, unknown } },
       summary: [{ label: 'LDS banks', text }],
       columns: [
-        { name: 'ldsExtraCycles', title: 'conflicts', combine: 'max', isCost: true, cells },
+        {
+          name: 'ldsExtraCycles',
+          title: 'banks',
+          description: 'bank conflicts, in modelled cycles for each run',
+          combine: 'max',
+          isCost: true,
+          cells,
+        },
       ],
     };
     context.result({ measurements });

@@ -39,11 +39,12 @@ export const measureRegisters = definePass({
     const parts: Part[] = [
       { figures: { chip, isKernel: occupancy !== undefined }, summary: [] },
       ...(occupancy ? [occupancyPart(occupancy)] : []),
-      ...usage.files.map((file, at) => filePart(file, code, counts[at])),
+      ...usage.files.map((file, at) => filePart(file, code, counts[at], occupancy !== undefined)),
       memoryPart(usage),
       { figures: { waveSize: instructions.waveSize, instructions: code.length }, summary: [] },
     ];
     const measurements: Measurements = {
+      rank: 1,
       figures: Object.fromEntries(parts.flatMap(({ figures }) => Object.entries(figures))),
       summary: parts.flatMap(({ summary }) => summary),
       columns: parts.flatMap(({ column }) => column ?? []),
@@ -73,7 +74,12 @@ function occupancyPart(facts: OccupancyFacts): Part {
   };
 }
 
-function filePart(file: FileUsage, code: readonly Instruction[], counts: Int32Array): Part {
+function filePart(
+  file: FileUsage,
+  code: readonly Instruction[],
+  counts: Int32Array,
+  isKernel: boolean,
+): Part {
   const { name, noun, used, declared } = file;
   let highest = code.at(0);
   for (const at of code) if (highest && counts[at.id] > counts[highest.id]) highest = at;
@@ -90,7 +96,8 @@ function filePart(file: FileUsage, code: readonly Instruction[], counts: Int32Ar
   const counted = [
     ...(declared === undefined ? [] : [`${declared} declared`]),
     `${used} used`,
-    `${peak} live at the peak${location ? `, ${placeOf(location)}` : ''}`,
+    // What a caller keeps in registers is not known.
+    `${isKernel ? '' : 'at most '}${peak} live at the peak${location ? `, ${placeOf(location)}` : ''}`,
   ];
   return {
     figures,

@@ -26,7 +26,7 @@ export function judgeOccupancy({ mostWaves, limits }: OccupancyFacts): Occupancy
   // A compiler asks for spare registers once something else limits the waves.
   const main = binding.find((limit) => !isSelfInflicted(limit)) ?? binding.at(0);
   const held = `${waves} of ${mostWaves} waves per SIMD`;
-  const verb = waves === 0 ? 'it does not fit: too much of' : 'limited by';
+  const verb = waves === 0 ? 'a work-group does not fit in' : 'limited by';
   return {
     waves,
     limitedBy: main?.name ?? HARDWARE,

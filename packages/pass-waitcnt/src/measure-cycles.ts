@@ -29,12 +29,22 @@ export const measureCycles = definePass({
     // Last, since it changes the table.
     const edits = context.optionalCapability(sourceEditsCapability);
     const relaxSaves = stallCycles > 0 ? savingOf(table, edits) : 0;
-    const saving = relaxSaves > 0 ? `; waitcnt<relax> would save ${relaxSaves}` : '';
+    const saving = relaxSaves > 0 ? `; waitcnt<relax> would save about ${relaxSaves}` : '';
     const text = `${plural(stallCycles, 'modelled cycle')} in ${plural(cells.length, 'wait')}`;
     const measurements: Measurements = {
+      rank: 2,
       figures: { stallCycles, relaxSaves },
       summary: [{ label: 'stalls', text: cells.length > 0 ? text + saving : 'none modelled' }],
-      columns: [{ name: 'stallCycles', title: 'stalls', combine: 'sum', isCost: true, cells }],
+      columns: [
+        {
+          name: 'stallCycles',
+          title: 'stalls',
+          description: 'modelled stall cycles',
+          combine: 'sum',
+          isCost: true,
+          cells,
+        },
+      ],
       loops,
     };
     context.result({ measurements });

@@ -3,7 +3,6 @@ import {
   didYouMean,
   ExitStatus,
   GpucError,
-  readableExtensions,
   wholeFile,
   type Diagnostic,
   type PipelineStep,
@@ -13,16 +12,14 @@ import { Baselines } from '../baseline/baselines.js';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { listFlag, operand, textFlag } from '../command/flags.js';
 import { batchFlags } from '../command/shared-flags.js';
-import type { Project } from '../config/project.js';
 import type { ConfiguredFile } from '../config/settings.js';
 import { usageError } from '../failure.js';
-import { picksOf } from '../files/containers.js';
-import { findAllFiles, inputFileOf, requireFiles, STDIN_NAME } from '../files/inputs.js';
 import { refuseOverwrite, requireWritable } from '../files/write.js';
 import { runBatch } from '../jobs/batch.js';
+import { filesToCheck } from '../jobs/files-to-check.js';
 import { Gatherer } from '../jobs/gather.js';
 import type { FileResult, Job } from '../jobs/job.js';
-import { sharesOf, surveyed } from '../jobs/shares.js';
+import { sharesOf } from '../jobs/shares.js';
 import { showDiagnostics } from '../output/diagnostics.js';
 import { Reporter, worstOf } from '../output/reporter.js';
 import { stderr } from '../output/streams.js';
@@ -119,25 +116,6 @@ export class Check extends GpucCommand {
     const isEmpty = tally.checked === 0 && files.length > 0 && !flags['skip-unfit'];
     return reporter.finish(isEmpty ? ExitStatus.incomplete : ExitStatus.clean, baselines.counts());
   }
-}
-
-async function filesToCheck(
-  operands: readonly string[],
-  project: Project,
-  mcpu: string | undefined,
-): Promise<{ files: ConfiguredFile[]; ignored: number; notEntered: string[] }> {
-  // A configuration's plugins may read more kinds of file.
-  await project.withSettings(operands.map(inputFileOf));
-  const registry = await project.registry();
-  const extensions = readableExtensions(registry);
-  const { files: all, notEntered } = findAllFiles(operands, extensions);
-  const found = requireFiles(await surveyed(all, registry, picksOf(mcpu)), operands, extensions);
-  const files: ConfiguredFile[] = [];
-  for (const file of await project.withSettings(found)) {
-    const isIgnored = file.name !== STDIN_NAME && (await project.isIgnored(file.name));
-    if (!isIgnored) files.push(file);
-  }
-  return { files, ignored: found.length - files.length, notEntered };
 }
 
 /** The pipeline of all installed checks, each with those of the options that it has. */

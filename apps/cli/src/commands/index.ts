@@ -1,5 +1,6 @@
 import { Check } from './check.js';
 import { Explain } from './explain.js';
+import { Inspect } from './inspect.js';
 import { Lsp } from './lsp.js';
 import { NewPass } from './new-pass.js';
 import { Passes } from './passes.js';
@@ -14,6 +15,7 @@ export const commands = {
   check: Check,
   explain: Explain,
   view: View,
+  inspect: Inspect,
   rules: Rules,
   lsp: Lsp,
   passes: Passes,

@@ -18,6 +18,7 @@ import type { ConfiguredFile } from '../config/settings.js';
 import { diagnosticOf, withStack } from '../failure.js';
 import { editedBytes, type Pieces } from '../files/edited-bytes.js';
 import { identityOf, readBytes, STDIN_NAME, type InputFile } from '../files/inputs.js';
+import type { InspectionRequest } from '../inspect/report.js';
 import { stderr } from '../output/streams.js';
 import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
@@ -41,6 +42,8 @@ export interface Job {
   readonly onlyWhereFit?: boolean;
   /** Set if every check runs, so that a comment that silences nothing is of no use. */
   readonly auditSuppressions?: boolean;
+  /** Set for `gpuc inspect`. */
+  readonly inspection?: InspectionRequest;
 }
 
 export interface FileResult {
@@ -103,7 +106,9 @@ export async function runJob(
       ...debugging,
     });
     const swept = job.onlyWhereFit
-      ? await sweep(file, job.flags.mcpu, context.registry, requestFor(new Uint8Array()))
+      ? await sweep(file, job.flags.mcpu, context.registry, requestFor(new Uint8Array()), (part) =>
+          runOnce(job, part),
+        )
       : undefined;
     if (swept !== undefined && 'coverage' in swept) {
       return { ...result, ...swept, log, milliseconds: Date.now() - started };
@@ -184,10 +189,25 @@ async function runPasses(
     const run = await runPipeline({ ...soleVariant(settings, name), ...request });
     return withoutChipWarning(run, settings);
   }
-  const run = await runEachVariant(settings, (options) => runPipeline({ ...options, ...request }));
+  const run = await runEachVariant(settings, (options) => {
+    const { variants } = settings;
+    const variant =
+      variants.length > 1 ? variants.find((each) => each.options === options) : undefined;
+    return runOnce(job, { ...options, ...request }, variant?.label);
+  });
   // An edit that suits one chip or set of symbols may break another.
   if (job.flags.format !== 'sarif' || run.options === undefined) return run;
   return { ...run, diagnostics: await withFixes(run, { ...run.options, ...request }, file) };
+}
+
+async function runOnce(
+  { inspection }: Job,
+  request: PipelineRequest,
+  variant?: string,
+): Promise<PipelineResult> {
+  if (inspection === undefined) return runPipeline(request);
+  const { runInspection } = await import('../inspect/collect.js');
+  return runInspection(request, inspection, variant);
 }
 
 function requestOf(

@@ -1,12 +1,15 @@
 // Checks a container, or one share of it.
-import { ExitStatus, runPipeline, statusOf, wholeFile } from '@gpuc/ir';
+import { ExitStatus, statusOf, wholeFile } from '@gpuc/ir';
 import type { Diagnostic, PassOutcome, PipelineRequest, ReadOptions, Registry } from '@gpuc/ir';
+import type { PipelineResult } from '@gpuc/ir';
 import type { ConfiguredFile } from '../config/settings.js';
 import { diagnosticOf, withStack } from '../failure.js';
 import { openFile, picksOf, type OpenFile } from '../files/containers.js';
 import { ShareWalker } from './shares.js';
 
 const UNCHECKED = 'unchecked-code';
+
+type Runner = (request: PipelineRequest) => Promise<PipelineResult>;
 
 /** What a container was found to hold. */
 export interface Coverage {
@@ -54,6 +57,7 @@ export async function sweep(
   mcpu: string | undefined,
   registry: Registry,
   request: PipelineRequest,
+  runPart: Runner,
 ): Promise<Swept | Uint8Array | undefined> {
   const picks = picksOf(mcpu);
   const options = optionsOf(file, picks);
@@ -70,12 +74,8 @@ export async function sweep(
     const warns =
       picks.length === 1 && opened.contents?.length === 1 && opened.contents[0].kind === 'code';
     const target = warns ? options.target : { ...options.target, cpu: undefined };
-    return await checkShare(walker, file, {
-      ...options,
-      target,
-      ...request,
-      auditSuppressions: false,
-    });
+    const whole = { ...options, target, ...request, auditSuppressions: false };
+    return await checkShare(walker, file, whole, runPart);
   } finally {
     if ((file.share ?? 0) + 1 >= (file.shares ?? 1)) closeCurrent();
   }
@@ -85,6 +85,7 @@ async function checkShare(
   walker: ShareWalker,
   file: ConfiguredFile,
   request: PipelineRequest,
+  runPart: Runner,
 ): Promise<Swept> {
   const { name, settings } = file;
   const location = wholeFile(name);
@@ -94,7 +95,7 @@ async function checkShare(
   let format: string | undefined;
   for await (const visit of walker.visits(file)) {
     if (visit.kind === 'part') {
-      const run = await runPipeline({
+      const run = await runPart({
         ...request,
         input: { name, content: '', part: visit.read },
       }).catch((error: unknown) => void failures.push(diagnosticOf(error, location)));

@@ -35,7 +35,11 @@ export function commandLine(command: readonly string[]): string {
 }
 
 export function jsonText(value: unknown): string {
-  // JSON need not escape these control characters, but a terminal obeys them.
+  return `${escapeControls(JSON.stringify(value, undefined, 2))}\n`;
+}
+
+/** JSON need not escape these control characters, but a terminal obeys them. */
+export function escapeControls(json: string): string {
   const escape = (control: string): string => `\\u00${control.charCodeAt(0).toString(16)}`;
-  return `${JSON.stringify(value, undefined, 2).replace(/[\x7f-\x9f]/g, escape)}\n`;
+  return json.replace(/[\x7f-\x9f]/g, escape);
 }

@@ -31,24 +31,38 @@ export function gatherMeasurements(
   module: Module,
   outcomes: readonly PassOutcome[],
 ): MeasuredFunction[] {
-  const byName = new Map(module.functions.map((func) => [func.name, func]));
-  const gathered = new Map<Func, Gathered>();
+  const byName = new Map<string, Contribution[]>();
   for (const outcome of outcomes) {
     for (const { function: name, result } of outcome.results) {
-      const [func, measurements] = [byName.get(name), measurementsIn(result)];
-      if (func === undefined || measurements === undefined) continue;
-      const own = gathered.get(func) ?? new Gathered(func);
-      gathered.set(func, own);
-      try {
-        if (outcome.changed) throw new Error('it also changed the program');
-        own.add(measurements);
-      } catch (error) {
-        const message = `pass '${outcome.name}' from '${outcome.package}' gave bad measurements: ${messageOf(error)}`;
-        throw new GpucError('plugin', message, func.location);
-      }
+      const measurements = measurementsIn(result);
+      if (measurements === undefined) continue;
+      byName.set(name, [...(byName.get(name) ?? []), { outcome, measurements }]);
     }
   }
-  return module.functions.flatMap((func) => gathered.get(func)?.result() ?? []);
+  return module.functions.flatMap((func) => {
+    const contributions = byName.get(func.name);
+    return contributions === undefined ? [] : gather(func, contributions);
+  });
+}
+
+interface Contribution {
+  readonly outcome: PassOutcome;
+  readonly measurements: Measurements;
+}
+
+function gather(func: Func, contributions: readonly Contribution[]): MeasuredFunction {
+  const gathered = new Gathered(func);
+  const rankOf = ({ measurements }: Contribution): number => measurements.rank ?? Number.MAX_VALUE;
+  for (const { outcome, measurements } of contributions.toSorted((a, b) => rankOf(a) - rankOf(b))) {
+    try {
+      if (outcome.changed) throw new Error('it also changed the program');
+      gathered.add(measurements);
+    } catch (error) {
+      const message = `pass '${outcome.name}' from '${outcome.package}' gave bad measurements: ${messageOf(error)}`;
+      throw new GpucError('plugin', message, func.location);
+    }
+  }
+  return gathered.result();
 }
 
 function measurementsIn(result: JsonValue): Measurements | undefined {

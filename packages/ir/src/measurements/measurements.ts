@@ -21,6 +21,8 @@ export type Column<At = number> = {
   readonly name: string;
   /** Its heading in a table; a word or two. */
   readonly title: string;
+  /** What it counts, to follow "lines with": `modelled stall cycles`. By default, the title. */
+  readonly description?: string;
   /** What a line gets if it has several instructions, as a macro's use does. */
   readonly combine: 'max' | 'sum';
   /** Set if the lines with the highest values are worth listing. */
@@ -33,6 +35,8 @@ export type SummaryRow = { readonly label: string; readonly text: string };
 
 /** What a pass with `measures: true` says of a function, through `context.result({ measurements })`. */
 export type Measurements = {
+  /** Rows and columns of a lower rank come first. Without one they come last. */
+  readonly rank?: number;
   readonly figures?: Figures;
   readonly summary?: readonly SummaryRow[];
   readonly columns?: readonly Column[];

@@ -39,6 +39,12 @@ export const hostRules: readonly Rule[] = [
     incomplete: true,
   },
   {
+    name: 'regression',
+    level: 'error',
+    summary: 'A figure of a kernel is worse than in the build that it is compared with',
+    help: '`gpuc inspect --compare OLD --fail-on FIGURE` reports it. Where the figure is known in only one build, or the builds share no kernel, the run is incomplete.',
+  },
+  {
     name: 'llvm',
     level: 'warning',
     summary: "One of LLVM's programs gave a warning, or failed",

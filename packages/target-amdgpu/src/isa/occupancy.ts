@@ -44,6 +44,11 @@ export function vgprFileOf(chip: Chip, waveSize: number): { size: number; unit: 
   return { size: (size * 32) / waveSize, unit: (unit * 32) / waveSize };
 }
 
+/** Whether two SGPRs may be set aside for flat accesses to scratch memory. */
+export function hasFlatScratch({ generation }: Chip): boolean {
+  return generation > 6;
+}
+
 export function wavesForVgprs(chip: Chip, waveSize: number, vgprs: number): number {
   const { size, unit } = vgprFileOf(chip, waveSize);
   return Math.floor(size / (Math.ceil(Math.max(vgprs, 1) / unit) * unit));

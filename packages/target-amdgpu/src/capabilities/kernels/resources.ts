@@ -2,8 +2,9 @@
 import type { MirFunction, MirProperties } from '@gpuc/ir';
 import type { CodeModule } from '../../asm/module.js';
 import type { AsmFunction } from '../../asm/types.js';
-import { sharesVgprFile, vgprsPerBlock } from '../../isa/descriptor.js';
+import { sgprsPerBlock, sharesVgprFile, vgprsPerBlock } from '../../isa/descriptor.js';
 import { fieldOf } from '../../isa/launch.js';
+import { hasFlatScratch } from '../../isa/occupancy.js';
 import { extraSgprs } from '../../isa/syntax-facts.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { SGPR_UNIT, vectorCounts } from './budgets.js';
@@ -79,14 +80,15 @@ function declaredSgprs(
   }
   const units = fieldOf(descriptor, 'granulated_wavefront_sgpr_count', 'compute_pgm_rsrc1_sgprs');
   const rounded = units === undefined ? own : (units + 1) * SGPR_UNIT;
-  const isKept = rounded !== undefined && subtarget.chip.generation < 10;
+  const isKept = rounded !== undefined && sgprsPerBlock(subtarget.chip) !== undefined;
   const total = isKept ? exactly(rounded, SGPR_UNIT, stated) : stated;
   return { sgprs: total, totalSgprs: total };
 }
 
 export function reservedSgprs(subtarget: AmdgpuSubtarget, vcc: boolean, scratch: boolean): number {
   const { chip } = subtarget;
-  return extraSgprs(chip, vcc, scratch, chip.supportsXnack && subtarget.feature('xnack') !== false);
+  const xnack = chip.supportsXnack && subtarget.feature('xnack') !== false;
+  return extraSgprs(chip, vcc, scratch && hasFlatScratch(chip), xnack);
 }
 
 export function mirResources(func: MirFunction): Resources {
