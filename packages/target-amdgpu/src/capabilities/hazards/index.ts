@@ -46,11 +46,11 @@ class AmdgpuHazards implements Hazards {
   constructor(subtarget: AmdgpuSubtarget) {
     const { chip, waveSize, module } = subtarget;
     const setting = { chip, waveSize, xnack: subtarget.feature('xnack') };
-    this.steps = new Steps(subtarget);
+    this.isDecoded = isAsmModule(module) && (module as CodeModule).program.readOnly !== undefined;
+    this.steps = new Steps(subtarget, isAsmModule(module) && !this.isDecoded);
     this.cures = new Cures(this.steps);
     this.groups = new RowGroups(hazardRowsOf(setting).map((row) => machineOf(row, this.cures)));
     this.explainsPadding = countsWaitStates(setting);
-    this.isDecoded = isAsmModule(module) && (module as CodeModule).program.readOnly !== undefined;
     this.isFinished =
       isAsmModule(module) ||
       !(

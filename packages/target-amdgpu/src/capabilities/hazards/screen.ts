@@ -30,6 +30,7 @@ export class Screen {
   candidates(): Instruction[] {
     const { func, closed, unknown } = this.survey;
     const candidates: Instruction[] = [];
+    if (this.wanted.size + unknown.size === 0) return candidates;
     for (const block of func.blocks) {
       for (let at = block.first; at !== undefined; at = at.next) {
         const group = closed[at.id];

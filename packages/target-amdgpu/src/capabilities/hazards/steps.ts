@@ -41,6 +41,7 @@ import {
   type OperandReading,
   type Spelling,
 } from './operands.js';
+import { outlineOf } from './outline.js';
 import { PendingRegisters } from './pending-registers.js';
 import { SchedulingModes } from './scheduling-mode.js';
 
@@ -53,7 +54,11 @@ export interface Kind extends HazardKind {
 }
 
 interface Opcode extends Spelling {
+  /** By traits, and by outline. */
   readonly kinds: Map<number, Kind>;
+  readonly outlines: Map<number, Kind>;
+  /** It is arithmetic, in source text. Other checks have decoded most of the rest. */
+  readonly isOutlined: boolean;
 }
 
 const NONE: Ranges = [];
@@ -176,7 +181,10 @@ export class Steps {
   private cache: (Step | undefined)[] = [];
   private readonly visitors = new Map<Instruction, Step>();
 
-  constructor(readonly subtarget: AmdgpuSubtarget) {
+  constructor(
+    readonly subtarget: AmdgpuSubtarget,
+    private readonly hasSourceText: boolean,
+  ) {
     const reading: OperandReading<AsmInstruction> | OperandReading<MirInstruction> =
       subtarget.module.format === 'mir' ? mirOperands : assemblyOperands;
     this.operands = reading;
@@ -252,12 +260,32 @@ export class Steps {
     return limit;
   }
 
-  kindOf(instruction: Instruction, description: AmdgpuDescription): Kind {
+  /** Undefined unless the instruction is known and ordinary. It makes no step, and seldom decodes. */
+  ordinaryKindOf(instruction: Instruction): Kind | undefined {
+    const opcode = this.opcodes[instruction.opcodeId];
+    const outline = opcode?.isOutlined ? this.outlineOf(instruction as AsmInstruction) : 0;
+    const alike = outline > 0 ? opcode?.outlines.get(outline) : undefined;
+    if (alike !== undefined) return alike;
+    const description = this.subtarget.instructions.describe(instruction);
+    const kind = this.kindOf(instruction, description);
+    if (!description.known || !kind.isOrdinary) return undefined;
+    if (outline > 0) opcode?.outlines.set(outline, kind);
+    return kind;
+  }
+
+  private outlineOf({ text, opcode, problem }: AsmInstruction): number {
+    const isUsual = problem === undefined && !this.subtarget.instructions.modes.isNeeded;
+    return isUsual ? outlineOf(text, opcode.length) : 0;
+  }
+
+  private kindOf(instruction: Instruction, description: AmdgpuDescription): Kind {
     const { info, known, flow } = description;
     const { reads, writes } = description.unmarked ?? description;
     const opcode = (this.opcodes[instruction.opcodeId] ??= {
       ...spellingOf(instruction.opcode, info),
       kinds: new Map<number, Kind>(),
+      outlines: new Map<number, Kind>(),
+      isOutlined: this.hasSourceText && (info.unit === 'valu' || info.unit === 'salu'),
     });
     let traits = traitsOfRegisters(info, reads, writes);
     if (known && (info.unit === 'valu' || info.unit === 'salu')) {

@@ -24,8 +24,7 @@ export class Survey {
     groups: RowGroups,
     entry: Kind,
   ) {
-    const { instructions, chip } = steps.subtarget;
-    const inWaitStates = countsWaitStates({ chip });
+    const inWaitStates = countsWaitStates(steps.subtarget);
     const opened = (this.opened = new Array<RowGroup>(func.instructionIdLimit));
     const closed = (this.closed = new Array<RowGroup>(func.instructionIdLimit));
     const lengths = (this.lengths = new Uint8Array(func.instructionIdLimit));
@@ -34,12 +33,12 @@ export class Survey {
     for (const block of func.blocks) {
       for (let at = block.first; at !== undefined; at = at.next) {
         const { id } = at;
-        const description = instructions.describe(at);
-        const kind = steps.kindOf(at, description);
+        const ordinary = steps.ordinaryKindOf(at);
+        const kind = ordinary ?? steps.of(at).kind;
         met.add((opened[id] = groups.openedBy(kind)));
         closed[id] = groups.closedBy(kind);
         lengths[id] = inWaitStates || valu(kind) ? 1 : 0;
-        if (description.known && kind.isOrdinary) continue;
+        if (ordinary !== undefined) continue;
         const step = steps.of(at);
         if (inWaitStates) lengths[id] = step.waitStates;
         if (step.problem !== undefined) this.unknown.add(id);
