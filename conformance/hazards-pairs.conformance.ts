@@ -1,100 +1,15 @@
 // Every pair from a menu of instructions that share their registers, cured by llc and by `hazards`.
 import { readFileSync } from 'node:fs';
-import { expect, it } from 'vitest';
+import { beforeAll, describe, expect, it } from 'vitest';
 import { run } from '../packages/pass-hazards/test/support.js';
 import { describeWithLlvm } from '../test/support/llvm.js';
+import { menuOf, prologueOf } from './hazards-menu.js';
 import { curedByLlvm, LIKE_LLVM, opcodesByFunction } from './hazards-support.js';
 import { full } from './support.js';
 
 const listed = JSON.parse(
   readFileSync(new URL('differences/hazards.json', import.meta.url), 'utf8'),
 );
-
-const tuple =
-  (file) =>
-  (first, count = 1) =>
-    `$${Array.from({ length: count }, (_, step) => `${file}gpr${first + step}`).join('_')}`;
-const [v, s, a] = ['v', 's', 'a'].map(tuple);
-const E = 'implicit $exec';
-const M = `implicit $mode, ${E}`;
-
-function menuOf(cpu) {
-  const generation = parseInt(cpu.slice(3, -2));
-  const isWave64 = generation < 10;
-  const mask = isWave64 ? s(0, 2) : s(0);
-  const mfma = (opcode, width, inputs, sum = 0) =>
-    `${v(0, width)} = V_MFMA_${opcode}_vgprcd_e64 ${v(0, inputs)}, ${v(40, inputs)}, ${v(sum, width)}, 0, 0, 0, ${M}`;
-  const when = (has, entries) => (has ? entries : {});
-  return {
-    move: `${v(0)} = V_MOV_B32_e32 ${v(0)}, ${E}`,
-    overwrite: `${v(2)} = V_MOV_B32_e32 0, ${E}`,
-    operand: `${v(50)} = V_MOV_B32_e32 ${s(0)}, ${E}`,
-    trans: `${v(0)} = V_EXP_F32_e32 ${v(0)}, ${M}`,
-    compare: `${mask} = V_CMP_EQ_U32_e64 ${v(0)}, ${v(1)}, ${E}`,
-    compareVcc: `V_CMP_EQ_U32_e32 ${v(0)}, ${v(1)}, implicit-def $vcc, ${E}`,
-    cmpx: isWave64
-      ? `V_CMPX_EQ_U32_e32 ${v(0)}, ${v(1)}, implicit-def $vcc, implicit-def $exec, ${E}`
-      : `V_CMPX_EQ_U32_nosdst_e32 ${v(0)}, ${v(1)}, implicit-def $exec, ${E}`,
-    select: `${v(0)} = V_CNDMASK_B32_e64 0, ${v(0)}, 0, ${v(1)}, ${mask}, ${E}`,
-    fmas: `${v(0)} = V_DIV_FMAS_F32_e64 0, ${v(0)}, 0, ${v(1)}, 0, ${v(2)}, 0, 0, implicit $mode, implicit $vcc, ${E}`,
-    firstLane: `${s(0)} = V_READFIRSTLANE_B32 ${v(0)}, ${E}`,
-    readLane: `${s(1)} = V_READLANE_B32 ${v(0)}, ${s(0)}`,
-    writeLane: `${v(0)} = V_WRITELANE_B32 0, ${s(0)}, ${v(0)}`,
-    scalar: `${s(0)} = S_MOV_B32 ${s(0)}`,
-    m0: '$m0 = S_MOV_B32 0',
-    message: `S_SENDMSG 1, ${E}, implicit $m0`,
-    setreg: `S_SETREG_B32 ${s(8)}, 1, implicit-def $mode, implicit $mode`,
-    getreg: `${s(9)} = S_GETREG_B32 1, implicit $mode`,
-    scalarLoad: `${s(0)} = S_LOAD_DWORD_IMM ${s(0, 2)}, 0, 0`,
-    load: `${v(0)} = FLAT_LOAD_DWORD ${v(0, 2)}, 0, 0, ${E}, implicit $flat_scr`,
-    store: `FLAT_STORE_DWORDX4 ${v(60, 2)}, ${v(0, 4)}, 0, 0, ${E}, implicit $flat_scr`,
-    bufferLoad: `${v(52)} = BUFFER_LOAD_DWORD_OFFSET ${s(0, 4)}, ${s(8)}, 0, 0, 0, ${E}`,
-    lds: `DS_WRITE_B32 ${v(0)}, ${v(1)}, 0, 0, implicit $m0, ${E}`,
-    ...when(generation >= 8, {
-      dpp: `${v(1)} = V_MOV_B32_dpp ${v(1)}, ${v(0)}, 1, 15, 15, 0, ${E}`,
-    }),
-    ...when(generation === 9, {
-      sdwa: `${v(0)} = V_MOV_B32_sdwa 0, ${v(1)}, 0, 5, 0, 5, ${E}`,
-      packed: `${v(0)} = V_PK_ADD_U16 8, ${v(0)}, 8, ${v(1)}, 0, 0, 0, 0, 0, ${E}`,
-      movrel: `${s(0)} = S_MOVRELS_B32 ${s(4)}, implicit $m0`,
-    }),
-    ...when(cpu === 'gfx908', {
-      mfma: `${a(0, 4)} = V_MFMA_F32_16X16X16F16_e64 ${v(0, 2)}, ${v(40, 2)}, ${a(0, 4)}, 0, 0, 0, ${M}`,
-      mfmaLong: `${a(0, 16)} = V_MFMA_F32_32X32X2F32_e64 ${a(0)}, ${v(40)}, ${a(0, 16)}, 0, 0, 0, ${M}`,
-      accRead: `${v(0)} = V_ACCVGPR_READ_B32_e64 ${a(0)}, ${E}`,
-      accWrite: `${a(0)} = V_ACCVGPR_WRITE_B32_e64 ${v(0)}, ${E}`,
-    }),
-    ...when(/gfx9(0a|42|50)/.test(cpu), {
-      dot: `${v(0)} = V_DOT4C_I32_I8_e32 ${v(1)}, ${v(2)}, ${v(0)}, ${E}`,
-      fma64: `${v(20, 2)} = V_FMAC_F64_e32 ${v(22, 2)}, ${v(22, 2)}, ${v(20, 2)}, ${M}`,
-      xdl2: mfma('F32_4X4X4F16', 4, 2),
-      xdl: mfma('F32_16X16X16F16', 4, 2, 2),
-      sgemm: mfma('F32_16X16X4F32', 4, 1),
-      dgemm4: mfma('F64_4X4X4F64', 2, 2),
-      dgemm16: mfma('F64_16X16X4F64', 8, 2),
-    }),
-    ...when(cpu === 'gfx950', {
-      swap: `${v(0)}, ${v(1)} = V_PERMLANE32_SWAP_B32_e32 ${v(0)}, ${v(1)}, ${E}`,
-    }),
-    ...when(generation >= 10, {
-      permute: `${v(0)} = V_PERMLANE16_B32_e64 0, ${v(0)}, 0, ${s(4)}, 0, ${s(5)}, ${v(0)}, 0, ${E}`,
-    }),
-  };
-}
-
-function pairsOf(cpu) {
-  const menu = Object.entries(menuOf(cpu));
-  const header = 'machineFunctionInfo: { isEntryFunction: true }\nbody: |\n  bb.0:';
-  const pairs = menu.flatMap(([one, first]) =>
-    menu.map(([two, second]) => [`${one}_${two}`, first, second]),
-  );
-  const kernels = pairs.map(([name]) => `  define amdgpu_kernel void @${name}() { ret void }\n`);
-  const bodies = pairs.map(
-    ([name, ...code]) =>
-      `---\nname: ${name}\n${header}\n    ${[...code, 'S_ENDPGM 0'].join('\n    ')}\n...\n`,
-  );
-  return `--- |\n${kernels.join('')}...\n${bodies.join('')}`;
-}
 
 const CHIPS = [
   'gfx700',
@@ -110,40 +25,136 @@ const CHIPS = [
   'gfx1250',
 ];
 
+function pairsOf(cpu) {
+  const menu = Object.entries(menuOf(cpu));
+  return menu.flatMap(([one, first]) =>
+    menu.map(([two, second]) => [
+      `${one}_${two}`,
+      [...prologueOf(cpu), first, second, 'S_ENDPGM 0'],
+    ]),
+  );
+}
+
+/** From each function's name and lines. */
+function mirOf(functions) {
+  const header = 'machineFunctionInfo: { isEntryFunction: true }\nbody: |\n  bb.0:';
+  const kernels = functions.map(
+    ([name]) => `  define amdgpu_kernel void @${name}() { ret void }\n`,
+  );
+  const bodies = functions.map(
+    ([name, code]) => `---\nname: ${name}\n${header}\n    ${code.join('\n    ')}\n...\n`,
+  );
+  return `--- |\n${kernels.join('')}...\n${bodies.join('')}`;
+}
+
+/** In wave32 llc prints an implicit vcc as `$vcc_lo`, which it can't read. */
+function functionsOf(mir) {
+  return [...mir.matchAll(/^name: +(\w+)[^]*?^ {2}bb\.0:\n([^]*?)^\.\.\./gm)].map(
+    ([, name, body]) => [name, body.replaceAll('$vcc_lo', '$vcc').trim().split(/\n\s*/)],
+  );
+}
+
+/** The lowest bit and the width of each field of a dependency wait. */
+const FIELDS = [
+  [0, 1],
+  [1, 1],
+  [2, 3],
+  [8, 1],
+  [9, 3],
+  [12, 4],
+];
+
+/** Each way to ask one less: a shorter nop, a count of 1 in a field, or nothing. */
+function weaker(cure) {
+  const [, opcode, operand] = /(\w+) ?(\d*)/.exec(cure);
+  const value = Number(operand);
+  if (opcode === 'S_NOP' && value > 0) return [[`S_NOP ${value - 1}`]];
+  if (opcode !== 'S_WAITCNT_DEPCTR') return [[]];
+  const waited = FIELDS.filter(([low, width]) => (value >> low) % 2 ** width === 0);
+  return waited.map(([low]) => [`${opcode} ${value | (1 << low)}`]);
+}
+
+/** What llc added is what does not have the next opcode of the pair. */
+function weakenings(name, cured, pair) {
+  const opcodeOf = (line) => /[A-Z]+_\w+/.exec(line)[0];
+  const left = pair.map(opcodeOf).reverse();
+  const isCure = cured
+    .toReversed()
+    .map((line) => opcodeOf(line) !== left[0] || !left.shift())
+    .reverse();
+  return cured
+    .flatMap((line, at) =>
+      isCure[at] ? weaker(line).map((less) => cured.toSpliced(at, 1, ...less)) : [],
+    )
+    .map((code, index) => [`${name}_${index}`, code]);
+}
+
 describeWithLlvm('pairs of instructions', () => {
-  // Equal cures show both that llc's is enough and that one wait state fewer is found and mended.
-  it.each(full ? CHIPS : ['gfx942', 'gfx1200'])(
-    'get the cures that llc gives on %s',
-    async (cpu) => {
-      const mir = pairsOf(cpu);
-      const theirs = opcodesByFunction(curedByLlvm(mir, cpu));
-      const { output } = await run('hazards<strict>', mir, {
-        cpu,
-        name: 'pairs.mir',
-        rules: LIKE_LLVM,
-      });
-      const ours = opcodesByFunction(output);
-      const differing = [...theirs].filter(
+  describe.each(full ? CHIPS : ['gfx942', 'gfx1200'])('on %s', (cpu) => {
+    const pairs = pairsOf(cpu);
+    const patterns = listed
+      .flatMap(({ pairs = {} }) => pairs[cpu] ?? [])
+      .map((pattern) => new RegExp(`^(${pattern})$`));
+    const isListed = (name) => patterns.some((pattern) => pattern.test(name));
+    const runOn = (passes, functions, rules) =>
+      run(passes, mirOf(functions), { cpu, name: 'pairs.mir', rules });
+    const flaggedIn = async (functions, rules) =>
+      new Set(
+        (await runOn('check-hazards', functions, rules)).diagnostics.map((one) => one.function),
+      );
+    let mir;
+    let cured;
+    let ours;
+    beforeAll(async () => {
+      ours = opcodesByFunction((await runOn('hazards<strict>', pairs, LIKE_LLVM)).output);
+      mir = curedByLlvm(mirOf(pairs), cpu);
+      cured = functionsOf(mir).filter(([, code]) => code.length > pairs[0][1].length);
+    });
+
+    it('get the cures that llc gives', () => {
+      const differing = [...opcodesByFunction(mir)].filter(
         ([name, opcodes]) => opcodes.join() !== ours.get(name).join(),
       );
-      const patterns = listed
-        .flatMap(({ pairs = {} }) => pairs[cpu] ?? [])
-        .map((pattern) => new RegExp(`^(${pattern})$`));
-      const unlisted = differing.filter(
-        ([name]) => !patterns.some((pattern) => pattern.test(name)),
-      );
-      const cured = [...theirs.values()].filter(({ length }) => length > 3).length;
       console.log(
-        `${cpu}: ${theirs.size} pairs, ${cured} cured by llc, ${differing.length} differ`,
+        `${cpu}: ${pairs.length} pairs, ${cured.length} cured by llc, ${differing.length} differ`,
       );
       expect(
-        unlisted.map(
-          ([name, opcodes]) => `${name}: ${opcodes.slice(1, -2)} / ${ours.get(name).slice(1, -2)}`,
-        ),
+        differing
+          .filter(([name]) => !isListed(name))
+          .map(([name, opcodes]) => `${name}: ${opcodes} / ${ours.get(name)}`),
       ).toEqual([]);
       expect(patterns.filter((pattern) => !differing.some(([name]) => pattern.test(name)))).toEqual(
         [],
       );
-    },
-  );
+    });
+
+    it("are clean with llc's cures", async () => {
+      expect([...(await flaggedIn(cured, LIKE_LLVM))].filter((name) => !isListed(name))).toEqual(
+        [],
+      );
+    });
+
+    it('are flagged and mended with any cure weakened by one', async () => {
+      const written = new Map(pairs);
+      const weakened = cured.flatMap(([name, code]) => weakenings(name, code, written.get(name)));
+      expect(weakened.length).toBeGreaterThanOrEqual(Math.max(cured.length, 1));
+      const flagged = await flaggedIn(weakened, LIKE_LLVM);
+      expect(weakened.filter(([name]) => !flagged.has(name))).toEqual([]);
+      const { output, diagnostics } = await runOn(
+        'hazards<strict>,check-hazards',
+        weakened,
+        LIKE_LLVM,
+      );
+      expect(diagnostics).toEqual([]);
+      const unlike = [...opcodesByFunction(output)].filter(
+        ([name, opcodes]) => opcodes.join() !== ours.get(name.replace(/_\d+$/, '')).join(),
+      );
+      expect(unlike).toEqual([]);
+      if (!full) return;
+      const byDefault = await flaggedIn(weakened, {});
+      console.log(
+        `${cpu}: ${weakened.length} weakened, ${byDefault.size} flagged by default rules`,
+      );
+    });
+  });
 });

@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
-import { expect, it } from 'vitest';
+import { afterAll, expect, it } from 'vitest';
 import { run } from '../packages/pass-hazards/test/support.js';
 import { describeWithLlvm } from '../test/support/llvm.js';
 import { curedByLlvm, LIKE_LLVM, opcodesByFunction } from './hazards-support.js';
@@ -34,25 +34,37 @@ describeWithLlvm("LLVM's hazard tests", () => {
   });
 });
 
-const CURE = /^\t(s_nop|v_nop|s_wait_alu|s_waitcnt_depctr)\b.*\n/gm;
-const waitStates = (text) =>
-  [...text.matchAll(/^\s*s_nop (\d+)/gm)].reduce((sum, [, n]) => sum + Number(n) + 1, 0);
+const CURE = /^[ \t]+(s_nop|v_nop|s_wait_alu|s_waitcnt_depctr)\b.*\n/gm;
+/** Wait states where `s_nop` is the cure, and instructions where it is not. */
+const costOf = (text) =>
+  (text.match(CURE) ?? []).reduce(
+    (sum, line) => sum + Number(/s_nop (\d+)/.exec(line)?.[1] ?? 0) + 1,
+    0,
+  );
 
 describeWithLlvm('the corpus', () => {
   const files = corpusSample('.s').filter(({ path }) => full || basename(path) !== 'basic.s');
+  const totals = {};
 
   it.each(files)(
     '$title is clean, and is again once its cures are stripped and restored',
-    async ({ path, title }) => {
+    async ({ path, chip }) => {
       const text = readFileSync(path, 'utf8');
       expect((await run('check-hazards', text)).diagnostics).toEqual([]);
-      const { output, diagnostics } = await run(
-        'hazards<strict>,check-hazards',
-        text.replace(CURE, ''),
-      );
-      expect(diagnostics).toEqual([]);
-      if (full)
-        console.log(`${title}: ${waitStates(output)} wait states, LLVM ${waitStates(text)}`);
+      const stripped = text.replace(CURE, '');
+      const costs = [costOf(text)];
+      for (const rules of full ? [{}, LIKE_LLVM] : [{}]) {
+        const { output, diagnostics } = await run('hazards<strict>,check-hazards', stripped, {
+          rules,
+        });
+        expect(diagnostics).toEqual([]);
+        costs.push(costOf(output));
+      }
+      totals[chip] = costs.map((cost, index) => cost + (totals[chip]?.[index] ?? 0));
     },
   );
+
+  afterAll(() => {
+    if (full) console.log("LLVM's cures, gpuc's, and gpuc's with llvm-only-hazard:", totals);
+  });
 });
