@@ -1,7 +1,7 @@
 // npm runs this when it installs gpuc from a git URL. It can't install a pnpm workspace, so this
 // builds one with pnpm and leaves the CLI, with all that it needs, in standalone/.
 import { execSync } from 'node:child_process';
-import { readFileSync, rmSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync } from 'node:fs';
 
 const underNpm = process.env.npm_config_user_agent?.startsWith('npm/') ?? false;
 if (!underNpm || process.env.GPUC_PREPARING) process.exit(0);
@@ -24,7 +24,13 @@ function pnpm(command) {
 for (const folder of ['node_modules', 'standalone'])
   rmSync(folder, { recursive: true, force: true });
 pnpm('install --frozen-lockfile');
-pnpm('exec turbo run build --filter=@gpuc/cli --output-logs=errors-only');
+// A scaffolded pass compiles against the declarations of @gpuc/ir, and is tested with the test kit.
+pnpm('exec turbo run @gpuc/cli#build @gpuc/ir#types --output-logs=errors-only');
 pnpm(
   '--filter @gpuc/cli deploy --prod --config.node-linker=hoisted --config.package-import-method=copy standalone',
 );
+for (const name of ['package.json', 'dist', 'LICENSE']) {
+  cpSync(`packages/testkit/${name}`, `standalone/node_modules/@gpuc/testkit/${name}`, {
+    recursive: true,
+  });
+}

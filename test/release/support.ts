@@ -76,6 +76,21 @@ export function gpuc(project, args, env = {}) {
   return run(project, join(project, 'node_modules/.bin/gpuc'), args, { ...own, ...env });
 }
 
+/** Scaffolds a pass, tests it, packs it and installs it, with no registry that has gpuc's packages. */
+export async function expectOwnPassToInstall(project) {
+  await gpuc(project, ['new', 'pass', 'long-blocks', '--dir=../mine']);
+  const folder = join(project, '../mine');
+  await run(folder, 'npm', ['install', '--prefer-offline']);
+  expect((await run(folder, 'npm', ['test'])).stdout).toMatch(/pass 1\n/);
+  // A pass may state its peer plainly, as the scaffold's earlier versions did.
+  await run(folder, 'npm', ['pkg', 'delete', 'peerDependenciesMeta']);
+  await run(folder, 'npm', ['pack', '--ignore-scripts']);
+  const tarball = `file:${join(folder, 'gpuc-pass-long-blocks-0.1.0.tgz')}`;
+  await gpuc(project, ['plugins', 'install', tarball], { npm_config_offline: 'true' });
+  const { stderr } = await gpuc(project, ['run', '--passes=long-blocks', 'kernel.s']);
+  expect(stderr).toBe('long-blocks: instructions: 4\n');
+}
+
 export async function expectMainJobToWork(project) {
   const { stdout, stderr } = await gpuc(project, [
     'run',

@@ -6,6 +6,7 @@ import { beforeAll, expect, it } from 'vitest';
 import {
   createProject,
   expectMainJobToWork,
+  expectOwnPassToInstall,
   publishedFolders,
   root,
   run,
@@ -35,8 +36,9 @@ it.each(publishedFolders)('packs %s with a README, a licence and clean exports',
   expect(messages.map((message) => formatMessage(message, pkg))).toEqual([]);
 });
 
-it('installs from the tarballs and runs the main job', async () => {
+it('installs from the tarballs, runs the main job, and installs a pass', async () => {
   const project = createProject(join(scratch, 'user'));
   await run(project, 'npm', ['install', '--prefer-offline', ...tarballs()]);
   await expectMainJobToWork(project);
+  await expectOwnPassToInstall(project);
 });

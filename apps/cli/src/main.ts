@@ -8,6 +8,7 @@ import { cliRoot } from './installation.js';
 // package.json points oclif at these.
 export { commands };
 export { commandNotFound } from './command/not-found.js';
+export { lendPackages } from './plugins/lend.js';
 
 export async function main(argv: readonly string[]): Promise<void> {
   settings.enableAutoTranspile = false;
@@ -27,6 +28,8 @@ export async function main(argv: readonly string[]): Promise<void> {
 /** Help, completion and `gpuc plugins` are slow to load, and gpuc's own commands need none of them. */
 function packageFor(command: string): Interfaces.PJSON {
   const json = JSON.parse(readFileSync(join(cliRoot, 'package.json'), 'utf8')) as Interfaces.PJSON;
-  if (Object.hasOwn(commands, command)) delete json.oclif.plugins;
+  if (!Object.hasOwn(commands, command)) return json;
+  delete json.oclif.plugins;
+  delete json.oclif.hooks?.prerun;
   return json;
 }

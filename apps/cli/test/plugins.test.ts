@@ -131,6 +131,29 @@ it('reads a folder of plugins as version 0.1.0 left it', () => {
   expect(runIn(box, 'mine').stderr).toBe('mine: kept\n');
 });
 
+it('installs a pass whose peers are on no registry, even after gpuc has moved', () => {
+  const code = `import { definePass } from '@gpuc/ir';
+    import '@gpuc/pass-uniformity';
+    export default { apiVersion: 1, passes: [definePass(${passText('mine', 'ran')})] };`;
+  const files = plugin('package', 'packed', 'mine', { code });
+  const peerDependencies = { '@gpuc/ir': '>=0.1.0', '@gpuc/pass-uniformity': '>=0.1.0' };
+  const json = { ...JSON.parse(files['package/package.json']), oclif: {}, peerDependencies };
+  const data = '.home/.local/share/gpuc';
+  const overrides = { '@gpuc/ir@0.1.0': 'file:/gone', other: '1.0.0' };
+  const box = sandbox({
+    ...files,
+    'package/package.json': JSON.stringify(json),
+    [`${data}/package.json`]: JSON.stringify({ oclif: { schema: 1, plugins: [] }, overrides }),
+    'src/k.ll': PROGRAM,
+  });
+  box.spawn('tar', ['-czf', 'packed.tgz', 'package']);
+  const env = { npm_config_offline: 'true' };
+  const installed = box.gpuc(['plugins', 'install', `file:${box.path('packed.tgz')}`], { env });
+  expect(installed.status, installed.stdout + installed.stderr).toBe(0);
+  expect(runIn(box, 'mine').stderr).toBe('mine: ran\n');
+  expect(JSON.parse(box.read(`${data}/package.json`)).overrides.other).toBe('1.0.0');
+});
+
 it('scaffolds a pass with nothing left to fill in, and never over existing files', () => {
   const box = sandbox();
   expect(box.gpuc(['new', 'pass', 'my-pass']).status).toBe(0);

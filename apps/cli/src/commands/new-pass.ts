@@ -1,5 +1,5 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, statSync } from 'node:fs';
-import { basename, dirname, join, sep } from 'node:path';
+import { basename, dirname, join } from 'node:path';
 import { ExitStatus, GpucError, wholeFile } from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { operand, textFlag } from '../command/flags.js';
@@ -8,6 +8,7 @@ import { writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
 import { stdout } from '../output/streams.js';
 import { commandLine } from '../output/text.js';
+import { linkTo } from '../plugins/lend.js';
 import { fieldsOf, installedPackage, readPackage } from '../plugins/packages.js';
 
 const PASS_NAME = /^[a-z][a-z\d]*(-[a-z\d]+)*$/;
@@ -92,11 +93,14 @@ function rangeOf(name: string): string {
   return /^[\^~]?\d.*/.exec(statedRange(name))?.[0] ?? '*';
 }
 
-/** A CLI that runs from a checkout lends its own packages, which may not be published yet. */
+/**
+ * A CLI from a clone, tarballs or a git URL has the test kit beside it, and lends its own packages,
+ * which may be on no registry.
+ */
 function sourceOf(name: string): string {
   const found = installedPackage(cliRoot, name);
-  const lends = found !== undefined && statedRange(name).startsWith('workspace:');
-  return lends ? `file:${found.folder.replaceAll(sep, '/')}` : rangeOf(name);
+  const lends = found !== undefined && installedPackage(cliRoot, '@gpuc/testkit') !== undefined;
+  return lends ? linkTo(found) : rangeOf(name);
 }
 
 function statedRange(name: string): string {
