@@ -80,6 +80,13 @@ describe.each(pages)('%s', (page) => {
   it('links only to files that exist', () => {
     expect(links.filter((target) => !existsSync(join(root, dirname(page), target)))).toEqual([]);
   });
+  if (/^(apps|packages)\//.test(page)) {
+    it('links only to files that its package ships', () => {
+      const { files } = JSON.parse(readFileSync(join(root, dirname(page), 'package.json'), 'utf8'));
+      const shipped = [...files, 'LICENSE', 'package.json'];
+      expect(links.filter((target) => !shipped.includes(join(target).split('/')[0]))).toEqual([]);
+    });
+  }
   if (page === RUN_ELSEWHERE) return;
 
   const commands = blocksOf(text, 'sh').flatMap((block) => block.split('\n'));
@@ -98,7 +105,8 @@ describe.each(pages)('%s', (page) => {
     }
   });
 
-  const programs = page.startsWith('packages/') ? blocksOf(text, 'ts') : [];
+  const hasPrograms = page.startsWith('packages/') || page === 'docs/plugins.md';
+  const programs = hasPrograms ? blocksOf(text, 'ts') : [];
   it.each(programs)('runs program %$', (program) => {
     const box = checkout();
     box.write('program.mts', program);
