@@ -9,6 +9,7 @@ import {
 } from '@gpuc/ir';
 import type { CodeInstruction } from './code/instruction.js';
 import type { Program } from './code/program.js';
+import { withBudgets } from './edit/budgets/index.js';
 import { Editor } from './edit/editor.js';
 import { proveEdits, Reach } from './edit/proof/index.js';
 import { partition } from './flow/partition.js';
@@ -58,7 +59,8 @@ export class CodeModule implements AsmModule {
   }
 
   print(): string {
-    const text = this.cachedEditor?.print() ?? this.source.text;
+    const edited = this.cachedEditor?.print() ?? this.source.text;
+    const text = this.readAgain ? withBudgets(this, edited, this.readAgain) : edited;
     this.proven = { text, rereading: this.reread(text) };
     return text;
   }

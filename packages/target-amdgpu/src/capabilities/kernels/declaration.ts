@@ -1,5 +1,6 @@
 /** What a kernel's descriptor and metadata promise. */
 import { registerRange, type KernelDeclaration, type RegisterRange } from '@gpuc/ir';
+import { followedDescriptor } from '../../asm/edit/budgets/index.js';
 import type { AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
 import { setsUpScratch } from '../../isa/descriptor.js';
@@ -33,7 +34,7 @@ export function declarationOf(func: AsmFunction, subtarget: AmdgpuSubtarget): Ke
         metadata?.fields.get('kernarg_segment_size'),
       );
   return {
-    budgets: budgetsOf(descriptor, chip, waveSize),
+    budgets: budgetsOf(followedDescriptor(func), chip, waveSize),
     unset: launch === undefined ? [] : unsetRegisters(launch, chip),
     arguments:
       pointer === undefined || bytes === undefined
