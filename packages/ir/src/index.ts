@@ -1,4 +1,5 @@
 export * from './capabilities/costs.js';
+export * from './capabilities/builder.js';
 export * from './capabilities/counters.js';
 export * from './capabilities/divergence.js';
 export * from './capabilities/exec-effects.js';

@@ -1,4 +1,5 @@
 // Analyses of machine code after register allocation, which several passes share.
+export { freeRegisters, type FreeRegisters } from './machine/free-registers.js';
 export type { MachineFacts } from './machine/facts.js';
 export { hasRegister, type RegisterSet } from './machine/register-set.js';
 export { scalarLiveness, type ScalarLiveness } from './machine/liveness.js';

@@ -1,5 +1,6 @@
 import { instructionsCapability, type Module, type Target } from '@gpuc/ir';
 import { sourceEditsProvider } from './capabilities/source-edits.js';
+import { builderProvider } from './capabilities/builder/index.js';
 import { chips } from './isa/chips.js';
 import { costsProvider } from './capabilities/costs/index.js';
 import { countersProviders } from './capabilities/counters/index.js';
@@ -34,6 +35,7 @@ const providers: readonly Provider[] = [
   kernelsProvider,
   occupancyProvider,
   costsProvider,
+  builderProvider,
   registerFlowProvider,
 ];
 
