@@ -85,11 +85,7 @@ function filePart(
   for (const at of code) if (highest && counts[at.id] > counts[highest.id]) highest = at;
   const peak = highest === undefined ? 0 : counts[highest.id];
   const location = peak > 0 ? highest?.location : undefined;
-  const peakLocation = location && {
-    file: location.file,
-    line: location.binary ? 0 : location.line,
-    offset: location.binary?.offset,
-  };
+  const peakLocation = location && placeOf(location);
   const figures = { [name]: { declared, used, peak, peakLocation } };
   // A chip's second vector file is worth no row and no column until it is used.
   if (used === 0 && name === 'agprs') return { figures, summary: [] };
@@ -97,7 +93,7 @@ function filePart(
     ...(declared === undefined ? [] : [`${declared} declared`]),
     `${used} used`,
     // What a caller keeps in registers is not known.
-    `${isKernel ? '' : 'at most '}${peak} live at the peak${location ? `, ${placeOf(location)}` : ''}`,
+    `${isKernel ? '' : 'at most '}${peak} live at the peak${location ? `, ${inWords(location)}` : ''}`,
   ];
   return {
     figures,
@@ -111,7 +107,13 @@ function filePart(
   };
 }
 
-function placeOf({ line, binary }: Location): string {
+/** Machine code has no line of its own. */
+function placeOf({ file, line, column, binary }: Location): Figures {
+  if (binary === undefined) return { file, line, column };
+  return { file, line: 0, column: 0, binary: { offset: binary.offset, address: binary.address } };
+}
+
+function inWords({ line, binary }: Location): string {
   return binary ? `at +0x${binary.offset.toString(16)}` : `on line ${line}`;
 }
 

@@ -3,10 +3,11 @@ import { costsCapability, definePass, sourceEditsCapability } from '@gpuc/ir';
 import type { Measurements, SourceEdits } from '@gpuc/ir';
 import { compiledPolicy, sourcePolicy } from './analysis/rules.js';
 import type { StepTable } from './analysis/step-table.js';
-import { timeLoops } from './measure/loops.js';
-import { stallsByWait } from './measure/stalls-by-wait.js';
+import { runAtPace } from './measure/loops.js';
+import { stallCells, StallProbe } from './measure/stalls-by-wait.js';
 import { planRelaxation } from './repair/relax.js';
 import { WaitSites } from './repair/sites.js';
+import { StallModel } from './repair/stalls.js';
 import { analyses, capabilities, plural, readProgram, reportUnknownCode } from './setup.js';
 
 export const measureCycles = definePass({
@@ -22,18 +23,21 @@ export const measureCycles = definePass({
     const table = readProgram(func, reading);
     reportUnknownCode(table, reading);
     context.count('functions');
-    const cells = stallsByWait(table);
-    const stallCycles = cells.reduce((sum, { value }) => sum + value, 0);
+    const plain = new StallProbe();
+    new StallModel(table, plain).cost();
     const costs = context.optionalCapability(costsCapability);
-    const loops = costs && timeLoops(table, costs);
+    const paced = costs && runAtPace(table, costs);
+    const cells = stallCells(plain, paced?.stalls);
+    const [stallCycles, pacedStallCycles] = [plain.total(), paced?.stalls.total()];
     // Last, since it changes the table.
     const edits = context.optionalCapability(sourceEditsCapability);
     const relaxSaves = stallCycles > 0 ? savingOf(table, edits) : 0;
     const saving = relaxSaves > 0 ? `; waitcnt<relax> would save about ${relaxSaves}` : '';
-    const text = `${plural(stallCycles, 'modelled cycle')} in ${plural(cells.length, 'wait')}`;
+    const pace = paced ? `, ${pacedStallCycles} at the chip's pace` : '';
+    const text = `${plural(stallCycles, 'modelled cycle')} in ${plural(cells.length, 'wait')}${pace}`;
     const measurements: Measurements = {
       rank: 2,
-      figures: { stallCycles, relaxSaves },
+      figures: { stallCycles, pacedStallCycles, relaxSaves },
       summary: [{ label: 'stalls', text: cells.length > 0 ? text + saving : 'none modelled' }],
       columns: [
         {
@@ -45,7 +49,7 @@ export const measureCycles = definePass({
           cells,
         },
       ],
-      loops,
+      loops: paced?.loops,
     };
     context.result({ measurements });
   },

@@ -4,7 +4,8 @@
  */
 import type { Costs, Cycle, Figures, Instruction, InstructionKind } from '@gpuc/ir';
 import type { Step, StepTable } from '../analysis/step-table.js';
-import { StallModel, weightOfDepth, type Probe } from '../repair/stalls.js';
+import { StallModel, weightOfDepth } from '../repair/stalls.js';
+import { StallProbe } from './stalls-by-wait.js';
 
 const KINDS = ['valu', 'salu', 'matrix', 'vmem', 'smem', 'lds', 'branch', 'wait', 'other'] as const;
 
@@ -28,24 +29,30 @@ class Time {
   }
 }
 
-export function timeLoops(table: StepTable, costs: Costs): { header: number; figures: Figures }[] {
+export interface PacedRun {
+  readonly loops: readonly { header: number; figures: Figures }[];
+  readonly stalls: StallProbe;
+}
+
+export function runAtPace(table: StepTable, costs: Costs): PacedRun {
   const { cycles: forest, func } = table;
-  if (forest.cycles.length === 0) return [];
   const outside = new Time();
   const times = forest.cycles.map(() => new Time());
   const timeOf = (cycle: Cycle | undefined): Time => (cycle ? times[cycle.index] : outside);
   const byBlock = func.blocks.map(({ index }) => timeOf(forest.innermost(index)));
-  new StallModel(table, new PacedProbe(costs, byBlock)).cost();
+  const stalls = new PacedProbe(costs, byBlock);
+  new StallModel(table, stalls).cost();
   for (const block of func.blocks) {
     if (byBlock[block.index] === outside) continue;
     for (let at = block.first; at !== undefined; at = at.next)
       byBlock[block.index].count(costs.kindOf(at), 1);
   }
   for (const cycle of forest.cycles.toReversed()) timeOf(cycle.parent).add(timeOf(cycle));
-  return forest.cycles.map(({ header, depth, index }) => ({
+  const loops = forest.cycles.map(({ header, depth, index }) => ({
     header,
     figures: figuresOf(times[index], weightOfDepth(depth), outside.cycles),
   }));
+  return { loops, stalls };
 }
 
 function figuresOf({ cycles, waiting, matrix, mix }: Time, trips: number, total: number): Figures {
@@ -62,29 +69,29 @@ function figuresOf({ cycles, waiting, matrix, mix }: Time, trips: number, total:
   };
 }
 
-class PacedProbe implements Probe {
+class PacedProbe extends StallProbe {
   /** By block: when the matrix unit is free, as the block was last left. */
   private readonly freeAfter: Float64Array;
   private freeAt = 0;
   private start = 0;
-  private weight = 0;
   private time = new Time();
 
   constructor(
     private readonly costs: Costs,
     private readonly times: readonly Time[],
   ) {
+    super();
     this.freeAfter = new Float64Array(times.length);
   }
 
-  enter(block: number, from: number, now: number, weight: number): void {
+  override enter(block: number, from: number, now: number, weight: number): void {
+    super.enter(block, from, now, weight);
     this.freeAt = from < 0 ? 0 : this.freeAfter[from];
     this.start = now;
-    this.weight = weight;
     this.time = this.times[block];
   }
 
-  issue(instruction: Instruction, now: number): number {
+  override issue(instruction: Instruction, now: number): number {
     const { costs } = this;
     if (costs.kindOf(instruction) !== 'matrix') return now + costs.issueCyclesOf(instruction);
     const start = Math.max(now, this.freeAt);
@@ -94,7 +101,8 @@ class PacedProbe implements Probe {
     return start + costs.issueCyclesOf(instruction);
   }
 
-  stall(_: Step, cycles: number): void {
+  override stall(step: Step, cycles: number, awaited: Step): void {
+    super.stall(step, cycles, awaited);
     this.time.waiting += cycles * this.weight;
   }
 

@@ -1,22 +1,12 @@
 import type { Cell, Instruction } from '@gpuc/ir';
-import type { Step, StepTable } from '../analysis/step-table.js';
-import { StallModel, type Probe } from '../repair/stalls.js';
+import type { Step } from '../analysis/step-table.js';
+import type { Probe } from '../repair/stalls.js';
 
-/** The stall cycles of the model that `waitcnt` counts, each at its wait and with the load behind it. */
-export function stallsByWait(table: StepTable): Cell[] {
-  const probe = new StallProbe();
-  new StallModel(table, probe).cost();
-  return [...probe.stalls].map(([{ id }, byCause]) => {
-    const causes = [...byCause].sort(([, a], [, b]) => b - a);
-    const value = causes.reduce((sum, [, cycles]) => sum + cycles, 0);
-    return { at: id, value, note: 'waits for', causes: causes.map(([cause]) => cause.id) };
-  });
-}
-
-class StallProbe implements Probe {
+/** Keeps the stall model's cycles by wait. As it is, each instruction takes a cycle, as for `waitcnt`. */
+export class StallProbe implements Probe {
   /** By wait, then by the operation that ends last. */
   readonly stalls = new Map<Instruction, Map<Instruction, number>>();
-  private weight = 0;
+  protected weight = 0;
 
   enter(_block: number, _from: number, _now: number, weight: number): void {
     this.weight = weight;
@@ -35,5 +25,22 @@ class StallProbe implements Probe {
     this.stalls.set(wait, byCause.set(cause, (byCause.get(cause) ?? 0) + cycles * this.weight));
   }
 
-  leave(): void {}
+  cyclesAt(wait: Instruction): number {
+    return [...(this.stalls.get(wait)?.values() ?? [])].reduce((sum, cycles) => sum + cycles, 0);
+  }
+
+  total(): number {
+    return [...this.stalls.keys()].reduce((sum, wait) => sum + this.cyclesAt(wait), 0);
+  }
+}
+
+/** Each wait that stalls, with the operations behind it. `paced` has run at the chip's own pace. */
+export function stallCells(plain: StallProbe, paced: StallProbe | undefined): Cell[] {
+  return [...plain.stalls].map(([wait, byCause]) => {
+    const causes = [...byCause].sort(([, a], [, b]) => b - a).map(([{ id }]) => id);
+    const [value, pacedCycles] = [plain.cyclesAt(wait), paced?.cyclesAt(wait)];
+    const isHidden = pacedCycles !== undefined && pacedCycles <= value / 2;
+    const note = isHidden ? `${pacedCycles} at the chip's pace; waits for` : 'waits for';
+    return { at: wait.id, value, note, causes, data: { pacedCycles } };
+  });
 }

@@ -36,7 +36,7 @@ export interface Probe {
   issue(instruction: Instruction, now: number): number;
   /** A wait at `step` stalls until the operation of `awaited` ends. */
   stall(step: Step, cycles: number, awaited: Step): void;
-  leave(block: number, now: number): void;
+  leave?(block: number, now: number): void;
 }
 
 /** An operation in flight. */
@@ -130,7 +130,7 @@ export class StallModel {
       if (role !== 'wait' && step.instruction !== undefined)
         clock = probe?.issue(step.instruction, clock) ?? clock + 1;
     }
-    probe?.leave(block, clock);
+    probe?.leave?.(block, clock);
     return { clock, flights: inFlightAt(flights, clock) };
   }
 }

@@ -37,6 +37,12 @@ export function common(first: LaneBits, second: LaneBits): LaneBits {
   return keepOnly(first, second.known & ~(first.ones ^ second.ones));
 }
 
+/** Whether all that `general` says holds in `special` too. */
+export function covers(general: LaneBits, special: LaneBits): boolean {
+  const { known, ones } = general;
+  return (special.ones & known) === ones && (special.known & known) === known;
+}
+
 export function areEqual(first: LaneBits, second: LaneBits): boolean {
   return first.known === second.known && first.ones === second.ones;
 }

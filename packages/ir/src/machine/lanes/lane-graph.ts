@@ -11,7 +11,16 @@ import { registerFlowCapability } from '../../capabilities/register-flow.js';
 import { createGraph, type Graph } from '../../graph/graph.js';
 import type { Func } from '../../model/model.js';
 import type { Analysis } from '../../plugin/pass.js';
-import { areEqual, common, keepOnly, NO_BITS, readBit, runStep, withBit } from './lane-bits.js';
+import {
+  areEqual,
+  common,
+  covers,
+  keepOnly,
+  NO_BITS,
+  readBit,
+  runStep,
+  withBit,
+} from './lane-bits.js';
 import type { LaneBits } from './lane-bits.js';
 import { maskStepsOf, type MaskSteps } from './mask-steps.js';
 import { cutIntoSegments, type LaneFacts, type Segments } from './segments.js';
@@ -124,9 +133,15 @@ class Explorer {
  * making new ones it is joined with the latest, which loses a bit each time and so comes to an end.
  */
 function widened(bits: LaneBits, others: readonly State[], isCrowded: boolean): LaneBits {
-  const joins = others.map((other) => common(bits, other.bits));
-  const covering = joins.filter((join, at) => areEqual(join, others[at].bits));
-  const choices = covering.length > 0 ? covering : isCrowded ? joins.slice(-1) : joins;
-  const knowledge = ({ known }: LaneBits): number => known.toString(2).replaceAll('0', '').length;
-  return choices.toSorted((a, b) => knowledge(b) - knowledge(a)).at(0) ?? bits;
+  const covering = others.find((other) => covers(other.bits, bits));
+  if (covering !== undefined) return covering.bits;
+  const joins = (isCrowded ? others.slice(-1) : others).map((other) => common(bits, other.bits));
+  const losses = joins.map(({ known }) => sizeOf(bits.known & ~known));
+  return joins.at(losses.indexOf(Math.min(...losses))) ?? bits;
+}
+
+function sizeOf(registers: bigint): number {
+  let size = 0;
+  for (let rest = registers; rest !== 0n; rest &= rest - 1n) size++;
+  return size;
 }
