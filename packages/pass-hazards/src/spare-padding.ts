@@ -94,7 +94,7 @@ class PaddingJudge {
     let kept = waitStates;
     if (reason === undefined) {
       for (const copy of copies) sweep.search.replaced.set(copy, []);
-      const needed = this.missingAfter(copies, hazards.longestSpan);
+      const needed = this.missingAfter(copies, hazards.longestSpan, waitStates);
       if (needed === 0) for (const copy of copies) reason ??= this.reasonToKeepSize(copy);
       kept = Math.min(waitStates, reason === undefined ? needed : 1);
       for (const copy of copies) sweep.search.replaced.set(copy, hazards.padding(kept).steps);
@@ -106,12 +106,14 @@ class PaddingJudge {
     return { waitStates, kept, reason };
   }
 
-  private missingAfter(copies: readonly Instruction[], reach: number): number {
+  /** It stops at `enough`: most padding is needed whole, by the very next instruction. */
+  private missingAfter(copies: readonly Instruction[], reach: number, enough: number): number {
     let missing = 0;
     for (const copy of copies) {
       for (const second of this.around(copy, 'next', reach).instructions) {
         for (const breach of this.sweep.breachesAt(second) ?? [])
           missing = Math.max(missing, breach.missing);
+        if (missing >= enough) return missing;
       }
     }
     return missing;
