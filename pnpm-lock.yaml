@@ -275,9 +275,6 @@ importers:
       '@gpuc/target-xe':
         specifier: workspace:^
         version: link:../../packages/target-xe
-      '@hpcc-js/wasm-graphviz':
-        specifier: ^1.30.0
-        version: 1.30.0
       '@oclif/core':
         specifier: ^4.14.0
         version: 4.14.0
@@ -303,6 +300,9 @@ importers:
       '@gpuc/testkit':
         specifier: workspace:^
         version: link:../../packages/testkit
+      '@hpcc-js/wasm-graphviz':
+        specifier: ^1.30.0
+        version: 1.30.0
       '@microsoft/jest-sarif':
         specifier: 1.0.0-beta.0
         version: 1.0.0-beta.0

@@ -88,7 +88,7 @@ const leanOclif: Plugin = {
 };
 
 /** Ships the licence of each package whose code the bundle holds. */
-const bundledLicences: Plugin = {
+const bundledLicences = (output: string): Plugin => ({
   name: 'bundled-licences',
   setup(build): void {
     build.initialOptions.metafile = true;
@@ -105,10 +105,10 @@ const bundledLicences: Plugin = {
         return `${name} ${version} (${license})\n\n${text}`;
       });
       mkdirSync('dist', { recursive: true });
-      writeFileSync('dist/bundled-licences.txt', notices.sort().join('\n\n'));
+      writeFileSync(`dist/${output}`, notices.sort().join('\n\n'));
     });
   },
-};
+});
 
 export default defineConfig([
   {
@@ -117,16 +117,17 @@ export default defineConfig([
     noExternal: [/^@oclif\/core/, RARELY_USED, /^node:fs\/promises$/],
     // npm has checked Node's version already.
     define: { ...scriptBuild.define, 'process.env.OCLIF_DISABLE_ENGINE_WARNING': '"true"' },
-    esbuildPlugins: [oneLoader, leanOclif, bundledLicences],
+    esbuildPlugins: [oneLoader, leanOclif, bundledLicences('bundled-licences.txt')],
     // The builds run at once, so this one must spare the other's files.
     clean: ['!view-page.*'],
   },
   {
-    entry: { 'view-page': 'src/view/page/main.ts' },
+    entry: { 'view-page': 'src/view/page/main.tsx' },
     format: 'iife',
     platform: 'browser',
     target: 'es2022',
     minify: true,
+    esbuildPlugins: [bundledLicences('view-page.licences.txt')],
     outExtension: () => ({ js: '.js' }),
   },
 ]);

@@ -1,14 +1,21 @@
 import { join } from 'node:path';
-import { ExitStatus, GpucError, runPipeline, selectFunctions, type Registry } from '@gpuc/ir';
-import type * as Layout from '@hpcc-js/wasm-graphviz';
+import {
+  ExitStatus,
+  GpucError,
+  planPipeline,
+  runPipeline,
+  selectFunctions,
+  type Registry,
+} from '@gpuc/ir';
 import { GpucCommand, helpExamples } from '../command/command.js';
 import { operand, textFlag } from '../command/flags.js';
 import { inputRequestOf } from '../command/input-request.js';
 import { inputFlags, loweringFlags } from '../command/shared-flags.js';
 import { refuseOverwrite, writeOutput } from '../files/write.js';
 import { cliRoot } from '../installation.js';
-import { importModule } from '../launch/loader.js';
 import { showDiagnostics } from '../output/diagnostics.js';
+import { stderr } from '../output/streams.js';
+import { counted } from '../output/text.js';
 
 export class View extends GpucCommand {
   static override summary =
@@ -36,25 +43,37 @@ export class View extends GpucCommand {
     }
     refuseOverwrite('-o', flags.output, [args.FILE]);
     const request = await inputRequestOf(flags, args.FILE, this.project(flags));
-    const { Recorder } = await import('../view/recorder.js');
+    const { Recorder } = await import('../view/record/recorder.js');
     const { renderHtml } = await import('../view/html.js');
-    const recorder = new Recorder(flags.function?.replace(/^@/, ''));
+    const { plugins, input } = request;
+    const passes = flags.passes ?? defaultPipeline(plugins);
+    const recorder = new Recorder({
+      file: input.name,
+      only: flags.function?.replace(/^@/, ''),
+      pipeline: await planPipeline(plugins, passes),
+      measures: await planPipeline(plugins, plugins.names('measures').join(',')),
+    });
     const { status, diagnostics, module } = await runPipeline({
       ...request,
-      passes: flags.passes ?? defaultPipeline(request.plugins),
+      passes,
       skipOtherLevels: flags.passes === undefined,
       emit: 'none',
-      wants: { annotations: true },
+      wants: { annotations: true, remarks: true },
       observer: recorder,
+      onInclude(path): void {
+        request.onInclude?.(path);
+        recorder.sources.addIncluded(path);
+      },
     });
-    showDiagnostics(diagnostics);
+    showDiagnostics(diagnostics.filter((diagnostic) => !recorder.omitted.has(diagnostic)));
     if (module === undefined) return ExitStatus.failed;
     // Refuses a name that no function has.
     selectFunctions(module, flags.function);
-    const { Graphviz } = (await importModule('@hpcc-js/wasm-graphviz')) as typeof Layout;
-    const graphviz = await Graphviz.load();
-    const data = recorder.finish(request.input.name, module, (dot) => graphviz.dot(dot));
-    writeOutput(flags.output ?? '-', renderHtml(data, join(cliRoot, 'dist')));
+    const { index, functions } = recorder.finish();
+    if (index.omitted > 0) {
+      stderr.write(`${counted(index.omitted, 'finding')} in other functions not shown\n`);
+    }
+    writeOutput(flags.output ?? '-', renderHtml(index, functions, join(cliRoot, 'dist')));
     return status;
   }
 }

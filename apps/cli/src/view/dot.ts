@@ -5,7 +5,7 @@ export function renderDot(module: Module): string {
   const clusters = module.functions.flatMap((func, index) => [
     `  subgraph cluster_${index} {`,
     `    label=${quote(func.name)};`,
-    ...graphStatements(func, `f${index}b`, () => '').map((statement) => `    ${statement}`),
+    ...graphStatements(func, `f${index}b`).map((statement) => `    ${statement}`),
     '  }',
   ]);
   return [`digraph ${quote(module.source.name)} {`, `  ${NODE_STYLE}`, ...clusters, '}\n'].join(
@@ -13,27 +13,12 @@ export function renderDot(module: Module): string {
   );
 }
 
-/** One function's graph, with the ids by which the page finds nodes and edges. */
-export function renderPageDot(func: Func): string {
-  const statements = graphStatements(func, 'b', (id) => `id="${id}"`);
-  const settings = 'bgcolor=transparent; nodesep=0.25; ranksep=0.3; edge [arrowsize=0.7];';
-  return `digraph { ${settings} ${NODE_STYLE} ${statements.join(' ')} }`;
-}
-
 const NODE_STYLE = 'node [shape=box, style=rounded, fontname=Courier, fontsize=11, height=0.3];';
 
-function graphStatements(func: Func, prefix: string, identify: (id: string) => string): string[] {
-  const withAttributes = (subject: string, ...attributes: string[]): string => {
-    const list = attributes.filter(Boolean).join(', ');
-    return list === '' ? `${subject};` : `${subject} [${list}];`;
-  };
-  const nodes = func.blocks.map(({ index, name }) =>
-    withAttributes(`${prefix}${index}`, `label=${quote(name)}`, identify(`node-${index}`)),
-  );
+function graphStatements(func: Func, prefix: string): string[] {
+  const nodes = func.blocks.map(({ index, name }) => `${prefix}${index} [label=${quote(name)}];`);
   const edges = func.graph.successors.flatMap((targets, from) =>
-    targets.map((to) =>
-      withAttributes(`${prefix}${from} -> ${prefix}${to}`, identify(`edge-${from}-${to}`)),
-    ),
+    targets.map((to) => `${prefix}${from} -> ${prefix}${to};`),
   );
   return [...nodes, ...edges];
 }

@@ -1,0 +1,31 @@
+// The figures beside the code.
+import type { Column } from '../../data.js';
+import type { Scene } from './scene.js';
+
+export const HEAT_LEVELS = 4;
+
+export interface ShownColumn extends Column {
+  /** The highest value of one instruction. */
+  readonly peak: number;
+}
+
+/** The columns that have anything but zeros, with a value for each fold. */
+export function columnsOf({ listing, parents }: Scene): ShownColumn[] {
+  return (listing.figures?.columns ?? []).flatMap((column) => {
+    const peak = column.values.reduce((most: number, value) => Math.max(most, value ?? 0), 0);
+    if (peak === 0) return [];
+    const values = listing.rows.map((_, row) => column.values[row] ?? null);
+    for (let row = values.length - 1; row >= 0; row--) {
+      const [value, fold] = [values[row], parents[row]];
+      if (value === null || fold < 0) continue;
+      const sofar = values[fold] ?? 0;
+      values[fold] = column.combine === 'sum' ? sofar + value : Math.max(sofar, value);
+    }
+    return [{ ...column, values, peak }];
+  });
+}
+
+/** From 0, for nothing, to `HEAT_LEVELS`, for a share of 1. */
+export function heatOf(share: number): number {
+  return Math.min(HEAT_LEVELS, Math.ceil(share * HEAT_LEVELS));
+}
