@@ -74,8 +74,9 @@ define amdgpu_ps float @f(ptr addrspace(4) inreg %0, i32 %1) {
   %3 = getelementptr <4 x i32>, ptr addrspace(4) %0, i32 %1
   %4 = load <4 x i32>, ptr addrspace(4) %3, align 16
   %5 = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %4, i32 %1, i32 0, i32 0)
-  %6 = fmul float %5, %5
-  ret float %6
+  %6 = call float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32> %4, i32 %1, i32 64, i32 0)
+  %7 = fmul float %5, %6
+  ret float %7
 }
 declare float @llvm.amdgcn.raw.buffer.load.f32(<4 x i32>, i32, i32, i32)
 `;

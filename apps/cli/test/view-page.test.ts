@@ -118,9 +118,7 @@ describeWith(['chromium'], 'the page', () => {
     await open('dot');
     await page.click('.row.added:has-text("lgkmcnt(0)")');
     await details().toMatch(/Added by waitcnt[^]*What it waits for/);
-    expect(await texts('.explanation:has(h3:first-child) .steps .number')).toEqual(
-      expect.arrayContaining(['12', '13', '14']),
-    );
+    expect(await texts('.explanation:not(.cost) .steps .number')).toEqual(['12', '13', '14']);
   });
 
   it('keeps a finding through an unrelated edit, and drops it at the repair', async () => {
@@ -137,7 +135,7 @@ describeWith(['chromium'], 'the page', () => {
   describe('its source', () => {
     it("shows a macro's use, which folds open", async () => {
       await open('loose', 'stage=0');
-      expect(await texts('.row.fold .number')).toEqual(['13', '16', '18']);
+      expect(await texts('.row.fold .number')).toEqual(['', '13', '16', '18']);
       expect((await texts('.row .number')).filter((line) => line === '18')).toEqual(['18']);
       await page.click('.row.fold:has-text("add_pair v_in+2")');
       await shows('.row.nested .number').toEqual(['7', '8']);
@@ -179,8 +177,8 @@ describeWith(['chromium'], 'the page', () => {
       const output = box.gpuc(['run', '--passes=resloop', 'k.ll']).stdout.split('\n');
       const line = output.findIndex((text) => text.includes('fmul'));
       const name = /%\d+/.exec(output[line])[0];
-      expect(name).not.toBe('%6');
-      await open('numbered', 'line=6');
+      expect(name).not.toBe('%7');
+      await open('numbered', 'line=7');
       expect(await texts('.row[aria-selected=true] :is(.number, .source)')).toEqual([
         String(line + 1),
         output[line].trim(),
@@ -297,7 +295,9 @@ describeWith(['chromium'], 'the page', () => {
         'lds-race, later access',
       ]);
       expect(await texts('.ends code')).toEqual(['ds_write_b32 v1, v0', 'ds_read_b32 v3, v2']);
-      expect((await texts('.ends .message')).join()).toMatch(/^Earlier: wave \d, lane \d+,Later: wave/);
+      expect((await texts('.ends .message')).join()).toMatch(
+        /^Earlier: wave \d, lane \d+,Later: wave/,
+      );
     });
   });
 

@@ -11,6 +11,8 @@ import type { Sources } from './sources.js';
 
 /** More lines than this between two instructions are folded. */
 const LONGEST_OPEN_GAP = 12;
+/** So is a longer text ahead of the function, so that the page opens on code. */
+const LONGEST_OPEN_PREAMBLE = 4;
 /** More than this are left out: other functions lie between a kernel and a subroutine far away. */
 const LONGEST_GAP = 2000;
 
@@ -162,7 +164,7 @@ export class RowWriter {
     if (lines.length === 0) return;
     const { file } = known;
     const size = end - start;
-    const isFolded = size > LONGEST_OPEN_GAP;
+    const isFolded = size > (start === 1 ? LONGEST_OPEN_PREAMBLE : LONGEST_OPEN_GAP);
     if (isFolded) {
       const first = { file, line: start, column: 1 };
       this.push(undefined, {

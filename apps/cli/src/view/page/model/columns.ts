@@ -9,9 +9,12 @@ export interface ShownColumn extends Column {
   readonly peak: number;
 }
 
-/** The columns that have anything but zeros, with a value for each fold. */
+/** The columns that have anything but zeros, with a value for each fold. Costs come last, next to the code. */
 export function columnsOf({ listing, parents }: Scene): ShownColumn[] {
-  return (listing.figures?.columns ?? []).flatMap((column) => {
+  const columns = (listing.figures?.columns ?? []).toSorted(
+    (a, b) => Number(a.isCost) - Number(b.isCost),
+  );
+  return columns.flatMap((column) => {
     const peak = column.values.reduce((most: number, value) => Math.max(most, value ?? 0), 0);
     if (peak === 0) return [];
     const values = listing.rows.map((_, row) => column.values[row] ?? null);

@@ -43,11 +43,16 @@ export function explain(scene: Scene, columns: readonly ShownColumn[], index: nu
   // A pass that annotates a line has said there what its remark says.
   const isRepeat = ({ tag, stage }: Note): boolean =>
     tag === REMARK && notes.some((other) => other.tag !== REMARK && other.stage === stage);
+  const costs = columns.flatMap((column) => aboutCost(column, row.id, index));
+  const isDrawn = ({ tag }: Note): boolean =>
+    tag === 'bank-conflict' && costs.some(({ data }) => data?.banks);
   const sections = [
     ...scene.findingsAt(row.id).map((finding) => aboutFinding(scene, finding)),
     ...aboutEdit(scene, row, index),
-    ...notes.filter((note) => !isRepeat(note)).map((note) => aboutNote(scene, note)),
-    ...columns.flatMap((column) => aboutCost(column, row.id, index)),
+    ...notes
+      .filter((note) => !isRepeat(note) && !isDrawn(note))
+      .map((note) => aboutNote(scene, note)),
+    ...costs,
     ...aboutContents(scene, columns, index),
     ...aboutEdges(scene, row),
     ...scene.listing.pastFindings

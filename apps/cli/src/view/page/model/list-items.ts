@@ -49,7 +49,7 @@ function changes({ scene }: View): ListItem[] {
     return {
       at: id,
       stage: scene.exists(index) ? undefined : edit.stage,
-      line: scene.lineOf(id),
+      line: scene.lineOf(id) || scene.lineFrom(index),
       tone: edit.kind,
       label: `${edit.kind} by ${scene.stages[edit.stage].name} in ${scene.listing.blocks[block].name}`,
       text: text.trim(),

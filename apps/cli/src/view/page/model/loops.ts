@@ -2,7 +2,7 @@ import type { Loop, LoopFigures } from '../../data.js';
 import { heatOf } from './columns.js';
 import type { Scene } from './scene.js';
 
-/** A loop with less of the function's cycles than this is not shown as hot. */
+/** Heat is relative to the hottest loop. One with less of its cycles than this has none. */
 const LEAST_HOT_SHARE = 0.05;
 
 export interface ShownLoop extends Loop {
@@ -30,9 +30,13 @@ export class Loops {
     const isJudged = scene.stages.slice(read, scene.stage + 1).some((at) => at.findsDivergence);
     const isCurrent = !notes.some(({ tag, predatesEdit }) => predatesEdit && tag === 'divergent');
     const measured = new Map(figures?.loops.map((loop) => [loop.header, loop]));
+    const hottest = [...measured.values()].reduce(
+      (most, { share = 0 }) => Math.max(most, share),
+      0,
+    );
     this.all = loops.map((loop, index) => {
       const own = measured.get(loop.header);
-      const share = own?.share ?? 0;
+      const share = own?.share ? own.share / hottest : 0;
       const otherwise = isJudged && isCurrent ? 'uniform loop' : 'loop';
       const label = divergent.has(index) ? 'divergent loop' : otherwise;
       return { ...loop, label, figures: own, heat: share < LEAST_HOT_SHARE ? 0 : heatOf(share) };

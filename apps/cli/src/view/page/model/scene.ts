@@ -105,7 +105,15 @@ export class Scene {
     const index = this.indexOf(id);
     if (index === undefined) return '';
     const lines = [index, ...this.foldsAround(index)].flatMap((at) => this.rows[at].line ?? []);
-    return String(lines.at(-1) ?? '');
+    const isUnlabelled = lines.length === 0 && this.rows[index].kind === 'block';
+    return isUnlabelled ? this.lineFrom(index) : String(lines.at(-1) ?? '');
+  }
+
+  /** The first line at or after a row. */
+  lineFrom(index: number): string {
+    let at = index;
+    while (at < this.rows.length && this.rows[at].line === undefined) at++;
+    return this.lineOf(this.rows.at(at)?.id);
   }
 
   private order({ at }: Finding): number {

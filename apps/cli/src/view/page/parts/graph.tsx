@@ -10,7 +10,7 @@ import { VirtualList, type RowAttributes } from './virtual-list.js';
 /** In pixels, at a zoom of 100%. */
 const ROW_HEIGHT = 56;
 const NODE_HEIGHT = 38;
-const LEAST_NODE_WIDTH = 130;
+const LEAST_NODE_WIDTH = 100;
 const LANE_WIDTH = 8;
 /** Lanes move closer together to fit this. */
 const WIDEST_SIDE = 48;

@@ -20,6 +20,7 @@ export function Lists(view: View): JSX.Element {
     lists[name].filter(({ tone }) => tone !== 'mended').length;
   const shown = state.list ?? LISTS.find((name) => countOf(name) > 0) ?? 'findings';
   const items = lists[shown];
+  const longest = Math.max(1, ...LISTS.map((name) => lists[name].length));
   // Several items may lead to one row, or to none, so the selection alone can't say which is active.
   const [visited, setVisited] = useState({ items, at: -1, line: state.line });
   const isVisited = visited.items === items && visited.line === state.line && visited.at >= 0;
@@ -36,7 +37,11 @@ export function Lists(view: View): JSX.Element {
   }
 
   return (
-    <section id="lists-pane" aria-label="Places to look at">
+    <section
+      id="lists-pane"
+      aria-label="Places to look at"
+      style={{ '--wanted': `${longest * ROW_HEIGHT}px` }}
+    >
       <div class="bar tabs">
         {LISTS.map((list) => (
           <button aria-pressed={list === shown} onClick={() => navigate({ list }, 'replace')}>

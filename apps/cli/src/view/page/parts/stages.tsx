@@ -5,6 +5,8 @@ import { Badges } from './badges.js';
 
 export function Stages({ index, state, navigate }: Page): JSX.Element {
   const tallies = index.functions.at(state.func)?.tallies;
+  const current = index.stages[state.stage];
+  const summary = [current.name, current.summary].filter(Boolean).join(': ');
   return (
     <nav id="stages" aria-label="Stages">
       {index.stages.map(({ name, purpose }, stage) => (
@@ -17,8 +19,8 @@ export function Stages({ index, state, navigate }: Page): JSX.Element {
           {tallies && <Badges {...newsAt(tallies, stage)} />}
         </button>
       ))}
-      <p id="summary" title={index.stages[state.stage].summary}>
-        {index.stages[state.stage].summary}
+      <p id="summary" title={summary}>
+        {summary}
       </p>
     </nav>
   );
