@@ -3,7 +3,7 @@ import type { WorkGroup } from '../../capabilities/values.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import { createGraph } from '../../graph/graph.js';
 import type { Instruction } from '../../model/model.js';
-import type { Visit } from '../values/phase.js';
+import { waveMask, type Visit } from '../values/phase.js';
 import type { Phase, WorkGroupValues } from '../values/work-group.js';
 import { Ownership } from './ownership.js';
 import type { Schedules } from './schedule.js';
@@ -153,7 +153,7 @@ export class Doubts {
       },
       alongEdge: (from, to, ages) => {
         const { waves } = visits[to];
-        if (waves === visits[from].waves) return ages;
+        if (ages.size === 0 || waveMask(waves) === waveMask(visits[from].waves)) return ages;
         const isOwn = ([{ footprints }]: readonly [Touch, Aged]): boolean =>
           waves.some((wave) => footprints[wave] !== undefined);
         return new Map([...ages].filter(isOwn));

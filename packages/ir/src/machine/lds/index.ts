@@ -161,7 +161,8 @@ class SolvedLds implements LdsFacts {
   /** Undefined if the lanes' ids are not known. */
   private trials(): Trials | undefined {
     if (!this.workGroup.isShapeKnown) return undefined;
-    return (this.madeTrials ??= new Trials(this.machine, this.schedules, (at) => this.baseOf(at)));
+    const { machine, group, schedules } = this;
+    return (this.madeTrials ??= new Trials(machine, group.segments, schedules, (at) => this.baseOf(at)));
   }
 
   private baseOf(instruction: Instruction): object | null | undefined {

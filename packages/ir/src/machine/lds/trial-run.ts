@@ -5,8 +5,9 @@ import type { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
 import type { Action, Segment } from '../values/slice.js';
 import { hashOfWords, mixHash, wordAt, type LaneMask, type Words } from '../values/words.js';
+import { MADE_UP, Source, type Inventor } from './made-up.js';
 import type { Schedules } from './schedule.js';
-import { TrialWave, type Arguments } from './trial-wave.js';
+import { TrialWave } from './trial-wave.js';
 import { Unfinished } from './unfinished.js';
 
 export interface SkippedBarrier {
@@ -55,10 +56,8 @@ export interface TrialSetting {
   readonly machine: Machine;
   readonly launch: Launch;
   readonly schedules: Schedules;
-  /** By segment. They are the same for every slice, so that a run can be repeated with more data. */
-  readonly costs: readonly number[];
-  /** What one wave may spend. */
-  readonly allowance: number;
+  /** By segment, roughly how long it takes. */
+  readonly lengths: readonly number[];
   /** If the access's addresses are known but for one unknown term, that term; null for none. */
   baseOf(instruction: Instruction): object | null | undefined;
 }
@@ -70,6 +69,7 @@ interface Runner {
   /** Undefined once it has ended. */
   segment: Segment | undefined;
   barrier: Instruction | undefined;
+  /** The actions that it may still run. */
   left: number;
   /** A hash of the branches on made-up values that it has taken since the last barrier. */
   choices: number;
@@ -77,9 +77,17 @@ interface Runner {
 
 const NONE: readonly never[] = [];
 
-export function runTrial(setting: TrialSetting, entry: Segment, argumentAt: Arguments): Trace {
+/** A wave runs this many times the size of the slice, and some more. */
+const ROUNDS = 3;
+const FREE_ACTIONS = 1000;
+
+export function runTrial(
+  setting: TrialSetting,
+  segments: readonly Segment[],
+  inventor: Inventor,
+): Trace {
   const run = new TrialRun(setting);
-  run.from(entry, argumentAt);
+  run.start(segments, inventor);
   return run;
 }
 
@@ -94,14 +102,15 @@ class TrialRun implements Trace {
 
   constructor(private readonly setting: TrialSetting) {}
 
-  from(entry: Segment, argumentAt: Arguments): void {
-    const { machine, launch, schedules, allowance } = this.setting;
+  start(segments: readonly Segment[], inventor: Inventor): void {
+    const { machine, launch, schedules } = this.setting;
+    const left = segments.reduce((sum, { actions }) => sum + ROUNDS * (actions.length + 1), FREE_ACTIONS);
     let running = Array.from({ length: launch.waves }, (_, index): Runner => ({
-      wave: new TrialWave(machine, launch, index, argumentAt),
+      wave: new TrialWave(machine, launch, index, inventor),
       unfinished: new Unfinished(schedules.counters),
-      segment: entry,
+      segment: segments[0],
       barrier: undefined,
-      left: allowance,
+      left,
       choices: 0,
     }));
     while (running.length > 0) {
@@ -148,19 +157,21 @@ class TrialRun implements Trace {
 
   /** Runs a wave to its next barrier or its end. False if it has to be given up. */
   private runPhase(runner: Runner): boolean {
-    const { wave, left } = runner;
+    const { wave } = runner;
     runner.barrier = undefined;
     runner.choices = 0;
     wave.barriers++;
-    while (runner.segment !== undefined && runner.barrier === undefined) {
-      const { index, barrier, successors, condition } = runner.segment;
-      const order = left - runner.left;
-      runner.left -= this.setting.costs[index];
+    for (let order = 0; runner.segment !== undefined && runner.barrier === undefined;) {
+      const { index, actions, barrier, successors, condition } = runner.segment;
+      runner.left -= actions.length + 1;
       if (runner.left < 0 || !this.runSegment(runner, runner.segment, order)) return false;
+      order += this.setting.lengths[index];
       if (condition === undefined && successors.length > 1) return false;
-      wave.sawMadeUp = false;
+      wave.sources = 0;
       const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
-      if (wave.sawMadeUp) runner.choices = mixHash(runner.choices, way + 1);
+      // No launch need go this way. That does no harm while no access counts.
+      if ((wave.sources & Source.guess) !== 0 && !wave.isExecMadeUp) return false;
+      if ((wave.sources & MADE_UP) !== 0) runner.choices = mixHash(runner.choices, way + 1);
       runner.segment = successors.at(way);
       runner.barrier = barrier;
     }
@@ -190,9 +201,9 @@ class TrialRun implements Trace {
     order: number,
   ): Execution | undefined {
     if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
-    wave.sawMadeUp = false;
+    wave.sources = 0;
     const addresses = wave.evaluate(access.address);
-    const base = wave.sawMadeUp ? this.setting.baseOf(instruction) : null;
+    const base = (wave.sources & MADE_UP) !== 0 ? this.setting.baseOf(instruction) : null;
     if (base === undefined) return undefined;
     const data = wanted.length > 1 ? wanted.slice(1).map((term) => wave.evaluate(term)) : NONE;
     if (addresses !== this.lastAddresses) this.hashOfLast = hashOfWords(addresses);

@@ -7,38 +7,33 @@ import {
   ballotOf,
   bitsOf,
   firstLane,
-  hashOfWords,
   mixHash,
   selectWords,
   wordAt,
   type LaneMask,
   type Words,
 } from '../values/words.js';
+import { MADE_UP, Source, sourcesOfArithmetic, type Inventor } from './made-up.js';
 
-/** Chooses the value of an argument from a hash of its place. */
-export type Arguments = (hash: number) => number;
-
-/** What a register holds, and whether that depends on made-up values. */
+/** What a register holds, and what that depends on. */
 interface Content {
   readonly words: Words;
-  readonly isMadeUp: boolean;
+  readonly sources: number;
 }
-
-/** Loaded words stay small, so that the loops which they bound end. */
-const LOADED_RANGE = 251;
 
 /**
  * One wave running with made-up arguments and data. Each register also records whether its value
  * depends on those, since only what does not can be blamed on the kernel.
  */
 export class TrialWave {
-  /** Set by `evaluate` when it reads a made-up value; its caller clears it. */
-  sawMadeUp = false;
-  /** The barriers passed so far. Memory may hold something new after each. */
+  /** `evaluate` adds the sources of what it reads; its caller clears them. */
+  sources = 0;
+  /** The barriers passed so far. */
   barriers = 0;
   exec: LaneMask;
-  /** Whether made-up values have turned some lanes off. */
+  /** Whether real values might leave other lanes running. */
   isExecMadeUp = false;
+  private execSources = 0;
   private runsAllLanes = true;
   private readonly registers = new Map<number, Content>();
   private readonly launched: LaneMask;
@@ -49,22 +44,22 @@ export class TrialWave {
     private readonly machine: Machine,
     private readonly launch: Launch,
     readonly index: number,
-    private readonly argumentAt: Arguments,
+    private readonly inventor: Inventor,
   ) {
     this.exec = this.launched = launch.exec(index);
-    this.storeExec();
+    this.trustExec();
   }
 
   run({ instruction, assignments }: Action): void {
     if (assignments.length === 0) return;
     const contents = assignments.map((write) => this.resultOf(write, instruction.id));
-    let writesExec = false;
+    let toExec: Write | undefined;
     for (let at = 0; at < assignments.length; at++) {
       const { register } = assignments[at];
       this.registers.set(register, contents[at]);
-      writesExec ||= this.machine.execRegisters.includes(register);
+      if (this.machine.execRegisters.includes(register)) toExec = assignments[at];
     }
-    if (writesExec) this.noteExec();
+    if (toExec !== undefined) this.noteExec(toExec.value);
   }
 
   evaluate(term: ValueTerm): Words {
@@ -73,6 +68,7 @@ export class TrialWave {
       case 'register':
         return this.read(term.register);
       case 'id':
+        this.sources |= Source.ids;
         return this.launch.id(term.of, this.index);
       case 'binary':
         return applyToWords(term.operator, this.evaluate(term.left), this.evaluate(term.right));
@@ -83,10 +79,10 @@ export class TrialWave {
         return selectWords(condition, this.evaluate(term.ifOne), this.evaluate(term.ifZero));
       }
       case 'ballot':
-        this.sawMadeUp ||= this.isExecMadeUp;
+        this.sources |= this.execSources;
         return ballotOf(this.evaluate(term.condition), term.word) & this.exec[term.word];
       case 'read-lane': {
-        this.sawMadeUp ||= term.lane === undefined && this.isExecMadeUp;
+        if (term.lane === undefined) this.sources |= this.execSources;
         const lane =
           term.lane === undefined ? firstLane(this.exec) : wordAt(this.evaluate(term.lane), 0);
         return wordAt(this.evaluate(term.value), lane & (this.launch.waveSize - 1));
@@ -94,81 +90,72 @@ export class TrialWave {
       case 'opaque':
         return this.makeUp(term);
       case 'unknown':
-        this.sawMadeUp = true;
-        return this.noise(mixHash(mixHash(this.place, this.barriers), this.index));
+        this.sources |= Source.loaded;
+        return this.inventor.noise(mixHash(mixHash(this.place, this.barriers), this.index));
     }
   }
 
   private resultOf({ register, value, isMasked }: Write, instructionId: number): Content {
     this.place = mixHash(instructionId << 12, register);
-    this.sawMadeUp = false;
+    this.sources = 0;
     let words = this.evaluate(value);
-    if (isMasked && !this.runsAllLanes) {
+    if (isMasked && (!this.runsAllLanes || this.isExecMadeUp)) {
       words = selectWords(bitsOf(this.exec), words, this.read(register));
-      this.sawMadeUp = this.isExecMadeUp || this.sawMadeUp;
+      this.sources |= this.execSources;
     } else if (typeof words !== 'number' && !this.machine.instructions.isVectorRegister(register))
       words = words[0];
-    return { words, isMadeUp: this.sawMadeUp };
+    return { words, sources: this.sources };
   }
 
-  private noteExec(): void {
+  /** Any launch may pass every test of bounds, and lanes that join again are all that there are. */
+  private noteExec(term: ValueTerm): void {
     const contents = this.machine.execRegisters.map((register) => this.contentOf(register));
     this.exec = contents.map(({ words }) => wordAt(words, 0));
+    this.execSources = contents.reduce((all, { sources }) => all | sources, 0);
+    this.isExecMadeUp = (this.execSources & MADE_UP) !== 0;
     this.runsAllLanes = this.exec.every((word, at) => word === -1 || word === this.launched[at]);
-    this.isExecMadeUp = !this.runsAllLanes && contents.some(({ isMadeUp }) => isMadeUp);
-    if (this.runsAllLanes) this.storeExec();
+    const joinsLanes = typeof term !== 'number' && term.kind === 'binary' && term.operator === 'or';
+    const isDoubtful = (this.execSources & (Source.loaded | Source.guess)) !== 0;
+    if (this.runsAllLanes && (joinsLanes || !isDoubtful)) this.trustExec();
   }
 
-  private storeExec(): void {
+  private trustExec(): void {
+    this.execSources = 0;
+    this.isExecMadeUp = false;
     this.machine.execRegisters.forEach((register, word) =>
-      this.registers.set(register, { words: this.exec[word], isMadeUp: false }),
+      this.registers.set(register, { words: this.exec[word], sources: 0 }),
     );
   }
 
-  /** Equal inputs give equal results, so that two writes of one value are seen to agree. */
-  private makeUp({ source, name, inputs }: Extract<ValueTerm, { kind: 'opaque' }>): Words {
-    let hashes: Words = source === 'memory' ? this.barriers : 0;
-    for (let at = 0; at < name.length; at++) hashes = mixHash(hashes, name.charCodeAt(at));
-    for (const input of inputs) hashes = mixWords(hashes, this.evaluate(input));
-    this.sawMadeUp = true;
-    if (source === 'group-id') return 0;
-    if (source === 'arithmetic') return hashes;
-    if (source === 'lanes') return this.noise(hashOfWords(hashes));
-    const valueOf = (hash: number): number =>
-      source === 'argument' ? this.argumentAt(hash >>> 0) : (hash >>> 1) % LOADED_RANGE;
-    return typeof hashes === 'number' ? valueOf(hashes) : hashes.map(valueOf);
-  }
-
-  private noise(seed: number): Words {
-    return mixWords(seed, this.launch.id('lane', this.index));
+  private makeUp(term: Extract<ValueTerm, { kind: 'opaque' }>): Words {
+    const { source } = term;
+    const { sources, inventor } = this;
+    const isFollowed = inventor.followsData || (source !== 'memory' && source !== 'lanes');
+    this.sources = 0;
+    const inputs = isFollowed ? term.inputs.map((input) => this.evaluate(input)) : [];
+    if (source === 'arithmetic') this.sources = sourcesOfArithmetic(this.sources);
+    else if (source === 'lanes') this.sources |= Source.ids | Source.guess;
+    else this.sources = source === 'memory' ? Source.loaded : Source.argument;
+    this.sources |= sources;
+    return inventor.resultOf(term, inputs, this.barriers);
   }
 
   private read(register: number): Words {
-    const { words, isMadeUp } = this.contentOf(register);
-    this.sawMadeUp ||= isMadeUp;
+    const { words, sources } = this.contentOf(register);
+    this.sources |= sources;
     return words;
   }
 
   private contentOf(register: number): Content {
     let content = this.registers.get(register);
     if (content === undefined) {
-      const { sawMadeUp, place } = this;
+      const { sources, place } = this;
       const value = this.machine.values.initial(register);
-      this.registers.set(
-        register,
-        (content = this.resultOf({ register, value, isMasked: false }, -1)),
-      );
-      this.sawMadeUp = sawMadeUp;
+      content = this.resultOf({ register, value, isMasked: false }, -1);
+      this.registers.set(register, content);
+      this.sources = sources;
       this.place = place;
     }
     return content;
   }
-}
-
-function mixWords(hashes: Words, words: Words): Words {
-  if (typeof hashes === 'number' && typeof words === 'number') return mixHash(hashes, words);
-  const mixed = (typeof hashes === 'number' ? (words as readonly number[]) : hashes).slice();
-  for (let lane = 0; lane < mixed.length; lane++)
-    mixed[lane] = mixHash(wordAt(hashes, lane), wordAt(words, lane));
-  return mixed;
 }

@@ -9,6 +9,7 @@ import type { Machine } from '../values/machine.js';
 import { sliceOf, type Segment } from '../values/slice.js';
 import { Collisions, sideOf, type LaneAccess, type LdsWitness } from './collisions.js';
 import type { Doubt, PairKey } from './doubts.js';
+import { Inventor, type Arguments } from './made-up.js';
 import { piecesOf } from './pieces.js';
 import type { Schedules } from './schedule.js';
 import {
@@ -18,7 +19,6 @@ import {
   type TracedPhase,
   type TrialSetting,
 } from './trial-run.js';
-import type { Arguments } from './trial-wave.js';
 
 export interface Overrun extends LaneAccess {
   /** The last byte that the lane touches. */
@@ -33,26 +33,25 @@ const ARGUMENTS: readonly Arguments[] = [
   () => 3,
   (hash) => MIXED[hash % MIXED.length],
 ];
-/** A wave runs this many times the size of the slice, and some more. */
-const ROUNDS = 3;
-const FREE_ACTIONS = 1500;
 
 /** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
   private readonly setting: TrialSetting;
-  private readonly entry: Segment;
   private readonly traces = new Map<Arguments, Trace>();
 
-  constructor(machine: Machine, schedules: Schedules, baseOf: TrialSetting['baseOf']) {
+  constructor(
+    machine: Machine,
+    /** The slice for all addresses. */
+    private readonly segments: readonly Segment[],
+    schedules: Schedules,
+    baseOf: TrialSetting['baseOf'],
+  ) {
     const { size, source } = machine.workGroup;
     const { waveSize } = machine.instructions;
     // If no size is stated, assume no more than a second wave.
     const launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
-    const segments = sliceWithData(machine, new Set());
-    const costs = segments.map(({ actions }) => actions.length + 1);
-    const allowance = costs.reduce((sum, cost) => sum + ROUNDS * cost, FREE_ACTIONS);
-    this.setting = { machine, launch, schedules, costs, allowance, baseOf };
-    this.entry = segments[0];
+    const lengths = segments.map(({ actions }) => actions.length + 1);
+    this.setting = { machine, launch, schedules, lengths, baseOf };
   }
 
   /** Witnesses to some of the doubts, under the same keys. */
@@ -119,17 +118,23 @@ export class Trials {
       return collisions.postponed > postponed;
     });
     if (repeats.length > 0 && !isDone()) {
-      const [entry] = sliceWithData(this.setting.machine, collisions.lackData);
+      const segments = sliceWithData(this.setting.machine, collisions.lackData);
       for (const argumentAt of repeats)
-        if (!isDone()) examineAll(runTrial(this.setting, entry, argumentAt));
+        if (!isDone()) examineAll(this.run(segments, argumentAt));
     }
     return collisions.witnesses;
   }
 
   private traceOf(argumentAt: Arguments): Trace {
-    const trace = this.traces.get(argumentAt) ?? runTrial(this.setting, this.entry, argumentAt);
+    const trace = this.traces.get(argumentAt) ?? this.run(this.segments, argumentAt);
     this.traces.set(argumentAt, trace);
     return trace;
+  }
+
+  private run(segments: readonly Segment[], argumentAt: Arguments): Trace {
+    const lanes = this.setting.launch.id('lane', 0);
+    const followsData = segments !== this.segments;
+    return runTrial(this.setting, segments, new Inventor(argumentAt, followsData, lanes));
   }
 }
 

@@ -49,6 +49,8 @@ export interface Segment {
 export type Wanted = (statement: Statement) => readonly ValueTerm[] | undefined;
 
 const UNKNOWN: ValueTerm = { kind: 'unknown' };
+/** Nothing is known of it either, but it is not free to be anything. */
+const LEFT_OUT: ValueTerm = { kind: 'opaque', source: 'lanes', name: 'left out', inputs: [] };
 const NONE: readonly never[] = [];
 
 /**
@@ -178,9 +180,10 @@ class Slicer {
     return registers.map((register, at) => {
       const width = widthOf(demands[at]);
       const found = all.findLast((one) => one.register === register);
-      const isData = found && width === LEFTOVER && !this.followsData && !isInteger(found.value);
-      if (found === undefined || isData || isUnpredictable(found.value))
+      if (found === undefined || isUnpredictable(found.value))
         return { register, value: UNKNOWN, isMasked: false };
+      if (width === LEFTOVER && !this.followsData && !isInteger(found.value))
+        return { register, value: LEFT_OUT, isMasked: false };
       const obeysExec = machine.instructions.isVectorRegister(register) && !found.ignoresExec;
       const isMasked = obeysExec && statement.mayBeMasked && needsOffLanes(demands[at]);
       tracker.add(found.value, width, !obeysExec);

@@ -45,6 +45,7 @@ export interface Phase {
 
 export interface WorkGroupValues {
   readonly evaluator: Evaluator;
+  readonly segments: readonly Segment[];
   /** The first is the one that the kernel starts with. */
   readonly phases: readonly Phase[];
   /**
@@ -77,13 +78,13 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
   const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
   const budget = new Budget(segments, mostStates);
   const phases = new PhaseFinder(evaluator, budget, ranks).from(segments[0]);
-  if (phases !== undefined) return { evaluator, phases, isInStep: true };
+  if (phases !== undefined) return { evaluator, segments, phases, isInStep: true };
   const statesAlone = budget.isSpent ? 0 : mostStates;
   const phase =
     followAlone(evaluator, segments, ranks, statesAlone) ??
     followAlone(evaluator, emptied(segments), ranks, 0);
   if (phase === undefined) throw new Error('a slice without values did not settle');
-  return { evaluator, phases: [phase], isInStep: false };
+  return { evaluator, segments, phases: [phase], isInStep: false };
 }
 
 /** Follows each wave through the whole kernel, whatever the others do. Undefined if it takes too long. */

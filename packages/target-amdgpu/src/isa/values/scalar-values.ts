@@ -123,6 +123,11 @@ function resultOfVerb(
       const word = width === 64 ? t.select(t.less(t.and(b[0], 63), 32), a[0], a[1]) : a[0];
       return { words: [], scc: t.equal(t.and(t.shiftRight(word, b[0]), 1), operation.bit ?? 0) };
     }
+    case 'set-bit': {
+      const place = t.shiftLeft(1, b[0]);
+      const word = operation.bit === 1 ? t.or(a[0], place) : t.and(a[0], t.not(place));
+      return width === 32 ? { words: [word] } : undefined;
+    }
     case 'bitwise': {
       const second = operation.exec === undefined ? b : exec;
       const words = inWords((at) => BITWISE[table](a[at], second[at]));
