@@ -24,6 +24,6 @@ export {
   type WorkGroupFaults,
 } from './machine/lds/index.js';
 export type { LaneAccess, LdsWitness } from './machine/lds/collisions.js';
-export type { Overrun } from './machine/lds/trial.js';
+export type { Overrun } from './machine/lds/overruns.js';
 export type { SkippedBarrier } from './machine/lds/trial-run.js';
 export { assumedWorkGroup, describeBytes } from './machine/lds/wording.js';

@@ -14,7 +14,7 @@ const LANES_SHOWN = 8;
 
 export type IsHeard = (rule: string, at: Instruction) => boolean;
 
-/** One finding for each barrier that is missing: it stands for the races that it would also end. */
+/** One finding for each barrier that is missing, or index that is wrong. It stands for all their races. */
 export function raceFindings(
   races: readonly LdsWitness[],
   workGroup: WorkGroup,
@@ -33,14 +33,21 @@ export function raceFindings(
     const last = groups.at(-1);
     const isCutToo =
       last !== undefined &&
-      passes(race, last[0].later.instruction) &&
+      (passes(race, last[0].later.instruction) || repeatsOverlap(race, last[0])) &&
       isHeard('lds-race', last[0].later.instruction);
     const group = byAccess.get(later.instruction) ?? (isCutToo ? last : []);
     if (group.length === 0) groups.push(group);
     group.push(race);
     byAccess.set(later.instruction, group);
   }
-  return groups.map((group) => raceFinding(group, workGroup));
+  // A race that takes something for granted must not stand for one that doesn't.
+  const rank = (race: LdsWitness): number => Number(assumedLds(race, workGroup) !== undefined);
+  return groups.map((group) =>
+    raceFinding(
+      group.sort((a, b) => rank(a) - rank(b)),
+      workGroup,
+    ),
+  );
 }
 
 /** Whether a barrier ahead of `place` would lie between the two accesses. */
@@ -48,6 +55,14 @@ function passes({ earlier, later }: LdsWitness, place: Instruction): boolean {
   const from = earlier.instruction.id;
   const isBetween = from < place.id || from > later.instruction.id;
   return later.instruction.block === place.block && isBetween;
+}
+
+/** No barrier mends a store that races with itself. The stores after it mostly share its faulty index. */
+function repeatsOverlap({ earlier, later }: LdsWitness, first: LdsWitness): boolean {
+  const { instruction } = first.later;
+  if (first.earlier.instruction !== instruction || later.instruction.block !== instruction.block)
+    return false;
+  return earlier.kind === 'write' && later.kind === 'write';
 }
 
 /** Kernels send writes that they don't want past their LDS, where the hardware drops them. */

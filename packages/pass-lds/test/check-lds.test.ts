@@ -1,7 +1,7 @@
 import { definePass } from '@gpuc/ir';
 import { registerValues } from '@gpuc/ir/machine';
 import { describe, expect, it } from 'vitest';
-import { findings, judge, run } from './support.js';
+import { analyse, findings, judge, run } from './support.js';
 
 const kernel = (...lines) => ['v_lshlrev_b32 v1, 2, v0', ...lines, 's_endpgm', ''].join('\n');
 
@@ -30,6 +30,31 @@ describe('a race', () => {
       ['v_mov_b32 v2, 0', 'v_mov_b32 v3, 4.0', 'ds_write_b32 v2, v3'],
       128,
       [],
+    ],
+    [
+      'not under a mask that comes from a guess',
+      [
+        ...['v_cvt_f32_u32 v4, 64', 'v_cvt_u32_f32 v4, v4', 'v_cmpx_gt_u32 vcc, v4, v0'],
+        ...['v_mov_b32 v2, 0', 'ds_write_b32 v2, v0'],
+      ],
+      128,
+      [],
+    ],
+    [
+      'not after a branch on a guess',
+      [
+        ...['v_ffbh_u32 v4, v0', 'v_readfirstlane_b32 s8, v4', 's_cmp_eq_u32 s8, 25'],
+        ...['s_cbranch_scc1 .Lend', 'v_mov_b32 v2, 0', 'ds_write_b32 v2, v0', '.Lend:'],
+      ],
+      128,
+      [],
+    ],
+    ['not beyond all LDS', ['v_mov_b32 v2, 0x10000', 'ds_write_b32 v2, v0'], 128, []],
+    [
+      'once for stores that share a faulty index',
+      ['v_and_b32 v2, 0xfc, v1', 'ds_write_b32 v2, v0', 'ds_write_b32 v2, v0 offset:256'],
+      128,
+      ['3 error lds-race'],
     ],
     ['not of atomics', ['v_mov_b32 v2, 0', 'ds_add_u32 v2, v0'], 128, []],
     [
@@ -70,6 +95,47 @@ it.each([
     ...['v_xor_b32 v1, 0x1000, v1', 's_waitcnt lgkmcnt(0)', 's_cbranch_scc1 .Lnext'],
   );
   expect(await findings(text, { size: 64 })).toEqual(expected);
+});
+
+it.each([
+  ['v_permlane16_swap_b32 v1, v2', [0, 1000, 128, 1128], [64, 1064, 192, 1192]],
+  ['v_permlane32_swap_b32 v1, v2', [0, 64, 1000, 1064], [128, 192, 1128, 1192]],
+])('follows %s', async (swap, ...expected) => {
+  const text = kernel('v_add_u32 v2, 1000, v1', swap, 'ds_read_b32 v3, v1', 'ds_read_b32 v4, v2');
+  const { states } = await analyse(text, 64, 'gfx950');
+  const rows = ([{ values }]) => [0, 16, 32, 48].map((lane) => values[0].lanes[lane]);
+  expect([...states.values()].map(rows)).toEqual(expected);
+});
+
+it('keeps waves in step that have met again after a branch of their own', async () => {
+  const text = kernel(
+    ...['.Lspin:', 's_load_dword s8, s[0:1], 0 glc', 's_waitcnt lgkmcnt(0)', 's_cmp_eq_u32 s8, 0'],
+    ...['s_cbranch_scc1 .Lspin', 's_mov_b32 s9, s5', 's_cmp_eq_u32 s4, 0', 's_cbranch_scc1 .Lnext'],
+    ...['s_mov_b32 s9, s6', '.Lnext:', 'ds_write_b32 v1, v0', 's_waitcnt lgkmcnt(0)', 's_barrier'],
+    ...['v_xor_b32 v2, 0x100, v1', 'ds_read_b32 v3, v2', 's_waitcnt lgkmcnt(0)', 's_barrier'],
+    ...['s_sub_u32 s9, s9, 1', 's_cmp_lg_u32 s9, 0', 's_cbranch_scc1 .Lnext'],
+  );
+  expect((await analyse(text, 128)).undecided).toEqual([]);
+});
+
+it('counts a read as undecided if bytes that it may still need are written after a barrier', async () => {
+  const load = ['global_load_dword v2, v1, s[0:1]', 's_waitcnt vmcnt(0)'];
+  const text = kernel(...load, 'ds_read_b32 v3, v2', 's_barrier', 'ds_write_b32 v1, v0');
+  expect((await analyse(text, 128)).undecided).toEqual([4]);
+});
+
+it('decides nothing wrongly once its budget is spent', async () => {
+  const step = (at) => [
+    `s_cmp_eq_u32 s4, ${at}`,
+    `s_cbranch_scc1 .L${at}`,
+    's_barrier',
+    `.L${at}:`,
+  ];
+  const steps = Array.from({ length: 300 }, (_, at) => step(at)).flat();
+  const text = kernel(...steps, 'ds_write_b32 v1, v0', 'ds_read_b32 v3, v1 offset:256');
+  const { states, races } = await analyse(text, 128);
+  expect([...states.values()].map(([{ values }]) => values[0].kind)).toEqual(['known', 'known']);
+  expect(races).toEqual([[1202, 1203]]);
 });
 
 describe('bank conflicts', () => {
@@ -151,12 +217,7 @@ it('agrees with the interpreter on generated kernels', { timeout: 120_000 }, asy
   expect(verdicts.filter(({ witnesses }) => witnesses > 0).length).toBeGreaterThan(5);
 });
 
-it('only warns of a race on bytes past the declared LDS, where writes are dropped', async () => {
-  const declaring = (bytes) => `k:
-    v_mov_b32 v2, 0x1000
-    ds_write_b32 v2, v0
-    s_endpgm
-    .rodata
+const descriptor = (bytes) => `.rodata
     .amdhsa_kernel k
     .amdhsa_group_segment_fixed_size ${bytes}
     .amdhsa_next_free_vgpr 4
@@ -164,9 +225,31 @@ it('only warns of a race on bytes past the declared LDS, where writes are droppe
     .amdhsa_accum_offset 4
     .end_amdhsa_kernel
 `;
+
+it('only warns of a race on bytes past the declared LDS, where writes are dropped', async () => {
+  const declaring = (bytes) => `k:
+    v_mov_b32 v2, 0x1000
+    ds_write_b32 v2, v0
+    s_endpgm
+${descriptor(bytes)}`;
   expect(await findings(declaring(8192), { size: 128 })).toEqual(['3 error lds-race']);
   expect(await findings(declaring(1024), { size: 128 })).toEqual([
     '3 warning lds-race',
     '3 warning lds-range',
   ]);
+});
+
+it.each([
+  ['one address beyond all LDS', 'v_mov_b32 v2, -1', []],
+  ['addresses of their own', 'v_add_u32 v2, 0x10000, v1', ['6 warning lds-range']],
+])('judges lanes that are sent to %s', async (_, away, expected) => {
+  const text = `k:
+    v_lshlrev_b32 v1, 2, v0
+    ${away}
+    v_cmp_gt_u32 vcc, 12, v0
+    v_cndmask_b32 v2, v2, v1, vcc
+    ds_write_b32 v2, v0
+    s_endpgm
+${descriptor(1024)}`;
+  expect(await findings(text, { size: 128 })).toEqual(expected);
 });

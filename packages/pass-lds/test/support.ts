@@ -36,7 +36,7 @@ export async function findings(content, options = {}) {
 }
 
 /** What the analysis says of a kernel, by line. */
-export async function analyse(content, size) {
+export async function analyse(content, size, cpu = 'gfx942') {
   let said = { states: new Map(), unfinished: [], races: [], undecided: [] };
   const line = (instruction) => instruction.location.line;
   const probe = definePass({
@@ -62,33 +62,50 @@ export async function analyse(content, size) {
       };
     },
   });
-  await run(content, { passes: 'probe', size, plugins: [{ apiVersion: 1, passes: [probe] }] });
+  await run(content, { passes: 'probe', size, cpu, plugins: [{ apiVersion: 1, passes: [probe] }] });
   return said;
 }
 
 function covers({ wave, lanes, values: [value] }, event) {
-  const running = [...event.addresses];
-  if (wave !== event.wave || !running.every(([lane]) => lanes.includes(lane))) return false;
-  if (value.kind === 'unknown') return true;
-  if (value.kind === 'range') return running.every(([, at]) => at >= value.min && at <= value.max);
-  const rests = new Set(running.map(([lane, at]) => (at - value.lanes[lane]) >>> 0));
-  return rests.size === 1 && (value.kind === 'offset' || rests.has(0));
+  if (wave !== event.wave) return false;
+  const rests = new Set();
+  for (const [lane, at] of event.addresses) {
+    if (lanes[lane] !== lane && !lanes.includes(lane)) return false;
+    if (value.kind === 'range' && (at < value.min || at > value.max)) return false;
+    if (value.lanes !== undefined) rests.add((at - value.lanes[lane]) >>> 0);
+  }
+  return rests.size === 0 || (rests.size === 1 && (value.kind === 'offset' || rests.has(0)));
 }
 
-/** s4 to s7. */
+/** s4 to s7, then the lowest bit of what each wave loads. */
 const LAUNCHES = [
-  [4, 0, 0, 50],
-  [1, 3, 3, 1024],
-  [5, 8, 1, 0],
-  [3, 3, 3, 3],
-  [2, 1, 2, 100],
+  [4, 0, 0, 50, 0b010],
+  [1, 3, 3, 1024, 0b111],
+  [5, 8, 1, 0, 0b101],
+  [3, 3, 3, 3, 0b000],
+  [2, 1, 2, 100, 0b001],
 ];
 /** For a witness that those launches miss. */
-const MORE_LAUNCHES = [1, 2, 3, 7, 18].flatMap((trips) =>
-  [0, 1, 2, 3].flatMap((choice) =>
-    [0, 3, 64, 128, 1024].map((bound) => [trips, choice, choice, bound]),
+const MORE_LAUNCHES = [
+  [3, 4, 1, 2, 5, 7, 18],
+  [64, 96, 128, 192],
+].flatMap((counts) =>
+  [0, 7, 1, 2, 3, 4, 5, 6].flatMap((bits) =>
+    counts.flatMap((trips) =>
+      [0, 1, 2, 3].flatMap((choice) =>
+        [1024, 0, 3, 64, 128].map((bound) => [trips, choice, choice, bound, bits]),
+      ),
+    ),
   ),
 );
+
+/** The lines of the events whose addresses or lanes the analysis has wrong. */
+export function wrongAddresses(said, events) {
+  return events
+    .filter((event) => event.addresses.size > 0)
+    .filter((event) => !said.states.get(event.line)?.some((state) => covers(state, event)))
+    .map(({ line }) => line);
+}
 
 /** Compares the analysis of a generated kernel with its runs. */
 export async function judge(seed) {
@@ -107,11 +124,10 @@ export async function judge(seed) {
     const events = runWorkGroup(text, {
       workItems,
       argument: (name) => launch[Number(name.slice(1)) - 4] ?? 0,
+      memory: (offset) =>
+        ((Math.imul(offset, 0x9e3779b1) >>> 9) & ~1) | ((launch[4] >> (offset >> 8)) & 1),
     });
-    for (const event of events.filter(({ addresses }) => addresses.size > 0)) {
-      if (!said.states.get(event.line)?.some((state) => covers(state, event)))
-        faults.push(`wrong address at ${event.line}`);
-    }
+    faults.push(...wrongAddresses(said, events).map((line) => `wrong address at ${line}`));
     for (const { kind, earlier, at, isHarmful } of ldsConflictsIn(events)) {
       const key = `${kind} ${earlier} ${at}`;
       if (isHarmful || kind === 'dma') unseen.delete(key);

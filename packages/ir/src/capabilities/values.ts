@@ -43,7 +43,7 @@ export type ValueTerm =
     }
   /** One word of the mask of the running lanes in which `condition` is 1. */
   | { readonly kind: 'ballot'; readonly condition: ValueTerm; readonly word: number }
-  /** Without `lane`, of the first lane that runs. */
+  /** Each lane may name another `lane`. Without one, of the first lane that runs. */
   | { readonly kind: 'read-lane'; readonly value: ValueTerm; readonly lane: ValueTerm | undefined }
   /**
    * Some function of its inputs; equal names stand for the same function. An `argument` is given by
@@ -99,6 +99,8 @@ export interface WorkGroup {
   readonly isShapeKnown: boolean;
   /** The bytes of LDS that the kernel declares; undefined if it does not, or takes more at launch. */
   readonly ldsSize: number | undefined;
+  /** No launch on this chip has more bytes of LDS. A write beyond them is dropped. */
+  readonly ldsCapacity?: number;
 }
 
 /** A block with two ways out. `condition` is 0 or 1 at its end. */

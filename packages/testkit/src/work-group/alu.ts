@@ -1,6 +1,7 @@
 /** The integer opcodes that the work-group interpreter knows. Words are unsigned. */
 type Compute = (a: number, b: number, c: number) => number;
 
+const low16 = (word: number): number => word % 2 ** 16;
 const low24 = (word: number): number => word % 2 ** 24;
 
 export const VECTOR: Readonly<Partial<Record<string, Compute>>> = {
@@ -23,6 +24,10 @@ export const VECTOR: Readonly<Partial<Record<string, Compute>>> = {
   v_add_lshl_u32: (a, b, c) => (a + b) << c,
   v_lshl_or_b32: (a, b, c) => (a << b) | c,
   v_and_or_b32: (a, b, c) => (a & b) | c,
+  v_mul_lo_u16: (a, b) => (low16(a) * low16(b)) % 2 ** 16,
+  v_sub_u16: (a, b) => low16(2 ** 16 + low16(a) - low16(b)),
+  v_lshrrev_b16: (a, b) => low16(b) >> (a % 16),
+  v_ffbh_u32: (a) => (a === 0 ? -1 : Math.clz32(a)),
   v_bfe_u32: (a, b, c) => (a >>> b) % 2 ** (c % 32),
 };
 
@@ -37,11 +42,17 @@ export const SCALAR_LOGIC: Readonly<Partial<Record<string, Compute>>> = {
 };
 
 /** From a name that ends as `lt_u32` does. */
-export function compares(name: string, a: number, b: number): boolean {
+export function comparison(name: string): (a: number, b: number) => boolean {
   const [relation, type] = name.split('_').slice(-2);
-  const difference = type === 'i32' ? (a | 0) - (b | 0) : a - b;
-  if (difference === 0) return ['eq', 'le', 'ge'].includes(relation);
-  return ['ne', 'lg', ...(difference < 0 ? ['lt', 'le'] : ['gt', 'ge'])].includes(relation);
+  const [ifLess, ifEqual, ifMore] = [
+    ['ne', 'lg', 'lt', 'le'],
+    ['eq', 'le', 'ge'],
+    ['ne', 'lg', 'gt', 'ge'],
+  ].map((relations) => relations.includes(relation));
+  return (a, b) => {
+    const difference = type === 'i32' ? (a | 0) - (b | 0) : a - b;
+    return difference < 0 ? ifLess : difference > 0 ? ifMore : ifEqual;
+  };
 }
 
 export function scramble(word: number, salt: number): number {

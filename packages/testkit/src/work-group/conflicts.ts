@@ -18,6 +18,7 @@ export interface LdsConflict {
 export function ldsConflictsIn(events: readonly LdsEvent[]): LdsConflict[] {
   const found = new Map<string, LdsConflict>();
   const compare = (kind: LdsConflict['kind'], a: LdsEvent, b: LdsEvent, at: number): void => {
+    if (a.span && b.span && (a.span[1] < b.span[0] || b.span[1] < a.span[0])) return;
     const key = `${kind} ${a.line} ${at}`;
     if (found.get(key)?.isHarmful) return;
     for (const [byte, value] of a.bytes) {

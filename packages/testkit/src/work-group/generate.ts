@@ -12,7 +12,7 @@ const BUFFERS = [0, 0x800, 0x1000, 0x1800];
 /**
  * A kernel with tiles in LDS, barriers and waits in random places, masks, swizzles, loops that
  * swap or rotate buffers, and code that only some waves run. Its arguments are s4 to s7: it ends
- * soon if they are small.
+ * soon if they are small. It also branches on the lowest bit of the word that each wave loads first.
  */
 export function generateLdsKernel(seed: number): LdsKernel {
   const random = createRandom(seed);
@@ -34,6 +34,8 @@ class KernelWriter {
       'v_lshlrev_b32 v4, 2, v0',
     );
     this.emit('s_lshl_b32 s9, s8, 8', 'v_mov_b32 v8, v0', 'v_mov_b32 v9, v4');
+    this.emit('global_load_dword v6, v4, s[0:1]', 's_waitcnt vmcnt(0)');
+    this.emit('v_readfirstlane_b32 s11, v6', 's_and_b32 s11, s11, 1');
     for (const register of ADDRESSES) this.address(register);
     this.statements(0, this.random.integer(3, 7));
     return [...this.lines, 's_endpgm', ''].join('\n');
@@ -46,13 +48,14 @@ class KernelWriter {
   private statements(depth: number, count: number): void {
     const { random } = this;
     for (let made = 0; made < count; made++) {
-      const choice = random.integer(0, depth < 2 ? 13 : 9);
+      const choice = random.integer(0, depth < 2 ? 14 : 9);
       if (choice < 4) this.access();
       else if (choice < 7) this.synchronise();
       else if (choice < 8) this.address(random.pick(ADDRESSES));
       else if (choice < 10) this.step();
       else if (choice < 11) this.masked(depth);
       else if (choice < 12) this.branches(depth);
+      else if (choice < 13) this.maskedLoop(depth);
       else this.loop(depth);
     }
   }
@@ -75,6 +78,19 @@ class KernelWriter {
       ],
       ['global_load_dword v6, v4, s[0:1]', 's_waitcnt vmcnt(0)', `v_and_b32 ${to}, 0x3fc, v6`],
       ['v_readlane_b32 s10, v4, 3', `v_add3_u32 ${to}, v4, s10, 4`],
+      [`v_readfirstlane_b32 s10, ${random.pick(ADDRESSES)}`, `v_add_u32 ${to}, s10, v4`],
+      ['s_lshl_b32 s10, s11, 11', `v_add_u32 ${to}, s10, v4`],
+      [
+        's_mov_b32 s10, s9',
+        `s_bitset${random.integer(0, 1)}_b32 s10, 8`,
+        `v_add_u32 ${to}, s10, v4`,
+      ],
+      [
+        `v_mul_lo_u16 ${to}, 0x5556, v0`,
+        `v_lshrrev_b16 ${to}, 9, ${to}`,
+        `v_sub_u16 ${to}, 0x100, ${to}`,
+        `v_lshlrev_b32 ${to}, 2, ${to}`,
+      ],
     ];
     this.emit(...random.pick(shapes));
   }
@@ -131,19 +147,38 @@ class KernelWriter {
   private masked(depth: number): void {
     const { random } = this;
     const [saved, end] = [`s[${20 + 2 * depth}:${21 + 2 * depth}]`, this.label()];
-    this.emit(`v_cmp_${random.pick(['gt', 'le'])}_u32 vcc, ${random.pick(['16', '64', 's7'])}, v0`);
+    const bound = random.pick(['16', '64', 's7', 'v6']);
+    // The analysis does not follow this opcode.
+    if (bound === 'v6') this.emit('v_ffbh_u32 v6, s8');
+    this.emit(`v_cmp_${random.pick(['gt', 'le'])}_u32 vcc, ${bound}, v0`);
     this.emit(`s_and_saveexec_b64 ${saved}, vcc`);
     if (random.chance(0.6)) this.emit(`s_cbranch_execz ${end}`);
     this.statements(depth + 1, random.integer(1, 3));
-    this.emit(`${end}:`, `s_or_b64 exec, exec, ${saved}`);
+    this.emit(`${end}:`);
+    if (random.chance(0.3)) {
+      this.emit(`s_andn2_b64 exec, ${saved}, exec`);
+      this.statements(depth + 1, random.integer(1, 2));
+    }
+    this.emit(`s_or_b64 exec, exec, ${saved}`);
   }
 
-  /** On an argument, on the wave's number, or on both. */
+  /** Lanes leave it one group after another. */
+  private maskedLoop(depth: number): void {
+    const { random } = this;
+    const [saved, top] = [`s[${20 + 2 * depth}:${21 + 2 * depth}]`, this.label()];
+    const counter = `v${12 + depth}`;
+    this.emit(`s_mov_b64 ${saved}, exec`, `v_mov_b32 ${counter}, v0`, `${top}:`);
+    this.statements(depth + 1, random.integer(1, 3));
+    this.emit(`v_add_u32 ${counter}, 80, ${counter}`, `v_cmp_gt_u32 vcc, 200, ${counter}`);
+    this.emit('s_and_b64 exec, exec, vcc', `s_cbranch_execnz ${top}`, `s_mov_b64 exec, ${saved}`);
+  }
+
+  /** On an argument, on the wave's number, on both, or on what the wave has loaded. */
   private branches(depth: number): void {
     const { random } = this;
     const [other, end] = [this.label(), this.label()];
     this.emit(
-      `s_cmp_lt_u32 ${random.pick(['s8, 1', 's6, 2', 's8, s6'])}`,
+      `s_cmp_lt_u32 ${random.pick(['s8, 1', 's6, 2', 's8, s6', 's11, 1'])}`,
       `s_cbranch_scc0 ${other}`,
     );
     this.statements(depth + 1, random.integer(1, 3));
@@ -164,7 +199,7 @@ class KernelWriter {
     this.statements(depth + 1, random.integer(2, 5));
     this.emit(
       `s_add_u32 ${counter}, ${counter}, 1`,
-      `s_cmp_lt_u32 ${counter}, ${random.pick(['3', 's4', 's4', 's8'])}`,
+      `s_cmp_lt_u32 ${counter}, ${random.pick(['3', 's4', 's4', 's8', 's11'])}`,
     );
     this.emit(`s_cbranch_scc1 ${top}`);
   }

@@ -3,12 +3,15 @@
  * sure to have finished. It has its own reader and arithmetic, and shares no logic with the passes.
  */
 import { scramble } from './alu.js';
+import { ByteRecord } from './bytes.js';
 import { Wave, wordCount, type Statement } from './wave.js';
 
 export interface WorkGroupOptions {
   readonly workItems: number;
   /** The value of an SGPR at the start, by its name, and of every scalar load, as `load`. */
   argument(name: string): number;
+  /** What a vector load finds at this offset. By default, noise that changes at each barrier. */
+  memory?(offset: number): number;
 }
 
 /** One execution of an LDS access by one wave. */
@@ -21,6 +24,8 @@ export interface LdsEvent {
   readonly addresses: ReadonlyMap<number, number>;
   /** By byte of LDS: what is stored there, or 0 for a read. */
   readonly bytes: ReadonlyMap<number, number>;
+  /** No byte lies outside these two. */
+  readonly span?: readonly [number, number];
   /** How many barriers its wave had passed when it started. */
   readonly phase: number;
   /** The lines of the barriers at which it was unfinished. */
@@ -51,6 +56,32 @@ export function runWorkGroup(text: string, options: WorkGroupOptions): LdsEvent[
   return events;
 }
 
+/** Most events lie apart from all others, so their bytes are listed only on request. */
+class Event implements LdsEvent {
+  readonly barriers: number[] = [];
+  readonly span: readonly [number, number];
+
+  constructor(
+    readonly line: number,
+    readonly wave: number,
+    readonly kind: LdsEvent['kind'],
+    readonly isDma: boolean,
+    readonly phase: number,
+    readonly overtakes: readonly LdsEvent[],
+    private readonly record: ByteRecord,
+  ) {
+    this.span = record.span();
+  }
+
+  get addresses(): LdsEvent['addresses'] {
+    return this.record.addresses();
+  }
+
+  get bytes(): LdsEvent['bytes'] {
+    return this.record.bytes();
+  }
+}
+
 class Runner {
   private phase = 0;
   /** By counter, oldest first; undefined for an operation that is not on LDS. */
@@ -70,7 +101,8 @@ class Runner {
     if (opcode === 's_waitcnt')
       for (const [counter, count] of modifiers) this.drain(counter, count);
     else if (opcode === 's_barrier') {
-      for (const event of Object.values(this.queues).flat()) event?.barriers.push(line);
+      for (const event of [...this.queues.vmcnt, ...this.queues.lgkmcnt])
+        event?.barriers.push(line);
       this.phase++;
     } else if (opcode.startsWith('s_load')) {
       for (let word = 0; word < wordCount(operands[0]); word++)
@@ -102,66 +134,62 @@ class Runner {
     const offsets = /^ds_[a-z]+2/.test(opcode)
       ? ['offset0', 'offset1'].map((name) => stride * (modifiers.get(name) ?? 0))
       : [modifiers.get('offset') ?? 0];
-    const addresses = new Map(wave.lanes.map((lane) => [lane, wave.read(address, lane)]));
-    const stored = (lane: number, part: number, word: number): number =>
-      kind === 'write' ? wave.read(data[part], lane, word) : 0;
-    const event = this.record(
-      line,
-      kind,
-      false,
-      addresses,
-      bytesOf(addresses, offsets, size, stored),
+    const addresses = wave.readLanes(address);
+    const stored = (kind === 'write' ? data : []).map((operand) =>
+      Array.from({ length: Math.ceil(size / 4) }, (_, word) => wave.readLanes(operand, word)),
     );
-    if (kind === 'read') this.fill(operands[0], (lane) => addresses.get(lane) ?? 0);
-    return event;
+    const bytes = new ByteRecord(wave.lanes, addresses, offsets, size, (lane, part, word) =>
+      kind === 'write' ? stored[part][word][lane] : 0,
+    );
+    if (kind === 'read') this.fill(operands[0], addresses, this.noise());
+    return this.record(line, kind, false, bytes);
   }
 
   private memory({ opcode, operands, modifiers, line }: Statement): LdsEvent | undefined {
     const { wave } = this;
     if (!modifiers.has('lds') && !opcode.includes('_lds_')) {
-      if (opcode.includes('_load')) this.fill(operands[0], (lane) => wave.read(operands[1], lane));
+      const loaded = (offset: number): number =>
+        this.options.memory?.(offset) ?? this.noise()(offset);
+      if (opcode.includes('_load')) this.fill(operands[0], wave.readLanes(operands[1]), loaded);
       return undefined;
     }
     const size = opcode.endsWith('x4') ? 16 : 4;
     const start = wave.read('m0') % 2 ** 16;
-    const addresses = new Map(wave.lanes.map((lane) => [lane, start + size * lane]));
-    const offset = modifiers.get('offset') ?? 0;
+    const sources = wave.readLanes(operands[0]);
+    const addresses = sources.map((_, lane) => start + size * lane);
+    const [offset, noise] = [modifiers.get('offset') ?? 0, this.noise()];
     const loaded = (lane: number, _: number, word: number): number =>
-      scramble(wave.read(operands[0], lane) + offset + 4 * word, this.phase);
-    return this.record(line, 'write', true, addresses, bytesOf(addresses, [offset], size, loaded));
+      noise(sources[lane] + offset + 4 * word);
+    return this.record(
+      line,
+      'write',
+      true,
+      new ByteRecord(wave.lanes, addresses, [offset], size, loaded),
+    );
   }
 
-  private fill(register: string, address: (lane: number) => number): void {
-    const words = Array.from({ length: wordCount(register) }, (_, word) => word);
-    const seeds = new Map(this.wave.lanes.map((lane) => [lane, address(lane)]));
-    for (const word of words)
-      this.wave.writeLanes(
-        register,
-        (lane) => scramble((seeds.get(lane) ?? 0) + 4 * word, this.phase),
-        word,
-      );
+  private noise(): (offset: number) => number {
+    const { phase } = this;
+    return (offset) => scramble(offset, phase);
+  }
+
+  private fill(
+    register: string,
+    offsets: readonly number[],
+    loaded: (offset: number) => number,
+  ): void {
+    for (let word = 0; word < wordCount(register); word++)
+      this.wave.writeLanes(register, (lane) => loaded(offsets[lane] + 4 * word), word);
   }
 
   private record(
     line: number,
     kind: LdsEvent['kind'],
     isDma: boolean,
-    addresses: LdsEvent['addresses'],
-    bytes: LdsEvent['bytes'],
+    bytes: ByteRecord,
   ): LdsEvent {
     const overtakes = isDma ? [] : this.queues.vmcnt.filter((event) => event !== undefined);
-    const { phase } = this;
-    const event = {
-      line,
-      wave: this.wave.index,
-      kind,
-      isDma,
-      addresses,
-      bytes,
-      phase,
-      barriers: [],
-      overtakes,
-    };
+    const event = new Event(line, this.wave.index, kind, isDma, this.phase, overtakes, bytes);
     this.events.push(event);
     return event;
   }
@@ -177,26 +205,6 @@ class Runner {
   }
 }
 
-function bytesOf(
-  addresses: ReadonlyMap<number, number>,
-  offsets: readonly number[],
-  size: number,
-  stored: (lane: number, part: number, word: number) => number,
-): Map<number, number> {
-  const bytes = new Map<number, number>();
-  for (const [lane, address] of addresses) {
-    offsets.forEach((offset, part) => {
-      for (let byte = 0; byte < size; byte++) {
-        const place = (address + offset + byte) >>> 0;
-        const value = (stored(lane, part, byte >> 2) >>> (8 * byte)) & 0xff;
-        // Which of two lanes wins is not defined, so such a byte equals no other.
-        bytes.set(place, (bytes.get(place) ?? value) === value ? value : NaN);
-      }
-    });
-  }
-  return bytes;
-}
-
 function parse(text: string): { statements: Statement[]; labels: Map<string, number> } {
   const statements: Statement[] = [];
   const labels = new Map<string, number>();
@@ -207,15 +215,16 @@ function parse(text: string): { statements: Statement[]; labels: Map<string, num
       .filter(Boolean);
     if (first.endsWith(':')) labels.set(first.slice(0, -1), statements.length);
     if (!/^[a-z]\w*$/.test(first)) return;
-    const isModifier = (word: string): boolean => /^\w+[:(]\d|^(lds|offen)$/.test(word);
+    const isModifier = (word: string): boolean => /^\w+[:(]\w|^(lds|offen)$/.test(word);
     const modifiers = words.filter(isModifier).map((word): [string, number] => {
       const [name, value = '1'] = word.split(/[:()]/);
-      return [name, Number(value)];
+      // A selector of SDWA stands as the number of its word.
+      return [name, Number(value.replace('WORD_', ''))];
     });
     const operands = words.filter((word) => !isModifier(word));
     statements.push({
       line: index + 1,
-      opcode: first.replace(/_e(32|64)$/, ''),
+      opcode: first.replace(/_(e32|e64|sdwa)$/, ''),
       operands,
       modifiers: new Map(modifiers),
     });

@@ -5,7 +5,6 @@ import { wordAt } from '../values/words.js';
 import { pairKey, type PairKey } from './doubts.js';
 import { conflict } from './ownership.js';
 import { PieceIndex, piecesOf, shareBytes, type Piece } from './pieces.js';
-import { LDS_LIMIT } from './touches.js';
 import type { Execution, TracedPhase } from './trial-run.js';
 
 /** One side of a witness. */
@@ -34,7 +33,12 @@ export class Collisions {
   readonly lackData = new Set<Instruction>();
   /** How often a collision was left open for lack of data. */
   postponed = 0;
-  private readonly index = new PieceIndex();
+  private readonly index: PieceIndex;
+
+  /** Nothing collides beyond `capacity` bytes. */
+  constructor(private readonly capacity: number) {
+    this.index = new PieceIndex(capacity);
+  }
 
   /** Between two of these accesses, both started in the phase. */
   findRaces({ executions, carried }: TracedPhase, accesses: ReadonlySet<Instruction>): void {
@@ -84,8 +88,8 @@ export class Collisions {
     for (const dma of execution.overtakes) {
       const key = pairKey(dma.instruction, execution.instruction);
       if (dma.base !== execution.base || !this.isOpen(key, pairs)) continue;
-      const stored = piecesOf(dma).filter(({ end }) => end <= LDS_LIMIT);
-      const start = stored.reduce((least, piece) => Math.min(least, piece.start), LDS_LIMIT);
+      const stored = piecesOf(dma).filter(({ end }) => end <= this.capacity);
+      const start = stored.reduce((least, piece) => Math.min(least, piece.start), Infinity);
       const end = stored.reduce((most, piece) => Math.max(most, piece.end), 0);
       for (const own of piecesOf(execution)) {
         const other =
@@ -171,7 +175,7 @@ function mayAgree(a: Execution, b: Execution): boolean {
 }
 
 /** Without those that repeat an earlier one, as in a loop with no barrier. */
-function distinct(executions: readonly Execution[]): Execution[] {
+export function distinct(executions: readonly Execution[]): Execution[] {
   const seen = new Set<number>();
   return executions.filter(({ hash }) => !seen.has(hash) && seen.add(hash));
 }

@@ -14,10 +14,11 @@ import type { Origin } from '../values/value.js';
 import { solveWorkGroup, type WorkGroupValues } from '../values/work-group.js';
 import type { LdsWitness } from './collisions.js';
 import { Doubts, type Doubt } from './doubts.js';
+import type { Overrun } from './overruns.js';
 import { Schedules } from './schedule.js';
 import { basesOf, type Touch } from './touches.js';
 import type { SkippedBarrier } from './trial-run.js';
-import { Trials, type Overrun } from './trial.js';
+import { Trials } from './trial.js';
 
 export interface LdsSite {
   readonly instruction: Instruction;
@@ -53,7 +54,10 @@ export interface UnfinishedLds {
 export interface WorkGroupFaults {
   /** Conflicts with no barrier between the two accesses. */
   readonly races: readonly LdsWitness[];
-  /** The accesses that are neither proved free of such a race nor shown to have one. */
+  /**
+   * The accesses that are neither proved free of such a race nor shown to have one, and the reads
+   * that may be unfinished at a barrier after which their bytes may be written.
+   */
   readonly undecided: readonly Instruction[];
   readonly skippedBarriers: readonly SkippedBarrier[];
   readonly overruns: readonly Overrun[];
@@ -142,12 +146,20 @@ class SolvedLds implements LdsFacts {
     const racing = new Set(
       races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]),
     );
+    const doubted = new Set([...accesses, ...this.doubtfulReads()]);
     return (this.foundFaults = {
       races,
-      undecided: [...accesses].filter((access) => this.touches.has(access) && !racing.has(access)),
+      undecided: [...doubted].filter((access) => this.touches.has(access) && !racing.has(access)),
       skippedBarriers: (maySkipBarrier ? this.trials()?.skippedBarriers() : undefined) ?? [],
       overruns: this.overruns(),
     });
+  }
+
+  /** A write or a DMA that is in doubt gets a warning from the wait analysis, but a read does not. */
+  private doubtfulReads(): Instruction[] {
+    return this.unfinished()
+      .filter(({ operation, witness }) => operation.access.kind === 'read' && witness === undefined)
+      .map(({ operation }) => operation.instruction);
   }
 
   private overruns(): Overrun[] {
@@ -162,7 +174,9 @@ class SolvedLds implements LdsFacts {
   private trials(): Trials | undefined {
     if (!this.workGroup.isShapeKnown) return undefined;
     const { machine, group, schedules } = this;
-    return (this.madeTrials ??= new Trials(machine, group.segments, schedules, (at) => this.baseOf(at)));
+    return (this.madeTrials ??= new Trials(machine, group.segments, schedules, (at) =>
+      this.baseOf(at),
+    ));
   }
 
   private baseOf(instruction: Instruction): object | null | undefined {

@@ -22,8 +22,8 @@ export function sourcesOfArithmetic(inputs: number): number {
   return isFree ? inputs & ~Source.guess : inputs | Source.guess;
 }
 
-/** Chooses the value of an argument from a hash of its place. */
-export type Arguments = (hash: number) => number;
+/** Chooses an argument from a hash of its place, and the number of those that were read before it. */
+export type Arguments = (hash: number, earlier: number) => number;
 
 /** Loaded words stay small, so that the loops which they bound end. */
 const LOADED_RANGE = 251;
@@ -32,6 +32,7 @@ type Opaque = Extract<ValueTerm, { kind: 'opaque' }>;
 
 /** Equal inputs give equal results, so that two writes of one value are seen to agree. */
 export class Inventor {
+  private readonly arguments = new Map<number, number>();
   private readonly seeds = new Map<string, number>();
 
   constructor(
@@ -50,12 +51,18 @@ export class Inventor {
     if (source === 'arithmetic') return hashes;
     if (source === 'lanes') return this.noise(hashOfWords(hashes));
     const valueOf = (hash: number): number =>
-      source === 'argument' ? this.argumentAt(hash >>> 0) : (hash >>> 1) % LOADED_RANGE;
+      source === 'argument' ? this.argument(hash) : (hash >>> 1) % LOADED_RANGE;
     return typeof hashes === 'number' ? valueOf(hashes) : hashes.map(valueOf);
   }
 
   noise(seed: number): Words {
     return this.followsData ? mixWords(seed, this.lanes) : seed;
+  }
+
+  private argument(hash: number): number {
+    const value = this.arguments.get(hash) ?? this.argumentAt(hash >>> 0, this.arguments.size) | 0;
+    this.arguments.set(hash, value);
+    return value;
   }
 
   private seedOf(name: string): number {

@@ -1,6 +1,5 @@
 /** The bytes that the lanes of a trial run touch. */
 import { hasLane, wordAt } from '../values/words.js';
-import { LDS_LIMIT } from './touches.js';
 import type { Execution } from './trial-run.js';
 
 /** The bytes of one lane at one of the access's offsets. */
@@ -45,13 +44,18 @@ const FIELDS = 5;
 /** The pieces of some executions, by dword. Each dword has a linked list, kept in one typed array. */
 export class PieceIndex {
   private executions: readonly Execution[] = [];
-  private readonly heads = new Int32Array(LDS_LIMIT / 4);
+  private readonly heads: Int32Array;
   private entries = new Int32Array(1024 * FIELDS);
   /** The first entry is unused, so that 0 can end a list. */
   private end = FIELDS;
   /** By execution: the last meeting that has no more use for it. */
   private settledIn = new Int32Array(0);
   private meetings = 0;
+
+  /** Pieces beyond `capacity` bytes are left out. */
+  constructor(private readonly capacity: number) {
+    this.heads = new Int32Array(capacity / 4);
+  }
 
   /** Forgets what it held. */
   fill(executions: readonly Execution[]): void {
@@ -77,7 +81,7 @@ export class PieceIndex {
     for (let part = 0; part < access.offsets.length; part++) {
       for (let lane = 0; lane < 32 * exec.length; lane++) {
         const start = (wordAt(addresses, lane) + access.offsets[part]) | 0;
-        if (start < 0 || start > LDS_LIMIT - access.size || !hasLane(exec, lane)) continue;
+        if (start < 0 || start > this.capacity - access.size || !hasLane(exec, lane)) continue;
         for (let dword = start >> 2; 4 * dword < start + access.size; dword++) {
           for (let at = heads[dword]; at !== 0; at = entries[at + NEXT]) {
             const number = entries[at + EXECUTION];
@@ -112,7 +116,7 @@ export class PieceIndex {
       let previous = -1;
       for (let lane = 0; lane < 32 * exec.length; lane++) {
         const start = (wordAt(addresses, lane) + access.offsets[part]) | 0;
-        if (start < 0 || start > LDS_LIMIT - access.size || !hasLane(exec, lane)) continue;
+        if (start < 0 || start > this.capacity - access.size || !hasLane(exec, lane)) continue;
         if (start === previous) continue;
         previous = start;
         for (let dword = start >> 2; 4 * dword < start + access.size; dword++)

@@ -104,7 +104,10 @@ class TrialRun implements Trace {
 
   start(segments: readonly Segment[], inventor: Inventor): void {
     const { machine, launch, schedules } = this.setting;
-    const left = segments.reduce((sum, { actions }) => sum + ROUNDS * (actions.length + 1), FREE_ACTIONS);
+    const left = segments.reduce(
+      (sum, { actions }) => sum + ROUNDS * (actions.length + 1),
+      FREE_ACTIONS,
+    );
     let running = Array.from({ length: launch.waves }, (_, index): Runner => ({
       wave: new TrialWave(machine, launch, index, inventor),
       unfinished: new Unfinished(schedules.counters),

@@ -7,6 +7,7 @@ import {
   ballotOf,
   bitsOf,
   firstLane,
+  gatherWords,
   mixHash,
   selectWords,
   wordAt,
@@ -83,9 +84,8 @@ export class TrialWave {
         return ballotOf(this.evaluate(term.condition), term.word) & this.exec[term.word];
       case 'read-lane': {
         if (term.lane === undefined) this.sources |= this.execSources;
-        const lane =
-          term.lane === undefined ? firstLane(this.exec) : wordAt(this.evaluate(term.lane), 0);
-        return wordAt(this.evaluate(term.value), lane & (this.launch.waveSize - 1));
+        const lanes = term.lane === undefined ? firstLane(this.exec) : this.evaluate(term.lane);
+        return gatherWords(this.evaluate(term.value), lanes);
       }
       case 'opaque':
         return this.makeUp(term);

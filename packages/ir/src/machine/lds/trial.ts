@@ -7,11 +7,12 @@ import type { Instruction } from '../../model/model.js';
 import { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
 import { sliceOf, type Segment } from '../values/slice.js';
-import { Collisions, sideOf, type LaneAccess, type LdsWitness } from './collisions.js';
+import { Collisions, distinct, type LdsWitness } from './collisions.js';
 import type { Doubt, PairKey } from './doubts.js';
 import { Inventor, type Arguments } from './made-up.js';
-import { piecesOf } from './pieces.js';
+import { overrunsIn, type Overrun } from './overruns.js';
 import type { Schedules } from './schedule.js';
+import { LDS_LIMIT } from './touches.js';
 import {
   runTrial,
   type SkippedBarrier,
@@ -20,11 +21,6 @@ import {
   type TrialSetting,
 } from './trial-run.js';
 
-export interface Overrun extends LaneAccess {
-  /** The last byte that the lane touches. */
-  readonly byte: number;
-}
-
 const MIXED = [0, 1, 2, 5, 64, 96, 256, 2048];
 /** Large values pass checks of bounds, and small ones end loops. */
 const ARGUMENTS: readonly Arguments[] = [
@@ -32,11 +28,14 @@ const ARGUMENTS: readonly Arguments[] = [
   () => 128,
   () => 3,
   (hash) => MIXED[hash % MIXED.length],
+  // A length is often the difference of two offsets, of which the larger is loaded later.
+  (_, earlier) => 192 * (earlier + 1),
 ];
 
 /** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
   private readonly setting: TrialSetting;
+  private readonly capacity: number;
   private readonly traces = new Map<Arguments, Trace>();
 
   constructor(
@@ -46,7 +45,8 @@ export class Trials {
     schedules: Schedules,
     baseOf: TrialSetting['baseOf'],
   ) {
-    const { size, source } = machine.workGroup;
+    const { size, source, ldsCapacity = LDS_LIMIT } = machine.workGroup;
+    this.capacity = ldsCapacity;
     const { waveSize } = machine.instructions;
     // If no size is stated, assume no more than a second wave.
     const launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
@@ -80,19 +80,10 @@ export class Trials {
   }
 
   overruns(accesses: ReadonlySet<Instruction>, ldsSize: number): Overrun[] {
-    const found = new Map<Instruction, Overrun>();
-    const seen = new Set<number>();
-    for (const { executions } of ARGUMENTS.flatMap((each) => this.traceOf(each).phases)) {
-      for (const execution of executions) {
-        const { instruction, base, hash } = execution;
-        if (base !== undefined || !accesses.has(instruction)) continue;
-        if (found.has(instruction) || seen.has(hash)) continue;
-        seen.add(hash);
-        const piece = piecesOf(execution).find(({ end }) => end > ldsSize);
-        if (piece !== undefined) found.set(instruction, { ...sideOf(piece), byte: piece.end - 1 });
-      }
-    }
-    return [...found.values()];
+    const executions = ARGUMENTS.flatMap((each) => this.traceOf(each).phases).flatMap((phase) =>
+      phase.executions.filter(({ instruction }) => accesses.has(instruction)),
+    );
+    return overrunsIn(distinct(executions), ldsSize, this.capacity);
   }
 
   /**
@@ -103,7 +94,7 @@ export class Trials {
     enough: number,
     examine: (collisions: Collisions, phase: TracedPhase) => void,
   ): ReadonlyMap<PairKey, LdsWitness> {
-    const collisions = new Collisions();
+    const collisions = new Collisions(this.capacity);
     const isDone = (): boolean => collisions.witnesses.size >= enough;
     const seen = new Set<number>();
     const examineAll = ({ phases }: Trace): void => {
@@ -119,8 +110,7 @@ export class Trials {
     });
     if (repeats.length > 0 && !isDone()) {
       const segments = sliceWithData(this.setting.machine, collisions.lackData);
-      for (const argumentAt of repeats)
-        if (!isDone()) examineAll(this.run(segments, argumentAt));
+      for (const argumentAt of repeats) if (!isDone()) examineAll(this.run(segments, argumentAt));
     }
     return collisions.witnesses;
   }

@@ -29,7 +29,7 @@ export class Budget {
   }
 
   /** The key for a state with this fingerprint, among those that a place has. */
-  keyFor(print: number, states: ReadonlyMap<number | 'rest', unknown>): number | 'rest' {
+  keyFor(print: number, states: ReadonlyMap<unknown, unknown>): number | 'rest' {
     const hasRoom = this.spent < this.forSplitting && states.size < this.mostStates;
     return hasRoom || states.has(print) ? print : 'rest';
   }

@@ -16,7 +16,7 @@ import {
   type Origin,
   type Value,
 } from './value.js';
-import { ballotOf, bitsOf, firstLane, wordAt } from './words.js';
+import { ballotOf, bitsOf, firstLane, gatherWords, type LaneMask } from './words.js';
 
 /** How far a chain of masks that lie within each other is followed. */
 const MASK_DEPTH = 6;
@@ -201,15 +201,17 @@ export class Evaluator {
     const someLaneRuns = exec.some((word) => boundsOf(word).min > 0);
     const value = this.evaluate(source, !someLaneRuns);
     if (isUniform(value)) return value;
-    const picks = laneTerm === undefined ? exec : [this.evaluate(laneTerm)];
+    const picks = laneTerm === undefined ? exec : [this.evaluate(laneTerm, true)];
     const base = baseOf(value);
-    if (picks.every((pick) => typeof pick === 'number') && (base?.isUniform ?? true)) {
-      const lane = laneTerm === undefined ? firstLane(picks) : picks[0] & (algebra.waveSize - 1);
-      const word = wordAt(wordsOf(offsetOf(value)), lane);
-      return base === undefined ? word : algebra.sum(base, word);
+    if (picks.every(isKnown) && (base?.isUniform ?? true)) {
+      const lanes = laneTerm === undefined ? firstLane(picks as LaneMask) : wordsOf(picks[0]);
+      const offset = algebra.known(gatherWords(wordsOf(offsetOf(value)), lanes));
+      return base === undefined ? offset : algebra.sum(base, offset);
     }
-    const name = laneTerm === undefined ? 'first-lane' : 'lane';
-    return algebra.function(name, [value, ...picks], { isUniform: true, bounds: boundsOf(value) });
+    return algebra.function(laneTerm === undefined ? 'first-lane' : 'lane', [value, ...picks], {
+      isUniform: picks.every(isUniform),
+      bounds: boundsOf(value),
+    });
   }
 
   private idColumn(name: IdName): Column {

@@ -2,8 +2,18 @@
 import type { Budget } from './budget.js';
 import { valueIn, type Column } from './column.js';
 import type { Evaluator } from './evaluate.js';
+import type { Layout } from './layout.js';
 import type { Action, Segment } from './slice.js';
-import { decided, fingerprint, joinStates, narrowed, NO_DECISIONS, type State } from './state.js';
+import {
+  decided,
+  fingerprint,
+  joinStates,
+  LASTING,
+  narrowed,
+  NO_DECISIONS,
+  type Divergence,
+  type State,
+} from './state.js';
 import { boundsOf, isShared } from './value.js';
 import { Worklist } from './worklist.js';
 
@@ -28,14 +38,14 @@ export interface Visit {
 }
 
 export class PhaseSolver {
-  private readonly visits = new Map<number, Map<number | 'rest', Visit>>();
+  private readonly visits = new Map<number, Map<number | 'rest' | Divergence, Visit>>();
+  private readonly divergences = new Map<Visit, Divergence>();
   private readonly worklist = new Worklist<Visit>();
 
   constructor(
     private readonly evaluator: Evaluator,
     private readonly budget: Budget,
-    /** By segment, its place in reverse postorder. */
-    private readonly ranks: ArrayLike<number>,
+    private readonly layout: Layout,
     /** Goes on past barriers, so that one phase is the whole kernel. */
     private readonly passesBarriers = false,
   ) {}
@@ -44,9 +54,12 @@ export class PhaseSolver {
   enter(segment: Segment, waves: readonly number[], incoming: State): Visit {
     const { algebra } = this.evaluator;
     const place = segment.index * 2 ** 32 + (waveMask(waves) >>> 0);
-    const states = this.visits.get(place) ?? new Map<number | 'rest', Visit>();
+    const states = this.visits.get(place) ?? new Map<number | 'rest' | Divergence, Visit>();
     this.visits.set(place, states);
-    const key = this.budget.keyFor(fingerprint(algebra, incoming, segment, waves), states);
+    // Waves that meet again may be in any of the states that come here, each in another.
+    const key =
+      endedDivergence(incoming, segment, waves) ??
+      this.budget.keyFor(fingerprint(algebra, incoming, segment, waves), states);
     let visit = states.get(key);
     if (visit === undefined) {
       const input = narrowed(incoming, segment);
@@ -57,7 +70,7 @@ export class PhaseSolver {
       if (joined === visit.input) return visit;
       visit.input = joined;
     }
-    this.worklist.add(visit, this.ranks[segment.index]);
+    this.worklist.add(visit, this.layout.rankOf(segment));
     return visit;
   }
 
@@ -83,18 +96,30 @@ export class PhaseSolver {
       evaluator.run(action, registers, waves);
     }
     visit.observations = observations;
-    visit.output = { registers, decisions: input.decisions, isDiverged: input.isDiverged };
+    const divergence = endedDivergence(input, segment, waves) ? undefined : input.divergence;
+    visit.output = { registers, decisions: input.decisions, divergence };
     if (segment.barrier === undefined) visit.successors = this.branch(visit);
     else if (this.passesBarriers) {
-      const state = { registers, decisions: NO_DECISIONS, isDiverged: true };
+      const state = { registers, decisions: NO_DECISIONS, divergence: LASTING };
       visit.successors = [this.enter(segment.successors[0], waves, state)];
     }
   }
 
-  private branch({ segment, waves, output }: Visit): Visit[] {
+  /** The state after the visit's branch, if each wave may go its own way. */
+  private diverged(visit: Visit): State {
+    const { segment, waves, output } = visit;
+    if (output.divergence !== undefined) return output;
+    const until = this.layout.meetingPlaceOf(segment);
+    const divergence = this.divergences.get(visit) ?? { waves: waveMask(waves), until };
+    this.divergences.set(visit, divergence);
+    return { ...output, divergence };
+  }
+
+  private branch(visit: Visit): Visit[] {
+    const { segment, waves, output } = visit;
     const { successors, condition, block } = segment;
     if (condition === undefined) {
-      const state = successors.length > 1 ? { ...output, isDiverged: true } : output;
+      const state = successors.length > 1 ? this.diverged(visit) : output;
       return successors.map((next) => this.enter(next, waves, state));
     }
     const conditions = this.evaluator.columnOf(condition, output.registers, waves, block.last);
@@ -112,10 +137,20 @@ export class PhaseSolver {
         ? output
         : goTogether
           ? { ...output, decisions: decided(output.decisions, conditions[0], outcome) }
-          : { ...output, isDiverged: true };
+          : this.diverged(visit);
       return this.enter(successors[way], going.length === waves.length ? waves : going, state);
     });
   }
+}
+
+function endedDivergence(
+  { divergence }: State,
+  { index }: Segment,
+  waves: readonly number[],
+): Divergence | undefined {
+  return divergence?.until === index && divergence.waves === waveMask(waves)
+    ? divergence
+    : undefined;
 }
 
 /** A work-group has at most 32 waves. */

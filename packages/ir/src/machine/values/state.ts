@@ -22,9 +22,18 @@ export type Decisions = ReadonlyMap<Value, boolean>;
 export interface State {
   readonly registers: Registers;
   readonly decisions: Decisions;
-  /** Since the last barrier, a branch may have sent these waves different ways. */
-  readonly isDiverged: boolean;
+  readonly divergence: Divergence | undefined;
 }
+
+/** Since the last barrier, a branch may have sent some waves different ways. */
+export interface Divergence {
+  /** The waves, a bit for each, and the index of the segment at which they all are again. */
+  readonly waves: number;
+  readonly until: number;
+}
+
+/** One that only a barrier ends. */
+export const LASTING: Divergence = { waves: 0, until: -1 };
 
 export const NO_DECISIONS: Decisions = new Map();
 
@@ -50,7 +59,7 @@ export function narrowed(state: State, { demands }: Segment): State {
     const column = state.registers.get(register);
     if (column !== undefined) registers.set(register, column);
   }
-  return { registers, decisions: state.decisions, isDiverged: state.isDiverged };
+  return { registers, decisions: state.decisions, divergence: state.divergence };
 }
 
 /** A hash of what is known of the bits on which wanted values depend. States that differ in it are kept apart. */
@@ -90,8 +99,8 @@ export function joinStates(
   incoming: State,
   waves: readonly number[],
 ): State {
-  const isDiverged = current.isDiverged || incoming.isDiverged;
-  const merger = new Merger(algebra, owner, isDiverged);
+  const divergence = joinDivergences(current.divergence, incoming.divergence);
+  const merger = new Merger(algebra, owner, divergence !== undefined);
   let registers: Registers | undefined;
   current.registers.forEach((column, register) => {
     const others = incoming.registers.get(register);
@@ -102,9 +111,16 @@ export function joinStates(
     ([condition, outcome]) => incoming.decisions.get(condition) === outcome,
   );
   const losesNothing =
-    common.length === current.decisions.size && isDiverged === current.isDiverged;
+    common.length === current.decisions.size && divergence === current.divergence;
   if (registers === undefined && losesNothing) return current;
-  return { registers: registers ?? current.registers, decisions: new Map(common), isDiverged };
+  return { registers: registers ?? current.registers, decisions: new Map(common), divergence };
+}
+
+function joinDivergences(
+  a: Divergence | undefined,
+  b: Divergence | undefined,
+): Divergence | undefined {
+  return a !== undefined && b !== undefined && a !== b ? LASTING : (a ?? b);
 }
 
 class Merger {

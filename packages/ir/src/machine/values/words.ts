@@ -47,6 +47,13 @@ export function selectWords(condition: readonly number[], ifOne: Words, ifZero: 
   return result;
 }
 
+/** In each lane, the word of the lane that it names. Only as many bits count as a lane's number has. */
+export function gatherWords(words: Words, lanes: Words): Words {
+  if (typeof words === 'number') return words;
+  const wordOf = (lane: number): number => words[lane & (words.length - 1)];
+  return typeof lanes === 'number' ? wordOf(lanes) : lanes.map(wordOf);
+}
+
 export function hashOfWords(words: Words): number {
   if (typeof words === 'number') return words;
   let hash = 0;

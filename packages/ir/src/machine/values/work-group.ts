@@ -5,11 +5,10 @@
  * the trips of a loop that swaps buffers, are kept apart up to a limit, and then merged. Where waves may
  * get out of step, or that takes too long, each is followed alone.
  */
-import { findCycles } from '../../graph/cycles.js';
-import { createGraph } from '../../graph/graph.js';
 import { Budget } from './budget.js';
 import { blankColumn, compacted, valueIn, type Registers } from './column.js';
 import { Evaluator } from './evaluate.js';
+import { Layout } from './layout.js';
 import type { Machine } from './machine.js';
 import { PhaseSolver, visitsFrom, waveMask, type Visit } from './phase.js';
 import { emptied, sliceOf, type Segment, type Wanted } from './slice.js';
@@ -17,6 +16,7 @@ import {
   contradict,
   fingerprint,
   joinStates,
+  LASTING,
   narrowed,
   NO_DECISIONS,
   type State,
@@ -73,16 +73,15 @@ const MOST_STATES_OF_RANGES = 2;
 export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValues {
   const segments = sliceOf(machine, wanted);
   const evaluator = new Evaluator(machine);
-  const edges = segments.map(({ successors }) => successors.map(({ index }) => index));
-  const ranks = findCycles(createGraph(edges)).position;
+  const layout = new Layout(segments);
   const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
   const budget = new Budget(segments, mostStates);
-  const phases = new PhaseFinder(evaluator, budget, ranks).from(segments[0]);
+  const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
   if (phases !== undefined) return { evaluator, segments, phases, isInStep: true };
   const statesAlone = budget.isSpent ? 0 : mostStates;
   const phase =
-    followAlone(evaluator, segments, ranks, statesAlone) ??
-    followAlone(evaluator, emptied(segments), ranks, 0);
+    followAlone(evaluator, segments, layout, statesAlone) ??
+    followAlone(evaluator, emptied(segments), layout, 0);
   if (phase === undefined) throw new Error('a slice without values did not settle');
   return { evaluator, segments, phases: [phase], isInStep: false };
 }
@@ -91,15 +90,15 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
 function followAlone(
   evaluator: Evaluator,
   segments: readonly Segment[],
-  ranks: ArrayLike<number>,
+  layout: Layout,
   mostStates: number,
 ): Phase | undefined {
   const [segment] = segments;
   const waves = evaluator.allWaves;
   const registers = evaluator.initialRegisters(segment.demands.keys());
-  const state = { registers, decisions: NO_DECISIONS, isDiverged: true };
+  const state = { registers, decisions: NO_DECISIONS, divergence: LASTING };
   const budget = new Budget(segments, mostStates);
-  const solver = new PhaseSolver(evaluator, budget, ranks, true);
+  const solver = new PhaseSolver(evaluator, budget, layout, true);
   const starts = [solver.enter(segment, waves, state)];
   solver.solve();
   if (budget.isSpent) return undefined;
@@ -115,7 +114,7 @@ class PhaseFinder {
   constructor(
     private readonly evaluator: Evaluator,
     private readonly budget: Budget,
-    private readonly ranks: ArrayLike<number>,
+    private readonly layout: Layout,
   ) {}
 
   /** Undefined if the waves may get out of step, or the budget does not last. */
@@ -132,7 +131,7 @@ class PhaseFinder {
 
   private enter(parties: readonly Party[], registers: Registers): Phase {
     const { algebra } = this.evaluator;
-    const state: State = { registers, decisions: NO_DECISIONS, isDiverged: false };
+    const state: State = { registers, decisions: NO_DECISIONS, divergence: undefined };
     const place = parties
       .map(({ segment, waves }) => `${segment.index}:${waveMask(waves)}`)
       .join(' ');
@@ -154,12 +153,12 @@ class PhaseFinder {
       if (joined === phase.state) return phase;
       phase.state = joined;
     }
-    this.worklist.add(phase, this.ranks[phase.segment.index]);
+    this.worklist.add(phase, this.layout.rankOf(phase.segment));
     return phase;
   }
 
   private run(phase: Phase): void {
-    const solver = new PhaseSolver(this.evaluator, this.budget, this.ranks);
+    const solver = new PhaseSolver(this.evaluator, this.budget, this.layout);
     phase.starts = phase.parties.map(({ segment, waves }) =>
       solver.enter(segment, waves, phase.state),
     );
@@ -172,7 +171,7 @@ class PhaseFinder {
     const endings = this.combinations(choices);
     const mayEnd = (stops: readonly Stop[]): boolean => stops.some((stop) => !stop.segment.barrier);
     const mayWait = (stops: readonly Stop[]): boolean => stops.some((stop) => stop.segment.barrier);
-    const loose = choices.filter((stops) => stops.some(({ state }) => state.isDiverged));
+    const loose = choices.filter((stops) => stops.some(({ state }) => state.divergence));
     phase.mayLoseWaves = [...endings, ...loose].some((stops) => mayEnd(stops) && mayWait(stops));
     phase.next = [...new Set(endings.filter(mayWait).map((stops) => this.release(stops)))];
   }
@@ -180,12 +179,12 @@ class PhaseFinder {
   /** The ways in which waves that can reach the same visits may stop, all of them together. */
   private stopsOf(waves: readonly number[], visits: readonly Visit[]): Stop[] {
     const stops = visits.map(({ segment, output }) => ({ segment, waves, state: output }));
-    if (waves.length === 1 || !stops.some(({ state }) => state.isDiverged)) return stops;
+    if (waves.length === 1 || !stops.some(({ state }) => state.divergence)) return stops;
     // Each wave may come its own way, so no state at a barrier may be kept apart from another.
     const merged = new Map<Segment, Stop>();
     for (const stop of stops) {
       const { segment } = stop;
-      const incoming = { ...stop.state, isDiverged: true };
+      const incoming = { ...stop.state, divergence: LASTING };
       const earlier = merged.get(segment)?.state;
       const state = earlier
         ? joinStates(this.evaluator.algebra, { segment }, earlier, incoming, waves)

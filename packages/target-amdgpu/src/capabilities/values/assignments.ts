@@ -18,8 +18,10 @@ import {
 } from '../../isa/values/terms.js';
 import {
   isSelect,
+  rowSwapOf,
   selectedPart,
   vectorMeaningOf,
+  widenHalf,
   type VectorResult,
 } from '../../isa/values/vector-values.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
@@ -28,7 +30,7 @@ import { asMir } from '../../machine/operands.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { assemblyOperands, mirOperands, registersIn, type Operand } from './operands.js';
 
-/** The modifiers of an SDWA instruction that leave its result a whole word. */
+/** The modifiers of an SDWA instruction. */
 const SDWA_MODIFIERS = ['dst_sel', 'dst_unused', 'src0_sel', 'src1_sel'];
 const COHERENT_MODIFIERS = ['glc', 'dlc', 'scope'];
 /** The reader drops these from an operand. */
@@ -131,12 +133,25 @@ export class Assignments {
   ): Assignment[] | undefined {
     const { info, partialWrites } = description;
     if (info.class === 'write-lane') return this.writeLane(this.operandsOf(instruction));
-    if ((info.crossLane && info.class !== 'read-lane') || partialWrites.length > 0)
-      return undefined;
+    if (info.crossLane && info.class !== 'read-lane') return this.rowSwap(instruction, info);
+    if (partialWrites.length > 0 && !vectorMeaningOf(info)?.isHalf) return undefined;
     if (!isAsmInstruction(instruction)) return this.mirVector(instruction, info);
     const first = this.assemblyVector(instruction, instruction) ?? [];
     const second = instruction.dual && this.assemblyVector(instruction, instruction.dual);
     return second ? first.concat(second) : first;
+  }
+
+  private rowSwap(instruction: Instruction, info: OpcodeInfo): Assignment[] | undefined {
+    const swap = rowSwapOf(info);
+    if (swap === undefined) return undefined;
+    const [{ register: first }, { register: second }] = this.operandsOf(instruction);
+    if (first === undefined || second === undefined || first === second) return undefined;
+    const exec = this.maskWords.map((word) => registerTerm(EXEC_LO + word));
+    const allRun = equal(exec.reduce(and), -1);
+    return swap(registerTerm(first), registerTerm(second)).map((value, at) => ({
+      register: at === 0 ? first : second,
+      value: select(allRun, value, UNKNOWN),
+    }));
   }
 
   private writeLane([{ register }, value, lane]: readonly Operand[]): Assignment[] {
@@ -159,6 +174,8 @@ export class Assignments {
     const meaning = vectorMeaningOf(info);
     const { modifiers } = operation;
     if (meaning === undefined || modifiers.some(({ name }) => !SDWA_MODIFIERS.includes(name)))
+      return undefined;
+    if (modifiers.some(({ name, argument }) => name === 'dst_sel' && argument !== 'DWORD'))
       return undefined;
     if ((isSelect(info) || modifiers.length > 0) && INPUT_MODIFIER.test(instruction.text))
       return undefined;
@@ -212,7 +229,9 @@ export class Assignments {
     results: readonly Operand[],
     { word, bit }: VectorResult,
   ): Assignment[] {
-    const assignments = word === undefined ? [] : toRegisters(results.at(0)?.register, [word]);
+    const isHalf = vectorMeaningOf(info)?.isHalf;
+    const whole = isHalf && word !== undefined ? widenHalf(word, this.subtarget.chip) : word;
+    const assignments = whole === undefined ? [] : toRegisters(results.at(0)?.register, [whole]);
     if (bit === undefined || !info.writesMask) return assignments;
     const { writes } = this.subtarget.instructions.describe(instruction);
     return [...assignments, ...writes.flatMap((range) => this.toMask(registersIn([range]), bit))];

@@ -49,7 +49,7 @@ class AmdgpuValues implements Values {
         ? { ...declared, dimensions: Math.max(declared.dimensions, given) }
         : declared;
     return {
-      workGroup: declaration && workGroupOf(declaration, workGroupSize),
+      workGroup: declaration && workGroupOf(declaration, subtarget.chip, workGroupSize),
       initial: (register) =>
         declaration ? initialValue(declaration, subtarget.chip, register) : UNKNOWN,
       assignments: (instruction) => assignments.of(instruction),

@@ -11,6 +11,7 @@ import { isAsmFunction, type AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
 import { fieldOf, launchOf } from '../../isa/launch.js';
 import { MOST_WORK_ITEMS, PACKED_ID_BITS, packsWorkItemIds } from '../../isa/lds.js';
+import { computeUnitOf } from '../../isa/occupancy.js';
 import {
   isVectorRegister,
   SGPR_BASE,
@@ -87,13 +88,15 @@ function mirDeclaration(func: MirFunction): Declaration {
 
 export function workGroupOf(
   declaration: Declaration,
+  chip: Chip,
   given: readonly number[] | undefined,
 ): WorkGroup {
   const { requiredSize, maximumSize, dimensions, ldsSize } = declaration;
+  const ldsCapacity = computeUnitOf(chip, true).ldsBytes;
   const exact = [requiredSize, given].find((size) => size !== undefined && fitsChip(size));
   if (exact !== undefined) {
     const [x, y = 1, z = 1] = exact;
-    return { size: [x, y, z], source: 'exact', isShapeKnown: true, ldsSize };
+    return { size: [x, y, z], source: 'exact', isShapeKnown: true, ldsSize, ldsCapacity };
   }
   const isBounded = maximumSize !== undefined && fitsChip([maximumSize]);
   return {
@@ -101,6 +104,7 @@ export function workGroupOf(
     source: isBounded ? 'maximum' : 'default',
     isShapeKnown: dimensions === 1,
     ldsSize,
+    ldsCapacity,
   };
 }
 

@@ -1,5 +1,6 @@
 /** What the integer vector opcodes compute, as terms. */
 import type { ValueTerm } from '@gpuc/ir';
+import type { Chip } from '../chips.js';
 import type { OpcodeInfo } from '../opcodes/index.js';
 import type { Relation } from '../scalar-operations.js';
 import * as t from './terms.js';
@@ -14,6 +15,8 @@ export interface VectorResult {
 export interface VectorMeaning {
   /** How many inputs it has, besides a mask. */
   readonly arity: number;
+  /** Only the low 16 bits of its `word` count. */
+  readonly isHalf?: boolean;
   /** `bit` is the lane's bit of the mask that it reads, if it reads one. */
   result(inputs: readonly ValueTerm[], bit: ValueTerm): VectorResult;
 }
@@ -73,6 +76,21 @@ const WORDS: readonly (readonly [string, Compute])[] = [
   ['readlane_b32', (value, lane) => ({ kind: 'read-lane', value, lane })],
 ];
 
+const HALVES: readonly (readonly [string, Compute])[] = [
+  ['add_u16 add_nc_u16', t.add],
+  ['sub_u16 sub_nc_u16', t.subtract],
+  ['subrev_u16', (a, b) => t.subtract(b, a)],
+  ['mul_lo_u16', t.multiply],
+  ['lshlrev_b16', (a, b) => t.shiftLeft(b, t.and(a, 15))],
+  ['lshrrev_b16', (a, b) => t.shiftRight(t.and(b, 0xffff), t.and(a, 15))],
+];
+
+/** The lanes in a row. */
+const ROW_SWAPS = new Map([
+  ['v_permlane16_swap_b32', 16],
+  ['v_permlane32_swap_b32', 32],
+]);
+
 type Carry = (a: ValueTerm, b: ValueTerm, bit: ValueTerm) => [ValueTerm, ValueTerm];
 
 /** Before gfx9 the plain names have a carry out too. */
@@ -96,6 +114,11 @@ function meaningsOf<Row>(
 const MEANINGS = new Map<string, VectorMeaning>([
   ...meaningsOf(WORDS, (compute) => ({
     arity: compute.length,
+    result: (inputs) => ({ word: compute(...inputs) }),
+  })),
+  ...meaningsOf(HALVES, (compute) => ({
+    arity: 2,
+    isHalf: true,
     result: (inputs) => ({ word: compute(...inputs) }),
   })),
   ...meaningsOf(CARRIES, (carry) => ({
@@ -124,6 +147,33 @@ function meaningNamed(name: string): VectorMeaning | undefined {
     arity: 2,
     result: ([a, b]) => ({ bit: t.compare(relation, comparison[2] === 'i', a, b) }),
   };
+}
+
+/**
+ * What `v_permlane16_swap` and `v_permlane32_swap` leave in their two registers if all lanes run:
+ * the odd rows of the first have changed places with the even rows of the second.
+ */
+export function rowSwapOf({
+  name,
+}: OpcodeInfo): ((first: ValueTerm, second: ValueTerm) => [ValueTerm, ValueTerm]) | undefined {
+  const row = ROW_SWAPS.get(name);
+  if (row === undefined) return undefined;
+  const isEven = t.equal(t.and(t.LANE, row), 0);
+  const across = (value: ValueTerm): ValueTerm => ({
+    kind: 'read-lane',
+    value,
+    lane: t.xor(t.LANE, row),
+  });
+  return (first, second) => [
+    t.select(isEven, first, across(second)),
+    t.select(isEven, across(first), second),
+  ];
+}
+
+/** The whole register after a 16-bit result. Its upper half is cleared before gfx10, and kept since. */
+export function widenHalf(half: ValueTerm, { generation }: Chip): ValueTerm {
+  const low = t.and(half, 0xffff);
+  return generation < 10 ? low : t.or(t.shiftLeft(t.UNKNOWN, 16), low);
 }
 
 /** `v_cndmask_b32`, whose inputs may have the sign modifiers of floating point. */
