@@ -59,6 +59,16 @@ it.each([
     `${STORE}\n${STORE}\n- S_WAITCNT_soft 3953\n+ ${VM1}\n${END}`,
   ],
   [
+    'drops a soft wait for a translation that a wait for the load has ended',
+    'gfx1250',
+    `${LOAD}\nS_WAIT_LOADCNT 0\n- S_WAIT_XCNT_soft 0\n${STORE}\n${END}`,
+  ],
+  [
+    "keeps one for a store's translation, which that wait does not end",
+    'gfx1250',
+    `${STORE}\nS_WAIT_LOADCNT 0\n- S_WAIT_XCNT_soft 0\n+ S_WAIT_XCNT 0\n${STORE}\n${END}`,
+  ],
+  [
     'keeps a soft wait for what comes round a loop',
     'gfx942',
     `

@@ -21,7 +21,10 @@ import type { StepTable } from './step-table.js';
 export interface State {
   /** `ENTRY` numbers each, sorted by key. */
   readonly entries: readonly number[];
-  /** For each counter, the most operations that may be on it, up to the table's `depthLimit`. */
+  /**
+   * For each counter, the most operations that may be on it, up to the table's `depthLimit`. Kinds
+   * that a wait on another counter ends are counted apart, each in a place after those.
+   */
   readonly depths: readonly number[];
 }
 
@@ -107,6 +110,7 @@ export class Pending {
   private readonly counters: readonly Counter[];
   private readonly kinds: readonly EventKind[];
   private readonly impliedInOrder: EventKind | undefined;
+  private readonly impliedKinds: readonly EventKind[];
   private readonly scratch: number[] = [];
   private entries: number[] = [];
   private depths: number[];
@@ -119,7 +123,8 @@ export class Pending {
     this.counters = table.facts.counters;
     this.kinds = table.facts.kinds;
     this.impliedInOrder = this.kinds.find((kind) => kind.isImpliedInOrder === true);
-    this.depths = this.counters.map(() => 0);
+    this.impliedKinds = this.kinds.filter((kind) => kind.counter >= 0 && kind.impliedBy >= 0);
+    this.depths = [...this.counters, ...this.impliedKinds].map(() => 0);
   }
 
   /** The very state that was loaded, if nothing has changed it. */
@@ -163,7 +168,11 @@ export class Pending {
   }
 
   depthOf(counter: number): number {
-    return this.depths[counter];
+    let depth = this.depths[counter];
+    for (const kind of this.impliedKinds) {
+      if (kind.counter === counter) depth += this.depths[this.depthIndexOf(kind)];
+    }
+    return depth;
   }
 
   /** The first entry for this resource or a later one. */
@@ -257,6 +266,11 @@ export class Pending {
   wait(counter: number, count: number): void {
     const entries = this.own();
     if (count < this.depths[counter]) this.depths[counter] = count;
+    for (const kind of this.impliedKinds) {
+      const index = this.depthIndexOf(kind);
+      const isBounded = kind.counter === counter || (kind.impliedBy === counter && count === 0);
+      if (isBounded && count < this.depths[index]) this.depths[index] = count;
+    }
     const implied = count > 0 ? this.kindImpliedInOrder(counter) : undefined;
     let kept = 0;
     for (let entry = 0; entry < entries.length; entry += ENTRY) {
@@ -278,6 +292,9 @@ export class Pending {
       if (!kinds.includes(this.kindAt(entry))) kept = this.move(entry, kept);
     }
     this.entries.length = kept;
+    for (const kind of this.impliedKinds) {
+      if (kinds.includes(kind)) this.depths[this.depthIndexOf(kind)] = 0;
+    }
     for (const { counter } of kinds) {
       const isEmpty = this.kinds.every((kind) => kind.counter !== counter || kinds.includes(kind));
       if (counter >= 0 && isEmpty) this.depths[counter] = 0;
@@ -289,8 +306,9 @@ export class Pending {
     if (kind.counter >= 0) {
       const { depthLimit } = this.table;
       // An unordered operation may take several counts.
-      const depth = kind.queue < 0 ? depthLimit : this.depths[kind.counter] + 1;
-      this.depths[kind.counter] = Math.min(depth, depthLimit);
+      const index = this.depthIndexOf(kind);
+      const depth = kind.queue < 0 ? depthLimit : this.depths[index] + 1;
+      this.depths[index] = Math.min(depth, depthLimit);
       if (kind.likelyQueue >= 0) this.ageOthers(kind);
     }
     for (let i = 0; i < writes.length; i++) this.addRange(0, writes[i], kind, producer);
@@ -301,6 +319,10 @@ export class Pending {
         this.add(this.markBase + mark, kind, producer);
       }
     }
+  }
+
+  private depthIndexOf(kind: EventKind): number {
+    return kind.impliedBy < 0 ? kind.counter : this.counters.length + this.impliedKinds.indexOf(kind);
   }
 
   /** The kind whose ages count only operations that are on this other counter too. */
