@@ -1,8 +1,10 @@
 // No flag stops llc from removing a branch over code that no lane runs, but it never removes one
-// over inline assembly. So each skipped block gets some, for as long as that pass takes.
+// over inline assembly. So each skipped block gets some, a comment, until llc next stops.
 import { mapFunctions } from './mir-text.js';
 
-const GUARD = 'INLINEASM &"; gpuc keeps the branch", 1';
+const COMMENT = '; gpuc keeps the branch';
+const GUARD = `INLINEASM &"${COMMENT}", 1`;
+const PRINTED_GUARD = new RegExp(String.raw`^\t;;#ASMSTART\n\t${COMMENT}\n\t;;#ASMEND\n`, 'gm');
 const BLOCK_HEAD = /^( +)bb\.(\d+)\b.*:\r?\n(?:\s*(?:successors:|liveins:|;).*\r?\n)*/gm;
 
 export function addBranchGuards(mir: string): string {
@@ -11,6 +13,10 @@ export function addBranchGuards(mir: string): string {
 
 export function removeBranchGuards(mir: string): string {
   return mir.replace(new RegExp(`^ +${GUARD}.*\\n`, 'gm'), '');
+}
+
+export function withoutPrintedGuards(assembly: string): string {
+  return assembly.replace(PRINTED_GUARD, '');
 }
 
 function guardFunction(document: string): string {

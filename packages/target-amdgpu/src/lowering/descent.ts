@@ -7,7 +7,7 @@ import {
   type Module,
 } from '@gpuc/ir';
 import { Allocation } from './allocation.js';
-import { addBranchGuards, removeBranchGuards } from './branch-guards.js';
+import { addBranchGuards, removeBranchGuards, withoutPrintedGuards } from './branch-guards.js';
 import { costBeside } from './call-masks.js';
 import { restoreDescriptors } from './descriptors.js';
 import { hasSameFrame, layoutsInRemarks } from './frames.js';
@@ -49,7 +49,7 @@ export class Descent {
     firstPass: number,
   ) {
     const passes = request.passes.map((pass) => keepingLlvmsOwn(pass, module, request.options));
-    this.placements = new Placements(passes, llc.order);
+    this.placements = new Placements(passes, llc.order, this.finishes);
     this.nextPass = firstPass;
     this.file = module.source.name;
     this.fromMir = module.format === 'mir';
@@ -95,11 +95,14 @@ export class Descent {
     let code = this.leave(module);
     const pause = this.lastPauseFor(code);
     if (pause > code.point) code = { text: await this.runTo(code, pause), point: pause };
-    const [{ output, log }, unbroken, spills] = await Promise.all([
+    const isGuarded = this.placements.ownsBranches && code.point < llc.order.after(PEEPHOLE_PASS);
+    if (isGuarded) code = { ...code, text: addBranchGuards(code.text) };
+    const [{ output: finished, log }, unbroken, spills] = await Promise.all([
       this.finish(code, options),
       this.unbroken?.result(),
       this.spillCounts(code),
     ]);
+    const output = isGuarded ? withoutPrintedGuards(finished) : finished;
     if (unbroken === undefined) return output;
     const reference = {
       assembly: unbroken.output,
@@ -136,7 +139,8 @@ export class Descent {
   /** Where llc must still pause on its way to the end, though no pass runs there. */
   private lastPauseFor(code: Code): Point {
     const { order } = this.llc;
-    if (this.placements.ownsBranches) return order.after(PEEPHOLE_PASS);
+    const hasWaits = code.point >= order.after(WAIT_PASS);
+    if (this.placements.ownsBranches && !hasWaits) return order.after(PEEPHOLE_PASS);
     return this.llc.canAllocate(code) ? order.after(WAIT_PASS) : code.point;
   }
 

@@ -50,6 +50,7 @@ export function capArgumentAlignment(document: string): string {
  * in the list, from which dead objects are gone. A long branch may still need the slot.
  */
 export function renumberScavengingSlot(document: string): string {
+  if (!document.includes('scavengeFI')) return document;
   return document.replace(
     /^( +scavengeFI: +)'%stack\.(\d+)' *$/m,
     (line, key: string, id: string) => {

@@ -32,7 +32,8 @@ export function dropUnreadableNames(mir: string): string {
 /** The printer copies the IR's names of blocks and stack objects without the quotes they need. */
 function withoutUnreadableNames(document: string): string {
   let text = document.replace(ODD_BLOCK_NAME, '$1$2');
-  for (const [, id, spelled] of document.matchAll(STACK_OBJECT)) {
+  const objects = document.includes(', name: ') ? document.matchAll(STACK_OBJECT) : [];
+  for (const [, id, spelled] of objects) {
     const name = fromYaml(spelled);
     if (/[^\w.$-]/.test(name)) text = text.replaceAll(`%stack.${id}.${name}`, `%stack.${id}`);
   }
@@ -47,11 +48,13 @@ function pinWholeWaveRegisters(document: string): string {
 
 /** The parser knows no `mmra`. A fence without one is only stronger. */
 function dropRelaxations(document: string): string {
+  if (!document.includes('mmra !')) return document;
   return document.replace(/,? mmra !\d+/g, '');
 }
 
 /** In wave32 the printer writes `$vcc_lo` where the parser wants the opcode's own `$vcc`. */
 function widenImplicitVcc(document: string): string {
+  if (!document.includes('$vcc_lo')) return document;
   return document.replace(/^.*\$vcc_lo\b.*$/gm, (line) =>
     /\b(?:BUNDLE|INLINEASM)\b/.test(line)
       ? line

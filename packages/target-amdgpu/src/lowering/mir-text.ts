@@ -1,20 +1,29 @@
 // Lowering treats MIR as text: one YAML document of IR, and then one for each machine function.
 
-const DOCUMENT_START = /^(?=---)/m;
 const NAME = /^name: +(.*)/m;
 
-const isFunction = (document: string): boolean => /^body:/m.test(document);
+const isFunction = (document: string): boolean => document.includes('\nbody:');
+
+/** Splitting by a pattern would try it at each character of what may be many megabytes. */
+function documentsOf(mir: string): string[] {
+  const documents: string[] = [];
+  for (let start = 0; start < mir.length; ) {
+    const end = mir.indexOf('\n---', start) + 1 || mir.length;
+    documents.push(mir.slice(start, end));
+    start = end;
+  }
+  return documents;
+}
 
 export function mapFunctions(mir: string, change: (document: string) => string): string {
-  return mir
-    .split(DOCUMENT_START)
+  return documentsOf(mir)
     .map((document) => (isFunction(document) ? change(document) : document))
     .join('');
 }
 
 /** Each machine function's document, by the function's name. */
 export function functionsOf(mir: string): Map<string, string> {
-  const documents = mir.split(DOCUMENT_START).filter(isFunction);
+  const documents = documentsOf(mir).filter(isFunction);
   return new Map(documents.map((document) => [nameOf(document), document]));
 }
 

@@ -16,6 +16,8 @@ export class Placements {
   constructor(
     private readonly passes: readonly Pass[],
     private readonly order: PassOrder,
+    /** Whether llc goes on to the end after the last pass. */
+    private readonly finishes: boolean,
   ) {
     this.fixed = passes.map((pass) => this.fixedPointOf(pass));
     let latest: { name: string; point: Point } | undefined;
@@ -34,6 +36,7 @@ export class Placements {
   pointFor(index: number, current: Point, level: Level): Point {
     const fixed = this.fixed[index];
     if (fixed === undefined) {
+      if (this.sharesWaitsPause(index, current)) return current;
       const limit = this.fixed.slice(index + 1).find((point) => point !== undefined) ?? Infinity;
       const preferred = this.preferredPointOf(this.passes[index], level) ?? current;
       return Math.max(current, Math.min(preferred, limit));
@@ -58,6 +61,14 @@ export class Placements {
   /** Whether some pass decides on skip branches, so that llc must leave them alone. */
   get ownsBranches(): boolean {
     return this.passes.some(replacesBranchRemoval);
+  }
+
+  /** Skip branches can be settled once the waits are in, if no later pass expects to run further on. */
+  private sharesWaitsPause(index: number, current: Point): boolean {
+    const isLast = this.finishes && index === this.passes.length - 1;
+    if (!isLast || !replacesBranchRemoval(this.passes[index])) return false;
+    const waits = this.order.before(WAIT_PASS);
+    return current === waits + 1 || (current === waits && this.fixed.includes(waits));
   }
 
   private fixedPointOf(pass: Pass): Point | undefined {
