@@ -110,6 +110,7 @@ class PipelineRun {
   readonly outcomes: PassOutcome[] = [];
   private readonly registry: Registry;
   private readonly rules: RuleFilter;
+  private readonly targetWarnings = new Set<string>();
   private steps: readonly PipelineStep[] = [];
   private lowering: Lowering | undefined;
   private functionNames: ReadonlySet<string> | undefined;
@@ -263,7 +264,11 @@ class PipelineRun {
 
   private async factsAbout(module: Module): Promise<ModuleFacts> {
     const flags = this.request.target ?? {};
-    const target = await selectTarget(this.registry, module, flags, this.report);
+    const target = await selectTarget(this.registry, module, flags, (warning) => {
+      // Each pause in lowering gives a new module, of which the same would be said again.
+      if (!this.targetWarnings.has(warning.message)) this.report(warning);
+      this.targetWarnings.add(warning.message);
+    });
     // A mistyped chip is refused even if no pass asks about it.
     target.subtargetOf(module);
     return new ModuleFacts(module, target);

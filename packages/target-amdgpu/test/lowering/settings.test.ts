@@ -94,7 +94,7 @@ describeWithLlvm("llc's flags", () => {
 
 describeWithLlvm('gpuc compiles', () => {
   it("for the file's triple, and says so if the flag names another system", async () => {
-    const given = (triple) => lower(copy(), '', [], { target: { triple, cpu: 'gfx942' } });
+    const given = (triple) => lower(copy(), '', [late], { target: { triple, cpu: 'gfx942' } });
     expect(messagesOf(await given('amdgcn-amd-amdpal'))).toEqual([
       'the file is for amdgcn-amd-amdhsa, so --mtriple=amdgcn-amd-amdpal is ignored',
     ]);
