@@ -60,7 +60,7 @@ export default defineConfig(
   { files: ['packages/*/src/**'], rules: { 'no-console': 'error' } },
   onlyImports(['{packages,apps}/*/src/**'], ['ir']),
   onlyImports(['apps/cli/src/editor/**'], ['ir', 'lsp']),
-  onlyImports(['packages/pass-resloop/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
+  onlyImports(['packages/pass-{resloop,scalarize}/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
   { plugins: { gpuc: { rules: { layers, 'no-mnemonic-patterns': noMnemonicPatterns } } } },
   layered(amdgpu, ['isa', 'llvm', 'objects', 'asm', 'machine', 'capabilities/*', 'lowering']),
   layered('packages/pass-waitcnt/src', ['analysis', 'paths', 'repair', 'report', 'measure']),
@@ -72,7 +72,7 @@ export default defineConfig(
       `${amdgpu}/{target,asm/read,machine/wave-size}.ts`,
       // Their opcodes are those of LLVM IR, which no target owns.
       'packages/pass-resloop/src/{values,lookups}.ts',
-      `${amdgpu}/capabilities/resources/backend.ts`,
+      `${amdgpu}/capabilities/resources/{backend,scalar-loads,scalar-unit}.ts`,
       // This edits what LLVM's programs print, as text.
       `${amdgpu}/lowering/**`,
       // The merge shapes take an opcode's name apart to spell the wider one.

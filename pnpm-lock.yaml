@@ -260,6 +260,9 @@ importers:
       '@gpuc/pass-resloop':
         specifier: workspace:^
         version: link:../../packages/pass-resloop
+      '@gpuc/pass-scalarize':
+        specifier: workspace:^
+        version: link:../../packages/pass-scalarize
       '@gpuc/pass-skip-branches':
         specifier: workspace:^
         version: link:../../packages/pass-skip-branches
@@ -380,6 +383,15 @@ importers:
         version: link:../ir
 
   packages/pass-resloop:
+    devDependencies:
+      '@gpuc/ir':
+        specifier: workspace:^
+        version: link:../ir
+      '@gpuc/pass-uniformity':
+        specifier: workspace:^
+        version: link:../pass-uniformity
+
+  packages/pass-scalarize:
     devDependencies:
       '@gpuc/ir':
         specifier: workspace:^

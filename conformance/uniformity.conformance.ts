@@ -62,6 +62,24 @@ describeWithLlvm('uniformity on the corpus', () => {
   });
 });
 
+// The usual analysis prints opt's text for these files, so it stands for LLVM's.
+it('the finer analysis gains on the corpus once it has a size', { timeout: 0 }, async () => {
+  const totals = { values: 0, usual: 0, finer: 0, 'finer, in a row of 256': 0 };
+  for (const { path } of corpusSample('.ll').filter(({ program }) => full || program !== 'basic')) {
+    const count = async (passes, target) =>
+      (await run(passes, path, read(path), { target })).passes.map(({ statistics }) => statistics);
+    const [usual, finer] = await count('uniformity,uniformity<finer>');
+    const [sized] = await count('uniformity<finer>', { workGroupSize: [256] });
+    totals.values += usual.values;
+    totals.usual += usual.values - usual['divergent values'];
+    totals.finer += finer.values - finer['divergent values'];
+    totals['finer, in a row of 256'] += sized.values - sized['divergent values'];
+  }
+  if (full) console.log('uniform values', totals);
+  expect(totals.finer).toBeGreaterThanOrEqual(totals.usual);
+  expect(totals['finer, in a row of 256']).toBeGreaterThan(totals.finer);
+});
+
 describeWithLlvm("uniformity on the corpus's MIR", () => {
   const files = corpusSample('.ssa.mir').filter(
     ({ program }) => full || /tiles|nlmeans/.test(program),

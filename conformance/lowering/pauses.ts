@@ -2,6 +2,7 @@
 import { API_VERSION, definePass, runPipeline } from '@gpuc/ir';
 import lsopt from '@gpuc/pass-lsopt';
 import resloop from '@gpuc/pass-resloop';
+import scalarize from '@gpuc/pass-scalarize';
 import skipBranches from '@gpuc/pass-skip-branches';
 import uniformity from '@gpuc/pass-uniformity';
 import waitcnt from '@gpuc/pass-waitcnt';
@@ -30,7 +31,7 @@ const NAMED_PLACES = {
 };
 
 export const PAUSES = [...Object.keys(NAMED_PLACES), 'elsewhere'];
-const OWN_PASSES = 'resloop,lsopt,waitcnt,skip-branches';
+const OWN_PASSES = 'scalarize,resloop,lsopt,waitcnt,skip-branches';
 
 /** `elsewhere` draws a place for each module, and `own` runs gpuc's passes. */
 export function placeFor(pause, { name }) {
@@ -47,7 +48,7 @@ export function lowerWithPause({ name, text, target }, place, ownPasses = OWN_PA
     placement: { follows: place },
     run() {},
   });
-  const own = [amdgpu, resloop, uniformity, lsopt, waitcnt, skipBranches];
+  const own = [amdgpu, scalarize, resloop, uniformity, lsopt, waitcnt, skipBranches];
   return runPipeline({
     plugins: [...own, { apiVersion: API_VERSION, passes: [idle] }],
     input: { name, content: text },

@@ -11,6 +11,7 @@ export * from './capabilities/occupancy.js';
 export * from './capabilities/register-flow.js';
 export * from './capabilities/resources.js';
 export * from './capabilities/scalar-steps.js';
+export * from './capabilities/scalar-unit.js';
 export * from './capabilities/source-edits.js';
 export * from './capabilities/values.js';
 export * from './diagnostic.js';

@@ -1,14 +1,4 @@
-import type {
-  Emitter,
-  FirstLane,
-  LlvmBlock,
-  LlvmFunction,
-  LlvmInstruction,
-  LlvmValue,
-  NamedValue,
-  Resources,
-} from '@gpuc/ir';
-import { createEmitter, debugSuffixOf } from './emitter.js';
+import { createEmitter, debugSuffixOf, type Emitter, type FirstLane, type LlvmBlock, type LlvmFunction, type LlvmInstruction, type LlvmValue, type NamedValue, type Resources } from '@gpuc/ir';
 import type { Group } from './groups.js';
 import { isSameValue } from './values.js';
 

@@ -1,16 +1,7 @@
 // A descriptor that is loaded from a table by a divergent index needs no comparing: the loop can
 // run on the index, and repeat the lookup inside with the first lane's, as a scalar load.
 
-import {
-  findCycles,
-  type CycleForest,
-  type LlvmFunction,
-  type LlvmInstruction,
-  type LlvmValue,
-  type ResourceBackend,
-  type Resources,
-} from '@gpuc/ir';
-import { debugSuffixOf } from './emitter.js';
+import { debugSuffixOf, findCycles, type CycleForest, type LlvmFunction, type LlvmInstruction, type LlvmValue, type ResourceBackend, type Resources } from '@gpuc/ir';
 import { isSameValue, type IsDivergent } from './values.js';
 
 export interface Lookup {

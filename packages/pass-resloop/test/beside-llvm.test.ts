@@ -25,6 +25,18 @@ it.each(named(/^(argument|index|wideIndex|pointer)_(buffer_3|scalarOffset_2|samp
   },
 );
 
+it.each(named(/^uniformLocal_(buffer|sample)_2/))(
+  'gives each lane of $name the same after reading the first lane',
+  async ({ text: body }) => {
+    const text = HEADER + body;
+    const argument = (index, lane) =>
+      [64n, 4096n, [1n, 2n, 3n, 4n], 16n, 0n, BigInt(lane), lane, 0n, []][index];
+    const output = await rewrite(text);
+    expect(output).toContain('readfirstlane');
+    expect(runTogether(output, argument)).toEqual(runTogether(text, argument));
+  },
+);
+
 it('does not repeat a load from memory that may be written', async () => {
   const [{ text }] = named(/^writable_sample_3/);
   expect(await rewrite(HEADER + text)).toContain('readfirstlane.v8i32');

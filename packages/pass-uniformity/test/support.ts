@@ -1,5 +1,5 @@
 import { definePass, runPipeline } from '@gpuc/ir';
-import uniformity, { uniformityAnalysis } from '@gpuc/pass-uniformity';
+import uniformity, { finerUniformity, uniformityAnalysis } from '@gpuc/pass-uniformity';
 import amdgpu from '@gpuc/target-amdgpu';
 import { findDisagreements } from '@gpuc/testkit';
 
@@ -13,14 +13,15 @@ export async function run(passes, name, content, extra = {}) {
 }
 
 /** Each function's analysis, as another pass would get it. */
-export async function analyse(content, { name = 'test.ll', targets = [amdgpu], ...extra } = {}) {
+export async function analyse(content, { name = 'test.ll', targets = [amdgpu], finer = false, ...extra } = {}) {
   const found = [];
+  const finerOf = finerUniformity();
   const probe = definePass({
     name: 'probe',
     summary: 'Keeps the analysis',
     levels: ['llvm', 'machine-ssa'],
     analyses: [uniformityAnalysis],
-    run: (func, context) => void found.push({ func, facts: context.analysis(uniformityAnalysis) }),
+    run: (func, context) => void found.push({ func, facts: context.analysis(uniformityAnalysis), finer: finer && finerOf(func, context) }),
   });
   const withProbe = [...targets, { apiVersion: 1, passes: [probe] }];
   await run('probe', name, content, { ...extra, plugins: withProbe });

@@ -1,4 +1,4 @@
-import type { LlvmSketch } from '../llvm/types.js';
+import type { LlvmInstruction, LlvmSketch } from '../llvm/types.js';
 import type { Func, Instruction } from '../model/model.js';
 import { defineCapability } from '../plugin/target.js';
 
@@ -22,6 +22,23 @@ export type DivergenceRule =
    * its own or of a writer is, or if a divergent branch decides whether a writer runs.
    */
   | { readonly kind: 'variable'; readonly writers: readonly Instruction[] };
+
+/** An id of the work-item or of its lane. */
+export interface LaneId {
+  readonly largest: number;
+  /** Its value in each work-item, in the order in which they fill waves, if that is known. */
+  readonly byWorkItem?: readonly number[];
+}
+
+/** What the finer analysis of LLVM IR may use, beyond what the target's own compiler knows. */
+export interface FinerRules {
+  readonly waveSize: number;
+  /** True if the function also runs in lanes that are off on entry, whose arguments hold anything. */
+  readonly turnsLanesOn: boolean;
+  idFrom(call: LlvmInstruction): LaneId | undefined;
+  /** The operands that decide whether a call or a phi is uniform, if those are fewer than usual. */
+  decidingOperands(instruction: LlvmInstruction): readonly number[] | undefined;
+}
 
 /** The target's rules for one function in SSA form. Control flow is the analysis's own affair. */
 export interface DivergenceRules {
@@ -49,6 +66,11 @@ export interface DivergenceRules {
    * IR's own loads, stores and atomics are still known.
    */
   addressOperands?(instruction: Instruction): readonly number[] | undefined;
+  /**
+   * Without it, the finer analysis gives the same as the usual one. `workGroupSize` serves if the
+   * function is a kernel that requires none.
+   */
+  finer?(workGroupSize?: readonly number[]): FinerRules;
 }
 
 export interface Divergence {

@@ -4,6 +4,7 @@ import { ModuleNode } from './model/module.js';
 import { parseModule } from './syntax/parse-module.js';
 import type { LlvmModule } from './types.js';
 
+export * from './emitter.js';
 export * from './types.js';
 
 const TOP_LEVEL_LINE =

@@ -1,6 +1,5 @@
 import type {
   Block,
-  DivergenceRule,
   DivergenceRules,
   Instruction,
   LlvmFunction,
@@ -18,6 +17,15 @@ const POINTER_OPERAND: Readonly<Record<string, readonly number[] | undefined>> =
   cmpxchg: [0],
 };
 
+/** What a finer analysis has found of one function. */
+export interface Refinement {
+  isUniformArgument(index: number): boolean;
+  /** The values that decide whether the instruction is uniform, if not those that its rule names. */
+  inputsOf(instruction: LlvmInstruction): readonly LlvmValue[] | undefined;
+  /** Whether the phi's undefined inputs may be taken to equal the others. */
+  fillsUndefined(phi: LlvmInstruction): boolean;
+}
+
 /** LLVM IR has one node for each row of its listing: the arguments, then the instructions. */
 export class LlvmView implements SsaView {
   readonly graph: ValueGraph;
@@ -28,6 +36,7 @@ export class LlvmView implements SsaView {
   constructor(
     private readonly func: LlvmFunction,
     private readonly rules: DivergenceRules,
+    private readonly refinement?: Refinement,
   ) {
     const listing = (this.listing = func.listing);
     this.idLimit = func.instructionIdLimit;
@@ -96,30 +105,34 @@ export class LlvmView implements SsaView {
     for (let index = 0; index < this.func.arguments.length; index++) {
       const rule = this.rules.argument(index);
       this.graph.isValue[index] = 1;
-      if (rule.kind === 'source') this.graph.sources.set(index, rule);
+      const isSource = rule.kind === 'source' && !this.refinement?.isUniformArgument(index);
+      if (isSource) this.graph.sources.set(index, rule);
       else this.graph.roles[index] = Role.pinned;
     }
   }
 
   private addInstructions(): void {
-    const { graph, listing, rules } = this;
+    const { graph, listing, rules, refinement } = this;
     const takesSketch = (rules.sketch as unknown) === rules.instruction;
     for (let node = this.func.arguments.length; node < listing.size; node++) {
       const sketch = listing.sketch(node);
       if (sketch.type.kind !== 'void') graph.isValue[node] = 1;
-      if (sketch.opcode === 'phi') {
+      const inputs = refinement?.inputsOf(this.instructionAt(node));
+      if (inputs !== undefined) {
+        for (const input of inputs) graph.addUse(node, this.nodeOf(input));
+      } else if (sketch.opcode === 'phi') {
         if (this.isMerge(node, sketch)) graph.roles[node] = Role.merge;
         this.addOperands(node);
       } else {
         if (sketch.isTerminator) graph.roles[node] = Role.branch;
         const rule = takesSketch ? rules.sketch?.(sketch) : undefined;
-        graph.applyRule(node, rule ?? this.ruleFor(node), this);
+        graph.applyRule(node, rule ?? rules.instruction(this.instructionAt(node)), this);
       }
     }
   }
 
-  private ruleFor(node: number): DivergenceRule {
-    return this.rules.instruction(this.listing.instructions[node - this.func.arguments.length]);
+  private instructionAt(node: number): LlvmInstruction {
+    return this.listing.instructions[node - this.func.arguments.length];
   }
 
   private isMerge(node: number, phi: LlvmSketch): boolean {
@@ -127,7 +140,10 @@ export class LlvmView implements SsaView {
       const input = this.inputOf(node, index);
       if (input >= 0) return input === node ? 'self' : input;
       if (value.kind !== 'constant') return value;
-      return value.form === 'undef' || value.form === 'poison' ? 'undefined' : value.ref;
+      if (value.form !== 'undef' && value.form !== 'poison') return value.ref;
+      return this.refinement?.fillsUndefined(this.instructionAt(node)) === false
+        ? value.ref
+        : 'undefined';
     });
     return picksAmong(incoming, (value) => {
       if (typeof value === 'number') return value >= this.func.arguments.length;

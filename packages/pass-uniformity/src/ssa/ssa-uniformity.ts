@@ -10,7 +10,7 @@ import {
   type LlvmValue,
 } from '@gpuc/ir';
 import type { Verdict } from '../verdict.js';
-import { LlvmView } from './llvm-view.js';
+import { LlvmView, type Refinement } from './llvm-view.js';
 import { MirView } from './mir-view.js';
 import { Propagation } from './propagation.js';
 import { UNSEEN, type SsaView } from './value-graph.js';
@@ -42,8 +42,8 @@ export class SsaUniformity implements Uniformity {
   private readonly idLimit: number;
   private formerIndices: Map<Block, number> | undefined;
 
-  constructor(func: Func, rules: DivergenceRules) {
-    this.view = viewOf(func, rules);
+  constructor(func: Func, rules: DivergenceRules, refinement?: Refinement) {
+    this.view = viewOf(func, rules, refinement);
     this.idLimit = func.instructionIdLimit;
     this.sources = rules.singleLane ? [] : [...this.view.graph.sources.keys()];
     this.propagation = new Propagation(this.view.graph, { sources: this.sources });
@@ -109,8 +109,8 @@ export class SsaUniformity implements Uniformity {
   }
 }
 
-function viewOf(func: Func, rules: DivergenceRules): SsaView {
-  if (isLlvmFunction(func)) return new LlvmView(func, rules);
+function viewOf(func: Func, rules: DivergenceRules, refinement?: Refinement): SsaView {
+  if (isLlvmFunction(func)) return new LlvmView(func, rules, refinement);
   if (isMirFunction(func) && func.module.level === 'machine-ssa') return new MirView(func, rules);
   throw new Error('the uniformity analysis takes LLVM IR, or MIR before register allocation');
 }

@@ -25,6 +25,10 @@ function firstInputs({ active }: LaneCall): bigint[] {
   return [...active.values()].map(([value]) => (typeof value === 'bigint' ? value : 0n));
 }
 
+function ballot({ active }: LaneCall): bigint {
+  return [...active].reduce((mask, [lane, [bit]]) => mask | (BigInt(bit === 1n) << BigInt(lane)), 0n);
+}
+
 /** The lane that an address in bytes selects. */
 const addressed = (call: LaneCall): number =>
   laneAt(call, BigInt(Number(call.inputs[0] ?? 0)) >> 2n);
@@ -33,11 +37,9 @@ const addressed = (call: LaneCall): number =>
 const SEMANTICS: readonly (readonly [string, Semantics])[] = [
   ['readfirstlane', ({ active }) => [...active.values()][0][0]],
   ['readlane', (call) => fetch(call, laneAt(call, [...call.active.values()][0][1]), 0)],
-  [
-    'ballot',
-    ({ active }) =>
-      [...active].reduce((mask, [lane, [bit]]) => mask | (BigInt(bit === 1n) << BigInt(lane)), 0n),
-  ],
+  ['ballot', ballot],
+  ['if.break', (call) => ballot(call) | (call.inputs[1] as bigint)],
+  ['loop', ({ inputs, lane }) => ((inputs[0] as bigint) >> BigInt(lane)) & 1n],
   ['wave.reduce.add', (call) => firstInputs(call).reduce((sum, value) => sum + value)],
   ['wave.shuffle', (call) => fetch(call, laneAt(call, call.inputs[1]), 0)],
   ['ds.bpermute.fi', (call) => fetch(call, addressed(call), 1)],

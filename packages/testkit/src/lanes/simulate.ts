@@ -9,15 +9,16 @@ import {
   type LaneCall,
 } from './cross-lane.js';
 import { constantValue, evaluateScalar, type LaneValue } from './evaluate.js';
+import { calledFunction, idOf, type WavePlace } from './launch.js';
 import { nestOf, type Loop } from './nest.js';
 
-export interface LaneOptions {
+export interface LaneOptions extends WavePlace {
   /** Decides the arguments, what calls and loads return, and each irreducible cycle's header. */
   readonly seed: number;
   /** 8 by default. */
   readonly lanes?: number;
-  /** How many of those lanes have a work-item; the others are off throughout. All, by default. */
-  readonly activeLanes?: number;
+  /** How many of those lanes are on, or which; the others are off throughout. All, by default. */
+  readonly activeLanes?: number | readonly number[];
   /** A lane stops after running this many blocks; 60 by default. */
   readonly blockLimit?: number;
 }
@@ -34,9 +35,9 @@ const SAME_FOR_THE_WAVE = /^llvm\.amdgcn\.(s\.(memtime|memrealtime|getreg)|workg
 
 /**
  * Runs each lane of a kernel alone, and compares the lanes that reach an instruction on the same
- * trip of every enclosing cycle. `workitem.id.x` gives the lane's number. Reads of the wave's clock
- * and registers give lanes that are together one random value, and any other call gives each lane
- * its own. Memory holds a random value at each address, and stores are ignored.
+ * trip of every enclosing cycle, and through the same calls. Ids follow from the wave's place. Reads
+ * of its clock and registers give lanes that are together one random value, and any other call of a
+ * function without a body gives each lane its own. Memory holds a random value at each address, and stores are ignored.
  *
  * Calls that work across lanes see the lanes that are together as on, and random values in the
  * others. They take the other lanes' inputs from the round before, so all lanes are run again until
@@ -44,10 +45,11 @@ const SAME_FOR_THE_WAVE = /^llvm\.amdgcn\.(s\.(memtime|memrealtime|getreg)|workg
  */
 export function findDisagreements(func: LlvmFunction, options: LaneOptions): Disagreements {
   const { seed, lanes = 8, activeLanes = lanes, blockLimit = 60 } = options;
-  const wave = new Wave(func, createRandom(seed), lanes);
+  const wave = new Wave(func, createRandom(seed), lanes, options);
+  const active = typeof activeLanes === 'number' ? [...Array(activeLanes).keys()] : activeLanes;
   do {
     wave.startRound();
-    for (let lane = 0; lane < activeLanes; lane++) wave.run(lane, blockLimit);
+    for (const lane of active) wave.run(lane, blockLimit);
   } while (!wave.hasSettled());
   return wave;
 }
@@ -64,7 +66,7 @@ type Exchanges = Map<string, Map<number, readonly LaneValue[]>>;
 class Wave implements Disagreements {
   readonly results = new Set<LlvmInstruction>();
   readonly operands = new Map<LlvmInstruction, Set<number>>();
-  private readonly nest: Loop[][];
+  private readonly nests = new Map<LlvmFunction, Loop[][]>();
   private readonly arguments: LaneValue[];
   /** Random values by what they stand for, so that each round gets the same. */
   private readonly drawn = new Map<LaneValue | string, LaneValue>();
@@ -72,13 +74,16 @@ class Wave implements Disagreements {
   private earlierExchanges: Exchanges = new Map();
   /** By block and trips, then by instruction. */
   private readonly sightings = new Map<string, Map<LlvmInstruction, Sighting>>();
+  /** How many more blocks the running lane may enter. */
+  private blocksLeft = 0;
 
   constructor(
     private readonly func: LlvmFunction,
     private readonly random: Random,
     private readonly waveSize: number,
+    private readonly place: WavePlace,
   ) {
-    this.nest = nestOf(func.graph, (entries) => random.pick(entries));
+    this.nestOf(func);
     this.arguments = func.arguments.map((argument) => this.anyValue(argument));
   }
 
@@ -94,18 +99,31 @@ class Wave implements Disagreements {
   }
 
   run(lane: number, blockLimit: number): void {
-    const values = [...this.arguments];
+    this.blocksLeft = blockLimit;
+    this.call(this.func, this.arguments, lane, '');
+  }
+
+  private nestOf(func: LlvmFunction): Loop[][] {
+    const nest = this.nests.get(func) ?? nestOf(func.graph, (entries) => this.random.pick(entries));
+    this.nests.set(func, nest);
+    return nest;
+  }
+
+  /** `path` tells this call of the function from the others that the wave makes. */
+  private call(func: LlvmFunction, given: readonly LaneValue[], lane: number, path: string): void {
+    const nest = this.nestOf(func);
+    const values = [...given];
     let trips = new Map<Loop, number>();
-    let [previous, block]: (LlvmBlock | undefined)[] = [undefined, this.func.blocks[0]];
-    for (let count = 0; block !== undefined && count < blockLimit; count++) {
+    let [previous, block]: (LlvmBlock | undefined)[] = [undefined, func.blocks[0]];
+    while (block !== undefined && this.blocksLeft-- > 0) {
       const { index }: LlvmBlock = block;
       trips = new Map(
-        this.nest[index].map((loop) => [
+        nest[index].map((loop) => [
           loop,
           (trips.get(loop) ?? 0) + Number(loop.header === index),
         ]),
       );
-      const moment = [index, ...trips.values()].join();
+      const moment = [path, index, ...trips.values()].join();
       const seen = this.sightings.get(moment) ?? new Map<LlvmInstruction, Sighting>();
       this.sightings.set(moment, seen);
       [previous, block] = [block, this.runBlock(block, previous, lane, values, moment, seen)];
@@ -126,11 +144,15 @@ class Wave implements Disagreements {
       const { opcode, operands, labels, callee, valueId } = instruction;
       const read = opcode === 'phi' ? [] : callee ? instruction.arguments : operands;
       const inputs = read.map((operand) => valueOf(operand, values));
+      const execution = `${moment} ${instruction.id}`;
+      const called = callee && calledFunction(instruction, (value) => valueOf(value, values));
+      if (called) this.call(called, inputs, lane, `${execution} ${called.name}`);
       const first = seen.get(instruction);
-      const result =
-        opcode === 'phi'
-          ? valueOf(operands[labels.findIndex((label) => label === previous)], onEntry)
-          : this.compute(instruction, inputs, lane, `${moment} ${instruction.id}`);
+      let result: LaneValue;
+      if (opcode !== 'phi') result = this.compute(instruction, inputs, lane, execution);
+      else if (!isWaveRegister(instruction)) {
+        result = valueOf(operands[labels.findIndex((label) => label === previous)], onEntry);
+      }
       if (first === undefined) seen.set(instruction, { inputs, result });
       else this.compare(instruction, first, { inputs, result });
       if (instruction.isTerminator) return targetOf(instruction, inputs);
@@ -147,7 +169,8 @@ class Wave implements Disagreements {
   ): LaneValue {
     const { opcode, calleeName = '', operands } = instruction;
     if (instruction.isTerminator || instruction.type.kind === 'void') return undefined;
-    if (calleeName === 'llvm.amdgcn.workitem.id.x') return BigInt(lane);
+    const id = idOf(calleeName, inputs, lane, this.waveSize, this.place);
+    if (id !== undefined) return id;
     if (SAME_FOR_THE_WAVE.test(calleeName)) return this.draw(execution, instruction);
     const own = `${execution} ${lane}`;
     if (opcode === 'load') {
@@ -208,6 +231,13 @@ class Wave implements Disagreements {
       ? fitTo(type, BigInt(bits))
       : undefined;
   }
+}
+
+/** A mask that only turns lanes back on is one register of the wave's; no lane has a copy. */
+function isWaveRegister({ users }: LlvmInstruction): boolean {
+  return (
+    users.length > 0 && users.every((user) => user.calleeName?.startsWith('llvm.amdgcn.end.cf'))
+  );
 }
 
 function valueOf(value: LlvmValue, values: readonly LaneValue[]): LaneValue {

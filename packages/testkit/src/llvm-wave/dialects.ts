@@ -183,3 +183,13 @@ export const amdgpuDialect: Dialect = {
     ],
   ],
 };
+
+/** Each descriptor is loaded from a table in constant memory, by its handle. */
+export const amdgpuTableDialect: Dialect = {
+  ...amdgpuDialect,
+  header: `${amdgpuDialect.header}\n@table = external addrspace(4) constant [0 x <4 x i32>]`,
+  makeResource(handle, emit) {
+    const entry = emit(`getelementptr <4 x i32>, ptr addrspace(4) @table, i32 ${handle}`);
+    return `<4 x i32> ${emit(`load <4 x i32>, ptr addrspace(4) ${entry}`)}`;
+  },
+};

@@ -1,10 +1,12 @@
 import { createRandom, type Random } from '../random.js';
-import { amdgpuDialect, xeDialect, type Call, type Dialect } from './dialects.js';
+import { amdgpuDialect, amdgpuTableDialect, xeDialect, type Call, type Dialect } from './dialects.js';
 
 export interface ResourceKernelOptions {
   readonly target: 'xe' | 'amdgpu';
   /** How many distinct resources 32 lanes start with, from 1 to 32. */
   readonly resources: number;
+  /** On AMDGPU, loads the descriptors from a table instead of computing them. */
+  readonly fromTable?: boolean;
 }
 
 /**
@@ -12,7 +14,8 @@ export interface ResourceKernelOptions {
  * resources in branches and loops, irreducible ones too, and stores a digest of all that it read.
  */
 export function generateResourceKernel(seed: number, options: ResourceKernelOptions): string {
-  const dialect = options.target === 'xe' ? xeDialect : amdgpuDialect;
+  const amdgpu = options.fromTable ? amdgpuTableDialect : amdgpuDialect;
+  const dialect = options.target === 'xe' ? xeDialect : amdgpu;
   return new KernelWriter(createRandom(seed), dialect).write(options.resources);
 }
 

@@ -1,6 +1,7 @@
 import { integerOf, type LlvmInstruction, type LlvmType } from '@gpuc/ir';
 import type { LaneValue } from '../lanes/evaluate.js';
 
+const CONSTANT_SPACE = 4;
 const XE_ACCESS =
   /^llvm\.genx\.GenISA\.(ld|sample|lod|gather4|store|typed(read|write)|\w*atomic|resinfo)/;
 const AMDGPU_ACCESS = /^llvm\.amdgcn\.(\w+\.)*(t?buffer|image)\.(?!rsrc|wbinv)/;
@@ -37,6 +38,7 @@ export function show(value: LaneValue): string {
 /**
  * Memory as one lane sees it. A read gives a hash of its operands and of all that the lane has
  * written, so a wrong resource, or a read that has changed places with a write, shows in its result.
+ * Constant memory does not change.
  */
 export class LaneMemory {
   /** Each store, atomic and volatile read, in order. */
@@ -46,7 +48,8 @@ export class LaneMemory {
   access(instruction: LlvmInstruction, values: readonly LaneValue[]): LaneValue {
     const { opcode, calleeName, type, isVolatile, isAtomic } = instruction;
     const event = `${calleeName ?? opcode}(${values.map(show).join(', ')})`;
-    const result = hash(event, this.state);
+    const isConstant = opcode === 'load' && instruction.operands[0].type.addressSpace === CONSTANT_SPACE;
+    const result = hash(event, isConstant ? 0 : this.state);
     const isRead =
       opcode === 'load' ? !isVolatile && !isAtomic : opcode === 'call' && isPlainRead(instruction);
     if (!isRead) {

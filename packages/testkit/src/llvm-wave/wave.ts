@@ -6,13 +6,19 @@ import {
   type LlvmInstruction,
   type LlvmValue,
 } from '@gpuc/ir';
+import { crossLaneSemantics } from '../lanes/cross-lane.js';
 import { constantValue, evaluateScalar, type LaneValue } from '../lanes/evaluate.js';
+import { calledFunction, idOf, type WavePlace } from '../lanes/launch.js';
 import { LaneMemory, scalarOperands, show } from './memory.js';
 
-export interface LlvmWaveOptions {
+export interface LlvmWaveOptions extends WavePlace {
   /** The numbers of the lanes that start. One lane alone shows what that lane should get. */
   readonly lanes: readonly number[];
   readonly argument: (index: number, lane: number) => LaneValue;
+  /** 64 by default. */
+  readonly waveSize?: number;
+  /** A lane stops after running this many blocks. By default, a wave that runs on is an error. */
+  readonly blockLimit?: number;
 }
 
 export interface LlvmWaveRun {
@@ -22,10 +28,17 @@ export interface LlvmWaveRun {
   readonly nonUniformAccesses: readonly LlvmInstruction[];
 }
 
-interface Lane {
+/** What a lane keeps across calls. */
+interface WorkItem {
   readonly number: number;
-  readonly values: LaneValue[];
   readonly memory: LaneMemory;
+  blocksLeft: number;
+}
+
+/** A lane in one call of a function. */
+interface Lane {
+  readonly item: WorkItem;
+  readonly values: LaneValue[];
   /** Undefined once it has returned. */
   block: LlvmBlock | undefined;
   previous: LlvmBlock | undefined;
@@ -40,35 +53,44 @@ const MOST_BLOCKS = 200_000;
  * as they can, and those that leave a loop wait until all have left it.
  */
 export function runLlvmWave(func: LlvmFunction, options: LlvmWaveOptions): LlvmWaveRun {
-  return new Wave(func, options).run();
+  const { lanes, argument, blockLimit = Infinity } = options;
+  const items = lanes.map((number) => ({ number, memory: new LaneMemory(), blocksLeft: blockLimit }));
+  const given = lanes.map((number) => func.arguments.map((_, index) => argument(index, number)));
+  const nonUniform = new Set<LlvmInstruction>();
+  new Wave(func, items, given, options, nonUniform).run();
+  const effects = items.map(({ memory }) => memory.effects);
+  return { effects, nonUniformAccesses: [...nonUniform] };
 }
 
 class Wave {
   private readonly lanes: Lane[];
   private readonly cycles: CycleForest;
-  private readonly nonUniform = new Set<LlvmInstruction>();
 
-  constructor(func: LlvmFunction, { lanes, argument }: LlvmWaveOptions) {
+  constructor(
+    func: LlvmFunction,
+    items: readonly WorkItem[],
+    given: readonly LaneValue[][],
+    private readonly options: LlvmWaveOptions,
+    private readonly nonUniform: Set<LlvmInstruction>,
+  ) {
     this.cycles = findCycles(func.graph);
-    this.lanes = lanes.map((number) => ({
-      number,
-      values: func.arguments.map((_, index) => argument(index, number)),
-      memory: new LaneMemory(),
+    this.lanes = items.map((item, at) => ({
+      item,
+      values: [...given[at]],
       block: func.blocks[0],
       previous: undefined,
       rank: 0,
     }));
   }
 
-  run(): LlvmWaveRun {
+  run(): void {
     for (let count = 0; count < MOST_BLOCKS; count++) {
+      for (const lane of this.lanes) if (lane.item.blocksLeft <= 0) stop(lane);
       const rank = Math.min(...this.lanes.map((lane) => lane.rank));
       const active = this.lanes.filter((lane) => lane.rank === rank);
       const { block } = active[0];
-      if (block === undefined) {
-        const effects = this.lanes.map(({ memory }) => memory.effects);
-        return { effects, nonUniformAccesses: [...this.nonUniform] };
-      }
+      if (block === undefined) return;
+      for (const { item } of active) item.blocksLeft--;
       this.runBlock(block, active);
     }
     throw new Error(`the wave is still running after ${MOST_BLOCKS} blocks`);
@@ -105,19 +127,29 @@ class Wave {
       inputs.some((values) => show(values[index]) !== show(inputs[0][index]));
     if (scalars?.some(differs)) this.nonUniform.add(instruction);
     if (scalars !== undefined || opcode === 'load' || opcode === 'store') {
-      return active.map(({ memory }, at) => memory.access(instruction, inputs[at]));
+      return active.map(({ item }, at) => item.memory.access(instruction, inputs[at]));
     }
-    if (opcode === 'call') return callAcrossLanes(instruction, active, inputs);
+    if (opcode === 'call') return this.call(instruction, active, inputs);
     return inputs.map((values) => evaluateScalar(instruction, values));
+  }
+
+  /** Lanes that call different functions are served in turns. What those return is not passed on. */
+  private call(call: LlvmInstruction, active: readonly Lane[], inputs: LaneValue[][]): LaneValue[] {
+    const callees = active.map((lane) => calledFunction(call, (value) => read(lane, value)));
+    const items = active.map(({ item }) => item);
+    if (callees[0] === undefined) return callAcrossLanes(call, items, inputs, this.options);
+    for (const callee of new Set(callees)) {
+      const callers = <Each>(list: Each[]): Each[] => list.filter((_, at) => callees[at] === callee);
+      if (callee) new Wave(callee, callers(items), callers(inputs), this.options, this.nonUniform).run();
+    }
+    return [];
   }
 
   private leave(lane: Lane, terminator: LlvmInstruction, values: readonly LaneValue[]): void {
     const { block: from, opcode } = terminator;
     if (opcode === 'ret') {
-      lane.memory.effects.push(`ret ${values.map(show).join()}`);
-      lane.block = undefined;
-      lane.rank = Infinity;
-      return;
+      lane.item.memory.effects.push(`ret ${values.map(show).join()}`);
+      return stop(lane);
     }
     const to = destination(terminator, values);
     const { position } = this.cycles;
@@ -128,6 +160,11 @@ class Wave {
     // A lane that goes round again waits at the loop's end, inner loops coming before outer ones.
     lane.rank = cycle === undefined ? position[to.index] : cycle.end - 1 + 1 / (cycle.depth + 1);
   }
+}
+
+function stop(lane: Lane): void {
+  lane.block = undefined;
+  lane.rank = Infinity;
 }
 
 function read(lane: Lane, value: LlvmValue): LaneValue {
@@ -146,14 +183,23 @@ function destination(
 
 function callAcrossLanes(
   call: LlvmInstruction,
-  active: readonly Lane[],
+  active: readonly WorkItem[],
   inputs: LaneValue[][],
+  options: LlvmWaveOptions,
 ): LaneValue[] {
   const { callee, calleeName = '' } = call;
+  const { waveSize = 64 } = options;
+  const ids = active.map(({ number }, at) => idOf(calleeName, inputs[at], number, waveSize, options));
+  if (ids[0] !== undefined) return ids;
+  const semantics = crossLaneSemantics(calleeName);
+  if (semantics !== undefined) {
+    const byLane = new Map(active.map(({ number }, at) => [number, inputs[at]]));
+    const wave = { waveSize, active: byLane, stale: () => undefined };
+    return active.map(({ number }, at) => semantics({ ...wave, lane: number, inputs: inputs[at] }));
+  }
   if (callee?.kind === 'asm' && callee.assembly === '') return inputs.map(([value]) => value);
-  switch (/^llvm\.(?:genx\.GenISA|amdgcn)\.(workitem\.id\.x|\w+)/.exec(calleeName)?.[1]) {
+  switch (/^llvm\.genx\.GenISA\.(\w+)/.exec(calleeName)?.[1]) {
     case 'simdLaneId':
-    case 'workitem.id.x':
       return active.map(({ number }) => BigInt(number));
     case 'WaveBallot': {
       const bits = active.map(({ number }, at) =>
@@ -168,8 +214,6 @@ function callAcrossLanes(
       return inputs.map(
         ([, from]) => inputs[active.findIndex(({ number }) => number === Number(from))]?.[0],
       );
-    case 'readfirstlane':
-      return active.map(() => inputs[0][0]);
     default:
       throw new Error(`the wave interpreter cannot run '${call.text}'`);
   }

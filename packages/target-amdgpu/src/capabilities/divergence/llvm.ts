@@ -2,6 +2,7 @@ import {
   isMetadataNode,
   type DivergenceRule,
   type DivergenceRules,
+  type FinerRules,
   type Instruction,
   type LlvmFunction,
   type LlvmInlineAsm,
@@ -13,6 +14,7 @@ import {
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { CalleeRules, OperandDependent } from './callees.js';
 import { bufferLoadRule } from './descriptors.js';
+import { FinerLlvmRules } from './finer.js';
 import { WORK_ITEM } from './intrinsics.js';
 import {
   ATOMIC,
@@ -105,6 +107,12 @@ export class LlvmRules implements DivergenceRules {
     if (calleeName.includes('.cmpswap')) return indices.slice(2);
     return /\.(load|sample|gather4)\b/.test(calleeName) ? indices : indices.slice(1);
   }
+
+  finer = (workGroupSize?: readonly number[]): FinerRules => {
+    const { func, subtarget } = this;
+    const given = KERNEL.test(func.callingConvention) ? workGroupSize : undefined;
+    return new FinerLlvmRules(func, subtarget.waveSize, given);
+  };
 
   private call(call: LlvmSketch): DivergenceRule {
     const { callee } = call;

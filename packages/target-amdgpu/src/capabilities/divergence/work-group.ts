@@ -13,21 +13,37 @@ const TURNS_LANES_ON =
   /^llvm\.amdgcn\.(wwm|wqm|softwqm|strict|set\.inactive|init\.(exec|whole\.wave)|call\.whole\.wave)\b/;
 
 /** Whole-wave and whole-quad code also runs in lanes that have no work-item. */
-function turnsLanesOn({ callingConvention, blocks }: LlvmFunction): boolean {
+export function turnsLanesOn({ callingConvention, blocks }: LlvmFunction): boolean {
   if (callingConvention === 'amdgpu_gfx_whole_wave') return true;
   return blocks.some(({ instructions }) =>
     instructions.some(({ calleeName = '' }) => TURNS_LANES_ON.test(calleeName)),
   );
 }
 
+/** In x, y and z; empty if the function requires none. */
+export function requiredSizeOf(func: LlvmFunction): readonly (number | undefined)[] {
+  return func.metadata('reqd_work_group_size')?.operands.map(integerOf) ?? [];
+}
+
+/** The most work-items that the function allows in a group, if it says. */
+export function largestSizeOf({ attributes }: LlvmFunction): number | undefined {
+  const limit = /,\s*(\d+)$/.exec(attributes.get('amdgpu-flat-work-group-size') ?? '');
+  return limit === null ? undefined : Number(limit[1]);
+}
+
+/** Whether a group at the grid's edge may be smaller than required, and so have shorter rows. */
+export function mayBeCut({ attributes }: LlvmFunction): boolean {
+  return attributes.get('uniform-work-group-size') === 'false';
+}
+
 export function waveShapeOf(func: LlvmFunction, waveSize: () => number): WaveShape {
-  const [x, y, z] = func.metadata('reqd_work_group_size')?.operands.map(integerOf) ?? [];
+  const [x, y, z] = requiredSizeOf(func);
   if (x === undefined) {
-    const isOne = /,\s*1$/.test(func.attributes.get('amdgpu-flat-work-group-size') ?? '');
+    const isOne = largestSizeOf(func) === 1;
     return { singleLane: isOne && !turnsLanesOn(func), sharesId: [], laneBits: undefined };
   }
   // Work-items fill waves in the order x, y, z.
-  const wholeWavesInRow = x >= waveSize() && (x & (x - 1)) === 0;
+  const wholeWavesInRow = x >= waveSize() && (x & (x - 1)) === 0 && !mayBeCut(func);
   const oneRow = y === 1 && z === 1;
   return {
     singleLane: x === 1 && oneRow && !turnsLanesOn(func),

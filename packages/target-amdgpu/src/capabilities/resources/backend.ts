@@ -47,14 +47,19 @@ function comparisonSize(values: readonly LlvmValue[]): number {
   return counts.reduce((size, dwords) => size + dwords + 2 * Math.ceil(dwords / 2), -1);
 }
 
-function isTableLoad(load: LlvmInstruction): boolean {
+/** Whether it is a plain load of a kind that the scalar unit has. */
+export function isDwordLoad(load: LlvmInstruction): boolean {
   if (load.opcode !== 'load' || load.isVolatile || load.isAtomic) return false;
-  const { addressSpace } = load.operands[0].type;
-  const isInvariant = addressSpace === GLOBAL && load.metadata('invariant.load') !== undefined;
   const { bits, element, kind } = load.type;
   const isWide = kind === 'pointer' || (element?.bits ?? bits) >= 32;
-  const isAligned = (load.alignment ?? 4) >= 4;
-  return (isInvariant || CONSTANT_SPACES.includes(addressSpace)) && isWide && isAligned;
+  return isWide && (load.alignment ?? 4) >= 4;
+}
+
+export function isTableLoad(load: LlvmInstruction): boolean {
+  if (!isDwordLoad(load)) return false;
+  const { addressSpace } = load.operands[0].type;
+  const isInvariant = addressSpace === GLOBAL && load.metadata('invariant.load') !== undefined;
+  return isInvariant || CONSTANT_SPACES.includes(addressSpace);
 }
 
 function givesVectorRegisters(instruction: LlvmInstruction): boolean | undefined {

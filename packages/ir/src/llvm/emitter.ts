@@ -1,4 +1,5 @@
-import type { Emitter, LlvmFunction, LlvmInstruction } from '@gpuc/ir';
+import type { Emitter } from '../capabilities/resources.js';
+import type { LlvmFunction, LlvmInstruction } from './types.js';
 
 /** What gives a new instruction the source position of this one. */
 export function debugSuffixOf(instruction: LlvmInstruction): string {
@@ -6,6 +7,7 @@ export function debugSuffixOf(instruction: LlvmInstruction): string {
   return location === undefined ? '' : `, !dbg ${location.ref}`;
 }
 
+/** `add` puts each instruction's text, with its name and `debugSuffix`, where it belongs. */
 export function createEmitter(
   func: LlvmFunction,
   debugSuffix: string,
