@@ -60,7 +60,10 @@ export default defineConfig(
   { files: ['packages/*/src/**'], rules: { 'no-console': 'error' } },
   onlyImports(['{packages,apps}/*/src/**'], ['ir']),
   onlyImports(['apps/cli/src/editor/**'], ['ir', 'lsp']),
-  onlyImports(['packages/pass-{resloop,scalarize}/src/**', 'examples/*/src/**'], ['ir', 'pass-uniformity']),
+  onlyImports(
+    ['packages/pass-{resloop,scalarize}/src/**', 'examples/*/src/**'],
+    ['ir', 'pass-uniformity'],
+  ),
   { plugins: { gpuc: { rules: { layers, 'no-mnemonic-patterns': noMnemonicPatterns } } } },
   layered(amdgpu, ['isa', 'llvm', 'objects', 'asm', 'machine', 'capabilities/*', 'lowering']),
   layered('packages/pass-waitcnt/src', ['analysis', 'paths', 'repair', 'report', 'measure']),

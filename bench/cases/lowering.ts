@@ -6,7 +6,10 @@ function scalarizing(title: string, size: number, text: (size: number) => string
     title: `\`scalarize\`: ${title}`,
     size,
     prepare(workspace, count) {
-      const file = workspace.write('uniform.ll', `target triple = "amdgcn-amd-amdhsa"\n${text(count)}`);
+      const file = workspace.write(
+        'uniform.ll',
+        `target triple = "amdgcn-amd-amdhsa"\n${text(count)}`,
+      );
       const output = workspace.scratch('uniform.out.ll');
       return ['gpuc', 'run', '--passes=scalarize', '--mcpu=gfx942', file, '-o', output];
     },

@@ -1,4 +1,15 @@
-import { createEmitter, debugSuffixOf, type Emitter, type FirstLane, type LlvmBlock, type LlvmFunction, type LlvmInstruction, type LlvmValue, type NamedValue, type Resources } from '@gpuc/ir';
+import {
+  createEmitter,
+  debugSuffixOf,
+  type Emitter,
+  type FirstLane,
+  type LlvmBlock,
+  type LlvmFunction,
+  type LlvmInstruction,
+  type LlvmValue,
+  type NamedValue,
+  type Resources,
+} from '@gpuc/ir';
 import type { Group } from './groups.js';
 import { isSameValue } from './values.js';
 

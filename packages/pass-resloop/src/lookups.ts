@@ -1,7 +1,16 @@
 // A descriptor that is loaded from a table by a divergent index needs no comparing: the loop can
 // run on the index, and repeat the lookup inside with the first lane's, as a scalar load.
 
-import { debugSuffixOf, findCycles, type CycleForest, type LlvmFunction, type LlvmInstruction, type LlvmValue, type ResourceBackend, type Resources } from '@gpuc/ir';
+import {
+  debugSuffixOf,
+  findCycles,
+  type CycleForest,
+  type LlvmFunction,
+  type LlvmInstruction,
+  type LlvmValue,
+  type ResourceBackend,
+  type Resources,
+} from '@gpuc/ir';
 import { isSameValue, type IsDivergent } from './values.js';
 
 export interface Lookup {

@@ -1,7 +1,17 @@
 // A compiler builds a waterfall loop for any operand that it holds in vector registers, even a
 // uniform one such as a descriptor from local memory. Reading the first lane is enough there.
 
-import { createEmitter, debugSuffixOf, type LlvmBlock, type LlvmFunction, type LlvmInstruction, type LlvmValue, type ResourceAccess, type ResourceBackend, type ScalarOperand } from '@gpuc/ir';
+import {
+  createEmitter,
+  debugSuffixOf,
+  type LlvmBlock,
+  type LlvmFunction,
+  type LlvmInstruction,
+  type LlvmValue,
+  type ResourceAccess,
+  type ResourceBackend,
+  type ScalarOperand,
+} from '@gpuc/ir';
 import type { IsDivergent } from './values.js';
 
 export interface ScalarCopy {

@@ -44,20 +44,27 @@ describe('generated shaders, in which LLVM builds no loop on a scalar offset', (
   });
 });
 
-it('gives each lane what it gets alone, in loops on the index of a table', { timeout: 0 }, async () => {
-  const kernels = Math.ceil(KERNELS / 4);
-  let onIndex = 0;
-  for (let seed = 0; seed < kernels; seed++) {
-    const options = { target: 'amdgpu', resources: 1 + ((5 * seed) % 32), fromTable: true };
-    const text = generateResourceKernel(seed, options);
-    const { argument } = caseFor(seed, 'amdgpu');
-    const output = await rewrite(text);
-    onIndex += Number(output.includes('%first.key'));
-    expect(runTogether(output, argument).effects, `seed ${seed}`).toEqual(effectsAlone(text, argument));
-  }
-  if (process.env.GPUC_FUZZ_ROUNDS) console.log(`${onIndex} of ${kernels} kernels loop on an index`);
-  expect(onIndex).toBeGreaterThan(kernels / 2);
-});
+it(
+  'gives each lane what it gets alone, in loops on the index of a table',
+  { timeout: 0 },
+  async () => {
+    const kernels = Math.ceil(KERNELS / 4);
+    let onIndex = 0;
+    for (let seed = 0; seed < kernels; seed++) {
+      const options = { target: 'amdgpu', resources: 1 + ((5 * seed) % 32), fromTable: true };
+      const text = generateResourceKernel(seed, options);
+      const { argument } = caseFor(seed, 'amdgpu');
+      const output = await rewrite(text);
+      onIndex += Number(output.includes('%first.key'));
+      expect(runTogether(output, argument).effects, `seed ${seed}`).toEqual(
+        effectsAlone(text, argument),
+      );
+    }
+    if (process.env.GPUC_FUZZ_ROUNDS)
+      console.log(`${onIndex} of ${kernels} kernels loop on an index`);
+    expect(onIndex).toBeGreaterThan(kernels / 2);
+  },
+);
 
 describe('the wave interpreter', () => {
   const { text, argument } = caseFor(7, 'xe');

@@ -1,5 +1,18 @@
-import { findCycles, type CycleForest, type LlvmBlock, type LlvmInstruction, type LlvmLocal, type LlvmValue } from '@gpuc/ir';
-import { reachableBlocks, readFor, uniformityAfter, type FunctionFacts, type Root } from './roots.js';
+import {
+  findCycles,
+  type CycleForest,
+  type LlvmBlock,
+  type LlvmInstruction,
+  type LlvmLocal,
+  type LlvmValue,
+} from '@gpuc/ir';
+import {
+  reachableBlocks,
+  readFor,
+  uniformityAfter,
+  type FunctionFacts,
+  type Root,
+} from './roots.js';
 import { emptyWeb, hasGains, isWorthwhile, type Web } from './web.js';
 
 /** How many steps of a condition are looked at, to see whether it changes within its loop. */
@@ -78,7 +91,7 @@ export class Forecast {
       if (sharersOf.get(root.value)?.[0] === root.value) {
         web.added += this.facts.unit.readCost(readFor(root)) ?? 0;
       }
-      for (const pending: LlvmValue[] = [root.value]; pending.length > 0; ) {
+      for (const pending: LlvmValue[] = [root.value]; pending.length > 0;) {
         const value = pending.pop();
         if (value === undefined || webOf.has(value)) continue;
         webOf.set(value, web);
@@ -102,10 +115,11 @@ export class Forecast {
     if (!this.scalars.has(instruction)) return;
     web.saved += unit.vectorCost(instruction);
     if (instruction.opcode === 'load') {
- web.loads++;
- this.needed.add(instruction);
-}
-    if (['load', 'phi'].includes(instruction.opcode)) web.registers += unit.registersFor(instruction);
+      web.loads++;
+      this.needed.add(instruction);
+    }
+    if (['load', 'phi'].includes(instruction.opcode))
+      web.registers += unit.registersFor(instruction);
   }
 
   /** Whether the branch's condition is computed in another block, or will be hoisted to one. */
@@ -117,16 +131,14 @@ export class Forecast {
     const isInvariant = (value: LlvmValue, depth: number): boolean =>
       value.kind !== 'instruction' ||
       (loop !== undefined && !cycles.contains(loop, value.block.index)) ||
-      (depth > 0 && value.opcode !== 'phi' && value.operands.every((it) => isInvariant(it, depth - 1)));
+      (depth > 0 &&
+        value.opcode !== 'phi' &&
+        value.operands.every((it) => isInvariant(it, depth - 1)));
     return loop !== undefined && isInvariant(condition, DEEPEST_HOIST);
   }
 
   /** A value may have to be copied back for its users on the vector unit. */
-  private addUses(
-    value: LlvmLocal,
-    web: Web,
-    placed: ReadonlySet<LlvmValue>,
-  ): void {
+  private addUses(value: LlvmLocal, web: Web, placed: ReadonlySet<LlvmValue>): void {
     const { unit } = this.facts;
     const blocks = new Set<LlvmBlock>();
     for (const user of value.users.filter((it) => !placed.has(it))) {
@@ -140,4 +152,3 @@ export class Forecast {
     web.added += blocks.size * unit.registersFor(value);
   }
 }
-

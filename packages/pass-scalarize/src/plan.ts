@@ -6,7 +6,11 @@ import { hasGains, type Web } from './web.js';
 const MOST_ROUNDS = 6;
 
 /** The webs that would make something scalar. The chosen ones pay without the others. */
-export function planWebs(facts: FunctionFacts, candidates: readonly Root[], always: boolean): Web[] {
+export function planWebs(
+  facts: FunctionFacts,
+  candidates: readonly Root[],
+  always: boolean,
+): Web[] {
   let left: Web[] = [];
   let roots = candidates;
   for (let round = 0; round < MOST_ROUNDS && roots.length > 0; round++) {
@@ -22,4 +26,3 @@ export function planWebs(facts: FunctionFacts, candidates: readonly Root[], alwa
   }
   return left;
 }
-

@@ -1,4 +1,16 @@
-import { createEmitter, debugSuffixOf, reversePostorder, type DivergenceRules, type Emitter, type LlvmBlock, type LlvmFunction, type LlvmInstruction, type LlvmLocal, type LlvmValue, type ScalarUnit } from '@gpuc/ir';
+import {
+  createEmitter,
+  debugSuffixOf,
+  reversePostorder,
+  type DivergenceRules,
+  type Emitter,
+  type LlvmBlock,
+  type LlvmFunction,
+  type LlvmInstruction,
+  type LlvmLocal,
+  type LlvmValue,
+  type ScalarUnit,
+} from '@gpuc/ir';
 import { idleUsesOfIds, uniformityUnder, type Uniformity } from '@gpuc/pass-uniformity';
 
 export interface FunctionFacts {
@@ -37,9 +49,14 @@ export function findRoots({ func, unit, rules, usual, finer }: FunctionFacts): R
     if (value.opcode === 'phi' || value.isTerminator) return undefined;
     const divergent = [...value.operands.keys()].filter((at) => finer.isDivergentUse(value, at));
     if (divergent.length === 1 && unit.computes(value)) return { value, operand: divergent[0] };
-    return divergent.length > 0 || rules.instruction(value).kind === 'source' ? { value } : undefined;
+    return divergent.length > 0 || rules.instruction(value).kind === 'source'
+      ? { value }
+      : undefined;
   };
-  const roots = [...func.arguments, ...reachableBlocks(func).flatMap(({ instructions }) => instructions)]
+  const roots = [
+    ...func.arguments,
+    ...reachableBlocks(func).flatMap(({ instructions }) => instructions),
+  ]
     .flatMap((value) => rootAt(value) ?? [])
     .filter((root) => unit.readCost(readFor(root)) !== undefined);
   const finerRules = roots.length > 0 ? rules.finer?.() : undefined;
@@ -49,7 +66,10 @@ export function findRoots({ func, unit, rules, usual, finer }: FunctionFacts): R
 }
 
 /** What the compiler will prove once the reads are in. */
-export function uniformityAfter({ func, rules }: FunctionFacts, roots: readonly Root[]): Uniformity {
+export function uniformityAfter(
+  { func, rules }: FunctionFacts,
+  roots: readonly Root[],
+): Uniformity {
   const byValue = new Map<unknown, Root>(roots.map((root) => [root.value, root]));
   return uniformityUnder(func, {
     argument: (index) =>

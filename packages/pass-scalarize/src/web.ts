@@ -43,5 +43,13 @@ export function isWorthwhile(web: Web): boolean {
 
 export function emptyWeb(): Web {
   const gains = { loads: 0, branches: 0, resources: 0 };
-  return { ...gains, roots: [], added: 0, saved: 0, registers: 0, isCrowded: false, isChosen: false };
+  return {
+    ...gains,
+    roots: [],
+    added: 0,
+    saved: 0,
+    registers: 0,
+    isCrowded: false,
+    isChosen: false,
+  };
 }

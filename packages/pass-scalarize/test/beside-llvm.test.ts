@@ -19,7 +19,9 @@ describeWithLlvm('beside llc alone', () => {
     const functions = compile([shapes, await rewrite(shapes, { cpu })], [`-mcpu=${cpu}`]);
     const namesWhere = (test) => functions.filter(test).map(({ name }) => name);
     expect(namesWhere(({ before, after }) => after.vector > before.vector)).toEqual([]);
-    const changed = namesWhere(({ before, after }) => JSON.stringify(before) !== JSON.stringify(after));
+    const changed = namesWhere(
+      ({ before, after }) => JSON.stringify(before) !== JSON.stringify(after),
+    );
     const gained = namesWhere(
       ({ before, after }) => after.vectorLoads + after.masked < before.vectorLoads + before.masked,
     );
@@ -52,6 +54,7 @@ describeWithLlvm('beside llc alone', () => {
     }
     console.log(`${changed} of ${KERNELS} kernels were changed`);
     console.table(totals);
-    for (const { before, after } of Object.values(totals)) expect(after).toBeLessThanOrEqual(before);
+    for (const { before, after } of Object.values(totals))
+      expect(after).toBeLessThanOrEqual(before);
   });
 });

@@ -37,7 +37,9 @@ it('gives each lane the same results as before', { timeout: 0 }, async () => {
     const output = await rewrite(kernel.text, {}, PASSES);
     if (output === kernel.text) continue;
     changed++;
-    const [before, after] = [kernel.text, output].map((it) => effectsOf(observed(it), kernel, seed));
+    const [before, after] = [kernel.text, output].map((it) =>
+      effectsOf(observed(it), kernel, seed),
+    );
     expect(after, `seed ${seed}`).toEqual(before);
   }
   if (process.env.GPUC_FUZZ_ROUNDS) console.log(`${changed} of ${KERNELS} kernels were changed`);

@@ -69,7 +69,10 @@ const OWN_ADDRESS = '%own = getelementptr <4 x i32>, ptr addrspace(1) %out, i32 
 
 const kernels = Object.entries(SOURCES).flatMap(([from, [x, y, source]]) =>
   Object.entries(USES).map(
-    ([kind, use]) => `define amdgpu_kernel void @${from}_${kind}(${PARAMETERS}) !reqd_work_group_size !{i32 ${x}, i32 ${y}, i32 1} {
+    ([
+      kind,
+      use,
+    ]) => `define amdgpu_kernel void @${from}_${kind}(${PARAMETERS}) !reqd_work_group_size !{i32 ${x}, i32 ${y}, i32 1} {
 entry:
 %x = call i32 @llvm.amdgcn.workitem.id.x()
 ${OWN_ADDRESS}
@@ -94,7 +97,9 @@ ret void
 }`,
 );
 
-export const shapes = ['target triple = "amdgcn-amd-amdhsa"', ...kernels, ...callees, ''].join('\n');
+export const shapes = ['target triple = "amdgcn-amd-amdhsa"', ...kernels, ...callees, ''].join(
+  '\n',
+);
 
 const VECTOR_LOAD = /^(global|flat|buffer)_load/;
 

@@ -1,4 +1,12 @@
-import { API_VERSION, type Analysis, type AnalysisContext, type DivergenceRules, type Func, type LlvmFunction, type Plugin } from '@gpuc/ir';
+import {
+  API_VERSION,
+  type Analysis,
+  type AnalysisContext,
+  type DivergenceRules,
+  type Func,
+  type LlvmFunction,
+  type Plugin,
+} from '@gpuc/ir';
 import { atAnyLevel } from './allocated/analysis.js';
 import { FinerAnalysis } from './finer/index.js';
 import { uniformityPass } from './pass.js';

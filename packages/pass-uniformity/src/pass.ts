@@ -37,7 +37,8 @@ const finerAnalyses = new WeakMap<Context['options'], FinerAnalysis>();
 function chosenSsaOf(func: Func, context: Context): SsaUniformity | undefined {
   const { options } = context;
   if (!options.finer || !isLlvmFunction(func)) return ssaOf(context);
-  const analysis = finerAnalyses.get(options) ?? new FinerAnalysis(context.targetSpec.workGroupSize);
+  const analysis =
+    finerAnalyses.get(options) ?? new FinerAnalysis(context.targetSpec.workGroupSize);
   finerAnalyses.set(options, analysis);
   return analysis.of(func, context);
 }

@@ -73,7 +73,9 @@ describe('in one function', () => {
     ],
   ];
   it.each(cases)('%j with %j is %s', async (body, options, verdict) => {
-    const [{ func, facts, finer }] = await analyse(kernel(body, { ...WAVE64, ...options }), { finer: true });
+    const [{ func, facts, finer }] = await analyse(kernel(body, { ...WAVE64, ...options }), {
+      finer: true,
+    });
     const result = func.value('r');
     expect([facts.isDivergent(result), finer.isDivergent(result)]).toEqual([
       true,
@@ -85,11 +87,16 @@ describe('in one function', () => {
     [null, [128], 3],
     [null, [96, 2], 5],
     [[96, 2, 1], [128], 5],
-  ])('with the size %j and --work-group-size=%j finds %i divergent', async (size, workGroupSize, count) => {
-    const text = kernel('%r = icmp ult i32 %x, 64', { size });
-    const { passes } = await run('uniformity<finer>', 'k.ll', text, { target: { workGroupSize } });
-    expect(passes[0].statistics['divergent values']).toBe(count);
-  });
+  ])(
+    'with the size %j and --work-group-size=%j finds %i divergent',
+    async (size, workGroupSize, count) => {
+      const text = kernel('%r = icmp ult i32 %x, 64', { size });
+      const { passes } = await run('uniformity<finer>', 'k.ll', text, {
+        target: { workGroupSize },
+      });
+      expect(passes[0].statistics['divergent values']).toBe(count);
+    },
+  );
 
   it('prints the finer verdicts only when asked', async () => {
     const text = kernel('%r = udiv i32 %x, 64');
@@ -116,11 +123,31 @@ describe('an argument', () => {
     ['that is left out', callee('f') + kernel(`${CALL}\ncall void @f()`), true],
     ['of an exported function', callee('f', '', '') + kernel(CALL), true],
     ['of a function without callers', callee('f') + kernel(''), true],
-    ['of a stored function', callee('f') + kernel(`${CALL}\nstore ptr @f, ptr addrspace(1) %out`), true],
-    ['of a function in a table', `${callee('f')}@t = global [1 x ptr] [ptr @f]\n${kernel(CALL)}`, true],
-    ['of an aliased function', `${callee('f')}@h = alias void (i32), ptr @f\n${kernel(CALL)}`, true],
-    ['of a function that assembly names', callee('f') + kernel(`${CALL}\ncall void asm "s_call f", ""()`), true],
-    ['of a function in prefix data', callee('f') + kernel(CALL, { attributes: 'prefix ptr @f' }), true],
+    [
+      'of a stored function',
+      callee('f') + kernel(`${CALL}\nstore ptr @f, ptr addrspace(1) %out`),
+      true,
+    ],
+    [
+      'of a function in a table',
+      `${callee('f')}@t = global [1 x ptr] [ptr @f]\n${kernel(CALL)}`,
+      true,
+    ],
+    [
+      'of an aliased function',
+      `${callee('f')}@h = alias void (i32), ptr @f\n${kernel(CALL)}`,
+      true,
+    ],
+    [
+      'of a function that assembly names',
+      callee('f') + kernel(`${CALL}\ncall void asm "s_call f", ""()`),
+      true,
+    ],
+    [
+      'of a function in prefix data',
+      callee('f') + kernel(CALL, { attributes: 'prefix ptr @f' }),
+      true,
+    ],
     ['of a whole-wave function', callee('f', WHOLE_WAVE) + kernel(CALL), true],
     ['from code for another chip', callee('f') + kernel(CALL, WAVE32), true],
   ])('%s', async (_, text, isDivergent) => {
@@ -135,7 +162,11 @@ it('loses no varying bit of any operation on 4-bit integers', () => {
   const operations = [
     ...'add sub mul and or xor shl lshr ashr udiv urem sdiv srem'.split(' ').map((it) => [it, 4]),
     ...'ult ule ugt uge slt sle sgt sge'.split(' ').map((it) => ['icmp', 1, it]),
-    ...[['zext', 6], ['sext', 6], ['trunc', 2]],
+    ...[
+      ['zext', 6],
+      ['sext', 6],
+      ['trunc', 2],
+    ],
   ];
   /** What is known of an operand, and the values that lanes may then hold together. */
   function operand() {
@@ -152,7 +183,12 @@ it('loses no varying bit of any operation on 4-bit integers', () => {
     const [[a, left], [b, right]] = [operand(), operand()];
     const bits = bitsAfter(operation, [a, b]);
     const columns = [left.flatMap((x) => right.map(() => x)), left.flatMap(() => right)];
-    const results = bits && tableAfter(operation, columns.map((it) => BigUint64Array.from(it)));
+    const results =
+      bits &&
+      tableAfter(
+        operation,
+        columns.map((it) => BigUint64Array.from(it)),
+      );
     if (results?.some((it) => (it & ~bits.possible) | ((it ^ results[0]) & ~bits.varying))) {
       wrong.push({ operation, a, b });
     }

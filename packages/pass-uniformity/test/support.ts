@@ -13,7 +13,10 @@ export async function run(passes, name, content, extra = {}) {
 }
 
 /** Each function's analysis, as another pass would get it. */
-export async function analyse(content, { name = 'test.ll', targets = [amdgpu], finer = false, ...extra } = {}) {
+export async function analyse(
+  content,
+  { name = 'test.ll', targets = [amdgpu], finer = false, ...extra } = {},
+) {
   const found = [];
   const finerOf = finerUniformity();
   const probe = definePass({
@@ -21,7 +24,12 @@ export async function analyse(content, { name = 'test.ll', targets = [amdgpu], f
     summary: 'Keeps the analysis',
     levels: ['llvm', 'machine-ssa'],
     analyses: [uniformityAnalysis],
-    run: (func, context) => void found.push({ func, facts: context.analysis(uniformityAnalysis), finer: finer && finerOf(func, context) }),
+    run: (func, context) =>
+      void found.push({
+        func,
+        facts: context.analysis(uniformityAnalysis),
+        finer: finer && finerOf(func, context),
+      }),
   });
   const withProbe = [...targets, { apiVersion: 1, passes: [probe] }];
   await run('probe', name, content, { ...extra, plugins: withProbe });

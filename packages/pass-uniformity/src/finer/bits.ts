@@ -21,7 +21,8 @@ export const upTo = (value: bigint): bigint => lowBits(lengthOf(value));
 /** Every bit from the lowest one of `value` up, without end. */
 const upFrom = (value: bigint): bigint => -(value & -value);
 
-const hasSign = ({ possible }: Bits, width: number): boolean => possible >> BigInt(width - 1) !== 0n;
+const hasSign = ({ possible }: Bits, width: number): boolean =>
+  possible >> BigInt(width - 1) !== 0n;
 
 /** Below `carrying`, each bit of the result depends on that bit of the operands alone. */
 function varyingWithCarries(a: Bits, b: Bits, carrying: bigint): bigint {

@@ -16,7 +16,7 @@ export function findCallSites(module: LlvmModule): Map<LlvmFunction, LlvmInstruc
     for (const [name] of text.matchAll(SYMBOL)) escaped.add(module.global(name)?.definition);
   };
   const escape = (value: LlvmValue): void => {
-    for (const pending = [value]; pending.length > 0; ) {
+    for (const pending = [value]; pending.length > 0;) {
       const part = pending.pop();
       if (part?.kind === 'global') escaped.add(part.definition);
       else if (part?.kind === 'asm') escapeNamesIn(part.assembly);

@@ -49,35 +49,34 @@ export class FinerAnalysis {
     return found;
   }
 
-private refine(
-  func: LlvmFunction,
-  rules: DivergenceRules,
-  usual: Uniformity,
-  uniformArguments: ReadonlySet<number> | undefined,
-): SsaUniformity {
-  const finer = rules.finer?.(this.workGroupSize);
-  if (finer === undefined) return new SsaUniformity(func, rules);
-  const { uniformGiven } = new IdArithmetic(func, finer);
-  return new SsaUniformity(func, rules, {
-    isUniformArgument: (index) => uniformArguments?.has(index) ?? false,
-    inputsOf(instruction) {
-      if (!usual.isDivergent(instruction)) return undefined;
-      const deciding = finer.decidingOperands(instruction);
-      const follows = (): boolean =>
-        instruction.opcode === 'phi' || rules.instruction(instruction).kind === 'operands';
-      return deciding && follows()
-        ? deciding.map((index) => instruction.operands[index])
-        : uniformGiven.get(instruction);
-    },
-    // The compiler fills them in only where it sees that the phi is uniform. Elsewhere a lane that
-    // came without a value keeps what its register held.
-    fillsUndefined: (phi) => !usual.isDivergent(phi),
-  });
-}
+  private refine(
+    func: LlvmFunction,
+    rules: DivergenceRules,
+    usual: Uniformity,
+    uniformArguments: ReadonlySet<number> | undefined,
+  ): SsaUniformity {
+    const finer = rules.finer?.(this.workGroupSize);
+    if (finer === undefined) return new SsaUniformity(func, rules);
+    const { uniformGiven } = new IdArithmetic(func, finer);
+    return new SsaUniformity(func, rules, {
+      isUniformArgument: (index) => uniformArguments?.has(index) ?? false,
+      inputsOf(instruction) {
+        if (!usual.isDivergent(instruction)) return undefined;
+        const deciding = finer.decidingOperands(instruction);
+        const follows = (): boolean =>
+          instruction.opcode === 'phi' || rules.instruction(instruction).kind === 'operands';
+        return deciding && follows()
+          ? deciding.map((index) => instruction.operands[index])
+          : uniformGiven.get(instruction);
+      },
+      // The compiler fills them in only where it sees that the phi is uniform. Elsewhere a lane that
+      // came without a value keeps what its register held.
+      fillsUndefined: (phi) => !usual.isDivergent(phi),
+    });
+  }
 }
 
 /** The instructions that take an id, but in which the whole work-group's ids make no difference. */
 export function idleUsesOfIds(func: LlvmFunction, rules: FinerRules): ReadonlySet<LlvmValue> {
   return new Set(new IdArithmetic(func, rules, Infinity).uniformGiven.keys());
 }
-

@@ -322,7 +322,9 @@ export class Pending {
   }
 
   private depthIndexOf(kind: EventKind): number {
-    return kind.impliedBy < 0 ? kind.counter : this.counters.length + this.impliedKinds.indexOf(kind);
+    return kind.impliedBy < 0
+      ? kind.counter
+      : this.counters.length + this.impliedKinds.indexOf(kind);
   }
 
   /** The kind whose ages count only operations that are on this other counter too. */

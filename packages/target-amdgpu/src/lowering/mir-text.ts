@@ -7,7 +7,7 @@ const isFunction = (document: string): boolean => document.includes('\nbody:');
 /** Splitting by a pattern would try it at each character of what may be many megabytes. */
 function documentsOf(mir: string): string[] {
   const documents: string[] = [];
-  for (let start = 0; start < mir.length; ) {
+  for (let start = 0; start < mir.length;) {
     const end = mir.indexOf('\n---', start) + 1 || mir.length;
     documents.push(mir.slice(start, end));
     start = end;

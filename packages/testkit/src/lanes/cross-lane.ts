@@ -26,7 +26,10 @@ function firstInputs({ active }: LaneCall): bigint[] {
 }
 
 function ballot({ active }: LaneCall): bigint {
-  return [...active].reduce((mask, [lane, [bit]]) => mask | (BigInt(bit === 1n) << BigInt(lane)), 0n);
+  return [...active].reduce(
+    (mask, [lane, [bit]]) => mask | (BigInt(bit === 1n) << BigInt(lane)),
+    0n,
+  );
 }
 
 /** The lane that an address in bytes selects. */

@@ -95,7 +95,8 @@ export class IdExpressions {
       () => this.binary('shl', random.pick(SHIFTS)),
       () => this.narrowed(this.resized()),
       () => this.narrowed(this.binary('sub', random.pick(DIVISORS))),
-      () => this.emit(`select i1 ${this.comparison()}, i32 ${this.operand()}, i32 ${this.operand()}`),
+      () =>
+        this.emit(`select i1 ${this.comparison()}, i32 ${this.operand()}, i32 ${this.operand()}`),
       () => this.loaded(),
       () => this.shuffled(),
     ]);
@@ -151,7 +152,9 @@ export class IdExpressions {
       const short = this.emit(`trunc i32 ${this.operand()} to ${type}`);
       const test = `icmp ${random.pick(PREDICATES)} ${type} ${short}, ${random.pick([0, -1])}`;
       return this.emit(
-        random.chance(0.3) ? `zext i1 ${this.emit(test)} to i32` : `${extend} ${type} ${short} to i32`,
+        random.chance(0.3)
+          ? `zext i1 ${this.emit(test)} to i32`
+          : `${extend} ${type} ${short} to i32`,
       );
     }
     const wide = this.emit(`${extend} i32 ${this.operand()} to i64`);

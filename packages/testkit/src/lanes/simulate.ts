@@ -118,10 +118,7 @@ class Wave implements Disagreements {
     while (block !== undefined && this.blocksLeft-- > 0) {
       const { index }: LlvmBlock = block;
       trips = new Map(
-        nest[index].map((loop) => [
-          loop,
-          (trips.get(loop) ?? 0) + Number(loop.header === index),
-        ]),
+        nest[index].map((loop) => [loop, (trips.get(loop) ?? 0) + Number(loop.header === index)]),
       );
       const moment = [path, index, ...trips.values()].join();
       const seen = this.sightings.get(moment) ?? new Map<LlvmInstruction, Sighting>();

@@ -1,5 +1,11 @@
 import { createRandom, type Random } from '../random.js';
-import { amdgpuDialect, amdgpuTableDialect, xeDialect, type Call, type Dialect } from './dialects.js';
+import {
+  amdgpuDialect,
+  amdgpuTableDialect,
+  xeDialect,
+  type Call,
+  type Dialect,
+} from './dialects.js';
 
 export interface ResourceKernelOptions {
   readonly target: 'xe' | 'amdgpu';

@@ -48,7 +48,8 @@ export class LaneMemory {
   access(instruction: LlvmInstruction, values: readonly LaneValue[]): LaneValue {
     const { opcode, calleeName, type, isVolatile, isAtomic } = instruction;
     const event = `${calleeName ?? opcode}(${values.map(show).join(', ')})`;
-    const isConstant = opcode === 'load' && instruction.operands[0].type.addressSpace === CONSTANT_SPACE;
+    const isConstant =
+      opcode === 'load' && instruction.operands[0].type.addressSpace === CONSTANT_SPACE;
     const result = hash(event, isConstant ? 0 : this.state);
     const isRead =
       opcode === 'load' ? !isVolatile && !isAtomic : opcode === 'call' && isPlainRead(instruction);

@@ -54,7 +54,11 @@ const MOST_BLOCKS = 200_000;
  */
 export function runLlvmWave(func: LlvmFunction, options: LlvmWaveOptions): LlvmWaveRun {
   const { lanes, argument, blockLimit = Infinity } = options;
-  const items = lanes.map((number) => ({ number, memory: new LaneMemory(), blocksLeft: blockLimit }));
+  const items = lanes.map((number) => ({
+    number,
+    memory: new LaneMemory(),
+    blocksLeft: blockLimit,
+  }));
   const given = lanes.map((number) => func.arguments.map((_, index) => argument(index, number)));
   const nonUniform = new Set<LlvmInstruction>();
   new Wave(func, items, given, options, nonUniform).run();
@@ -139,8 +143,10 @@ class Wave {
     const items = active.map(({ item }) => item);
     if (callees[0] === undefined) return callAcrossLanes(call, items, inputs, this.options);
     for (const callee of new Set(callees)) {
-      const callers = <Each>(list: Each[]): Each[] => list.filter((_, at) => callees[at] === callee);
-      if (callee) new Wave(callee, callers(items), callers(inputs), this.options, this.nonUniform).run();
+      const callers = <Each>(list: Each[]): Each[] =>
+        list.filter((_, at) => callees[at] === callee);
+      if (callee)
+        new Wave(callee, callers(items), callers(inputs), this.options, this.nonUniform).run();
     }
     return [];
   }
@@ -189,7 +195,9 @@ function callAcrossLanes(
 ): LaneValue[] {
   const { callee, calleeName = '' } = call;
   const { waveSize = 64 } = options;
-  const ids = active.map(({ number }, at) => idOf(calleeName, inputs[at], number, waveSize, options));
+  const ids = active.map(({ number }, at) =>
+    idOf(calleeName, inputs[at], number, waveSize, options),
+  );
   if (ids[0] !== undefined) return ids;
   const semantics = crossLaneSemantics(calleeName);
   if (semantics !== undefined) {

@@ -31,7 +31,8 @@ export class FinerLlvmRules implements FinerRules {
     // A pixel shader's helper lanes are turned on and off wherever the compiler sees fit.
     this.turnsLanesOn = func.callingConvention === 'amdgpu_ps' || turnsLanesOn(func);
     const required = requiredSizeOf(func);
-    const [x = 0, y = 0, z = 0] = required.length === 0 && givenSize ? [...givenSize, 1, 1] : required;
+    const [x = 0, y = 0, z = 0] =
+      required.length === 0 && givenSize ? [...givenSize, 1, 1] : required;
     const count = x * y * z;
     const isSized = Math.min(x, y, z) > 0 && count <= LARGEST_WORK_GROUP;
     const largest = largestSizeOf(func) || LARGEST_WORK_GROUP;

@@ -1,6 +1,6 @@
 // The scalar cache does not see vector stores. So LLVM loads global memory through it only in an
 // entry point, and only where nothing that may have written that memory comes before.
-import type { LlvmBlock, LlvmFunction, LlvmInstruction, LlvmValue } from '@gpuc/ir';
+import type { LlvmFunction, LlvmInstruction, LlvmValue } from '@gpuc/ir';
 import { isDwordLoad, isTableLoad } from './backend.js';
 
 const GLOBAL = 1;
@@ -20,11 +20,11 @@ export function scalarLoadsOf(func: LlvmFunction): ReadonlySet<LlvmValue> {
   const afterWrites = new Set(
     func.blocks
       .filter(({ instructions }) => instructions.some(mayWrite))
-      .flatMap(({ successors }) => successors as readonly LlvmBlock[]),
+      .flatMap(({ successors }) => successors),
   );
   // A set's iterator also visits what is added on the way.
   for (const { successors } of afterWrites) {
-    for (const next of successors) afterWrites.add(next as LlvmBlock);
+    for (const next of successors) afterWrites.add(next);
   }
   const isEntry = isEntryPoint(func);
   const loads = new Set<LlvmValue>();
@@ -62,5 +62,7 @@ function isReadOnly(address: LlvmValue): boolean {
   for (let steps = 0; steps < 6; steps++) {
     if (base.kind === 'instruction' && base.opcode === 'getelementptr') base = base.operands[0];
   }
-  return base.kind === 'argument' && base.attributes.has('noalias') && base.attributes.has('readonly');
+  return (
+    base.kind === 'argument' && base.attributes.has('noalias') && base.attributes.has('readonly')
+  );
 }

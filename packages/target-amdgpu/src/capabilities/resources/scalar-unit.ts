@@ -79,7 +79,8 @@ function computes({ opcode, operands, calleeName = '' }: LlvmInstruction): boole
 /** Constant offsets fold into an access, and masks are combined by the scalar unit as it is. */
 function vectorCost({ opcode, operands, type }: LlvmInstruction): number {
   if (RENAMING.has(opcode) || opcode === 'call') return 0;
-  if (opcode === 'getelementptr') return Number(operands.slice(1).some(({ kind }) => kind !== 'constant'));
+  if (opcode === 'getelementptr')
+    return Number(operands.slice(1).some(({ kind }) => kind !== 'constant'));
   return Number(type.bits !== 1 || opcode === 'icmp');
 }
 
@@ -152,6 +153,8 @@ function readFirstLane(emitter: Emitter, { value, name }: NamedValue): LlvmValue
   if (keyDwords(value) !== undefined) return toScalar(emitter, { value, name });
   const wide = toScalar(emitter, { value: emitter.emit(`zext ${typed(value)} to i32`), name });
   return emitter.emit(
-    value.type.bits === 1 ? `icmp ne ${typed(wide)}, 0` : `trunc ${typed(wide)} to ${value.type.text}`,
+    value.type.bits === 1
+      ? `icmp ne ${typed(wide)}, 0`
+      : `trunc ${typed(wide)} to ${value.type.text}`,
   );
 }
