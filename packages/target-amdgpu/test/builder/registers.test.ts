@@ -117,6 +117,7 @@ describe('the descriptor and metadata', () => {
   it.each([
     [kernel({ items: 1024 }), 'a work-group of 1024 can launch with at most 128'],
     [kernel({ vgprs: 'later', tail: 'later = 4' }), 'is set by a symbol that is defined later'],
+    [kernel({ code: `  v_accvgpr_read_b32 v5, a0\n${CODE}`, vgprs: '8' }), 'already overlap'],
     [inMacro, 'is not stated plainly in this file'],
     [`k:\n${CODE}\n.section .AMDGPU.config\n.long 47176, 0\n`, 'only in an .amdhsa_kernel'],
   ])('refuse what they cannot follow (%#)', async (text, message) => {
@@ -163,11 +164,22 @@ describe('free registers', () => {
   });
 
   it('run out where the work-group could not launch', async () => {
-    const text = kernel({ code: `  v_mov_b32 v[125], 0\n${CODE}`, items: 1024 });
+    const text = kernel({
+      code: `  v_mov_b32 v[125], 0\n${CODE}`,
+      vgprs: '126',
+      offset: '128',
+      items: 1024,
+    });
     const { k } = await asked('k.s', text, (free) =>
       Array.from({ length: 17 }, () => free().reserve('vector', 8)),
     );
     expect(k.filter(Boolean).at(-1)).toBe('v[116:123]');
+  });
+
+  it('stay below the count of a kernel that already passes it', async () => {
+    const text = kernel({ code: `  v_accvgpr_read_b32 v5, a0\n${CODE}`, vgprs: '8' });
+    const { k } = await asked('k.s', text, (free) => [free().reserve('vector')]);
+    expect(k).toEqual([undefined]);
   });
 
   it('are, in a callee, only those that it overwrites anyway', async () => {

@@ -3,6 +3,7 @@
 import { firstRegister, isMirFunction, rangesOverlap, registerCount } from '@gpuc/ir';
 import { registerRange, type Func, type MirFunction, type RegisterKind } from '@gpuc/ir';
 import type { RegisterPool, RegisterRange } from '@gpuc/ir';
+import { followedDescriptor } from '../../asm/edit/budgets/index.js';
 import type { AsmFunction } from '../../asm/types.js';
 import { fileSize, scalarAlignment } from '../../isa/assembler/registers.js';
 import { sgprsPerBlock, sharesVgprFile, vgprsPerBlock } from '../../isa/descriptor.js';
@@ -25,7 +26,6 @@ const SET_ASIDE = [
   'longBranchReservedReg',
   'wwmReservedRegs',
   'spillPhysVGPRs',
-  'argumentInfo',
 ];
 
 export function poolOf(
@@ -45,7 +45,10 @@ export function poolOf(
     : vectorCounts(func, used, isUsed, subtarget);
   const { isKernel, mayGrow, setAside } = termsOf(func);
   const isWritten = isKernel ? undefined : writtenBy(func, subtarget);
-  const length = mayGrow ? Math.max(used, Math.min(counts.most, size)) : used;
+  const declared = declaredCount(func, kind);
+  const grown = mayGrow ? Math.max(used, Math.min(counts.most, size)) : used;
+  // What a kernel already names past its count is out of range, or another name for an AGPR.
+  const length = used > declared ? declared : grown;
   let registers = Array.from({ length }, (_, at) => base + at).filter(
     (register) => isWritten?.has(register) !== false,
   );
@@ -68,11 +71,21 @@ export function poolOf(
   };
 }
 
+function declaredCount(func: Func, kind: RegisterKind): number {
+  if (isMirFunction(func)) return Infinity;
+  const descriptor = followedDescriptor(func as AsmFunction);
+  const fields = kind === 'scalar' ? ['next_free_sgpr'] : ['next_free_vgpr', 'accum_offset'];
+  return Math.min(...fields.map((field) => descriptor.get(field) ?? Infinity));
+}
+
 function termsOf(func: Func): { isKernel: boolean; mayGrow: boolean; setAside: RegisterRange[] } {
   if (isMirFunction(func)) {
     const isKernel = func.property('machineFunctionInfo', 'isEntryFunction') === 'true';
     const isDynamic = Number(func.property('machineFunctionInfo', 'dynamicVGPRBlockSize')) > 0;
-    const setAside = [...setAsideIn(func), ...(isKernel ? [] : keptForCallers(func))];
+    // A kernel's prologue, if it is yet to be made, reads what the launch has set up.
+    const setAside = isKernel
+      ? registersUnder(func, [...SET_ASIDE, 'argumentInfo'])
+      : [...registersUnder(func, SET_ASIDE), ...keptForCallers(func)];
     return { isKernel, mayGrow: isKernel && !isDynamic, setAside };
   }
   const { entries, descriptor, openFields, module } = func as AsmFunction;
@@ -82,8 +95,8 @@ function termsOf(func: Func): { isKernel: boolean; mayGrow: boolean; setAside: R
   return { isKernel, mayGrow: isKernel && hasCounts === true && !isDynamic, setAside: [] };
 }
 
-function setAsideIn(func: MirFunction): RegisterRange[] {
-  const stated = JSON.stringify(SET_ASIDE.map((key) => func.property('machineFunctionInfo', key)));
+function registersUnder(func: MirFunction, keys: readonly string[]): RegisterRange[] {
+  const stated = JSON.stringify(keys.map((key) => func.property('machineFunctionInfo', key)));
   return (stated.match(/\$\w+/g) ?? []).flatMap((name) => parseMirRegister(name) ?? []);
 }
 

@@ -32,7 +32,10 @@ const FOLLOWED: readonly (readonly [keyof Needs, string, string])[] = [
 export function withBudgets(module: CodeModule, text: string, read: Reader): string {
   const grown = module.functions.flatMap((func) => growthOf(func) ?? []);
   if (grown.length === 0) return text;
-  for (const growth of grown) if (!hasDescriptor(growth.func)) requireFit(growth, text);
+  for (const growth of grown) {
+    if (hasDescriptor(growth.func)) requireNoOverlap(growth);
+    else requireFit(growth, text);
+  }
   const needs = needsByKernel(module, grown);
   const symbols = [...grown.map((each) => [each.func, each.needs] as const), ...needs].flatMap(
     ([func, each]) => [...symbolCounts(func.name, each)],
@@ -141,6 +144,13 @@ function requireLaunch(kernel: CodeFunction, needs: Needs, { program }: CodeModu
   if (count <= most) return;
   const why = `it would have ${count} vector registers, and a work-group of ${items} can launch with at most ${most}`;
   throw refusal(kernel, needs, why);
+}
+
+/** A VGPR past `accum_offset` is an AGPR too, and would stop being so if the offset moved. */
+function requireNoOverlap({ func, needs, before }: Growth): void {
+  const offset = func.descriptor.get('accum_offset') ?? Infinity;
+  if (needs.v === 0 || before.v <= offset || before.a === 0) return;
+  throw refusal(func, needs, `its VGPRs from v${offset} on already overlap its AGPRs`);
 }
 
 /** Counts that gpuc does not write are enough only if the needs stay within the blocks they give. */
