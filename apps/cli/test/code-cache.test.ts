@@ -1,7 +1,7 @@
 import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { expect, it } from 'vitest';
 import { CodeCache } from '../src/launch/code-cache.js';
-import { smallRunOf } from '../src/launch/small-run.js';
+import { runKindOf } from '../src/launch/run-kind.js';
 import { sandbox } from './support.js';
 
 const source = (value) => Buffer.from(`(function () { return ${value}; })`);
@@ -59,12 +59,12 @@ it('writes nothing from a thread that may not', () => {
   expect(box.list()).toEqual([]);
 });
 
-it('keeps for a small run only the functions that such runs have called', () => {
+it('keeps for a kind of run only the functions that such runs have called', () => {
   const box = sandbox();
   const body = 'let x = 1;' + 'x = x * 3 + 1;'.repeat(500);
   const text = Buffer.from(`({ a() { return 1; }, b() { ${body} return 2; } })`);
   const call = (name) => {
-    const cache = new CodeCache([box.path('cache')], true, { kind: 'run.s', variant: name });
+    const cache = new CodeCache([box.path('cache')], true, { name: 'run.s', variant: name });
     const script = cache.compile('unit', `${runs++}.cjs`, text);
     const value = script.runInThisContext()[name]();
     cache.keepCalledFunctions(0);
@@ -80,14 +80,12 @@ it('keeps for a small run only the functions that such runs have called', () => 
   expect(call('a')).toEqual({ ...grown, value: 1 });
 });
 
-it('takes a run for small only if it names small files and no folder', () => {
+it('knows the kind of a run only if it names files and no folder', () => {
   const box = sandbox({ 'a.s': 's_endpgm', 'big.s': ' '.repeat(20_000) });
-  expect(smallRunOf(['run', '--passes=waitcnt', box.path('a.s')])).toEqual({
-    kind: 'run.s',
-    variant: '--passes=waitcnt',
-  });
-  for (const other of ['big.s', '.'])
-    expect(smallRunOf(['check', box.path('a.s'), box.path(other)])).toBeUndefined();
-  expect(smallRunOf(['check', '-'])).toBeUndefined();
-  expect(smallRunOf([])).toBeUndefined();
+  const kindFor = (...names) => runKindOf(['run', '--passes=waitcnt', ...names.map(box.path)]);
+  expect(kindFor('a.s')).toEqual({ name: 'run.s', variant: '--passes=waitcnt 1', bytes: 8 });
+  expect(kindFor('a.s', 'big.s')).toMatchObject({ variant: '--passes=waitcnt 5', bytes: 20_008 });
+  expect(kindFor('a.s', '.')).toBeUndefined();
+  expect(runKindOf(['check', '-'])).toBeUndefined();
+  expect(runKindOf([])).toBeUndefined();
 });

@@ -13,7 +13,7 @@ import {
 import { join } from 'node:path';
 import { Script } from 'node:vm';
 import { ReadBuffer } from './read-buffer.js';
-import type { SmallRun } from './small-run.js';
+import type { RunKind } from './run-kind.js';
 
 const entries = new ReadBuffer();
 
@@ -30,8 +30,8 @@ interface Compiled {
  * V8 checks only a script's length, so an entry holds the whole source. The bytecode comes first,
  * as V8 copies it unless it is aligned.
  *
- * Most runs share an entry with every function compiled. Each kind of small run has its own, with
- * only the functions that such runs have called; V8 compiles any other when it is called.
+ * Each kind of run has its own entry, with only the functions that such runs have called; V8
+ * compiles any other when it is called. Runs of no kind share one with every function compiled.
  */
 export class CodeCache {
   /** Set once V8's flags may differ from those of a plain start. Until then `node:v8` need not load. */
@@ -42,7 +42,7 @@ export class CodeCache {
   constructor(
     private readonly folders: readonly string[],
     private readonly mayFill: boolean,
-    private readonly smallRun?: SmallRun,
+    private readonly kind?: Pick<RunKind, 'name' | 'variant'>,
   ) {}
 
   /** `name` tells the script from others in the cache. */
@@ -56,8 +56,8 @@ export class CodeCache {
       }
       return undefined;
     };
-    if (this.smallRun !== undefined) {
-      const ownName = `${name}-${this.smallRun.kind}`;
+    if (this.kind !== undefined) {
+      const ownName = `${name}-${this.kind.name}`;
       const entry = this.entryName(ownName);
       let compiled = find(entry);
       if (compiled === undefined && this.folders.some(isWritable)) {
@@ -76,10 +76,10 @@ export class CodeCache {
     );
   }
 
-  /** Ends a small run. The first of each variant and exit status adds the functions that it called. */
+  /** Ends a run of a known kind. The first of each variant and exit status adds the functions that it called. */
   keepCalledFunctions(status: number): void {
     let slot = 0;
-    for (const byte of Buffer.from(`${this.smallRun?.variant} ${status}`)) {
+    for (const byte of Buffer.from(`${this.kind?.variant} ${status}`)) {
       slot = (slot * 31 + byte) % VARIANT_SLOTS;
     }
     for (const { script, seen, name, entry, text } of this.partial) {

@@ -4,12 +4,12 @@
  * `NAME.js`, whose bytecode is kept. This file is built on its own, and loaded by Node.
  */
 import { existsSync, realpathSync } from 'node:fs';
-import { createRequire } from 'node:module';
 import { basename, dirname, join } from 'node:path';
 import { cliRoot, standInForAccount } from '../installation.js';
 import { CodeCache } from './code-cache.js';
+import { setEngineFlags } from './engine-flags.js';
 import { ReadBuffer } from './read-buffer.js';
-import { smallRunOf } from './small-run.js';
+import { runKindOf } from './run-kind.js';
 
 interface ScriptModule {
   exports: object;
@@ -28,13 +28,19 @@ const WRAPPER_END = Buffer.from('\n})');
 const loaded = new Map<string, object>();
 const sources = new ReadBuffer();
 let cache: CodeCache | undefined;
+let isTuned = false;
 
 /** Runs one of the CLI's own scripts, as the first thing in a thread, and returns its exports. */
 export function launch(name: 'main' | 'worker'): unknown {
   standInForAccount();
-  const smallRun = name === 'main' ? smallRunOf(process.argv.slice(2)) : undefined;
-  cache = new CodeCache(cacheFolders(), name === 'main', smallRun);
-  if (smallRun !== undefined) process.once('exit', (status) => cache?.keepCalledFunctions(status));
+  const kind = name === 'main' ? runKindOf(process.argv.slice(2)) : undefined;
+  cache = new CodeCache(cacheFolders(), name === 'main', kind);
+  if (kind !== undefined) {
+    // Bytecode is kept for one set of flags, so they must not change once a script has loaded.
+    tuneEngineFor(kind.bytes);
+    isTuned = true;
+    process.once('exit', (status) => cache?.keepCalledFunctions(status));
+  }
   if (name === 'worker') expectEngineFlags();
   return runScript(join(cliRoot, `dist/${name}.cjs`));
 }
@@ -51,6 +57,11 @@ function cacheFolders(): string[] {
 /** Call before this thread, or one that it starts, changes V8's flags. */
 export function expectEngineFlags(): void {
   if (cache !== undefined) cache.hasOwnFlags = true;
+}
+
+/** Suits V8, in every thread, to a run on this much input, unless that was done at its start. */
+export function tuneEngineFor(bytes: number): void {
+  if (!isTuned && setEngineFlags(bytes)) expectEngineFlags();
 }
 
 /** The exports of one of gpuc's own modules, from its script; undefined if it has none. */
@@ -81,7 +92,7 @@ function runScript(path: string): unknown {
 /** Node's own resolution costs a run 10 ms, so it is left for what is rare. */
 function requireFrom(path: string): Require {
   const found = new Map<string, unknown>([
-    ['./loader.cjs', { expectEngineFlags, importModule, loadAsScript }],
+    ['./loader.cjs', { expectEngineFlags, importModule, loadAsScript, tuneEngineFor }],
   ]);
   const require = (name: string): unknown => {
     if (!found.has(name)) {
@@ -95,6 +106,11 @@ function requireFrom(path: string): Require {
   const resolve: Require['resolve'] = (name, options) =>
     loaded.has(name) ? name : createRequire(path).resolve(name, options);
   return Object.assign(require, { resolve });
+}
+
+/** Loading `node:module` takes a fiftieth of a short run. */
+function createRequire(path: string): NodeJS.Require {
+  return process.getBuiltinModule('node:module').createRequire(path);
 }
 
 /** For `@gpuc/NAME` or `@gpuc/NAME/ENTRY`, in the nearest installed copy of the package. */

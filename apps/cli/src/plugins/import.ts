@@ -1,4 +1,3 @@
-import { register } from 'node:module';
 import { pathToFileURL } from 'node:url';
 import { messageOf } from '@gpuc/ir';
 import { errorCode } from '../failure.js';
@@ -35,6 +34,7 @@ export async function importPlugin(path: string): Promise<unknown> {
       throw error;
     }
     // Hooks cost a thread, so they are a last resort. The query gets past the cached failure.
+    const { register } = process.getBuiltinModule('node:module');
     register(`data:text/javascript,${encodeURIComponent(LEND_PACKAGES)}`);
     return defaultExport(await importModule(`${url}?retry`));
   }

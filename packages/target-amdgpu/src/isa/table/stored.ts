@@ -19,7 +19,7 @@ type Part = (typeof PARTS)[number];
 type List = 'registers' | 'operands' | 'modifiers' | 'shapes' | 'spellings';
 
 /** After this many searches of the rows' text, parsing all of it is cheaper. */
-const MOST_SEARCHES = 100;
+const MOST_SEARCHES = 30;
 
 /** From a generated file, `NAME.json.br`. */
 export function storedFormOf(path: string): Buffer {

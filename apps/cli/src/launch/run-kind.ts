@@ -1,20 +1,19 @@
 import { statSync } from 'node:fs';
 import { extname } from 'node:path';
 
-/** Up to this much input, loading the bytecode of functions that are never called dominates a run. */
-const MOST_BYTES = 16 * 2 ** 10;
 const MOST_ARGUMENTS = 32;
 
-/** A run on a few small files. Runs of one kind call nearly the same functions. */
-export interface SmallRun {
+/** A run on files that it names. Runs of one kind call nearly the same functions. */
+export interface RunKind {
   /** The command and the input's extension, fit for a file name. */
-  readonly kind: string;
-  /** The other arguments that may choose which code runs, such as the pipeline. */
+  readonly name: string;
+  /** What else may choose which code runs, such as the pipeline and the input's rough size. */
   readonly variant: string;
+  readonly bytes: number;
 }
 
 /** A guess, made before any flag is parsed. A wrong one costs only time. */
-export function smallRunOf([command, ...rest]: readonly string[]): SmallRun | undefined {
+export function runKindOf([command, ...rest]: readonly string[]): RunKind | undefined {
   if (!/^(run|check|explain|inspect)$/.test(command) || rest.length > MOST_ARGUMENTS) return;
   let extension: string | undefined;
   let bytes = 0;
@@ -25,8 +24,9 @@ export function smallRunOf([command, ...rest]: readonly string[]): SmallRun | un
     else if (!/[./\\]/.test(argument)) words.push(argument);
     bytes += size ?? 0;
   }
-  if (bytes > MOST_BYTES || !/^\.[a-z]{1,6}$/.test(extension ?? '')) return undefined;
-  return { kind: command + extension, variant: words.join(' ') };
+  if (bytes === Infinity || !/^\.[a-z]{1,6}$/.test(extension ?? '')) return undefined;
+  const digits = String(bytes).length;
+  return { name: command + extension, variant: [...words, digits].join(' '), bytes };
 }
 
 /** Undefined if the argument names nothing. A folder or a stream may hold any amount. */
