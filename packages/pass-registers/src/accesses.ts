@@ -26,23 +26,24 @@ export function accessFindings(kernel: Kernel): Finding[] {
   for (const source of [declaration.arguments?.pointer, marker]) {
     if (source !== undefined) launched.set(source, { source, offset: 0 });
   }
-  const states = solveDataflow<Pointers>(func.graph, {
+  /** By block, from its last walk, which starts from its final state. */
+  const found = new Map<number, Finding[]>();
+  solveDataflow<Pointers>(func.graph, {
     direction: 'forward',
+    cycles: kernel.cycles,
     seeds: seedsOf(kernel, launched, new Map()),
-    transfer: (node, state) => (state.size === 0 ? state : walk(kernel, func.blocks[node], state)),
+    transfer(node, state) {
+      const findings: Finding[] = [];
+      found.set(node, findings);
+      return walk(kernel, func.blocks[node], state, findings);
+    },
     join,
   });
-  const findings: Finding[] = [];
-  for (const block of kernel.blocks) {
-    walk(kernel, block, states[block.index] ?? new Map(), (at, pointers) => {
-      const finding = findingAt(kernel, at, pointers);
-      if (finding !== undefined) findings.push(finding);
-    });
-  }
-  return findings;
+  return kernel.blocks.flatMap(({ index }) => found.get(index) ?? []);
 }
 
 function join(current: Pointers, incoming: Pointers): Pointers {
+  if (current === incoming || current.size === 0) return current;
   const kept = [...current].filter(([register, { source, offset }]) => {
     const other = incoming.get(register);
     return other?.source === source && other.offset === offset;
@@ -50,35 +51,41 @@ function join(current: Pointers, incoming: Pointers): Pointers {
   return kept.length === current.size ? current : new Map(kept);
 }
 
-function walk(
-  { instructions, facts }: Kernel,
-  block: Block,
-  entering: Pointers,
-  visitAccess?: (at: Instruction, pointers: Pointers) => void,
-): Pointers {
-  const pointers = new Map(entering);
-  const forget = (range: RegisterRange): void => {
-    const first = firstRegister(range);
-    if (instructions.isVectorRegister(first)) return;
-    for (let at = 0; at < registerCount(range); at++) pointers.delete(first + at);
-  };
+function walk(kernel: Kernel, block: Block, entering: Pointers, findings: Finding[]): Pointers {
+  let pointers = entering;
   for (let at = block.first; at !== undefined; at = at.next) {
-    const { known, memory, writes, clobbers } = instructions.describe(at);
-    if (known && memory !== undefined) visitAccess?.(at, pointers);
+    const { known, memory, writes, clobbers } = kernel.instructions.describe(at);
+    const finding = known && memory !== undefined ? findingAt(kernel, at, pointers) : undefined;
+    if (finding !== undefined) findings.push(finding);
     if (pointers.size === 0) continue;
-    if (!known || clobbers.length > 0) {
-      pointers.clear();
-      continue;
-    }
-    const copies = facts.copies(at);
-    const copied = copies.length === 0 ? undefined : copies.map(({ from }) => pointers.get(from));
-    writes.forEach(forget);
-    copied?.forEach((pointer, index) => {
-      const { to, addend } = copies[index];
-      if (pointer) pointers.set(to, { source: pointer.source, offset: pointer.offset + addend });
-    });
+    pointers = known && clobbers.length === 0 ? after(kernel, at, writes, pointers) : new Map();
   }
   return pointers;
+}
+
+/** `before` itself, unless the instruction overwrites or copies a pointer. */
+function after(
+  { instructions, facts }: Kernel,
+  at: Instruction,
+  writes: readonly RegisterRange[],
+  before: Pointers,
+): Pointers {
+  let changed: Map<number, Pointer> | undefined;
+  for (let index = 0; index < writes.length; index++) {
+    const first = firstRegister(writes[index]);
+    if (instructions.isVectorRegister(first)) continue;
+    for (let register = first + registerCount(writes[index]) - 1; register >= first; register--) {
+      if (before.has(register)) (changed ??= new Map(before)).delete(register);
+    }
+  }
+  const copies = facts.copies(at);
+  for (let index = 0; index < copies.length; index++) {
+    const { from, to, addend } = copies[index];
+    const pointer = before.get(from);
+    if (pointer === undefined) continue;
+    (changed ??= new Map(before)).set(to, { ...pointer, offset: pointer.offset + addend });
+  }
+  return changed ?? before;
 }
 
 function findingAt(kernel: Kernel, at: Instruction, pointers: Pointers): Finding | undefined {

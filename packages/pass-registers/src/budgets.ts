@@ -19,13 +19,22 @@ function needed(ranges: readonly RegisterRange[], { file }: RegisterBudget): num
   return count;
 }
 
+function endsAtAny(ranges: readonly RegisterRange[], ends: Uint8Array): boolean {
+  for (let at = 0; at < ranges.length; at++) if (ends[endOf(ranges[at])] !== 0) return true;
+  return false;
+}
+
 export function budgetFindings(kernel: Kernel): Finding[] {
   const { blocks, declaration, instructions } = kernel;
   const { budgets } = declaration;
+  const isPast = new Uint8Array(instructions.registerLimit + 1);
+  for (const { file, declared } of budgets)
+    isPast.fill(1, firstRegister(file) + declared + 1, endOf(file) + 1);
   const findings: Finding[] = [];
   for (const block of blocks) {
     for (let at = block.first; at !== undefined; at = at.next) {
       const { reads, writes } = instructions.describe(at);
+      if (!endsAtAny(reads, isPast) && !endsAtAny(writes, isPast)) continue;
       for (const budget of budgets) {
         if (Math.max(needed(reads, budget), needed(writes, budget)) <= budget.declared) continue;
         const finding = findingAt(kernel, at, budget);

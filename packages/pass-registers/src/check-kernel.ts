@@ -5,7 +5,8 @@
  *
  * Code without a descriptor promises nothing, and is passed over.
  */
-import { definePass, instructionsCapability, kernelsCapability, reversePostorder } from '@gpuc/ir';
+import { definePass, instructionsCapability, kernelsCapability } from '@gpuc/ir';
+import { findCycles, reversePostorder } from '@gpuc/ir';
 import { accessFindings } from './accesses.js';
 import { budgetFindings } from './budgets.js';
 import { rules } from './declared-rules.js';
@@ -30,6 +31,7 @@ export const checkKernel = definePass({
       facts,
       instructions: context.capability(instructionsCapability),
       blocks: Array.from(reversePostorder(func.graph), (index) => func.blocks[index]),
+      cycles: findCycles(func.graph, func.blocks.keys()),
     };
     context.count('kernels');
     const findings = [

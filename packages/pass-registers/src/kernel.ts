@@ -1,4 +1,4 @@
-import type { Block, Func, Instructions, KernelDeclaration, Kernels } from '@gpuc/ir';
+import type { Block, CycleForest, Func, Instructions, KernelDeclaration, Kernels } from '@gpuc/ir';
 
 /** A kernel with the target's facts about it. */
 export interface Kernel {
@@ -8,6 +8,8 @@ export interface Kernel {
   readonly facts: Kernels;
   /** The blocks that the launch can reach, in reverse postorder. */
   readonly blocks: readonly Block[];
+  /** With every block as a root, as the dataflow solver takes them. */
+  readonly cycles: CycleForest;
 }
 
 /** The state at each entry: `launched` at the first block, `unknown` at any other. */

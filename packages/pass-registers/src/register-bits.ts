@@ -24,8 +24,11 @@ export class RegisterBits {
   }
 
   hasAnyOf(ranges: readonly RegisterRange[]): boolean {
-    for (let at = 0; at < ranges.length; at++) {
-      if (this.firstIn(ranges[at]) !== undefined) return true;
+    const { words } = this;
+    for (let index = 0; index < ranges.length; index++) {
+      const first = firstRegister(ranges[index]);
+      const end = first + registerCount(ranges[index]);
+      for (let at = first; at < end; at++) if ((words[at >> 5] & (1 << at)) !== 0) return true;
     }
     return false;
   }
@@ -43,7 +46,8 @@ export class RegisterBits {
 
   delete(range: RegisterRange): void {
     const first = firstRegister(range);
-    for (let at = first; at < first + registerCount(range); at++) this.words[at >> 5] &= ~(1 << at);
+    const end = first + registerCount(range);
+    for (let at = first; at < end; at++) this.words[at >> 5] &= ~(1 << at);
   }
 
   clear(): void {
@@ -52,7 +56,12 @@ export class RegisterBits {
 
   /** This very set, if the other has all of its registers. */
   intersection(other: RegisterBits): RegisterBits {
-    const isSubset = this.words.every((word, at) => (word & ~other.words[at]) === 0);
-    return isSubset ? this : new RegisterBits(this.words.map((word, at) => word & other.words[at]));
+    const { words } = this;
+    let at = 0;
+    while (at < words.length && (words[at] & ~other.words[at]) === 0) at++;
+    if (at === words.length) return this;
+    const both = words.slice();
+    for (; at < words.length; at++) both[at] &= other.words[at];
+    return new RegisterBits(both);
   }
 }

@@ -40,6 +40,7 @@ export function unwrittenFindings(kernel: Kernel): Finding[] {
   const suspects = new Set<number>();
   const states = solveDataflow<RegisterBits>(func.graph, {
     direction: 'forward',
+    cycles: kernel.cycles,
     seeds: seedsOf(kernel, launched, none),
     transfer(node, state) {
       const arbitrary = state.copy();

@@ -1,6 +1,7 @@
 // What a kernel tells the runtime: YAML in source and in version 2 objects, else MessagePack.
 import type { ElfFile } from './elf-file.js';
 import { library } from './libraries.js';
+import { parsePrintedYaml } from './printed-yaml.js';
 
 /** A kernel's entry in its file's metadata. */
 export interface KernelMetadata {
@@ -64,6 +65,8 @@ function lookupIn(documents: () => (() => unknown)[]): MetadataLookup {
 }
 
 function parseYaml(text: string): unknown {
+  const printed = parsePrintedYaml(text);
+  if (printed !== undefined) return printed;
   const { loadAll, FAILSAFE_SCHEMA } = library('js-yaml');
   // LLVM takes a tab for a space, and a repeated key's last value.
   const options = { schema: FAILSAFE_SCHEMA, json: true };

@@ -240,10 +240,17 @@ export class CodeInstruction implements BaseInstruction, AsmInstruction {
   }
 
   private decode(): Decoded {
-    // Words that could not be decoded keep their directive, which has no operands.
-    const text = this.opcode.charCodeAt(0) === 46 ? this.opcode : this.text;
+    const { program, opcodeId, details } = this;
+    const opcode = program.opcodes[opcodeId];
+    const { parser } = program;
     try {
-      return this.program.parser.decode(this.opcode, text, this.time);
+      // Words that could not be decoded keep their directive, which has no operands.
+      if (opcode.charCodeAt(0) === 46) return parser.decode(opcode, opcode, this.time);
+      const plain =
+        details === undefined
+          ? parser.plain.decode(opcode, opcodeId, program.source.text, this.start, this.end)
+          : parser.plain.decode(opcode, opcodeId, details.text, 0, details.text.length);
+      return plain ?? parser.decode(opcode, this.text, this.time);
     } catch (error) {
       throw placed(error, this);
     }

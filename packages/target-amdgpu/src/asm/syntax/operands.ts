@@ -1,12 +1,12 @@
-import { fileRange } from '../../isa/registers.js';
 import { takesAddressList, takesOff } from '../../isa/spellings.js';
-import type { AsmModifier, AsmOperand, AsmOperation, AsmRegister } from '../types.js';
-import type { AsmRegisterFile, AsmSpecial } from '../types.js';
+import type { AsmModifier, AsmOperand, AsmOperation } from '../types.js';
 import { REGISTER_COUNTS, registersEnd } from './count-symbols.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
 import { isFunctionName, takeFloat, type Lookup } from './expression.js';
 import { FLAG } from './flags.js';
+import { PlainStatements } from './plain-statements.js';
+import { RegisterParser, SPECIAL } from './registers.js';
 import type { Symbols } from './symbols.js';
 import { UndefinedSymbols } from './undefined-symbols.js';
 
@@ -18,41 +18,38 @@ export interface Decoded extends AsmOperation {
   readonly literal: boolean;
   /** An operand names a symbol that is set further down. */
   readonly looksAhead?: boolean;
+  /** It names no symbol, and so its text means the same wherever it stands. */
+  readonly isTimeless?: boolean;
   /** Where `machine/describe` keeps what it makes of it, for all instructions that share it. */
   description?: object;
 }
 
-const SPECIAL =
-  /^(?:(?:vcc|exec|flat_scratch|xnack_mask|tba|tma)(?:_lo|_hi)?|m0|null|(?:src_)?(?:scc|vccz|execz|lds_direct|(?:shared|private)_(?:base|limit)|pops_exiting_wave_id|flat_scratch_base_(?:lo|hi)))$/;
 const WRAPPER = /^(?:neg|abs|sext|lit|lit64)$/;
 /** Most immediates are one number, which needs no expression. */
 const PLAIN_INTEGER = /(?:-?[1-9]\d{0,11}|0x[\da-f]{1,12}|0)(?=,|$| [a-z])/y;
 /** A register or a number that is spelled out, and so means the same wherever it stands. */
 const PLAIN_OPERAND =
-  /(?:[vsa](?:\d+|\[\d+:\d+\])|0x[\da-f]{1,12}|[1-9]\d{0,11}|0|vcc|exec)(?=,|$| [a-z])/y;
-const FILES: readonly AsmRegisterFile[] = ['v', 's', 'a', 'ttmp'];
+  /(?:[vsa](?:\d+|\[\d+:\d+\])|0x[\da-f]{1,12}|-?(?:\d\.\d|[1-9]\d{0,11})|0|(?:vcc|exec)(?:_lo)?)(?=,|$| [a-z])/y;
+/** A compiler's label, as the only operand. */
+const LOCAL_LABEL = /\.L\w+$/y;
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
 
 /** Decodes the operands of one module's instructions. Equal operands share one object. */
-export class OperandParser extends Cursor {
+export class OperandParser extends RegisterParser {
   readonly undefinedSymbols: UndefinedSymbols;
-  /** Whether a register that no chip has becomes a named one, for validation to report. */
-  keepsBadRegisters = (): boolean => false;
   private time = 0;
-  private opcode = '';
   private wrapped = false;
   private literal = false;
-  private readonly registers = new Map<number, AsmRegister>();
   private readonly plainOperands = new Map<string, AsmOperand>();
+  readonly plain = new PlainStatements(this.registers, this.plainOperands);
   private readonly words = new Map<string, AsmOperand | null>();
-  /** Statements that name no symbol, and so mean the same wherever they stand. */
   private readonly timeless = new Map<string, Decoded>();
   private namesSymbol = false;
   /** The first `count` are the statement's operands so far, of both halves of a pair. */
   private readonly scratch: AsmOperand[] = [];
   private count = 0;
-  private readonly lookup: Lookup = (name) => {
+  protected readonly lookup: Lookup = (name) => {
     this.namesSymbol = true;
     const value = this.symbols.valueAt(name, this.time);
     const file = REGISTER_COUNTS.get(name);
@@ -81,11 +78,6 @@ export class OperandParser extends Cursor {
     const decoded = this.operation(opcode, true);
     if (!this.namesSymbol) this.timeless.set(text, decoded);
     return decoded;
-  }
-
-  /** Whether the text has been decoded, and means the same wherever it stands. */
-  isTimeless(text: string): boolean {
-    return this.timeless.has(text);
   }
 
   private operation(opcode: string, mayPair: boolean): Decoded {
@@ -119,6 +111,7 @@ export class OperandParser extends Cursor {
       wrapped,
       literal,
       looksAhead,
+      isTimeless: !this.namesSymbol,
       description: undefined,
     };
   }
@@ -134,6 +127,13 @@ export class OperandParser extends Cursor {
     ) {
       if (this.take('a16')) return { name: 'a16', value: undefined, argument: '' };
     }
+    LOCAL_LABEL.lastIndex = at;
+    if (code === 46 && first && LOCAL_LABEL.test(text) && !this.symbols.has(text.slice(at))) {
+      const name = text.slice(at);
+      this.at = text.length;
+      this.namesSymbol = true;
+      return { kind: 'symbol', name, text: name };
+    }
     PLAIN_OPERAND.lastIndex = at;
     const spelling = PLAIN_OPERAND.test(text) ? text.slice(at, PLAIN_OPERAND.lastIndex) : '';
     const known = this.plainOperands.get(spelling);
@@ -144,87 +144,6 @@ export class OperandParser extends Cursor {
     const field = this.register(code) ?? this.other(code, afterComma, first, 0);
     if (spelling !== '' && 'kind' in field) this.plainOperands.set(spelling, field);
     return field;
-  }
-
-  /** Reads a numbered register, if one stands next. */
-  private register(code: number): AsmRegister | AsmSpecial | undefined {
-    const { text } = this;
-    let at = this.at + 1;
-    let file: number;
-    if (code === 118) file = 0;
-    else if (code === 115) file = 1;
-    else if (code === 97) file = 2;
-    else if (code === 116 && text.startsWith('tmp', at)) file = 3;
-    else return undefined;
-    if (file === 3) at += 3;
-    else if (file === 2 && text.startsWith('cc', at)) at += 2;
-
-    const digits = at;
-    let first = 0;
-    for (; at < text.length && isDigit(text.charCodeAt(at)); at++) {
-      first = first * 10 + text.charCodeAt(at) - 48;
-    }
-    let last = first;
-    if (at === digits) {
-      at = skipSpaces(text, at);
-      if (text[at] !== '[') return undefined;
-      this.at = at + 1;
-      first = this.index();
-      last = this.take(':') ? this.index() : first;
-      this.expect(']');
-      at = this.at;
-    }
-    let half = 0;
-    if (at < text.length && (isNamePart(text.charCodeAt(at)) || text[at] === '@')) {
-      half = text[at] === '.' && skipName(text, at) === at + 2 ? ' lh'.indexOf(text[at + 1]) : 0;
-      if (half <= 0) return undefined;
-      at += 2;
-    }
-    this.at = at;
-    return this.sharedRegister(file, first, last, half);
-  }
-
-  private index(): number {
-    const { text } = this;
-    let at = this.at;
-    let value = 0;
-    for (; at < text.length && isDigit(text.charCodeAt(at)); at++) {
-      value = value * 10 + text.charCodeAt(at) - 48;
-    }
-    const plain = at === this.at + 1 || (at > this.at && text[this.at] !== '0');
-    if (!plain || (text[at] !== ':' && text[at] !== ']')) {
-      return Number(evaluateConstant(this, this.lookup));
-    }
-    this.at = at;
-    return value;
-  }
-
-  private sharedRegister(
-    file: number,
-    first: number,
-    last: number,
-    half: number,
-  ): AsmRegister | AsmSpecial {
-    const fits = first >= 0 && last >= first && last < 2048;
-    const key = fits ? (first << 15) | (last << 4) | (half << 2) | file : -1;
-    let register = this.registers.get(key);
-    if (register === undefined) {
-      if (fileRange(FILES[file], first, last) === undefined) {
-        const range = first === last ? first : `[${first}:${last}]`;
-        const name = `${FILES[file]}${range}`;
-        if (this.keepsBadRegisters()) return { kind: 'special', name };
-        throw new StatementError(`there is no register ${name}`);
-      }
-      register = {
-        kind: 'register',
-        file: FILES[file],
-        first,
-        count: last - first + 1,
-        half: ([undefined, 'l', 'h'] as const)[half],
-      };
-      this.registers.set(key, register);
-    }
-    return register;
   }
 
   private other(
@@ -313,36 +232,6 @@ export class OperandParser extends Cursor {
     const operand = this.register(code) ?? this.other(code, true, true, depth + 1);
     if (!('kind' in operand)) throw new StatementError(`'${operand.name}' is not an operand`);
     return operand;
-  }
-
-  private list(): AsmOperand {
-    const registers: AsmRegister[] = [];
-    const names: string[] = [];
-    let missing: AsmSpecial | undefined;
-    this.at++;
-    do {
-      const bracketed = this.take('[');
-      do {
-        const register = this.register(this.peek());
-        if (register === undefined) names.push(this.name());
-        else if (register.kind === 'register') registers.push(register);
-        else missing ??= register;
-      } while (bracketed && this.take(','));
-      if (bracketed) this.expect(']');
-    } while (this.take(','));
-    this.expect(']');
-    if (missing !== undefined) return missing;
-    const stray = names.find((name) => !SPECIAL.test(name) && name !== 'off');
-    if (stray !== undefined) throw new StatementError(`'${stray}' is not a register`);
-    if (registers.length === 0) {
-      return { kind: 'special', name: names.length > 1 ? names[0].replace(/_lo$/, '') : names[0] };
-    }
-    const [{ file, first }] = registers;
-    const run = registers.every(
-      (r, i) => r.file === file && r.count === 1 && r.first === first + i,
-    );
-    if (!run || (file === 'v' && takesAddressList(this.opcode))) return { kind: 'list', registers };
-    return this.sharedRegister(FILES.indexOf(file), first, first + registers.length - 1, 0);
   }
 
   private immediate(oneTerm: boolean): AsmOperand {

@@ -25,7 +25,7 @@ export class ShapeSet {
   private key = -1;
   private check = 0;
 
-  constructor(private readonly program: Program) {
+  constructor(program: Program) {
     this.isShapeless = program.opcodes.map(comparesVectorRegisters);
     this.sgprs = fileSize('s', program.chip);
   }
@@ -38,9 +38,8 @@ export class ShapeSet {
   }
 
   /** Adds the instruction that `has` was last asked about, unless a symbol's value may change it. */
-  addLast({ text }: CodeInstruction): void {
-    if (this.key >= 0 && this.program.parser.isTimeless(text))
-      this.members.set(this.key, this.check);
+  addLast({ decoded }: CodeInstruction): void {
+    if (this.key >= 0 && decoded.isTimeless) this.members.set(this.key, this.check);
   }
 
   private scan(text: string, from: number, seed: number): void {
