@@ -4,7 +4,7 @@ export interface Workspace {
   corpusText(name: string): string;
   corpusPath(name: string): string;
   /** Writes a scratch file and returns its path. */
-  write(name: string, text: string): string;
+  write(name: string, content: string | Uint8Array): string;
   /** The path of a scratch file, for output. */
   scratch(name: string): string;
 }
@@ -12,20 +12,29 @@ export interface Workspace {
 /** A whole process. `gpuc` as its first word stands for the built CLI. */
 export type Command = readonly string[];
 
-/** Times two commands side by side; both must exit 0. */
-export interface SpeedCase {
-  readonly kind: 'speed';
+interface Case {
   readonly title: string;
+  /** The exit statuses that gpuc may give; by default only 0. */
+  readonly statuses?: readonly number[];
+  /** An environment variable that names its input. Without that, the case is skipped. */
+  readonly needs?: string;
+}
+
+/** Times two commands side by side. The peer must exit 0. */
+export interface SpeedCase extends Case {
+  readonly kind: 'speed';
   readonly peerTitle: string;
   /** The most that our time may be, as a share of the peer's. */
   readonly limit: number;
+  readonly mostMegabytes?: number;
+  /** It takes so long that it is run once, with no warm-up. */
+  readonly isLong?: boolean;
   prepare(workspace: Workspace): { readonly ours: Command; readonly peer: Command };
 }
 
 /** Times one command at `size` and at ten times that; time and memory may grow twelvefold. */
-export interface ScaleCase {
+export interface ScaleCase extends Case {
   readonly kind: 'scale';
-  readonly title: string;
   readonly size: number;
   prepare(workspace: Workspace, size: number): Command;
 }

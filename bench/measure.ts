@@ -12,15 +12,24 @@ export interface Measurement {
 export const CLI = join(import.meta.dirname, '../apps/cli/bin/run.js');
 const GNU_TIME = '/usr/bin/time';
 
-/** Runs the commands in turn, `runs` times after one warm-up, and gives each one's medians. */
+export interface Trial {
+  readonly runs: number;
+  readonly warmUps?: number;
+  /** Those that gpuc may give. */
+  readonly statuses?: readonly number[];
+}
+
+/** Runs the commands in turn, `runs` times after the warm-up, and gives each one's medians. */
 export function measureSideBySide(
   commands: readonly Command[],
-  runs: number,
+  { runs, warmUps = 1, statuses = [0] }: Trial,
   workspace: Workspace,
 ): Measurement[] {
-  const rounds = Array.from({ length: runs + 1 }, () =>
-    commands.map((command) => measureOnce(command, workspace)),
-  ).slice(1);
+  const rounds = Array.from({ length: warmUps + runs }, () =>
+    commands.map((command) =>
+      measureOnce(command, command[0] === 'gpuc' ? statuses : [0], workspace),
+    ),
+  ).slice(warmUps);
   return commands.map((_, index) => {
     const samples = rounds.map((round) => round[index]);
     const peaks = samples.flatMap((sample) => sample.peakMegabytes ?? []);
@@ -31,12 +40,16 @@ export function measureSideBySide(
   });
 }
 
-function measureOnce(command: Command, workspace: Workspace): Measurement {
+function measureOnce(
+  command: Command,
+  statuses: readonly number[],
+  workspace: Workspace,
+): Measurement {
   const memoryFile = workspace.scratch('peak-memory');
   const logFile = workspace.scratch('output');
   const timed = process.platform === 'linux' && existsSync(GNU_TIME);
   const [program, ...args] = [
-    ...(timed ? [GNU_TIME, '-f', '%M', '-o', memoryFile] : []),
+    ...(timed ? [GNU_TIME, '--quiet', '-f', '%M', '-o', memoryFile] : []),
     ...(command[0] === 'gpuc' ? [process.execPath, CLI, ...command.slice(1)] : command),
   ];
   // Extra certificates add a fixed 0.1 s to any Node process, and would flatter the start-up ratio.
@@ -46,7 +59,7 @@ function measureOnce(command: Command, workspace: Workspace): Measurement {
   const { status, error } = spawnSync(program, args, { env, stdio: ['ignore', log, log] });
   const milliseconds = performance.now() - started;
   closeSync(log);
-  if (status !== 0) {
+  if (status === null || !statuses.includes(status)) {
     const detail = error?.message ?? readFileSync(logFile, 'utf8').slice(-2000);
     throw new Error(`'${command.join(' ')}' exited with ${status}\n${detail}`);
   }

@@ -49,9 +49,9 @@ function createWorkspace(folder: string): Workspace {
     corpusPath,
     corpusText: (name) => readFileSync(corpusPath(name), 'utf8'),
     scratch,
-    write(name, text): string {
+    write(name, content): string {
       mkdirSync(dirname(scratch(name)), { recursive: true });
-      writeFileSync(scratch(name), text);
+      writeFileSync(scratch(name), content);
       return scratch(name);
     },
   };
@@ -64,17 +64,23 @@ function show({ milliseconds, peakMegabytes }: Measurement): string {
 
 function runSpeed(speed: SpeedCase, workspace: Workspace): Row {
   const commands = speed.prepare(workspace);
-  const runs = Number(flags.runs ?? 7);
-  const [ours, peer] = measureSideBySide([commands.ours, commands.peer], runs, workspace);
+  const { isLong, statuses, limit, mostMegabytes = Infinity } = speed;
+  const trial = isLong ? { runs: 1, warmUps: 0 } : { runs: Number(flags.runs ?? 7) };
+  const both = [commands.ours, commands.peer];
+  const [ours, peer] = measureSideBySide(both, { ...trial, statuses }, workspace);
   const ratio = ours.milliseconds / peer.milliseconds;
-  const figures = [show(ours), show(peer), ratio.toFixed(2), String(speed.limit)];
-  return { cells: [speed.title, speed.peerTitle, ...figures], met: ratio <= speed.limit };
+  const target = mostMegabytes === Infinity ? String(limit) : `${limit}, ${mostMegabytes} MB`;
+  return {
+    cells: [speed.title, speed.peerTitle, show(ours), show(peer), ratio.toFixed(2), target],
+    met: ratio <= limit && (ours.peakMegabytes ?? 0) <= mostMegabytes,
+  };
 }
 
 function runScale(scale: ScaleCase, workspace: Workspace): Row {
+  const trial = { runs: Number(flags.runs ?? 3), statuses: scale.statuses };
   // One size after the other, since a case may reuse a file's name.
   const [small, large] = [scale.size, scale.size * 10].flatMap((size) =>
-    measureSideBySide([scale.prepare(workspace, size)], Number(flags.runs ?? 3), workspace),
+    measureSideBySide([scale.prepare(workspace, size)], trial, workspace),
   );
   const time = large.milliseconds / small.milliseconds;
   const memory = (large.peakMegabytes ?? NaN) / (small.peakMegabytes ?? NaN);
@@ -94,6 +100,7 @@ const folder = mkdtempSync(join(tmpdir(), 'gpuc-bench-'));
 try {
   const workspace = createWorkspace(folder);
   const missed: string[] = [];
+  const skipped: string[] = [];
   console.log(`${cpus().length} cores of ${cpus()[0].model}, Node ${process.versions.node}`);
   for (const kind of ['speed', 'scale'] as const) {
     const chosen = cases.filter((one) => one.kind === kind && kind === (flags.kind ?? kind));
@@ -102,11 +109,16 @@ try {
     printRow(HEADINGS[kind]);
     printRow(HEADINGS[kind].map(() => '---'));
     for (const one of chosen) {
+      if (one.needs !== undefined && !process.env[one.needs]) {
+        skipped.push(`Skipped, since ${one.needs} is not set: ${one.title}`);
+        continue;
+      }
       const row = one.kind === 'speed' ? runSpeed(one, workspace) : runScale(one, workspace);
       printRow(row.cells);
       if (!row.met) missed.push(one.title);
     }
   }
+  for (const line of skipped) console.log(`\n${line}`);
   for (const title of missed) console.log(`\nMissed its target: ${title}`);
   process.exitCode = missed.length > 0 ? 1 : 0;
 } finally {

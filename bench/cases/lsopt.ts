@@ -62,7 +62,7 @@ const store = (offset: number): string =>
   `GLOBAL_STORE_DWORD %1, %0, ${offset}, 0, implicit $exec :: (store (s32), addrspace 1)`;
 
 const cases: BenchCase[] = [
-  besideLlc('`lsopt`, MIR', 0.4, (workspace) => workspace.corpusPath('gfx942/basic.ssa.mir')),
+  besideLlc('`lsopt`, MIR', 0.25, (workspace) => workspace.corpusPath('gfx942/basic.ssa.mir')),
   besideLlc('`lsopt`, 100 copies of `tiles`', 0.5, (workspace) =>
     workspace.write(
       'tiles100.mir',

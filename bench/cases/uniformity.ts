@@ -1,14 +1,19 @@
-import type { BenchCase, ScaleCase } from '../case.js';
+import { execFileSync } from 'node:child_process';
+import { readdirSync } from 'node:fs';
+import { basename, dirname, join } from 'node:path';
+import type { BenchCase, ScaleCase, Workspace } from '../case.js';
 
 const BASIC = 'gfx942/basic.ll';
 
-/** The module with each of its functions `count` times, under new names. */
-function withCopies(text: string, count: number): string {
-  const functions = (text.match(/^define [^]*?^\}\n/gm) ?? []).join('');
-  const copies = Array.from({ length: count - 1 }, (_, copy) =>
-    functions.replace(/^(define [^@]*@)([\w.$]+)/gm, `$1$2.copy${copy}`).replace(/ comdat\b/g, ''),
-  );
-  return text + copies.join('');
+/** ROCm's OpenCL built-ins, which the corpus is linked with: 14 MB of IR, in 12,000 functions. */
+function builtInLibrary(workspace: Workspace): string {
+  const packages = join(dirname(workspace.corpusPath(BASIC)), '../.debs');
+  const names = readdirSync(packages, { recursive: true, encoding: 'utf8' });
+  const bitcode = names.find((name) => basename(name) === 'opencl.bc');
+  if (bitcode === undefined) throw new Error(`there is no opencl.bc in ${packages}`);
+  const file = workspace.scratch('opencl.ll');
+  execFileSync('llvm-dis-22', [join(packages, bitcode), '-o', file]);
+  return file;
 }
 
 function repeat(count: number, piece: (index: number) => string): string {
@@ -76,7 +81,7 @@ const cases: readonly BenchCase[] = [
     kind: 'speed',
     title: '`print<uniformity>`',
     peerTitle: '`opt-22`, the same',
-    limit: 0.25,
+    limit: 0.15,
     prepare(workspace) {
       const file = workspace.corpusPath(BASIC);
       return {
@@ -87,11 +92,11 @@ const cases: readonly BenchCase[] = [
   },
   {
     kind: 'speed',
-    title: '`uniformity --disable-output`, ten times that IR',
+    title: "`uniformity --disable-output`, ROCm's OpenCL library",
     peerTitle: "`opt-22 -passes='require<uniformity>'`",
     limit: 1,
     prepare(workspace) {
-      const file = workspace.write('basic-x10.ll', withCopies(workspace.corpusText(BASIC), 10));
+      const file = builtInLibrary(workspace);
       return {
         ours: ['gpuc', 'run', '--passes=uniformity', '--disable-output', file],
         peer: ['opt-22', '-passes=require<uniformity>', '-disable-output', file],

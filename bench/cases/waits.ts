@@ -63,7 +63,7 @@ const cases: BenchCase[] = [
     kind: 'speed',
     title: '`waitcnt`, MIR',
     peerTitle: '`llc-22 -run-pass=si-insert-waitcnts`',
-    limit: 0.4,
+    limit: 0.3,
     prepare(workspace) {
       const text = mendMirForLlc(workspace.corpusText('gfx942/basic.nowait.mir'));
       const files = [workspace.write('nowait.mir', text), '-o', workspace.scratch('waits.mir')];
