@@ -1,10 +1,11 @@
+import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { costsCapability } from '@gpuc/ir';
 import amdgpu from '@gpuc/target-amdgpu';
 import { expect, it } from 'vitest';
 import { visitCode } from '../packages/pass-registers/test/liveness-support.js';
 import { measure, runOn } from '../packages/pass-registers/test/measure-support.js';
-import { runTool, tryTool } from '../test/support/llvm.js';
+import { runTool } from '../test/support/llvm.js';
 import { corpusSample, full } from './support.js';
 
 const LLC = ['-mtriple=amdgcn-amd-amdhsa', '-o', '-'];
@@ -40,27 +41,40 @@ define amdgpu_kernel void @${name}() "amdgpu-flat-work-group-size"="${size},${si
 }\n`;
 }
 
-function compile(cases, chip, features = '', flags = []) {
+function compile(cases, chip, features = '') {
   const ir = `${cases.map((each, at) => kernelIr(each, `k${at}`)).join('')}attributes #0 = { nounwind }`;
-  return runTool('llc-22', [...LLC, `-mcpu=${chip}`, `-mattr=${features}`, ...flags], ir).stdout;
+  return runTool('llc-22', [...LLC, `-mcpu=${chip}`, `-mattr=${features}`], ir).stdout;
 }
 
-it.each(sample('.s'))(
-  "occupancy in $title is llc's, but for LDS rounding",
-  async ({ path, chip }) => {
-    const text = readFileSync(path, 'utf8');
-    const kernels = await kernelsOf(path, text);
-    const expected = commentsOf(text, 'Occupancy');
-    expect(kernels).toHaveLength(expected.length);
-    const unit = ldsUnitOf(chip);
-    kernels.forEach(({ name, occupancy, ldsBytes, workGroup }, at) => {
-      if (occupancy === expected[at]) return;
-      const rounded = { lds: Math.ceil(ldsBytes / unit) * unit, size: workGroup.size };
-      expect([occupancy], name).toEqual(commentsOf(compile([rounded], chip), 'Occupancy'));
-      console.log(`${chip} ${name}: ${occupancy} waves with LDS rounded, ${expected[at]} without`);
-    });
+const FORMS = {
+  assembly: (path) => [path, readFileSync(path, 'utf8')],
+  MIR: (path) => ['k.mir', readFileSync(path.replace(/\.s$/, '.nowait.mir'), 'utf8')],
+  'an object': (path, chip) => {
+    const flags = ['-triple=amdgcn-amd-amdhsa', `-mcpu=${chip}`, '-filetype=obj', '-o', '-', path];
+    return ['k.o', execFileSync('llvm-mc-22', flags, { maxBuffer: 2 ** 30 })];
   },
-);
+};
+
+it.each(
+  Object.keys(FORMS).flatMap((form) =>
+    sample('.s')
+      .filter(({ program }) => form === 'assembly' || program === 'tiles')
+      .map((file) => ({ ...file, form })),
+  ),
+)("occupancy in $title, as $form, is llc's, but for LDS rounding", async ({ path, chip, form }) => {
+  const kernels = await kernelsOf(...FORMS[form](path, chip));
+  const expected = commentsOf(readFileSync(path, 'utf8'), 'Occupancy');
+  expect(kernels).toHaveLength(expected.length);
+  const unit = ldsUnitOf(chip);
+  kernels.forEach(({ name, occupancy, ldsBytes, workGroup }, at) => {
+    if (occupancy === expected[at]) return;
+    const rounded = { lds: Math.ceil(ldsBytes / unit) * unit, size: workGroup.size };
+    expect(rounded.lds, name).not.toBe(ldsBytes);
+    expect([occupancy], name).toEqual(commentsOf(compile([rounded], chip), 'Occupancy'));
+    console.log(`${chip} ${name}: ${occupancy} waves with LDS rounded, ${expected[at]} without`);
+  });
+  console.log(`${form}: ${kernels.length} kernels`);
+});
 
 function gridFor(chip, features) {
   const steps = (from, to, step) =>
@@ -105,7 +119,7 @@ it.each(configurations)("occupancy on a grid for %s %s is llc's", async (chip, f
   console.log(`${chip} ${features}: ${grid.length} kernels`);
 });
 
-it.each(sample('.s'))(
+it.each(sample('.s').filter(({ program }) => full || program === 'tiles'))(
   'the stalls of $title add up, and relaxing saves what is said',
   async ({ path }) => {
     const text = readFileSync(path, 'utf8');
@@ -125,20 +139,19 @@ it.each(sample('.s'))(
   },
 );
 
-it.each(sample('.ll').filter(({ program }) => /^(tiles|gaussian|nlmeans)$/.test(program)))(
-  'the sizes of the instructions of $title add up to what is encoded',
-  async ({ path, chip }) => {
-    const flags = [...LLC, `-mcpu=${chip}`, path];
-    const mir = tryTool('llc-22', [...flags, '-stop-after=branch-relaxation']).stdout;
-    const assembly = readFileSync(path.replace(/\.ll$/, '.s'), 'utf8');
-    const totalsOf = async (name, text) => {
-      const totals = {};
-      await visitCode(name, text, chip, (at, context) => {
-        const { name } = at.block.function;
-        totals[name] = (totals[name] ?? 0) + context.capability(costsCapability).sizeOf(at);
-      });
-      return totals;
-    };
-    expect(await totalsOf('k.mir', mir)).toEqual(await totalsOf('k.s', assembly));
-  },
-);
+it.each(
+  sample('.ll').filter(({ program }) => program === 'tiles' || (full && program !== 'basic')),
+)('the sizes of the instructions of $title add up to what is encoded', async ({ path, chip }) => {
+  const flags = [...LLC, `-mcpu=${chip}`, path];
+  const mir = runTool('llc-22', [...flags, '-stop-after=branch-relaxation']).stdout;
+  const assembly = readFileSync(path.replace(/\.ll$/, '.s'), 'utf8');
+  const totalsOf = async (name, text) => {
+    const totals = {};
+    await visitCode(name, text, chip, (at, context) => {
+      const { name } = at.block.function;
+      totals[name] = (totals[name] ?? 0) + context.capability(costsCapability).sizeOf(at);
+    });
+    return totals;
+  };
+  expect(await totalsOf('k.mir', mir)).toEqual(await totalsOf('k.s', assembly));
+});

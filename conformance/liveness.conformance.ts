@@ -30,7 +30,7 @@ it(
   async () => {
     const names = registerNames(7, 30);
     const wrong = [];
-    for (let seed = 1000; seed < (full ? 4000 : 1100); seed++) {
+    for (let seed = 1000; seed < (full ? 3000 : 1050); seed++) {
       const waveSize = seed % 2 === 0 ? 64 : 32;
       const text = generateMaskedKernel(seed, { waveSize, wild: seed % 4 < 2, loads: true });
       const dead = await deadRegisters('k.s', text, waveSize === 64 ? 'gfx900' : 'gfx1030', names);

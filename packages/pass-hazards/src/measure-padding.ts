@@ -23,13 +23,18 @@ export const measurePadding = definePass({
     const waitStates = cells.reduce((sum, { value }) => sum + value, 0);
     const trimSaves = waitStates - padding.reduce((sum, { kept }) => sum + kept, 0);
     const cycles = plural(trimSaves * cyclesPerWaitState, 'modelled cycle');
-    const saving =
-      trimSaves > 0 ? `; hazards<trim> would save ${trimSaves} (${cycles} if each runs once)` : '';
-    const text = plural(waitStates, 'wait state') + saving;
+    const summary = [
+      { label: 'padding', text: plural(waitStates, 'wait state'), count: waitStates },
+      {
+        label: 'saving',
+        text: `hazards<trim> would save ${trimSaves} of them: ${cycles} if each runs once`,
+        count: trimSaves,
+      },
+    ];
     const measurements: Measurements = {
       rank: 3,
       figures: { waitStates, trimSaves },
-      summary: waitStates > 0 ? [{ label: 'padding', text }] : [],
+      summary: summary.filter(({ count }) => count > 0).map(({ label, text }) => ({ label, text })),
       columns: [
         {
           name: 'waitStates',

@@ -24,8 +24,7 @@ export const measureBanks = definePass({
     const known = `${cells.length} modelled access${cells.length === 1 ? '' : 'es'}`;
     const text = [
       cells.length > 0 && `conflicts in ${conflicts} of ${known}`,
-      unknown > 0 &&
-        `the addresses or the banking of ${unknown}${cells.length > 0 ? ' more' : ''} are not known`,
+      unknown > 0 && `${unknown} with unknown addresses or banking`,
     ]
       .filter(Boolean)
       .join('; ');

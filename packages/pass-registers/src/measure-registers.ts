@@ -117,18 +117,19 @@ function inWords({ line, binary }: Location): string {
   return binary ? `at +0x${binary.offset.toString(16)}` : `on line ${line}`;
 }
 
-function memoryPart({ ldsBytes, scratchBytes, spills, files }: Usage): Part {
+function memoryPart({ ldsBytes, hasDynamicLds, scratchBytes, spills, files }: Usage): Part {
   const spilled = files.flatMap(({ name, noun }) => {
     const count = spills?.[name] ?? 0;
     return count === 0 ? [] : `${count} ${noun}${count === 1 ? '' : 's'}`;
   });
   const texts = [
-    ldsBytes !== undefined && `${ldsBytes} bytes of LDS`,
+    ldsBytes !== undefined &&
+      `${ldsBytes} bytes of LDS${hasDynamicLds ? ' and what a launch adds' : ''}`,
     scratchBytes !== undefined && `${scratchBytes} bytes of scratch a lane`,
     spills !== undefined && (spilled.length > 0 ? `${spilled.join(' and ')} spilled` : 'no spills'),
   ].filter(Boolean);
   return {
-    figures: { ldsBytes, scratchBytes, spills },
+    figures: { ldsBytes, hasDynamicLds, scratchBytes, spills },
     summary: texts.length > 0 ? [{ label: 'memory', text: texts.join(', ') }] : [],
   };
 }

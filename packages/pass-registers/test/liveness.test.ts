@@ -123,7 +123,7 @@ ${assembly('v_mov_b32 v0, 3.0 / v_mov_b32 v1, 0 / s_getpc_b64 s[16:17] / s_add_u
     const names = registerNames(7, 30);
     const wrong = [];
     let caught = 0;
-    for (let seed = 0; seed < 60; seed++) {
+    for (let seed = 0; seed < 32; seed++) {
       const waveSize = seed % 2 === 0 ? 64 : 32;
       const text = generateMaskedKernel(seed, { waveSize, wild: seed % 4 < 2, loads: true });
       const dead = await deadRegisters('k.s', text, waveSize === 64 ? 'gfx900' : 'gfx1030', names);

@@ -1,6 +1,6 @@
 /** Measures, by a model, where a wave stalls in waits, and how long each loop takes. */
-import { costsCapability, definePass, sourceEditsCapability } from '@gpuc/ir';
-import type { Measurements, SourceEdits } from '@gpuc/ir';
+import { costsCapability, definePass, hazardsCapability, sourceEditsCapability } from '@gpuc/ir';
+import type { AnalysisContext, Measurements } from '@gpuc/ir';
 import { compiledPolicy, sourcePolicy } from './analysis/rules.js';
 import type { StepTable } from './analysis/step-table.js';
 import { runAtPace } from './measure/loops.js';
@@ -30,15 +30,20 @@ export const measureCycles = definePass({
     const cells = stallCells(plain, paced?.stalls);
     const [stallCycles, pacedStallCycles] = [plain.total(), paced?.stalls.total()];
     // Last, since it changes the table.
-    const edits = context.optionalCapability(sourceEditsCapability);
-    const relaxSaves = stallCycles > 0 ? savingOf(table, edits) : 0;
-    const saving = relaxSaves > 0 ? `; waitcnt<relax> would save about ${relaxSaves}` : '';
+    const relaxSaves = stallCycles > 0 ? savingOf(table, context) : 0;
+    const saving = {
+      label: 'saving',
+      text: `waitcnt<relax> would save about ${plural(relaxSaves, 'modelled cycle')}`,
+    };
     const pace = paced ? `, ${pacedStallCycles} at the chip's pace` : '';
     const text = `${plural(stallCycles, 'modelled cycle')} in ${plural(cells.length, 'wait')}${pace}`;
     const measurements: Measurements = {
       rank: 2,
       figures: { stallCycles, pacedStallCycles, relaxSaves },
-      summary: [{ label: 'stalls', text: cells.length > 0 ? text + saving : 'none modelled' }],
+      summary: [
+        { label: 'stalls', text: cells.length > 0 ? text : 'none modelled' },
+        ...(relaxSaves > 0 ? [saving] : []),
+      ],
       columns: [
         {
           name: 'stallCycles',
@@ -55,7 +60,10 @@ export const measureCycles = definePass({
   },
 });
 
-function savingOf(table: StepTable, edits: SourceEdits | undefined): number {
+function savingOf(table: StepTable, context: AnalysisContext): number {
+  // Machine code can't be edited, but its source could be.
+  const isDecoded = context.optionalCapability(hazardsCapability)?.isDecoded;
+  const edits = isDecoded ? undefined : context.optionalCapability(sourceEditsCapability);
   const { facts, settings } = table;
   const policy = facts.isSource ? sourcePolicy(settings, false) : compiledPolicy(settings);
   return planRelaxation(table, policy, new WaitSites(table, edits))?.saving ?? 0;

@@ -111,7 +111,8 @@ export function regressions({ pairs }: Comparison, guarded: readonly string[]): 
   const unsure = { severity: 'warning', rule: 'regression', incomplete: true } as const;
   if (pairs.length === 0)
     return [{ ...unsure, message: 'the two builds have no kernel in common' }];
-  requireFigures(pairs, guarded);
+  const misspelt = unknownFigures(pairs, guarded);
+  if (misspelt.length > 0) return misspelt;
   return pairs.flatMap(({ kernel, changes }) =>
     changes
       .filter(({ figure }) => guarded.includes(figure))
@@ -129,17 +130,18 @@ export function regressions({ pairs }: Comparison, guarded: readonly string[]): 
 }
 
 /** A misspelt figure would let every build pass. */
-function requireFigures(pairs: Comparison['pairs'], guarded: readonly string[]): void {
+function unknownFigures(pairs: Comparison['pairs'], guarded: readonly string[]): Diagnostic[] {
   const known = new Set<string>();
   for (const { kernel, changes } of pairs) {
     for (const [figure, value] of kernel.values) if (typeof value === 'number') known.add(figure);
     for (const { figure, old } of changes) if (typeof old === 'number') known.add(figure);
   }
-  const unknown = guarded.find((figure) => !known.has(figure));
-  if (unknown === undefined) return;
-  throw usageError(
-    `--fail-on: no kernel has a number '${unknown}'${didYouMean(unknown, [...known])}`,
-  );
+  return guarded
+    .filter((figure) => !known.has(figure))
+    .map(
+      (figure) => `--fail-on: no kernel has a number '${figure}'${didYouMean(figure, [...known])}`,
+    )
+    .map((message) => usageError(message).diagnostic);
 }
 
 export function comparisonText(

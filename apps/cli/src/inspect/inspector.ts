@@ -53,7 +53,7 @@ export async function inspectFiles(
 /** A file that the user named is not passed over in silence. */
 function skipOf({ skipped }: FileResult, { found, name }: ConfiguredFile): Diagnostic[] {
   if (!skipped || found) return [];
-  const message = 'code at this stage has no registers yet; inspect what it compiles to';
+  const message = 'code at this stage has no allocated registers; inspect what it compiles to';
   return [
     { severity: 'warning', rule: 'level', message, location: wholeFile(name), incomplete: true },
   ];

@@ -73,7 +73,8 @@ export class Presenter implements Listener {
     const isEmpty = this.count === 0 && status === ExitStatus.clean && missing.length === 0;
     const closing = [...found, ...missing, ...(isEmpty ? [NOTHING_FOUND] : [])];
     this.report(closing);
-    const final = missing.length > 0 ? ExitStatus.failed : worstOf([status, statusOf(closing)]);
+    const isBadUsage = missing.length > 0 || found.some(({ rule }) => rule === 'usage');
+    const final = isBadUsage ? ExitStatus.failed : worstOf([status, statusOf(closing)]);
     const { diagnostics } = this;
     this.json?.finish({
       comparison: comparison && comparisonJson(comparison),

@@ -52,6 +52,8 @@ export interface Usage {
   readonly files: readonly FileUsage[];
   /** For a work-group, without what a launch may add. */
   readonly ldsBytes: number | undefined;
+  /** Whether the kernel says that a launch adds some. */
+  readonly hasDynamicLds: boolean;
   /** For a work-item. */
   readonly scratchBytes: number | undefined;
   /** The registers that the compiler has spilled, by the name of their file. */

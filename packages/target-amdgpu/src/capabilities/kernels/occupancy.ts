@@ -3,7 +3,7 @@ import { occupancyCapability, rangesOverlap, registerCount, registerRange } from
 import { valuesCapability } from '@gpuc/ir';
 import type { Func, Instruction, Occupancy, OccupancyFacts, OccupancyLimit } from '@gpuc/ir';
 import type { RegisterFileInfo, RegisterRange, Usage, WorkGroup } from '@gpuc/ir';
-import { isAsmInstruction, type AsmFunction } from '../../asm/types.js';
+import { isAsmFunction, isAsmInstruction, type AsmFunction } from '../../asm/types.js';
 import { sharesVgprFile } from '../../isa/descriptor.js';
 import { MOST_WORK_ITEMS } from '../../isa/lds.js';
 import { computeUnitOf, wavesForGroups, wavesForVgprs } from '../../isa/occupancy.js';
@@ -31,6 +31,7 @@ interface Used {
 
 class AmdgpuOccupancy implements Occupancy {
   private functions: Map<string, Func> | undefined;
+  private hasKernels: boolean | undefined;
   private readonly uses = new Map<Func, { revision: number; used: Used }>();
 
   constructor(private readonly subtarget: AmdgpuSubtarget) {}
@@ -43,7 +44,11 @@ class AmdgpuOccupancy implements Occupancy {
     const { subtarget } = this;
     const resources = isMirFunction(func)
       ? mirResources(func)
-      : assemblyResources(func as AsmFunction, subtarget);
+      : assemblyResources(
+          func as AsmFunction,
+          subtarget,
+          this.declaresKernels(func as AsmFunction),
+        );
     const { isKernel, ldsBytes, scratchBytes, spills } = resources;
     const used = this.usedBy(func);
     const declared = this.declaredFiles(resources, used);
@@ -54,7 +59,21 @@ class AmdgpuOccupancy implements Occupancy {
     const group = subtarget.capability(valuesCapability)?.of(func, workGroupSize).workGroup;
     const given = workGroupSize?.reduce((product, count) => product * count, 1);
     const occupancy = isKernel ? this.occupancyOf(func, resources, group, given) : undefined;
-    return { chip: subtarget.chip.name, files, ldsBytes, scratchBytes, spills, occupancy };
+    const isDeclared = isAsmFunction(func) && func.descriptor.size > 0;
+    const hasDynamicLds = isDeclared && group !== undefined && group.ldsSize === undefined;
+    return {
+      chip: subtarget.chip.name,
+      files,
+      ldsBytes,
+      hasDynamicLds,
+      scratchBytes,
+      spills,
+      occupancy,
+    };
+  }
+
+  private declaresKernels({ module }: AsmFunction): boolean {
+    return (this.hasKernels ??= module.functions.some(({ kind }) => kind === 'kernel'));
   }
 
   private declaredFiles(

@@ -25,9 +25,14 @@ export interface Resources {
   readonly mostWaves?: number;
 }
 
-export function assemblyResources(func: AsmFunction, subtarget: AmdgpuSubtarget): Resources {
+/** Undeclared code is taken for a kernel only where the file declares none. */
+export function assemblyResources(
+  func: AsmFunction,
+  subtarget: AmdgpuSubtarget,
+  hasKernels: boolean,
+): Resources {
   const { descriptor, kind } = func;
-  const isKernel = kind !== 'callable';
+  const isKernel = kind === 'kernel' || (kind === 'undeclared' && !hasKernels);
   const fields = isKernel ? func.metadata?.fields : undefined;
   const sizeOf = (names: readonly string[]): number | undefined => {
     const isStated = descriptor.size > 0 && !isOpen(func, names);
