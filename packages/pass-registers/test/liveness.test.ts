@@ -79,6 +79,24 @@ describe('liveness', () => {
     expect(await lifeOf('v1', assembly(code))).toBe(life);
   });
 
+  it('follows a mask that is used twice, and stays safe among too many of them', async () => {
+    const masks = (count) =>
+      Array.from({ length: count }, (_, at) => `s[${10 + 2 * at}:${11 + 2 * at}]`);
+    const under = (count, code) =>
+      masks(count).map((mask, at) => `s_mov_b64 exec, ${mask} / ${code(at + 1)}`);
+    const twice = (count) =>
+      assembly(
+        [
+          ...under(count, (at) => `v_mov_b32 v${at}, ${at}`),
+          ...under(count, (at) => `global_store_dword v0, v${at}, s[6:7]`),
+        ].join(' / '),
+      );
+    expect(await lifeOf('v1', twice(1))).toBe('..##.');
+    const dead = await deadRegisters('k.s', twice(20), 'gfx942', registerNames(21, 50));
+    expect(changedBySpoiling(twice(20), dead, { waveSize: 64, seed: 0 })).toEqual([]);
+    expect(dead.get(43)).toContain('v1');
+  });
+
   it('follows accumulation registers', async () => {
     const code = 'v_accvgpr_write_b32 a2, 0 / v_mfma_f32_4x4x1_16b_f32 a[0:3], v0, v1, a[0:3]';
     expect(await lifeOf('a2', assembly(code))).toBe('.#.');

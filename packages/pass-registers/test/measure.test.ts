@@ -88,23 +88,32 @@ describe('occupancy', () => {
 });
 
 describe('cycles', () => {
-  it('gives the stalls of --stats by wait, and the savings of the passes that edit', async () => {
+  const statisticsOf = async (...request) => (await runOn(...request)).passes[0].statistics;
+
+  it('gives the stalls of --stats by wait, and what trimming saves', async () => {
     const [{ figures, columns }] = await measure('measure-cycles,measure-padding', 'k.s', GEMM);
-    const [waits, padding] = (await runOn('waitcnt<relax>,hazards<trim>', 'k.s', GEMM)).passes;
-    const [before, after] = ['before', 'after'].map(
-      (at) => waits.statistics[`modelled stall cycles ${at}`],
-    );
     const stalls = columns[0].cells.map(({ at, value, causes }) => [
       at.text,
       value,
       causes[0].opcode,
     ]);
-    expect(stalls.reduce((sum, [, value]) => sum + value, 0)).toBe(before);
     expect(stalls).toContainEqual(['s_waitcnt vmcnt(0)', 4 * 299, 'global_load_dwordx2']);
-    expect(after).toBeLessThan(before);
-    expect(figures).toMatchObject({
-      relaxSaves: before - after,
-      trimSaves: padding.statistics['wait states trimmed'],
+    expect(await statisticsOf('waitcnt', 'k.s', GEMM)).toMatchObject({
+      'modelled stall cycles before': stalls.reduce((sum, [, value]) => sum + value, 0),
+    });
+    expect(await statisticsOf('hazards<trim>', 'k.s', GEMM)).toMatchObject({
+      'wait states trimmed': figures.trimSaves,
+    });
+  });
+
+  it('gives what relaxing saves', async () => {
+    const code =
+      'ds_read_b32 v1, v0 / s_waitcnt lgkmcnt(0) / v_mov_b32 v2, 0 / v_mov_b32 v3, 0 / v_mov_b32 v4, v1';
+    const request = ['k.s', kernel({ code }), { cpu: 'gfx1030' }];
+    const [{ figures }] = await measure('measure-cycles', ...request);
+    expect(figures).toMatchObject({ stallCycles: 31, relaxSaves: 2 });
+    expect(await statisticsOf('waitcnt<relax>', ...request)).toMatchObject({
+      'modelled stall cycles after': 29,
     });
   });
 

@@ -49,18 +49,27 @@ export function areEqual(first: LaneBits, second: LaneBits): boolean {
 
 /**
  * The states after a step, each of which knows its bit of `exec`. Where that rests on unknown
- * inputs, each of their values is tried, so that a later restore of the same mask is known too.
+ * inputs, each of their values is tried, so that a later use of the same mask is known too. Without
+ * `triesConditions` that is done only for a mask of lanes to turn off, as a loop keeps to restore them.
  */
-export function runStep(bits: LaneBits, step: MaskStep, exec: number): LaneBits[] {
+export function runStep(
+  bits: LaneBits,
+  step: MaskStep,
+  exec: number,
+  triesConditions: boolean,
+): LaneBits[] {
   const own = step.find(({ target }) => target === exec);
   if (own === undefined || evaluate(bits, own) !== undefined) return [assign(bits, step)];
   const open = [own.left, own.right].find(
-    (source) => source !== ANY_BIT && readBit(bits, source) === undefined,
+    (source) =>
+      source !== ANY_BIT &&
+      readBit(bits, source) === undefined &&
+      (triesConditions || evaluate(withBit(bits, source, 1), own) === 0),
   );
   return BOTH.flatMap((value) =>
     open === undefined
       ? withBit(assign(bits, step), exec, value)
-      : runStep(withBit(bits, open, value), step, exec),
+      : runStep(withBit(bits, open, value), step, exec, triesConditions),
   );
 }
 

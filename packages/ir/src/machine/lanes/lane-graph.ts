@@ -28,6 +28,10 @@ import { cutIntoSegments, type LaneFacts, type Segments } from './segments.js';
 /** Past so many states at a segment, a new one keeps only what it shares with the nearest. */
 const MOST_STATES = 16;
 
+/** Each condition that is kept doubles the states, so past this many a segment they are let go. */
+const USUAL_STATES = 6;
+const SPARE_STATES = 256;
+
 export interface LaneNode {
   readonly segment: number;
   readonly isOn: boolean;
@@ -56,8 +60,13 @@ export function buildLaneGraph(func: Func, facts: LaneFacts): LaneGraph {
   const segments = cutIntoSegments(func, facts);
   const nodes: LaneNode[] = [];
   const edges: number[][] = [];
-  for (const masks of maskStepsOf(segments, facts))
-    new Explorer(facts, segments, masks, nodes, edges).explore(func);
+  for (const masks of maskStepsOf(segments, facts)) {
+    const start = nodes.length;
+    const most = start + USUAL_STATES * segments.list.length + SPARE_STATES;
+    if (new Explorer(facts, segments, masks, nodes, edges, true).explore(func, most)) continue;
+    nodes.length = edges.length = start;
+    new Explorer(facts, segments, masks, nodes, edges, false).explore(func, Infinity);
+  }
   return { facts, segments, nodes, graph: createGraph(edges) };
 }
 
@@ -78,11 +87,13 @@ class Explorer {
     private readonly masks: MaskSteps,
     private readonly nodes: LaneNode[],
     private readonly edges: number[][],
+    private readonly triesConditions: boolean,
   ) {
     this.states = segments.list.map(() => []);
   }
 
-  explore(func: Func): void {
+  /** False if it has stopped for want of nodes. */
+  explore(func: Func, mostNodes: number): boolean {
     const { facts, segments, masks, nodes } = this;
     facts.effects.entries(func).forEach(({ index }, nth) => {
       for (const value of [1, 0] as const) {
@@ -90,14 +101,18 @@ class Explorer {
         nodes[node].entry = nth === 0 ? 'first' : 'other';
       }
     });
-    for (const { node, bits } of this.pending) this.edges[node] = this.follow(nodes[node], bits);
+    for (const { node, bits } of this.pending) {
+      if (nodes.length > mostNodes) return false;
+      this.edges[node] = this.follow(nodes[node], bits);
+    }
+    return true;
   }
 
   private follow({ segment }: LaneNode, entering: LaneBits): number[] {
     const { facts, segments, masks } = this;
     let leaving = [entering];
     for (const step of masks.steps[segment])
-      leaving = leaving.flatMap((bits) => runStep(bits, step, masks.exec));
+      leaving = leaving.flatMap((bits) => runStep(bits, step, masks.exec, this.triesConditions));
     const { block, code } = segments.list[segment];
     const idle = code.at(-1) === block.last ? facts.flow.idleSuccessor(block) : undefined;
     const barred = idle === undefined ? -1 : segments.starts[idle.index];
