@@ -138,6 +138,38 @@ it('decides nothing wrongly once its budget is spent', async () => {
   expect(races).toEqual([[1202, 1203]]);
 });
 
+it('leaves out doubts about a DMA that has an error, unless that is silenced', async () => {
+  const text = (comment) =>
+    kernel(
+      ...['global_load_dword v4, v1, s[0:1]', 's_waitcnt vmcnt(0)', 's_mov_b32 m0, 0', 's_nop 0'],
+      ...['buffer_load_dword v1, s[0:3], 0 offen lds', 's_cmp_eq_u32 s4, 3', 's_cbranch_scc1 .La'],
+      ...['ds_read_b32 v2, v4', 's_endpgm', '.La:', `ds_read_b32 v3, v1 ${comment}`],
+    );
+  expect(await findings(text(''), { size: 64 })).toEqual(['12 error lds-dma']);
+  expect(await findings(text('; gpuc-ignore: lds-dma'), { size: 64 })).toEqual([
+    '9 warning lds-dma',
+  ]);
+});
+
+it('shows a conflict on the second trip of a loop with a long step', async () => {
+  const text = kernel(
+    ...[
+      's_mov_b32 m0, 0',
+      's_mov_b32 s8, 0',
+      '.Lnext:',
+      'ds_read_b32 v2, v1',
+      's_waitcnt lgkmcnt(0)',
+    ],
+    ...[
+      'buffer_load_dword v1, s[0:3], 0 offen lds',
+      's_addk_i32 s8, 0x4000',
+      's_cmp_lt_i32 s8, s4',
+    ],
+    's_cbranch_scc1 .Lnext',
+  );
+  expect(await findings(text, { size: 64 })).toEqual(['5 error lds-dma']);
+});
+
 describe('bank conflicts', () => {
   const extraCycles = async (cpu, ...lines) => {
     const options = { passes: 'check-lds', cpu, size: 64, wants: { results: true } };

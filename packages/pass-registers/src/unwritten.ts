@@ -52,7 +52,7 @@ export function unwrittenFindings(kernel: Kernel): Finding[] {
   });
   if (suspects.size === 0) return [];
 
-  const findings = new Map<string, Finding>();
+  const findings = new Map<Instruction, Finding>();
   const leaving = new Map<Block, ReadonlyMap<number, Origin>>();
   for (const block of kernel.blocks) {
     // What is arbitrary here is so on every path, so any predecessor can say why.
@@ -67,8 +67,8 @@ export function unwrittenFindings(kernel: Kernel): Finding[] {
     walk(kernel, block, (states[block.index] ?? none).copy(), {
       observe(at, register, reaches) {
         const origin = originOf(at, register);
-        const key = `${origin.at.id}`;
-        if (!findings.has(key)) findings.set(key, findingOf(kernel, origin, at, reaches));
+        if (!findings.has(origin.at))
+          findings.set(origin.at, findingOf(kernel, origin, at, reaches));
       },
       spoil(at, spoiled) {
         const sources = spoiled.map(({ input }) => originOf(at, input));
@@ -76,7 +76,22 @@ export function unwrittenFindings(kernel: Kernel): Finding[] {
       },
     });
   }
-  return [...findings.values()];
+  return trueOfEveryCall(kernel, findings);
+}
+
+/** A subroutine has a copy for each call, and the paths to all of them count. */
+function trueOfEveryCall(
+  { blocks, facts }: Kernel,
+  findings: ReadonlyMap<Instruction, Finding>,
+): Finding[] {
+  if (findings.size === 0) return [];
+  const cleared = new Set<number | undefined>();
+  for (const { instructions } of blocks)
+    for (const at of instructions) if (!findings.has(at)) cleared.add(facts.addressOf?.(at));
+  cleared.delete(undefined);
+  return [...findings]
+    .filter(([at]) => !cleared.has(facts.addressOf?.(at)))
+    .map(([, each]) => each);
 }
 
 function findingOf(

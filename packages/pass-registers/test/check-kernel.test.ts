@@ -120,6 +120,14 @@ describe('unwritten registers', () => {
     [store, { cpu: 'gfx900', system_vgpr_workitem_id: 2 }, []],
     [store, { system_vgpr_workitem_id: 2 }, at(1)],
     ['v_add_f32 v2, v0, v5', {}, []],
+    ...[
+      ['v_mov_b32 v2, 0', []],
+      ['s_nop 0', at(5)],
+    ].map(([between, expected]) => [
+      `s_call_b64 s[4:5], .La / ${between} / s_call_b64 s[4:5], .La / s_endpgm / .La: ${store} / s_setpc_b64 s[4:5]`,
+      {},
+      expected,
+    ]),
     [`s_nop 0 / v_add_f32 v3, v0, v5 / v_mul_f32 v2, v3, v0 / ${store}`, {}, at(2)],
     [`v_add_f32 v2, v0, v5 / v_mov_b32 v2, 0 / ${store}`, {}, []],
     [`s_cbranch_execz .La / v_mov_b32 v2, 0 / .La: ${store}`, {}, []],

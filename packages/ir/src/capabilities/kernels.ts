@@ -65,6 +65,8 @@ export interface Kernels {
   namedRegisters(instruction: Instruction): readonly RegisterRange[];
   copies(instruction: Instruction): readonly RegisterCopy[];
   access(instruction: Instruction): KernelAccess | undefined;
+  /** The same for the copies that a subroutine's instruction has, one for each call. */
+  addressOf?(instruction: Instruction): number | undefined;
   observedInputs(instruction: Instruction): readonly ObservedInput[];
   /**
    * What spoils a register that the instruction writes: its new value is arbitrary if all registers

@@ -7,6 +7,7 @@ import type { Problem } from '../analysis/solve.js';
 import type { Demand, DueFixup } from '../analysis/walker.js';
 import { Causes, findingAt, type Finding } from './causes.js';
 import { dataOnLdsConflict, notesOnLdsConflict } from './lds-wording.js';
+import { isOvershadowed, provedLdsOperations } from './proved-lds.js';
 import type { Witness } from './witness.js';
 import { describeHazard, locationOf, producerOf, registersOf } from './wording.js';
 
@@ -18,12 +19,14 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
   if (demands.length === 0) return [];
   const { table } = problem;
   const causes = new Causes(problem);
+  const proved = provedLdsOperations(table, demands);
   const reports: (() => Diagnostic)[] = [];
   for (const { step, hazards: all, fixups } of demands) {
     for (const rule of new Set(all.map((hazard) => hazard.rule))) {
       const hazards = all.filter((hazard) => hazard.rule === rule);
       // A silenced finding is only counted, and must not stand for others.
       const isHeard = !isSilenced(table.settings, rule, step);
+      if (isHeard && hazards.every((hazard) => isOvershadowed(hazard, proved))) continue;
       const finding = isHeard ? causes.add(step, hazards) : findingAt(step, hazards);
       if (finding !== undefined) reports.push(() => hazardDiagnostic(table, finding));
     }

@@ -27,10 +27,14 @@ const ARGUMENTS: readonly Arguments[] = [
   () => 1024,
   () => 128,
   () => 3,
+  // However long its step, a loop takes a second trip.
+  () => 1 << 20,
   (hash) => MIXED[hash % MIXED.length],
   // A length is often the difference of two offsets, of which the larger is loaded later.
   (_, earlier) => 192 * (earlier + 1),
 ];
+/** A tiled loop that is unrolled leaves by another exit for each of these. */
+const TRIP_COUNTS: readonly Arguments[] = [256, 384, 512, 640, 768].map((value) => () => value);
 
 /** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
@@ -58,15 +62,22 @@ export class Trials {
   unfinished(doubts: ReadonlyMap<PairKey, Doubt>): ReadonlyMap<PairKey, LdsWitness> {
     const pairs = new Set(doubts.keys());
     const places = new Set([...doubts.values()].map(({ at }) => at));
-    return this.search(pairs.size, (collisions, phase) => {
+    const examine = (collisions: Collisions, phase: TracedPhase): void => {
       collisions.findAcrossBarrier(phase, pairs);
       for (const execution of phase.executions)
         if (places.has(execution.instruction)) collisions.findOvertaking(execution, pairs);
-    });
+    };
+    const found = this.search(ARGUMENTS, pairs.size, examine);
+    // Where one doubt is real, the others often are too.
+    if (found.size === 0) return found;
+    for (const key of found.keys()) pairs.delete(key);
+    return pairs.size === 0
+      ? found
+      : new Map([...found, ...this.search(TRIP_COUNTS, pairs.size, examine)]);
   }
 
   races(accesses: ReadonlySet<Instruction>): LdsWitness[] {
-    const found = this.search(Infinity, (collisions, phase) =>
+    const found = this.search(ARGUMENTS, Infinity, (collisions, phase) =>
       collisions.findRaces(phase, accesses),
     );
     return [...found.values()];
@@ -91,6 +102,7 @@ export class Trials {
    * on most of a kernel, so runs follow that only if writes collide, and only for those writes.
    */
   private search(
+    launches: readonly Arguments[],
     enough: number,
     examine: (collisions: Collisions, phase: TracedPhase) => void,
   ): ReadonlyMap<PairKey, LdsWitness> {
@@ -103,7 +115,7 @@ export class Trials {
         seen.add(phase.hash);
       }
     };
-    const repeats = ARGUMENTS.filter((argumentAt) => {
+    const repeats = launches.filter((argumentAt) => {
       const { postponed } = collisions;
       if (!isDone()) examineAll(this.traceOf(argumentAt));
       return collisions.postponed > postponed;

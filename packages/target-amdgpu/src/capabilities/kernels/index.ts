@@ -85,6 +85,10 @@ class AmdgpuKernels implements Kernels {
     };
   }
 
+  addressOf({ address }: AsmInstruction): number | undefined {
+    return address;
+  }
+
   observedInputs(instruction: AsmInstruction): ObservedInput[] {
     return observedInputs(this.subtarget.instructions.describe(instruction));
   }
