@@ -49,6 +49,22 @@ describe('a race', () => {
       128,
       [],
     ],
+    ...[
+      ['a barrier', ['s_waitcnt lgkmcnt(0)', 's_barrier']],
+      ['a change of address', ['v_mov_b32 v2, v1']],
+    ].flatMap(([what, inside]) =>
+      ['gt', 'le'].map((relation) => [
+        `not past ${what} that a guess may skip (${relation})`,
+        [
+          ...['v_xor_b32 v2, 0x100, v1', 'ds_write_b32 v1, v0', 'v_ffbh_u32 v4, 1'],
+          ...[`v_cmp_${relation}_u32 vcc, v4, v0`, 's_and_saveexec_b64 s[8:9], vcc'],
+          ...['s_cbranch_execz .La', ...inside, '.La:', 's_or_b64 exec, exec, s[8:9]'],
+          'ds_read_b32 v3, v2',
+        ],
+        128,
+        [],
+      ]),
+    ),
     ['not beyond all LDS', ['v_mov_b32 v2, 0x10000', 'ds_write_b32 v2, v0'], 128, []],
     [
       'once for stores that share a faulty index',

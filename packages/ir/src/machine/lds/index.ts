@@ -174,9 +174,7 @@ class SolvedLds implements LdsFacts {
   private trials(): Trials | undefined {
     if (!this.workGroup.isShapeKnown) return undefined;
     const { machine, group, schedules } = this;
-    return (this.madeTrials ??= new Trials(machine, group.segments, schedules, (at) =>
-      this.baseOf(at),
-    ));
+    return (this.madeTrials ??= new Trials(machine, group, schedules, (at) => this.baseOf(at)));
   }
 
   private baseOf(instruction: Instruction): object | null | undefined {

@@ -2,6 +2,7 @@
 import type { LdsAccess } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
 import type { Launch } from '../values/launch.js';
+import type { Layout } from '../values/layout.js';
 import type { Machine } from '../values/machine.js';
 import type { Action, Segment } from '../values/slice.js';
 import { hashOfWords, mixHash, wordAt, type LaneMask, type Words } from '../values/words.js';
@@ -55,6 +56,7 @@ export interface Trace {
 export interface TrialSetting {
   readonly machine: Machine;
   readonly launch: Launch;
+  readonly layout: Layout;
   readonly schedules: Schedules;
   /** By segment, roughly how long it takes. */
   readonly lengths: readonly number[];
@@ -65,7 +67,7 @@ export interface TrialSetting {
 /** A wave, and where it is. */
 interface Runner {
   readonly wave: TrialWave;
-  readonly unfinished: Unfinished<Execution>;
+  unfinished: Unfinished<Execution>;
   /** Undefined once it has ended. */
   segment: Segment | undefined;
   barrier: Instruction | undefined;
@@ -86,8 +88,8 @@ export function runTrial(
   segments: readonly Segment[],
   inventor: Inventor,
 ): Trace {
-  const run = new TrialRun(setting);
-  run.start(segments, inventor);
+  const run = new TrialRun(setting, segments);
+  run.start(inventor);
   return run;
 }
 
@@ -100,9 +102,13 @@ class TrialRun implements Trace {
   private lastAddresses: Words = 0;
   private hashOfLast = 0;
 
-  constructor(private readonly setting: TrialSetting) {}
+  constructor(
+    private readonly setting: TrialSetting,
+    private readonly segments: readonly Segment[],
+  ) {}
 
-  start(segments: readonly Segment[], inventor: Inventor): void {
+  start(inventor: Inventor): void {
+    const { segments } = this;
     const { machine, launch, schedules } = this.setting;
     const left = segments.reduce(
       (sum, { actions }) => sum + ROUNDS * (actions.length + 1),
@@ -172,12 +178,34 @@ class TrialRun implements Trace {
       if (condition === undefined && successors.length > 1) return false;
       wave.sources = 0;
       const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
-      // No launch need go this way. That does no harm while no access counts.
-      if ((wave.sources & Source.guess) !== 0 && !wave.isExecMadeUp) return false;
+      if ((wave.sources & Source.guess) !== 0) {
+        if (!this.passOver(runner, runner.segment)) return false;
+        continue;
+      }
       if ((wave.sources & MADE_UP) !== 0) runner.choices = mixHash(runner.choices, way + 1);
       runner.segment = successors.at(way);
       runner.barrier = barrier;
     }
+    return true;
+  }
+
+  /**
+   * A branch on a guess may go a way that no launch takes. So the wave goes on where the ways meet,
+   * and trusts nothing that either may change. False if they don't meet ahead of a barrier.
+   */
+  private passOver(runner: Runner, branch: Segment): boolean {
+    const meeting = this.setting.layout.meetingPlaceOf(branch);
+    if (meeting < 0) return false;
+    const between = new Set(branch.successors.filter(({ index }) => index !== meeting));
+    for (const { actions, successors } of between) {
+      runner.left -= actions.length + 1;
+      if (actions.some(({ isOpaque }) => isOpaque)) return false;
+      for (const action of actions) runner.wave.distrust(action);
+      for (const next of successors) if (next.index !== meeting) between.add(next);
+    }
+    // A wait on the way may have ended any of them.
+    runner.unfinished = new Unfinished(this.setting.schedules.counters);
+    runner.segment = this.segments[meeting];
     return true;
   }
 

@@ -60,7 +60,16 @@ export class TrialWave {
       this.registers.set(register, contents[at]);
       if (this.machine.execRegisters.includes(register)) toExec = assignments[at];
     }
-    if (toExec !== undefined) this.noteExec(toExec.value);
+    if (toExec !== undefined) this.noteExec(isUnion(toExec.value));
+  }
+
+  /** The action may or may not have run. */
+  distrust({ assignments }: Action): void {
+    for (const { register } of assignments) {
+      const { words, sources } = this.contentOf(register);
+      this.registers.set(register, { words, sources: sources | Source.ids | Source.guess });
+      if (this.machine.execRegisters.includes(register)) this.noteExec(false);
+    }
   }
 
   evaluate(term: ValueTerm): Words {
@@ -108,13 +117,12 @@ export class TrialWave {
   }
 
   /** Any launch may pass every test of bounds, and lanes that join again are all that there are. */
-  private noteExec(term: ValueTerm): void {
+  private noteExec(joinsLanes: boolean): void {
     const contents = this.machine.execRegisters.map((register) => this.contentOf(register));
     this.exec = contents.map(({ words }) => wordAt(words, 0));
     this.execSources = contents.reduce((all, { sources }) => all | sources, 0);
     this.isExecMadeUp = (this.execSources & MADE_UP) !== 0;
     this.runsAllLanes = this.exec.every((word, at) => word === -1 || word === this.launched[at]);
-    const joinsLanes = typeof term !== 'number' && term.kind === 'binary' && term.operator === 'or';
     const isDoubtful = (this.execSources & (Source.loaded | Source.guess)) !== 0;
     if (this.runsAllLanes && (joinsLanes || !isDoubtful)) this.trustExec();
   }
@@ -158,4 +166,8 @@ export class TrialWave {
     }
     return content;
   }
+}
+
+function isUnion(term: ValueTerm): boolean {
+  return typeof term !== 'number' && term.kind === 'binary' && term.operator === 'or';
 }

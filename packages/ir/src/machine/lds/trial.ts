@@ -7,6 +7,7 @@ import type { Instruction } from '../../model/model.js';
 import { Launch } from '../values/launch.js';
 import type { Machine } from '../values/machine.js';
 import { sliceOf, type Segment } from '../values/slice.js';
+import type { WorkGroupValues } from '../values/work-group.js';
 import { Collisions, distinct, type LdsWitness } from './collisions.js';
 import type { Doubt, PairKey } from './doubts.js';
 import { Inventor, type Arguments } from './made-up.js';
@@ -39,13 +40,14 @@ const TRIP_COUNTS: readonly Arguments[] = [256, 384, 512, 640, 768].map((value) 
 /** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
   private readonly setting: TrialSetting;
+  /** The slice for all addresses. */
+  private readonly segments: readonly Segment[];
   private readonly capacity: number;
   private readonly traces = new Map<Arguments, Trace>();
 
   constructor(
     machine: Machine,
-    /** The slice for all addresses. */
-    private readonly segments: readonly Segment[],
+    { segments, layout }: WorkGroupValues,
     schedules: Schedules,
     baseOf: TrialSetting['baseOf'],
   ) {
@@ -55,7 +57,8 @@ export class Trials {
     // If no size is stated, assume no more than a second wave.
     const launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
     const lengths = segments.map(({ actions }) => actions.length + 1);
-    this.setting = { machine, launch, schedules, lengths, baseOf };
+    this.segments = segments;
+    this.setting = { machine, launch, layout, schedules, lengths, baseOf };
   }
 
   /** Witnesses to some of the doubts, under the same keys. */

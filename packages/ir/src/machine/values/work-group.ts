@@ -46,6 +46,7 @@ export interface Phase {
 export interface WorkGroupValues {
   readonly evaluator: Evaluator;
   readonly segments: readonly Segment[];
+  readonly layout: Layout;
   /** The first is the one that the kernel starts with. */
   readonly phases: readonly Phase[];
   /**
@@ -77,13 +78,13 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
   const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
   const budget = new Budget(segments, mostStates);
   const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
-  if (phases !== undefined) return { evaluator, segments, phases, isInStep: true };
+  if (phases !== undefined) return { evaluator, segments, layout, phases, isInStep: true };
   const statesAlone = budget.isSpent ? 0 : mostStates;
   const phase =
     followAlone(evaluator, segments, layout, statesAlone) ??
     followAlone(evaluator, emptied(segments), layout, 0);
   if (phase === undefined) throw new Error('a slice without values did not settle');
-  return { evaluator, segments, phases: [phase], isInStep: false };
+  return { evaluator, segments, layout, phases: [phase], isInStep: false };
 }
 
 /** Follows each wave through the whole kernel, whatever the others do. Undefined if it takes too long. */
