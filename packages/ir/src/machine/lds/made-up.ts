@@ -25,6 +25,9 @@ export function sourcesOfArithmetic(inputs: number): number {
 /** Chooses an argument from a hash of its place, and the number of those that were read before it. */
 export type Arguments = (hash: number, earlier: number) => number;
 
+/** However long its step, a loop takes a second trip. */
+export const ENDLESS: Arguments = () => 1 << 20;
+
 /** Loaded words stay small, so that the loops which they bound end. */
 const LOADED_RANGE = 251;
 
@@ -41,6 +44,11 @@ export class Inventor {
     readonly followsData: boolean,
     private readonly lanes: Words,
   ) {}
+
+  /** Once such a run repeats itself, it is taken to go on so. */
+  get isEndless(): boolean {
+    return this.argumentAt === ENDLESS;
+  }
 
   /** Memory may hold something new after each barrier. */
   resultOf({ source, name }: Opaque, inputs: readonly Words[], barriers: number): Words {

@@ -5,9 +5,11 @@ import type { Launch } from '../values/launch.js';
 import type { Layout } from '../values/layout.js';
 import type { Machine } from '../values/machine.js';
 import type { Action, Segment } from '../values/slice.js';
+import { idOf, tagOf, wordsOf } from '../values/value.js';
 import { hashOfWords, mixHash, wordAt, type LaneMask, type Words } from '../values/words.js';
 import { MADE_UP, Source, type Inventor } from './made-up.js';
 import type { Schedules } from './schedule.js';
+import type { TrialAddresses } from './trial-addresses.js';
 import { TrialWave } from './trial-wave.js';
 import { Unfinished } from './unfinished.js';
 
@@ -57,6 +59,7 @@ export interface TrialSetting {
   readonly machine: Machine;
   readonly launch: Launch;
   readonly layout: Layout;
+  readonly addresses: TrialAddresses;
   readonly schedules: Schedules;
   /** By segment, roughly how long it takes. */
   readonly lengths: readonly number[];
@@ -98,9 +101,6 @@ class TrialRun implements Trace {
   readonly skippedBarriers: SkippedBarrier[] = [];
   private readonly seen = new Set<number>();
   private executions: Execution[] = [];
-  /** Accesses that follow each other mostly use one register. */
-  private lastAddresses: Words = 0;
-  private hashOfLast = 0;
 
   constructor(
     private readonly setting: TrialSetting,
@@ -126,18 +126,19 @@ class TrialRun implements Trace {
       const carried = running.map(carriedBy);
       this.executions = [];
       const isComplete = running.map((runner) => this.runPhase(runner)).every(Boolean);
-      this.record(carried);
-      if (!isComplete || !this.release(running)) return;
+      const isNew = this.record(carried);
+      if (!isComplete || (!isNew && inventor.isEndless) || !this.release(running)) return;
       running = running.filter(({ segment }) => segment !== undefined);
     }
   }
 
-  private record(carried: readonly Carried[]): void {
+  /** False if the phase only repeats an earlier one. */
+  private record(carried: readonly Carried[]): boolean {
     const { executions } = this;
     let hash = executions.reduce(addToHash, 0);
     for (const { barrier, operations } of carried)
       hash = operations.reduce(addToHash, mixHash(hash, barrier?.id ?? -1));
-    if (executions.length === 0 || this.seen.has(hash)) return;
+    if (executions.length === 0 || this.seen.has(hash)) return executions.length === 0;
     this.seen.add(hash);
     this.phases.push({
       hash,
@@ -146,6 +147,7 @@ class TrialRun implements Trace {
         operations.map((operation) => ({ ...operation, barrier })),
       ),
     });
+    return true;
   }
 
   /** False if made-up values have sent the waves to different barriers. */
@@ -233,14 +235,12 @@ class TrialRun implements Trace {
   ): Execution | undefined {
     if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
     wave.sources = 0;
-    const addresses = wave.evaluate(access.address);
+    const addresses = this.setting.addresses.of(access.address, wave);
     const base = (wave.sources & MADE_UP) !== 0 ? this.setting.baseOf(instruction) : null;
     if (base === undefined) return undefined;
     const data = wanted.length > 1 ? wanted.slice(1).map((term) => wave.evaluate(term)) : NONE;
-    if (addresses !== this.lastAddresses) this.hashOfLast = hashOfWords(addresses);
-    this.lastAddresses = addresses;
     const { index, exec } = wave;
-    let hash = mixHash(mixHash((instruction.id << 5) | index, 1), this.hashOfLast);
+    let hash = mixHash(mixHash((instruction.id << 5) | index, tagOf(addresses)), idOf(addresses));
     for (let word = 0; word < exec.length; word++) hash = mixHash(hash, exec[word]);
     for (let word = 0; word < data.length; word++) hash = mixHash(hash, hashOfWords(data[word]));
     return {
@@ -249,7 +249,7 @@ class TrialRun implements Trace {
       wave: index,
       order,
       exec,
-      addresses,
+      addresses: wordsOf(addresses),
       data,
       base: base ?? undefined,
       hash,

@@ -10,10 +10,11 @@ import { sliceOf, type Segment } from '../values/slice.js';
 import type { WorkGroupValues } from '../values/work-group.js';
 import { Collisions, distinct, type LdsWitness } from './collisions.js';
 import type { Doubt, PairKey } from './doubts.js';
-import { Inventor, type Arguments } from './made-up.js';
+import { ENDLESS, Inventor, type Arguments } from './made-up.js';
 import { overrunsIn, type Overrun } from './overruns.js';
 import type { Schedules } from './schedule.js';
 import { LDS_LIMIT } from './touches.js';
+import { TrialAddresses } from './trial-addresses.js';
 import {
   runTrial,
   type SkippedBarrier,
@@ -28,8 +29,7 @@ const ARGUMENTS: readonly Arguments[] = [
   () => 1024,
   () => 128,
   () => 3,
-  // However long its step, a loop takes a second trip.
-  () => 1 << 20,
+  ENDLESS,
   (hash) => MIXED[hash % MIXED.length],
   // A length is often the difference of two offsets, of which the larger is loaded later.
   (_, earlier) => 192 * (earlier + 1),
@@ -47,7 +47,7 @@ export class Trials {
 
   constructor(
     machine: Machine,
-    { segments, layout }: WorkGroupValues,
+    { segments, layout, evaluator }: WorkGroupValues,
     schedules: Schedules,
     baseOf: TrialSetting['baseOf'],
   ) {
@@ -58,7 +58,8 @@ export class Trials {
     const launch = new Launch(source === 'default' ? [2 * waveSize, 1, 1] : size, waveSize);
     const lengths = segments.map(({ actions }) => actions.length + 1);
     this.segments = segments;
-    this.setting = { machine, launch, layout, schedules, lengths, baseOf };
+    const addresses = new TrialAddresses(evaluator.algebra);
+    this.setting = { machine, launch, layout, addresses, schedules, lengths, baseOf };
   }
 
   /** Witnesses to some of the doubts, under the same keys. */
