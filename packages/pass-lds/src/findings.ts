@@ -57,18 +57,20 @@ function passes({ earlier, later }: LdsWitness, place: Instruction): boolean {
   return later.instruction.block === place.block && isBetween;
 }
 
-/** No barrier mends a store that races with itself. The stores after it mostly share its faulty index. */
-function repeatsOverlap({ earlier, later }: LdsWitness, first: LdsWitness): boolean {
-  const { instruction } = first.later;
-  if (first.earlier.instruction !== instruction || later.instruction.block !== instruction.block)
-    return false;
+/** Stores that collide mostly have a faulty index, which the stores after them share. */
+function repeatsOverlap(race: LdsWitness, first: LdsWitness): boolean {
+  const isSameBlock = race.later.instruction.block === first.later.instruction.block;
+  return isSameBlock && isBetweenWrites(race) && isBetweenWrites(first);
+}
+
+function isBetweenWrites({ earlier, later }: LdsWitness): boolean {
   return earlier.kind === 'write' && later.kind === 'write';
 }
 
 /** Kernels send writes that they don't want past their LDS, where the hardware drops them. */
 function assumedLds(race: LdsWitness, { ldsSize }: WorkGroup): string | undefined {
-  const { byte, isRelative, earlier, later } = race;
-  if (earlier.kind !== 'write' || later.kind !== 'write') return undefined;
+  const { byte, isRelative } = race;
+  if (!isBetweenWrites(race)) return undefined;
   const isPastEnd = !isRelative && ldsSize !== undefined && byte >= ldsSize;
   return isPastEnd
     ? `if the launch adds to the ${ldsSize} bytes of LDS that are declared`
@@ -131,7 +133,7 @@ export function overrunFindings(
     rule: 'lds-range',
     message: assuming(
       `${laneOf(first)} ${VERBS[first.kind]} byte ${first.byte} of LDS, but the kernel declares ${workGroup.ldsSize} bytes`,
-      assumedWorkGroup(workGroup, [first.wave]),
+      assumedWorkGroup(workGroup, [first.wave]) ?? assumedLane(first, workGroup),
     ),
     location: first.instruction.location,
     repeats: others.length > 0 ? others.map(({ instruction }) => instruction.location) : undefined,
@@ -140,6 +142,10 @@ export function overrunFindings(
   const heard = overruns.filter(({ instruction }) => isHeard('lds-range', instruction));
   const silenced = overruns.filter(({ instruction }) => !isHeard('lds-range', instruction));
   return [...(heard.length > 0 ? [heard] : []), ...silenced.map((each) => [each])].map(findingOf);
+}
+
+function assumedLane({ lane }: LaneAccess, { source }: WorkGroup): string | undefined {
+  return lane > 0 && source !== 'exact' ? 'if the work-group has that many work-items' : undefined;
 }
 
 export function bankConflictFinding(
