@@ -24,6 +24,7 @@ const PAGES = {
   tile: [['--work-group-size=128'], { 'k.s': kernels.TILE }],
   loops: [['--passes=uniformity'], { 'k.s': kernels.TWO_LOOPS }],
   numbered: [['--passes=uniformity,resloop'], { 'k.ll': kernels.NUMBERED }],
+  merged: [['--passes=lsopt', '--mcpu=gfx942'], { 'k.mir': example('blur-row.mir') }],
   lowered: [['--passes=uniformity,waitcnt', '--mcpu=gfx942'], { 'k.ll': example('search.ll') }],
 };
 
@@ -172,6 +173,15 @@ describeWith(['chromium'], 'the page', () => {
       });
     });
 
+    it('says what a merged load replaces, and numbers lines in remarks as the rows are', async () => {
+      await open('merged');
+      await page.click('.row.added:has-text("DS_READ2")');
+      await details().toMatch(/In place of %2:.*DS_READ_B32[^]*In place of %3:/);
+      await page.click('.row:has-text("%0, 12, 0")');
+      const [write] = await texts('.row:has-text("DS_WRITE") .number');
+      await details().toContain(`DS_WRITE_B32_gfx9 on line ${write} `);
+    });
+
     it('numbers values as the real output does', async () => {
       const box = sandbox({ 'k.ll': kernels.NUMBERED });
       const output = box.gpuc(['run', '--passes=resloop', 'k.ll']).stdout.split('\n');
@@ -264,7 +274,7 @@ describeWith(['chromium'], 'the page', () => {
     it('keeps the selection from stage to stage', async () => {
       await open('loose', 'stage=1&line=17');
       await goToStage('waitcnt');
-      await details().toMatch(/Changed by waitcnt[^]*It was: s_waitcnt vmcnt\(1\)/);
+      await details().toMatch(/Changed by waitcnt[^]*In place of s_waitcnt vmcnt\(1\)/);
       expect(await texts('.row[aria-selected=true] .source')).toEqual(['s_waitcnt vmcnt(0)']);
     });
   });

@@ -48,7 +48,7 @@ export class View extends GpucCommand {
     const { plugins, input } = request;
     const passes = flags.passes ?? defaultPipeline(plugins);
     const recorder = new Recorder({
-      file: input.name,
+      input,
       only: flags.function?.replace(/^@/, ''),
       pipeline: await planPipeline(plugins, passes),
       measures: await planPipeline(plugins, plugins.names('measures').join(',')),

@@ -59,8 +59,15 @@ export interface Listing {
   readonly findings: readonly Finding[];
   readonly pastFindings: readonly PastFinding[];
   readonly figures?: Figures;
-  /** The numbers that printing gives to unnamed values, by those that passes know: `%5` to `%9`. */
-  readonly renumbered?: Readonly<Record<string, string>>;
+  /** Set if the rows are the function as it prints, rather than as it was read. */
+  readonly renumbering?: Renumbering;
+}
+
+/** The numbers that printing gives, by those that passes know and put in their messages. */
+export interface Renumbering {
+  /** Of unnamed values and blocks: `%5` to `%9`. */
+  readonly values: Readonly<Record<string, string | undefined>>;
+  readonly lines: Readonly<Record<string, number | undefined>>;
 }
 
 /**
@@ -150,8 +157,10 @@ export interface Finding extends Step {
 /** A finding about an earlier version of the function. */
 export interface PastFinding {
   readonly finding: Finding;
-  /** The first stage without it: an edit that mended it, or a lowering. */
+  /** The first stage without it: an edit or a lowering. */
   readonly until: number;
+  /** Whether its check ran again there, and no longer reported it. */
+  readonly isMended: boolean;
 }
 
 export interface Figures {
@@ -163,6 +172,7 @@ export interface Figures {
 export interface Column {
   readonly name: string;
   readonly title: string;
+  readonly description: string;
   readonly combine: 'max' | 'sum';
   readonly isCost: boolean;
   /** By index in `rows`. */

@@ -26,7 +26,8 @@ export function measure(
 
 function figuresOf({ summary, columns, loops }: MeasuredFunction, version: Version): Figures {
   const rowIndex = new Map(version.rows.map(({ id }, index) => [id, index]));
-  const columnOf = ({ name, title, combine, isCost, cells }: (typeof columns)[number]): Column => {
+  const columnOf = (column: (typeof columns)[number]): Column => {
+    const { name, title, description = title, combine, isCost, cells } = column;
     const values = version.rows.map((): number | null => null);
     const details: Record<RowId, CellDetails> = {};
     for (const { at, value, note, causes, data } of cells) {
@@ -37,7 +38,7 @@ function figuresOf({ summary, columns, loops }: MeasuredFunction, version: Versi
       if (note ?? causes ?? data)
         details[id] = { note, data, causes: causes && version.idsOf(causes) };
     }
-    return { name, title, combine, isCost: isCost === true, values, details };
+    return { name, title, description, combine, isCost: isCost === true, values, details };
   };
   return {
     summary,

@@ -9,6 +9,8 @@ import {
   type Func,
   type Module,
 } from '@gpuc/ir';
+import type { Renumbering } from '../data.js';
+import type { Entry } from './entries.js';
 
 /** A fresh reading of the module's text; undefined for other formats, or if a pass has broken it. */
 export function readPrinted(module: Module, pass: string): Module | undefined {
@@ -32,16 +34,15 @@ export function twinOf(func: Func, index: number, printed: Module | undefined): 
   return twin?.name === func.name && shapeOf(twin) === shapeOf(func) ? twin : undefined;
 }
 
-/** How the twin spells each value and block that it spells otherwise. */
-export function renumbering(
-  func: Func,
-  twin: Func | undefined,
-): Record<string, string> | undefined {
-  if (twin === undefined || !isLlvmFunction(func) || !isLlvmFunction(twin)) return undefined;
-  const [known, printed] = [func, twin].map(({ blocks }) =>
-    blocks.flatMap((block) => [block, ...block.instructions].map(({ ref }) => ref)),
+export function renumberingOf(func: Func, twin: Func, entries: readonly Entry[]): Renumbering {
+  const [known, printed] = [func, twin].map((each) =>
+    isLlvmFunction(each)
+      ? each.blocks.flatMap((block) => [block, ...block.instructions].map(({ ref }) => ref))
+      : [],
   );
-  return Object.fromEntries(
-    known.flatMap((ref, at) => (ref === printed[at] ? [] : [[ref, printed[at]]])),
+  const values = known.flatMap((ref, at) => (ref === printed[at] ? [] : [[ref, printed[at]] as const]));
+  const lines = entries.flatMap(({ location, shownAt, edit }) =>
+    shownAt && edit?.kind !== 'added' ? [[location.line, shownAt.line] as const] : [],
   );
+  return { values: Object.fromEntries(values), lines: Object.fromEntries(lines) };
 }

@@ -4,6 +4,7 @@ import {
   type Diagnostic,
   type Examination,
   type Func,
+  type Input,
   type Module,
   type PassOutcome,
   type PipelineObserver,
@@ -34,7 +35,7 @@ interface History {
 }
 
 export interface RecorderSettings {
-  readonly file: string;
+  readonly input: Input;
   /** Limits the record to the functions of this name. */
   readonly only: string | undefined;
   readonly pipeline: readonly PipelineStep[];
@@ -44,7 +45,7 @@ export interface RecorderSettings {
 
 /** Watches a pipeline, and keeps each version of each function with what is true of it. */
 export class Recorder implements PipelineObserver {
-  readonly sources = new Sources();
+  readonly sources: Sources;
   /** The diagnostics about functions that are left out. */
   readonly omitted = new Set<Diagnostic>();
   private readonly failures = new Set<string>();
@@ -61,7 +62,9 @@ export class Recorder implements PipelineObserver {
   /** What a pass said of the code that it changed, until that code is listed. */
   private unheard: Examination | undefined;
 
-  constructor(private readonly settings: RecorderSettings) {}
+  constructor(private readonly settings: RecorderSettings) {
+    this.sources = new Sources(settings.input);
+  }
 
   reported(diagnostic: Diagnostic): void {
     this.diagnostics.push(diagnostic);
@@ -106,7 +109,7 @@ export class Recorder implements PipelineObserver {
       );
     });
     const index = {
-      file: this.settings.file,
+      file: this.settings.input.name,
       stages,
       functions: entries,
       findings: this.fileFindings,
@@ -203,7 +206,7 @@ export class Recorder implements PipelineObserver {
       if (known?.versionAt[stage] !== undefined) continue;
       const history = known ?? {
         name,
-        ids: new RowIds(this.settings.file),
+        ids: new RowIds(this.settings.input.name),
         versions: [],
         versionAt: [],
       };

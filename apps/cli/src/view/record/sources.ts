@@ -1,12 +1,18 @@
 import { readFileSync } from 'node:fs';
-import { decodeText, type Position, type SourceFile } from '@gpuc/ir';
+import { decodeText, type Input, type Position, type SourceFile } from '@gpuc/ir';
 
 /** The text of the files that a program comes from, for the lines between its instructions. */
 export class Sources {
   private readonly readers = new Map<string, () => string | undefined>();
   private readonly lines = new Map<string, readonly string[]>();
 
+  constructor({ name, content }: Input) {
+    this.readers.set(name, () => (typeof content === 'string' ? content : decodeText(content)?.text));
+  }
+
+  /** The lines of preprocessed text have the numbers of the user's file, so that file is kept. */
   add(source: SourceFile): void {
+    if (source.isDerived) return;
     this.readers.set(source.name, () => source.text);
     this.lines.delete(source.name);
   }

@@ -18,7 +18,7 @@ import {
 } from '../data.js';
 import { listEntries, placeName, type Edits, type Entry } from './entries.js';
 import { findingOf } from './findings.js';
-import { renumbering } from './printed.js';
+import { renumberingOf } from './printed.js';
 import type { Subject } from './row-ids.js';
 import { RowWriter, type RowContext } from './rows.js';
 
@@ -31,7 +31,7 @@ export class Version {
   pastFindings: readonly PastFinding[] = [];
   figures: Figures | undefined;
   private readonly writer: RowWriter;
-  private readonly outline: Pick<Listing, 'signature' | 'blocks' | 'loops' | 'renumbered'>;
+  private readonly outline: Pick<Listing, 'signature' | 'blocks' | 'loops' | 'renumbering'>;
   private readonly reported = new Set<string>();
   private byPlace: Map<string, Entry[]> | undefined;
 
@@ -61,7 +61,7 @@ export class Version {
         depth,
         parent: parent?.index,
       })),
-      renumbered: renumbering(func, edits?.twin),
+      renumbering: edits?.twin && renumberingOf(func, edits.twin, this.entries),
     };
   }
 

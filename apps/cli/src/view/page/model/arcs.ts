@@ -3,6 +3,8 @@
 // are arcs: forward ones on the right, backward ones on the left.
 import type { BlockListing } from '../../data.js';
 
+/** An arc over more blocks than this is far. Hundreds of those side by side would be a wall. */
+const LONGEST_NEAR = 24;
 /** Arcs past this many share the outermost lane. */
 const MAX_LANES = 24;
 
@@ -11,6 +13,8 @@ export interface Arc {
   readonly to: number;
   /** 0 is next to the blocks. */
   readonly lane: number;
+  /** A far arc has the outermost lane, and shows only its ends unless one of them is selected. */
+  readonly isFar: boolean;
 }
 
 export interface Side {
@@ -32,11 +36,16 @@ export function layOutArcs(blocks: readonly BlockListing[]): { forward: Side; ba
   };
 }
 
+export function isFar(from: number, to: number): boolean {
+  return Math.abs(from - to) > LONGEST_NEAR;
+}
+
 /** The arcs into one block join in one lane. Short ones get the inner lanes, so that few cross. */
-function assignLanes(edges: readonly Omit<Arc, 'lane'>[], size: number): Side {
+function assignLanes(edges: readonly Pick<Arc, 'from' | 'to'>[], size: number): Side {
   // Each block has two levels: arcs arrive at the upper one, and leave from the lower.
   const trunks = new Map<number, { top: number; bottom: number }>();
   for (const { from, to } of edges) {
+    if (isFar(from, to)) continue;
     const { top, bottom } = trunks.get(to) ?? { top: 2 * to, bottom: 2 * to };
     trunks.set(to, { top: Math.min(top, 2 * from + 1), bottom: Math.max(bottom, 2 * from + 1) });
   }
@@ -52,5 +61,8 @@ function assignLanes(edges: readonly Omit<Arc, 'lane'>[], size: number): Side {
     laneOf.set(to, lane);
     lanes = Math.max(lanes, lane + 1);
   }
-  return { arcs: edges.map((edge) => ({ ...edge, lane: laneOf.get(edge.to) ?? 0 })), lanes };
+  const arcs = edges.map(({ from, to }) =>
+    isFar(from, to) ? { from, to, lane: lanes, isFar: true } : { from, to, lane: laneOf.get(to) ?? 0, isFar: false },
+  );
+  return { arcs, lanes: arcs.some((arc) => arc.isFar) ? lanes + 1 : lanes };
 }

@@ -7,6 +7,8 @@ export const HEAT_LEVELS = 4;
 export interface ShownColumn extends Column {
   /** The highest value of one instruction. */
   readonly peak: number;
+  /** Set on each column that is no cost, but for the first. */
+  readonly isMinor: boolean;
 }
 
 /** The columns that have anything but zeros, with a value for each fold. Costs come last, next to the code. */
@@ -14,7 +16,7 @@ export function columnsOf({ listing, parents }: Scene): ShownColumn[] {
   const columns = (listing.figures?.columns ?? []).toSorted(
     (a, b) => Number(a.isCost) - Number(b.isCost),
   );
-  return columns.flatMap((column) => {
+  return columns.flatMap((column, index) => {
     const peak = column.values.reduce((most: number, value) => Math.max(most, value ?? 0), 0);
     if (peak === 0) return [];
     const values = listing.rows.map((_, row) => column.values[row] ?? null);
@@ -24,7 +26,7 @@ export function columnsOf({ listing, parents }: Scene): ShownColumn[] {
       const sofar = values[fold] ?? 0;
       values[fold] = column.combine === 'sum' ? sofar + value : Math.max(sofar, value);
     }
-    return [{ ...column, values, peak }];
+    return [{ ...column, values, peak, isMinor: !column.isCost && index > 0 }];
   });
 }
 

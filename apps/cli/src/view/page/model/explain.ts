@@ -19,6 +19,8 @@ export interface Section {
   readonly source?: string;
   readonly text?: string;
   readonly steps: readonly Step[];
+  /** For an edit: the lines that gave way to it. */
+  readonly replaces?: readonly string[];
   /** For a race: its two accesses. */
   readonly ends?: readonly Step[];
   /** A cell's facts for programs, from which a bank conflict is drawn. */
@@ -63,10 +65,10 @@ export function explain(scene: Scene, columns: readonly ShownColumn[], index: nu
 }
 
 /** How a finding came to an end. */
-export function fateOf({ stages }: Scene, { finding, until }: PastFinding): string {
+export function fateOf({ stages }: Scene, { until, isMended }: PastFinding): string {
   const { name, purpose } = stages[until];
   if (purpose === undefined) return 'found before lowering';
-  return finding.predatesEdit ? `found before ${name}` : `gone after ${name}`;
+  return isMended ? `gone after ${name}` : `found before ${name}`;
 }
 
 function aboutFinding(scene: Scene, finding: Finding): Section {
@@ -117,19 +119,34 @@ function aboutEdit(scene: Scene, { id, edit }: Row, index: number): Section[] {
   const { name, purpose } = scene.stages[edit.stage];
   const isExplained = scene.notesAt(id).some(({ stage }) => stage === edit.stage);
   const remark = isExplained ? undefined : nearestRemark(scene, edit.stage, index);
-  const steps = [
-    ...(edit.was === undefined ? [] : [{ message: `It was: ${edit.was}` }]),
-    ...(remark ? [{ at: remark.at, message: `Its nearest remark: ${remark.text}` }] : []),
+  const removed = edit.kind === 'added' && !remark ? removedAhead(scene, edit.stage, index) : [];
+  return [
+    {
+      heading: `${VERBS[edit.kind]} by ${name}`,
+      tone: 'edit',
+      text: purpose,
+      replaces: edit.was === undefined ? removed : [edit.was],
+      steps: remark ? [{ at: remark.at, message: `Of the nearest edit, it says: ${remark.text}` }] : [],
+    },
   ];
-  return [{ heading: `${VERBS[edit.kind]} by ${name}`, tone: 'edit', text: purpose, steps }];
 }
 
-function nearestRemark(scene: Scene, stage: number, index: number): Note | undefined {
-  const distance = ({ at }: Note): number => Math.abs((scene.indexOf(at) ?? Infinity) - index);
-  return scene.listing.notes
-    .filter((note) => note.stage === stage && note.tag === REMARK)
+/** Only a remark on an edited line counts. The others say why something was not done. */
+function nearestRemark({ rows, listing }: Scene, stage: number, index: number): Note | undefined {
+  const edited = new Map(rows.flatMap(({ id, edit }, at) => (edit?.stage === stage ? [[id, at] as const] : [])));
+  const distance = ({ at }: Note): number => Math.abs((edited.get(at) ?? 0) - index);
+  return listing.notes
+    .filter((note) => note.stage === stage && note.tag === REMARK && edited.has(note.at))
     .sort((a, b) => distance(a) - distance(b))
     .at(0);
+}
+
+/** What the same pass removed from the run of edited rows that ends at `index`. */
+function removedAhead({ rows }: Scene, stage: number, index: number): string[] {
+  let start = index;
+  while (start > 0 && rows[start - 1].edit?.stage === stage) start--;
+  const removed = rows.slice(start, index).filter(({ edit }) => edit?.kind === 'removed');
+  return removed.slice(0, MOST_STEPS).map(({ text }) => text.trim());
 }
 
 /** The note's causes, and so on through their notes of the same family of tags. */
@@ -154,9 +171,9 @@ function sourceOf({ stages }: Scene, { stage, predatesEdit }: Note | Finding): s
 function aboutCost(column: ShownColumn, id: RowId, index: number): Section[] {
   const { note, causes = [], data } = column.details[id] ?? {};
   if (!column.values[index] || (note === undefined && causes.length === 0 && !data)) return [];
-  const heading = `${column.title}: ${column.values[index]}`;
+  const heading = `${column.description}: ${column.values[index]}`;
   const steps = causes.map((at) => ({ at, message: '' }));
-  return [{ heading, tone: 'cost', source: 'modelled', text: note, steps, data }];
+  return [{ heading, tone: 'cost', text: note, steps, data }];
 }
 
 /** For a fold: the rows inside it that are worth a look. */
@@ -170,7 +187,7 @@ function aboutContents(scene: Scene, columns: readonly ShownColumn[], fold: numb
     const facts = [
       ...scene.findingsAt(id).map(({ message }) => message),
       ...(edit?.stage === scene.stage ? [`${VERBS[edit.kind]} here`] : []),
-      ...costs.map(({ title, values }) => `${title}: ${values[index]}`),
+      ...costs.map(({ description, values }) => `${description}: ${values[index]}`),
     ];
     if (inner !== 'fold' && facts.length > 0) steps.push({ at: id, message: facts.join('; ') });
   }

@@ -60,18 +60,18 @@ function changes({ scene }: View): ListItem[] {
 function costs({ scene, columns }: View): ListItem[] {
   return columns
     .filter(({ isCost }) => isCost)
-    .flatMap(({ title, values }) =>
+    .flatMap(({ description, values }) =>
       scene.rows.flatMap((row, index) => {
         const value = values[index];
-        return value && row.kind === 'instruction' ? { row, title, value } : [];
+        return value && row.kind === 'instruction' ? { row, description, value } : [];
       }),
     )
     .sort((a, b) => b.value - a.value)
-    .map(({ row: { id, text }, title, value }) => ({
+    .map(({ row: { id, text }, description, value }) => ({
       at: id,
       line: scene.lineOf(id),
       tone: 'cost',
-      label: `${title}: ${value}, modelled`,
+      label: `${description}: ${value}`,
       text: text.trim(),
     }));
 }

@@ -30,13 +30,14 @@ export class Loops {
     const isJudged = scene.stages.slice(read, scene.stage + 1).some((at) => at.findsDivergence);
     const isCurrent = !notes.some(({ tag, predatesEdit }) => predatesEdit && tag === 'divergent');
     const measured = new Map(figures?.loops.map((loop) => [loop.header, loop]));
-    const hottest = [...measured.values()].reduce(
-      (most, { share = 0 }) => Math.max(most, share),
-      0,
-    );
+    // An outer loop is hot by its own blocks, or it would outshine the loops that take the time.
+    const shareOf = ({ header }: Loop): number => measured.get(header)?.share ?? 0;
+    const ownShares = loops.map(shareOf);
+    for (const loop of loops) if (loop.parent !== undefined) ownShares[loop.parent] -= shareOf(loop);
+    const hottest = ownShares.reduce((most, share) => Math.max(most, share), Number.MIN_VALUE);
     this.all = loops.map((loop, index) => {
       const own = measured.get(loop.header);
-      const share = own?.share ? own.share / hottest : 0;
+      const share = ownShares[index] / hottest;
       const otherwise = isJudged && isCurrent ? 'uniform loop' : 'loop';
       const label = divergent.has(index) ? 'divergent loop' : otherwise;
       return { ...loop, label, figures: own, heat: share < LEAST_HOT_SHARE ? 0 : heatOf(share) };

@@ -94,10 +94,14 @@ export class Scene {
     return this.blockMarks.get(block) ?? NO_MARKS;
   }
 
-  /** A pass's text, with unnamed values numbered as in the output. */
+  /** A pass's text, with values and lines numbered as the rows are. */
   asPrinted(text: string): string {
-    const { renumbered } = this.listing;
-    return renumbered ? text.replace(/%\d+\b/g, (ref) => renumbered[ref] ?? ref) : text;
+    const { renumbering } = this.listing;
+    if (renumbering === undefined) return text;
+    const { values, lines } = renumbering;
+    return text
+      .replace(/%\d+\b/g, (ref) => values[ref] ?? ref)
+      .replace(/(?<=\bline )\d+/g, (line) => String(lines[line] ?? `${line} of the input`));
   }
 
   /** The line that the user would look for: the row's own, or that of the outermost use around it. */

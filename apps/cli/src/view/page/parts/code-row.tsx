@@ -77,17 +77,18 @@ export function CodeRow({
 
 /** A cost shows as heat. Any other figure is a bar, so that a column of them reads as a strip. */
 function Cell({ column, value }: { column: ShownColumn; value: number | null }): JSX.Element {
-  const { title, isCost, peak } = column;
-  if (value === null || (isCost && value === 0)) return <span class="cell" />;
+  const { description, isCost, isMinor, peak } = column;
+  const cell = classes('cell', isMinor && 'minor');
+  if (value === null || (isCost && value === 0)) return <span class={cell} />;
   return (
     <span
       class={
         isCost
-          ? `cell heat-${heatOf(value / peak)}`
-          : classes('cell level', value === peak && 'peak')
+          ? `${cell} heat-${heatOf(value / peak)}`
+          : classes(cell, 'level', value === peak && 'peak')
       }
       style={{ '--level': `${Math.min(100, (100 * value) / peak)}%` }}
-      title={`${title}: ${value}`}
+      title={`${description}: ${value}`}
       data-column={column.name}
     >
       {compact(value)}

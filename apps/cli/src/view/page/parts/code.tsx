@@ -3,6 +3,7 @@ import { useMemo } from 'preact/hooks';
 import { folding, keepingOpen } from '../model/folds.js';
 import { selecting } from '../model/state.js';
 import type { View } from '../model/view.js';
+import { classes } from '../model/wording.js';
 import { CodeRow } from './code-row.js';
 import { Overview } from './overview.js';
 import { VirtualList } from './virtual-list.js';
@@ -88,8 +89,8 @@ function ColumnTitles({ columns }: View): JSX.Element {
   return (
     <div class="titles" aria-hidden="true" style={{ height: `${HEADER_HEIGHT}px` }}>
       <div class="gutter">
-        {columns.map(({ title, peak }) => (
-          <span class="cell" title={`${title}; at most ${peak}`}>
+        {columns.map(({ title, description, peak, isMinor }) => (
+          <span class={classes('cell', isMinor && 'minor')} title={`${description}; at most ${peak}`}>
             <small>{title}</small>
           </span>
         ))}

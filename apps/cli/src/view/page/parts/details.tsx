@@ -57,7 +57,7 @@ function RowDetails({ view, at }: { view: View; at: number }): JSX.Element {
     ['Registers', registers?.join(', ')],
     ...columns
       .filter(({ isCost, values }) => !isCost || values[at])
-      .map(({ title, values }) => [title, values[at]] as const),
+      .map(({ description, values }) => [description, values[at]] as const),
     [
       `In a ${loop?.label}`,
       loop && [scene.listing.blocks[loop.header].name, loopCosts(loop)].filter(Boolean).join(': '),
@@ -97,6 +97,7 @@ function Explanation({
   steps,
   ends,
   data,
+  replaces = [],
 }: Section & { view: View }): JSX.Element {
   const list = (name: string, items: readonly Step[]): JSX.Element => (
     <ol class={name}>
@@ -119,6 +120,9 @@ function Explanation({
             message: `${end === 0 ? 'Earlier' : 'Later'}: ${message}`,
           })),
         )}
+      {replaces.map((line) => (
+<p>In place of <code>{line}</code></p>
+))}
       {data && <Banks data={data} />}
       {steps.length > 0 && list('steps', steps)}
     </div>

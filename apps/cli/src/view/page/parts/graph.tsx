@@ -1,21 +1,17 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
 import { counted } from '../../../output/text.js';
-import { layOutArcs, type Side } from '../model/arcs.js';
+import { isFar, layOutArcs } from '../model/arcs.js';
 import { selecting, ZOOMS } from '../model/state.js';
 import type { View } from '../model/view.js';
 import { classes, loopCosts, percent } from '../model/wording.js';
+import { Arcs, widthOf } from './graph-arcs.js';
 import { VirtualList, type RowAttributes } from './virtual-list.js';
 
 /** In pixels, at a zoom of 100%. */
 const ROW_HEIGHT = 56;
 const NODE_HEIGHT = 38;
 const LEAST_NODE_WIDTH = 100;
-const LANE_WIDTH = 8;
-/** Lanes move closer together to fit this. */
-const WIDEST_SIDE = 48;
-/** Between the blocks and the first lane, with room for an arrow's head. */
-const CLEARANCE = 11;
 
 /** The control-flow graph. */
 export function Graph(view: View): JSX.Element {
@@ -86,6 +82,7 @@ function Node({
     inner !== undefined && !loops.contains(inner, other);
   const share = headed?.figures?.share;
   const isDivergent = tags.has('divergent-branch');
+  const far = successors.filter((to) => isFar(block, to)).map((to) => blocks[to].name);
   const facts = [
     name,
     counted(size, 'instruction'),
@@ -111,7 +108,7 @@ function Node({
       onClick={() => navigate(selecting(id))}
     >
       <div class={classes('node', severity, isEdited && 'changed')}>
-        <span class="name">{name}</span>
+        <span class="name"><bdi>{name}</bdi></span>
         <span
           class={classes(
             'facts',
@@ -122,58 +119,9 @@ function Node({
           {isEdited && <span class="edit">± </span>}
           {headed
             ? headed.label + (share ? ` ${percent(share)}` : '')
-            : counted(size, 'instruction')}
+            : far.length > 0 ? `to ${far.join(', ')}` : counted(size, 'instruction')}
         </span>
       </div>
     </div>
   );
-}
-
-interface ArcsProps {
-  readonly view: View;
-  readonly side: Side;
-  readonly isForward: boolean;
-  readonly first: number;
-  readonly end: number;
-  readonly rowHeight: number;
-  readonly active: number | undefined;
-}
-
-/** Drawn as for the right side, with the blocks' edge at x = 0. The style mirrors the left. */
-function Arcs({ view, side, isForward, first, end, rowHeight, active }: ArcsProps): JSX.Element {
-  const scale = view.state.zoom / 100;
-  // Ends that are out of sight stop just past the drawing, so that arcs which look alike are drawn once.
-  const yOf = (block: number, level: number): number =>
-    (Math.max(-1, Math.min(end - first, block - first)) + 0.5) * rowHeight + level * 7 * scale;
-  const paths = new Map<string, Set<string>>(
-    ['plain', 'divergent', 'active'].map((kind) => [kind, new Set()]),
-  );
-  for (const { from, to, lane } of side.arcs) {
-    if (Math.max(from, to) < first || Math.min(from, to) >= end) continue;
-    const isDivergent = view.scene.marksOfBlock(from).tags.has('divergent-branch');
-    const kind = from === active || to === active ? 'active' : isDivergent ? 'divergent' : 'plain';
-    const [x, start, stop] = [
-      (CLEARANCE + lane * pitchOf(side)) * scale,
-      yOf(from, 1),
-      yOf(to, -1),
-    ];
-    const bend = isForward ? 4 : -4;
-    const line = `M0 ${start}H${x - 4}q4 0 4 ${bend}V${stop - bend}q0 ${bend} -4 ${bend}H1`;
-    paths.get(kind)?.add(`${line}m4.5 -3.5l-4.5 3.5l4.5 3.5`);
-  }
-  return (
-    <svg class={isForward ? 'arcs forward' : 'arcs backward'} aria-hidden="true">
-      {[...paths].map(([kind, parts]) => (
-        <path class={kind} d={[...parts].join('')} />
-      ))}
-    </svg>
-  );
-}
-
-function pitchOf({ lanes }: Side): number {
-  return Math.max(2, Math.min(LANE_WIDTH, Math.floor(WIDEST_SIDE / lanes)));
-}
-
-function widthOf(side: Side): number {
-  return CLEARANCE + 3 + side.lanes * pitchOf(side);
 }

@@ -18,14 +18,14 @@ export function Summary({ scene, columns, state, index }: View): JSX.Element {
           The selected line is not in this stage. It stays selected in the others.
         </p>
       )}
-      <pre class="subject">{signature}</pre>
+      {signature !== index.functions[state.func].name && <pre class="subject">{signature}</pre>}
       <dl>
         <dt>Code</dt>
         <dd>{shape.join(', ')}</dd>
         {figures?.summary.map(({ label, text }) => (
           <>
             <dt>{label}</dt>
-            <dd>{text}</dd>
+            <dd>{scene.asPrinted(text)}</dd>
           </>
         ))}
       </dl>
