@@ -25,16 +25,24 @@ export function inheritAcrossEdit(
     [at, ...repeats].map((id) => `${rule} ${id}`);
   const current = new Set(after.findings.flatMap(placesOf));
   const isGone = (finding: Finding): boolean => !current.has(placesOf(finding)[0]);
-  after.pastFindings = [...before.pastFindings, ...endedAt(after.stage, before.findings, repeated)].filter(
-    ({ finding }) => isGone(finding),
-  );
+  after.pastFindings = [
+    ...before.pastFindings,
+    ...endedAt(after.stage, before.findings, repeated),
+  ].filter(({ finding }) => isGone(finding));
 }
 
 /** Lowered code has other lines, so earlier findings can only be pointed back to. */
 export function inheritAcrossLowering(before: Version, after: Version): void {
-  after.pastFindings = [...before.pastFindings, ...endedAt(after.stage, before.findings, new Set())];
+  after.pastFindings = [
+    ...before.pastFindings,
+    ...endedAt(after.stage, before.findings, new Set()),
+  ];
 }
 
-function endedAt(until: number, findings: readonly Finding[], repeated: ReadonlySet<number>): PastFinding[] {
+function endedAt(
+  until: number,
+  findings: readonly Finding[],
+  repeated: ReadonlySet<number>,
+): PastFinding[] {
   return findings.map((finding) => ({ finding, until, isMended: repeated.has(finding.stage) }));
 }

@@ -40,7 +40,9 @@ export function renumberingOf(func: Func, twin: Func, entries: readonly Entry[])
       ? each.blocks.flatMap((block) => [block, ...block.instructions].map(({ ref }) => ref))
       : [],
   );
-  const values = known.flatMap((ref, at) => (ref === printed[at] ? [] : [[ref, printed[at]] as const]));
+  const values = known.flatMap((ref, at) =>
+    ref === printed[at] ? [] : [[ref, printed[at]] as const],
+  );
   const lines = entries.flatMap(({ location, shownAt, edit }) =>
     shownAt && edit?.kind !== 'added' ? [[location.line, shownAt.line] as const] : [],
   );

@@ -7,7 +7,9 @@ export class Sources {
   private readonly lines = new Map<string, readonly string[]>();
 
   constructor({ name, content }: Input) {
-    this.readers.set(name, () => (typeof content === 'string' ? content : decodeText(content)?.text));
+    this.readers.set(name, () =>
+      typeof content === 'string' ? content : decodeText(content)?.text,
+    );
   }
 
   /** The lines of preprocessed text have the numbers of the user's file, so that file is kept. */

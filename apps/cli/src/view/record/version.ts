@@ -32,7 +32,9 @@ export class Version {
   figures: Figures | undefined;
   private readonly writer: RowWriter;
   private readonly outline: Pick<Listing, 'signature' | 'blocks' | 'loops' | 'renumbering'>;
-  private readonly reported = new Set<string>();
+  private readonly heard = new Set<string>();
+  /** By stage and place: the edits that have no remark yet, the first last. */
+  private readonly unremarked = new Map<string, Entry[]>();
   private byPlace: Map<string, Entry[]> | undefined;
 
   constructor(
@@ -86,31 +88,43 @@ export class Version {
     if (id !== undefined) this.notes.push({ stage, at: id, tag, text, causes: this.idsOf(causes) });
   }
 
-  /** An inserted line has its neighbour's place, so a remark there is first of all about the edit. */
+  /**
+   * An inserted line has its neighbour's place, so a pass's remarks there go to its edits there, in
+   * turn. Any others go to the line itself.
+   */
   remark(stage: number, { message, location }: Diagnostic): void {
     if (location === undefined) return;
-    const edited = this.entriesAt(location).filter(({ edit }) => edit?.stage === stage);
-    const quoted = edited.filter(({ text }) => message.includes(text));
-    const ids = this.idsOf((quoted.length > 0 ? quoted : edited).map(({ subject }) => subject));
-    for (const at of ids.length > 0 ? ids : [this.rowAt(location)])
-      if (at !== undefined) this.notes.push({ stage, at, tag: REMARK, text: message, causes: [] });
+    const place = `${stage} ${placeName(location)}`;
+    const edits =
+      this.unremarked.get(place) ??
+      this.entriesAt(location).filter(({ edit }) => edit?.stage === stage).reverse();
+    this.unremarked.set(place, edits);
+    const edited = edits.pop();
+    const at = edited ? this.idOf(edited.subject) : this.rowAt(location);
+    if (at !== undefined && this.isNew([REMARK, stage, at, message]))
+      this.notes.push({ stage, at, tag: REMARK, text: message, causes: [] });
   }
 
   /** A check that the pipeline repeats finds the same again, which is listed once. */
   report(stage: number, diagnostic: Diagnostic): void {
     const finding = findingOf(diagnostic, stage, this.rowAt);
-    const key = [finding.rule, finding.at, finding.message].join('\n');
-    if (!this.reported.has(key)) this.findings.push(finding);
-    this.reported.add(key);
+    if (this.isNew([finding.rule, finding.at, finding.message])) this.findings.push(finding);
+  }
+
+  private isNew(parts: readonly unknown[]): boolean {
+    const { size } = this.heard;
+    return this.heard.add(parts.join('\n')).size > size;
   }
 
   /** The trips of a repetition share a place; `quote`, an instruction's text, tells them apart. */
   private readonly rowAt = (location: Location, quote?: string): RowId | undefined => {
     if (location.line === 0) return undefined;
-    const entries = this.entriesAt(location).filter(({ edit }) => edit?.kind !== 'removed');
+    const entries = this.entriesAt(location);
+    const isThere = ({ edit }: Entry): boolean => edit?.kind !== 'removed';
+    const isOriginal = ({ kind, edit }: Entry): boolean => kind === 'instruction' && edit?.kind !== 'added';
     const entry =
-      entries.find(({ text }) => text === quote) ??
-      entries.find(({ kind, edit }) => kind === 'instruction' && edit?.kind !== 'added') ??
+      (quote === undefined ? undefined : entries.find((at) => at.text === quote && isThere(at))) ??
+      entries.find((at) => isOriginal(at) && isThere(at)) ??
       entries.at(0);
     return entry ? this.idOf(entry.subject) : this.writer.rowFor(location);
   };

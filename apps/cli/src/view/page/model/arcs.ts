@@ -62,7 +62,9 @@ function assignLanes(edges: readonly Pick<Arc, 'from' | 'to'>[], size: number): 
     lanes = Math.max(lanes, lane + 1);
   }
   const arcs = edges.map(({ from, to }) =>
-    isFar(from, to) ? { from, to, lane: lanes, isFar: true } : { from, to, lane: laneOf.get(to) ?? 0, isFar: false },
+    isFar(from, to)
+      ? { from, to, lane: lanes, isFar: true }
+      : { from, to, lane: laneOf.get(to) ?? 0, isFar: false },
   );
   return { arcs, lanes: arcs.some((arc) => arc.isFar) ? lanes + 1 : lanes };
 }

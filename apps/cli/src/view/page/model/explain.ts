@@ -126,14 +126,18 @@ function aboutEdit(scene: Scene, { id, edit }: Row, index: number): Section[] {
       tone: 'edit',
       text: purpose,
       replaces: edit.was === undefined ? removed : [edit.was],
-      steps: remark ? [{ at: remark.at, message: `Of the nearest edit, it says: ${remark.text}` }] : [],
+      steps: remark
+        ? [{ at: remark.at, message: `Of the nearest edit, it says: ${remark.text}` }]
+        : [],
     },
   ];
 }
 
 /** Only a remark on an edited line counts. The others say why something was not done. */
 function nearestRemark({ rows, listing }: Scene, stage: number, index: number): Note | undefined {
-  const edited = new Map(rows.flatMap(({ id, edit }, at) => (edit?.stage === stage ? [[id, at] as const] : [])));
+  const edited = new Map(
+    rows.flatMap(({ id, edit }, at) => (edit?.stage === stage ? [[id, at] as const] : [])),
+  );
   const distance = ({ at }: Note): number => Math.abs((edited.get(at) ?? 0) - index);
   return listing.notes
     .filter((note) => note.stage === stage && note.tag === REMARK && edited.has(note.at))

@@ -33,7 +33,8 @@ export class Loops {
     // An outer loop is hot by its own blocks, or it would outshine the loops that take the time.
     const shareOf = ({ header }: Loop): number => measured.get(header)?.share ?? 0;
     const ownShares = loops.map(shareOf);
-    for (const loop of loops) if (loop.parent !== undefined) ownShares[loop.parent] -= shareOf(loop);
+    for (const loop of loops)
+      if (loop.parent !== undefined) ownShares[loop.parent] -= shareOf(loop);
     const hottest = ownShares.reduce((most, share) => Math.max(most, share), Number.MIN_VALUE);
     this.all = loops.map((loop, index) => {
       const own = measured.get(loop.header);

@@ -90,7 +90,10 @@ function ColumnTitles({ columns }: View): JSX.Element {
     <div class="titles" aria-hidden="true" style={{ height: `${HEADER_HEIGHT}px` }}>
       <div class="gutter">
         {columns.map(({ title, description, peak, isMinor }) => (
-          <span class={classes('cell', isMinor && 'minor')} title={`${description}; at most ${peak}`}>
+          <span
+            class={classes('cell', isMinor && 'minor')}
+            title={`${description}; at most ${peak}`}
+          >
             <small>{title}</small>
           </span>
         ))}

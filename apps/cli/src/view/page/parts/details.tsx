@@ -121,8 +121,10 @@ function Explanation({
           })),
         )}
       {replaces.map((line) => (
-<p>In place of <code>{line}</code></p>
-))}
+        <p>
+          In place of <code>{line}</code>
+        </p>
+      ))}
       {data && <Banks data={data} />}
       {steps.length > 0 && list('steps', steps)}
     </div>

@@ -22,7 +22,15 @@ interface ArcsProps {
 }
 
 /** Drawn as for the right side, with the blocks' edge at x = 0. The style mirrors the left. */
-export function Arcs({ view, side, isForward, first, end, rowHeight, active }: ArcsProps): JSX.Element {
+export function Arcs({
+  view,
+  side,
+  isForward,
+  first,
+  end,
+  rowHeight,
+  active,
+}: ArcsProps): JSX.Element {
   const scale = view.state.zoom / 100;
   // Ends that are out of sight stop just past the drawing, so that arcs which look alike are drawn once.
   const yOf = (block: number, level: number): number =>

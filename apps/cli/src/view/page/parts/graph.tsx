@@ -108,7 +108,9 @@ function Node({
       onClick={() => navigate(selecting(id))}
     >
       <div class={classes('node', severity, isEdited && 'changed')}>
-        <span class="name"><bdi>{name}</bdi></span>
+        <span class="name">
+          <bdi>{name}</bdi>
+        </span>
         <span
           class={classes(
             'facts',
@@ -119,7 +121,9 @@ function Node({
           {isEdited && <span class="edit">± </span>}
           {headed
             ? headed.label + (share ? ` ${percent(share)}` : '')
-            : far.length > 0 ? `to ${far.join(', ')}` : counted(size, 'instruction')}
+            : far.length > 0
+              ? `to ${far.join(', ')}`
+              : counted(size, 'instruction')}
         </span>
       </div>
     </div>
