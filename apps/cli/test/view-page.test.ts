@@ -288,7 +288,9 @@ describeWith(['chromium'], 'the page', () => {
       );
       expect(widths[0]).toBeLessThan(widths[1]);
       await page.click('.row:has([data-column=stallCycles].heat-4)');
-      await details().toMatch(/^s_waitcnt vmcnt\(0\)[^]*modelled[^]*global_load_dword v4/);
+      await details().toMatch(
+        /^s_waitcnt vmcnt\(0\)[^]*Modelled stall cycles[^]*global_load_dword v4/,
+      );
       expect(await texts('.slot:is(.heat-3, .heat-4) .name')).toEqual(['again']);
     });
 

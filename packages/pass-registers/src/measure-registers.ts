@@ -101,6 +101,7 @@ function filePart(
     column: {
       name: `live${name[0].toUpperCase()}${name.slice(1)}`,
       title: `${noun}s`,
+      description: `live ${noun}s`,
       combine: 'max',
       cells: code.map(({ id }) => ({ at: id, value: counts[id] })),
     },

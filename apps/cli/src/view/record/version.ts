@@ -97,7 +97,9 @@ export class Version {
     const place = `${stage} ${placeName(location)}`;
     const edits =
       this.unremarked.get(place) ??
-      this.entriesAt(location).filter(({ edit }) => edit?.stage === stage).reverse();
+      this.entriesAt(location)
+        .filter(({ edit }) => edit?.stage === stage)
+        .reverse();
     this.unremarked.set(place, edits);
     const edited = edits.pop();
     const at = edited ? this.idOf(edited.subject) : this.rowAt(location);
@@ -121,7 +123,8 @@ export class Version {
     if (location.line === 0) return undefined;
     const entries = this.entriesAt(location);
     const isThere = ({ edit }: Entry): boolean => edit?.kind !== 'removed';
-    const isOriginal = ({ kind, edit }: Entry): boolean => kind === 'instruction' && edit?.kind !== 'added';
+    const isOriginal = ({ kind, edit }: Entry): boolean =>
+      kind === 'instruction' && edit?.kind !== 'added';
     const entry =
       (quote === undefined ? undefined : entries.find((at) => at.text === quote && isThere(at))) ??
       entries.find((at) => isOriginal(at) && isThere(at)) ??

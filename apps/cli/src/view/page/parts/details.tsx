@@ -42,7 +42,7 @@ function placeOf(scene: Scene, at: number): string {
 
 function RowDetails({ view, at }: { view: View; at: number }): JSX.Element {
   const { scene, columns, loops, sections } = view;
-  const { text, kind, block, written, registers } = scene.rows[at];
+  const { id, text, kind, block, written, registers } = scene.rows[at];
   const loop = kind === 'block' || kind === 'instruction' ? loops.around(block) : undefined;
   const mix = Object.entries((kind === 'block' && loop?.figures?.mix) || {}).filter(
     ([, count]) => count,
@@ -56,7 +56,7 @@ function RowDetails({ view, at }: { view: View; at: number }): JSX.Element {
     ...uses.map(({ line, text: use }) => [`From line ${line}`, use.trim()] as const),
     ['Registers', registers?.join(', ')],
     ...columns
-      .filter(({ isCost, values }) => !isCost || values[at])
+      .filter(({ isCost, values, details }) => !isCost || (values[at] && !details[id]))
       .map(({ description, values }) => [description, values[at]] as const),
     [
       `In a ${loop?.label}`,
