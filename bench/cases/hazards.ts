@@ -47,7 +47,7 @@ const cases: BenchCase[] = [
   scale('check-hazards', 'MFMA results read too soon', earlyReads),
   scale('check-hazards', 'branches between MFMAs', {
     chip: 'gfx942',
-    size: 4_000,
+    size: 2_000,
     part: (index) => [MFMA, `s_cbranch_scc0 .L${index}`, 'v_exp_f32 v21, v20', `.L${index}:`],
   }),
   scale('check-hazards', 'SGPRs that the vector unit never reads', {

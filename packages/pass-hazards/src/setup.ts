@@ -16,9 +16,10 @@ export function candidatesIn(
   func: Func,
   hazards: Hazards,
   isWanted: (row: HazardRow) => boolean,
+  withoutPadding = false,
 ): readonly Instruction[] {
   return (
-    hazards.candidatesIn?.(func, isWanted) ??
+    hazards.candidatesIn?.(func, isWanted, withoutPadding) ??
     func.blocks.flatMap(({ instructions }) => instructions)
   );
 }

@@ -9,7 +9,7 @@ import type {
   JsonValue,
   SourceEdits,
 } from '@gpuc/ir';
-import type { Context } from './setup.js';
+import { candidatesIn, type Context } from './setup.js';
 import { Sweep } from './sweep.js';
 
 /** An instruction that only gives wait states. */
@@ -66,6 +66,8 @@ class PaddingJudge {
   private readonly verdicts = new Map<Instruction, Omit<Padding, 'instruction'>>();
   /** Code that jumps by a computed distance depends on the size of everything. */
   private readonly hasComputedJump: boolean;
+  /** No other instruction needs any padding. */
+  private readonly candidates: ReadonlySet<Instruction>;
 
   constructor(
     private readonly sweep: Sweep,
@@ -73,6 +75,7 @@ class PaddingJudge {
     private readonly edits: SourceEdits | undefined,
   ) {
     this.hazards = sweep.hazards;
+    this.candidates = new Set(candidatesIn(sweep.func, sweep.hazards, () => true, true));
     this.hasComputedJump = sweep.func.blocks.some(({ last, successors }) => {
       const flow = last && instructions.describe(last).flow;
       return flow === 'indirect' || (flow === 'jump' && successors.length > 1);
@@ -111,6 +114,7 @@ class PaddingJudge {
     let missing = 0;
     for (const copy of copies) {
       for (const second of this.around(copy, 'next', reach).instructions) {
+        if (!this.candidates.has(second)) continue;
         for (const breach of this.sweep.breachesAt(second) ?? [])
           missing = Math.max(missing, breach.missing);
         if (missing >= enough) return missing;

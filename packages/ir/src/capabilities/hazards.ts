@@ -94,9 +94,14 @@ export interface Hazards {
   ): (second: HazardStep) => readonly HazardRow[];
   /**
    * A quick first look: the instructions that may be the second end of a breach of these rows, and
-   * those with a `problem`, in the function's order. If it is left out, all are searched from.
+   * those with a `problem`, in the function's order. With `withoutPadding`, also those that may be
+   * once padding is removed. If this is left out, every instruction is searched from.
    */
-  candidatesIn?(func: Func, isWanted: (row: HazardRow) => boolean): readonly Instruction[];
+  candidatesIn?(
+    func: Func,
+    isWanted: (row: HazardRow) => boolean,
+    withoutPadding?: boolean,
+  ): readonly Instruction[];
   entryAt(block: Block): HazardEntry | undefined;
   /** The calls and tail calls in the module that are known to reach the function. */
   callsOf(func: Func): readonly Instruction[];

@@ -75,11 +75,16 @@ class AmdgpuHazards implements Hazards {
     };
   }
 
-  candidatesIn(func: Func, isWanted: (row: HazardRow) => boolean): readonly Instruction[] {
+  candidatesIn(
+    func: Func,
+    isWanted: (row: HazardRow) => boolean,
+    withoutPadding = false,
+  ): readonly Instruction[] {
     const survey = this.surveyOf(func);
     const wanted = new Set([...survey.liveRows].filter(isWanted));
     const entryAt = (block: Block): HazardEntry | undefined => this.entryAt(block);
-    return new Screen(survey, this.steps, this.groups, wanted, entryAt).candidates();
+    const lengths = withoutPadding ? survey.lengthsWithoutPadding() : survey.lengths;
+    return new Screen(survey, lengths, this.steps, this.groups, wanted, entryAt).candidates();
   }
 
   entryAt(block: Block): HazardEntry | undefined {

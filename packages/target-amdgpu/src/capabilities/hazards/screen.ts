@@ -8,8 +8,8 @@ import type { Machine } from './rows.js';
 import type { Steps } from './steps.js';
 import type { Survey } from './survey.js';
 
-/** Past so many instructions and blocks, the paths are left to the search, which merges them. */
-const MOST_VISITS = 100;
+/** Past so many instructions and blocks, the paths are left to the search. */
+const MOST_VISITS = 200;
 
 export class Screen {
   /** By group. */
@@ -18,14 +18,22 @@ export class Screen {
   private second!: Instruction;
   private reach = 0;
   private visits = 0;
+  /** By block: the last second from which its end was reached, and the least distance from that. */
+  private readonly reachedFrom: (Instruction | undefined)[];
+  private readonly nearest: Uint8Array;
 
   constructor(
     private readonly survey: Survey,
+    private readonly lengths: Uint8Array,
     private readonly steps: Steps,
     private readonly groups: RowGroups,
     private readonly wanted: ReadonlySet<Machine>,
     private readonly entryAt: (block: Block) => HazardEntry | undefined,
-  ) {}
+  ) {
+    const { length } = survey.func.blocks;
+    this.reachedFrom = new Array<undefined>(length).fill(undefined);
+    this.nearest = new Uint8Array(length);
+  }
 
   candidates(): Instruction[] {
     const { func, closed, unknown } = this.survey;
@@ -54,8 +62,8 @@ export class Screen {
 
   /** Whether a first end may stand at `last` or ahead of it, which is `from` short of the second. */
   private meetsFirst(block: Block, last: Instruction | undefined, from: number): boolean {
-    const { reach, groups } = this;
-    const { opened, lengths, followedCalls } = this.survey;
+    const { reach, groups, lengths } = this;
+    const { opened, followedCalls } = this.survey;
     const closed = this.survey.closed[this.second.id];
     let distance = from;
     for (let at = last; at !== undefined; at = at.previous) {
@@ -68,6 +76,10 @@ export class Screen {
     }
     if (this.entryAt(block) !== undefined && this.mayComeFromOutside(block, closed)) return true;
     for (const earlier of block.predecessors) {
+      const { index } = earlier;
+      if (this.reachedFrom[index] === this.second && this.nearest[index] <= distance) continue;
+      this.reachedFrom[index] = this.second;
+      this.nearest[index] = distance;
       if (++this.visits > MOST_VISITS || this.meetsFirst(earlier, earlier.last, distance))
         return true;
     }

@@ -12,6 +12,7 @@ export class Survey {
   readonly closed: RowGroup[];
   /** What each instruction adds to a distance, in the unit of the rows' `reach`. */
   readonly lengths: Uint8Array;
+  private readonly padding: number[] = [];
   /** The ids of instructions that can't be checked, and of calls whose callee is in the module. */
   readonly unknown = new Set<number>();
   readonly followedCalls = new Set<number>();
@@ -41,6 +42,7 @@ export class Survey {
         if (ordinary !== undefined) continue;
         const step = steps.of(at);
         if (inWaitStates) lengths[id] = step.waitStates;
+        if (step.isPadding) this.padding.push(id);
         if (step.problem !== undefined) this.unknown.add(id);
         if (kind.traits & Trait.leavesFunction && steps.calls.returnsTo(at) !== undefined)
           this.followedCalls.add(id);
@@ -49,5 +51,11 @@ export class Survey {
     const isAlone = this.followedCalls.size === 0 && steps.calls.callsOf(func).length === 0;
     for (const row of isAlone ? [...met].flatMap(({ rows }) => rows) : groups.all)
       this.liveRows.add(row);
+  }
+
+  lengthsWithoutPadding(): Uint8Array {
+    const lengths = this.lengths.slice();
+    for (const id of this.padding) lengths[id] = 0;
+    return lengths;
   }
 }

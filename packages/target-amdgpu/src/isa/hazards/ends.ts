@@ -10,7 +10,15 @@ import type { Chip } from '../chips.js';
 import type { RegisterField } from '../modes.js';
 import { EXEC_LO, isAgpr, isVectorRegister, M0, MODE, NO_REGISTER, SCC } from '../registers.js';
 import { dependencyCount, type Dependency } from './dependencies.js';
-import { laneAccess, sparse, valu, type HazardKind, type KindTest } from './kinds.js';
+import {
+  accumulates,
+  dot,
+  laneAccess,
+  sparse,
+  valu,
+  type HazardKind,
+  type KindTest,
+} from './kinds.js';
 
 export type Ranges = readonly RegisterRange[];
 
@@ -130,7 +138,7 @@ export const wideData = only(vectorReads, (range) => registerCount(range) > 2);
 /** C, of a matrix instruction or a dot product. */
 export const accumulator: Registers = (end) => {
   const { kind } = end;
-  if (sparse(kind) || /^v_dot\d+c/.test(kind.info.name)) return vectorWrites(end);
+  if (dot(kind) ? accumulates(kind) : sparse(kind)) return vectorWrites(end);
   if (!kind.info.name.startsWith('v_wmma')) return one(end.source(2)).filter(isVector);
   // A scale may follow a constant C, but is never as wide.
   return vectorReads(end)

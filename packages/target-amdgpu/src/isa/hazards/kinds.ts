@@ -128,9 +128,11 @@ export const sparse = named(/^v_(smfmac|swmmac)_/);
 export const dgemm = named(/^v_mfma_f64/);
 export const plainValu = except(valu, matrix);
 
+const takesF32 = named(/^v_mfma_f32_\d+x\d+x\d+(_\d+b)?_?f32/);
+
 /** MFMAs with f32 inputs. Before gfx940 they run on the XDL unit like the rest. */
 export function sgemmOn(chip: Chip): KindTest {
-  return isCdna3(chip) ? named(/^v_mfma_f32_\d+x\d+x\d+(_\d+b)?_?f32/) : () => false;
+  return isCdna3(chip) ? takesF32 : () => false;
 }
 
 export function xdlOn(chip: Chip): KindTest {
