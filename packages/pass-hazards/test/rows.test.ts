@@ -47,6 +47,21 @@ const PAIRS = [
     'forwarding',
     'v_fma_mixhi_f16 v0, v1, v2, v3 op_sel_hi:[1,0,0]; +s_nop 0; v_mov_b32 v4, v0',
   ],
+  [
+    'gfx942',
+    'llvm-only',
+    'v_readlane_b32 s0, v3, 0; s_and_b32 s0, s0, 7; +s_nop 0; v_mov_b32 v0, s0',
+  ],
+  [
+    'gfx942',
+    'scalar-operand',
+    'v_readlane_b32 s0, v3, 0; s_mov_b32 s0, 7; +s_nop 0; v_mov_b32 v0, s0',
+  ],
+  [
+    'gfx942',
+    'scalar-operand',
+    'v_readlane_b32 s0, v3, 0; s_and_b32 s1, s1, 7; +s_nop 0; v_mov_b32 v0, s0',
+  ],
   ['gfx942', 'llvm-only', 'v_pk_add_f16 v0, v1, v2; +s_nop 0; v_mov_b32 v2, v0'],
   ['gfx90a', 'forwarding', 'v_dot2c_f32_f16 v0, v1, v2; +s_nop 2; v_dot2c_f32_f16 v3, v0, v2'],
   ['gfx942', 'matrix', `${XDL}; +s_nop 2; v_mov_b32 v12, 0`],

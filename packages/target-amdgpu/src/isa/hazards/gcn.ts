@@ -3,6 +3,7 @@ import { firstRegister, registerCount } from '@gpuc/ir';
 import { MODE_REGISTER_ID, VSKIP_BIT } from '../modes.js';
 import { M0, VCC_LO } from '../registers.js';
 import {
+  eachRegister,
   includes,
   isSgpr,
   laneMask,
@@ -31,6 +32,7 @@ import {
   memory,
   named,
   salu,
+  scalarAlu,
   selectsLane,
   setreg,
   smem,
@@ -133,8 +135,23 @@ function hardwareRegisterRows({ chip }: HazardSetting): Row[] {
   ];
 }
 
+/** The scalar unit waits for the first's result by itself, and the second gets what that unit made of it. */
+function passesThroughSalu(first: HazardEnd, second: HazardEnd): boolean {
+  const between = second.previous();
+  if (between === undefined || !scalarAlu(between.kind)) return false;
+  return eachRegister(scalarWrites(first))
+    .filter((register) => includes(second.reads, register))
+    .every((register) => includes(between.reads, register) && includes(between.writes, register));
+}
+
 function scalarResultRows({ chip }: HazardSetting): Row[] {
   const { generation } = chip;
+  const asOperand = {
+    first: valuWritesScalar,
+    second: valuReadsScalar,
+    link: [scalarWrites, scalarOperands],
+    distance: 2,
+  } as const;
   return [
     {
       name: '% selects a lane too soon after a VALU instruction writes it',
@@ -213,10 +230,14 @@ function scalarResultRows({ chip }: HazardSetting): Row[] {
         name: '% is read too soon after a VALU instruction writes it',
         rule: 'scalar-operand-hazard',
         ...AGREED,
-        first: valuWritesScalar,
-        second: valuReadsScalar,
-        link: [scalarWrites, scalarOperands],
-        distance: 2,
+        ...asOperand,
+        distanceOf: (first, second) => (passesThroughSalu(first, second) ? 0 : 2),
+      },
+      {
+        name: '% is read soon after a VALU instruction writes it, though a SALU one updates it between',
+        ...LLVM_ONLY,
+        ...asOperand,
+        distanceOf: (first, second) => (passesThroughSalu(first, second) ? 2 : 0),
       },
       {
         name: '% is read as a mask too soon after a VALU instruction writes it',
