@@ -2,6 +2,7 @@
 import { GpucError } from '../diagnostic.js';
 import type { Func, Module } from '../model/model.js';
 import { didYouMean } from '../suggest.js';
+import type { ModuleFacts } from './analyses.js';
 import { selectFunctions } from './explain.js';
 import type { PipelineStep } from './plan.js';
 
@@ -37,6 +38,21 @@ export function stepsUpTo(
 export function namesAskedFor({ functions }: Narrowing, input: Module): Set<string> | undefined {
   const found = functions?.flatMap((name) => selectFunctions(input, name));
   return found?.length ? new Set(found.map(({ name }) => name)) : undefined;
+}
+
+/** Whether a step replaces a pass of LLVM's without which the lowered code would be wrong. */
+export function standsInForNeeded(
+  steps: readonly PipelineStep[],
+  index: number,
+  { module, target }: ModuleFacts,
+  isLowering: boolean,
+): boolean {
+  const { pass, print } = steps[index];
+  const { placement } = pass;
+  if (print || placement === undefined || !('replaces' in placement)) return false;
+  const willLower = steps.slice(index + 1).some((step) => !step.pass.levels.includes(module.level));
+  const isOptional = target.found?.item.optionalPasses?.includes(placement.replaces) === true;
+  return (isLowering || willLower) && !isOptional;
 }
 
 export function gateFor(

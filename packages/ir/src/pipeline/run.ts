@@ -12,7 +12,13 @@ import { applySplices, inOrder, type Splice } from '../source/splice.js';
 import { ModuleFacts } from './analyses.js';
 import { auditSuppressions } from './audit-suppressions.js';
 import { planFinalPass } from './final-pass.js';
-import { gateFor, namesAskedFor, stepsUpTo, type Narrowing } from './narrowing.js';
+import {
+  gateFor,
+  namesAskedFor,
+  standsInForNeeded,
+  stepsUpTo,
+  type Narrowing,
+} from './narrowing.js';
 import { planPipeline, type PipelineStep } from './plan.js';
 import { proveEdits } from './prove-edits.js';
 import { readInput, type Input } from './read.js';
@@ -326,22 +332,13 @@ class PipelineRun {
     }
   }
 
-  /** Whether lowered code would be wrong if the step left a function out. */
-  private isRequired(index: number, { module, target }: ModuleFacts): boolean {
-    const step = this.steps[index];
-    if (step === this.final) return true;
-    const { placement } = step.pass;
-    if (step.print || placement === undefined || !('replaces' in placement)) return false;
-    const lowers =
-      this.lowering !== undefined ||
-      this.steps.slice(index + 1).some(({ pass }) => !pass.levels.includes(module.level));
-    return lowers && target.found?.item.optionalPasses?.includes(placement.replaces) !== true;
-  }
-
   private runStep(index: number, facts: ModuleFacts, report = this.report): void {
     const { observer, verifyEach, wants } = this.request;
     const step = this.steps[index];
     const annotations: Annotation[] = [];
+    const isRequired =
+      step === this.final ||
+      standsInForNeeded(this.steps, index, facts, this.lowering !== undefined);
     if (this.lowering === undefined) this.warnOfIgnoredSettings(step, facts);
     observer?.beforePass?.(step.label, facts.module);
     const outcome = runPass(step, {
@@ -349,9 +346,7 @@ class PipelineRun {
       wants: { remarks: false, statistics: false, results: false, annotations: false, ...wants },
       rules: this.rules,
       keepAnalyses: this.steps.slice(index + 1).some(({ pass }) => pass.analyses?.length),
-      admits: this.isRequired(index, facts)
-        ? undefined
-        : gateFor(step, this.functionNames, this.request),
+      admits: isRequired ? undefined : gateFor(step, this.functionNames, this.request),
       report,
       annotate: (annotation) => annotations.push(annotation),
     });

@@ -3,7 +3,7 @@
 import { firstRegister, isMirFunction, rangesOverlap, registerCount } from '@gpuc/ir';
 import { registerRange, type Func, type MirFunction, type RegisterKind } from '@gpuc/ir';
 import type { RegisterPool, RegisterRange } from '@gpuc/ir';
-import { followedDescriptor } from '../../asm/edit/budgets/index.js';
+import { followedDescriptor, hasDescriptor } from '../../asm/edit/budgets/index.js';
 import type { AsmFunction } from '../../asm/types.js';
 import { fileSize, scalarAlignment } from '../../isa/assembler/registers.js';
 import { sgprsPerBlock, sharesVgprFile, vgprsPerBlock } from '../../isa/descriptor.js';
@@ -88,11 +88,14 @@ function termsOf(func: Func): { isKernel: boolean; mayGrow: boolean; setAside: R
       : [...registersUnder(func, SET_ASIDE), ...keptForCallers(func)];
     return { isKernel, mayGrow: isKernel && !isDynamic, setAside };
   }
-  const { entries, descriptor, openFields, module } = func as AsmFunction;
+  const { entries, module } = func as AsmFunction;
   const isKernel = entries.every(({ kind }) => kind === 'kernel');
-  const hasCounts = descriptor.has('next_free_vgpr') || openFields?.includes('next_free_vgpr');
   const isDynamic = module.opcodes.includes('s_alloc_vgpr');
-  return { isKernel, mayGrow: isKernel && hasCounts === true && !isDynamic, setAside: [] };
+  return {
+    isKernel,
+    mayGrow: isKernel && hasDescriptor(func as AsmFunction) && !isDynamic,
+    setAside: [],
+  };
 }
 
 function registersUnder(func: MirFunction, keys: readonly string[]): RegisterRange[] {

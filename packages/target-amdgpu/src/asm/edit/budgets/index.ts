@@ -71,7 +71,8 @@ export function followedDescriptor(func: AsmFunction): ReadonlyMap<string, numbe
   ]);
 }
 
-function hasDescriptor({ descriptor, openFields }: CodeFunction): boolean {
+/** Whether it has an `.amdhsa_kernel`, whose counts can follow. */
+export function hasDescriptor({ descriptor, openFields }: AsmFunction): boolean {
   return descriptor.has('next_free_vgpr') || openFields?.includes('next_free_vgpr') === true;
 }
 
