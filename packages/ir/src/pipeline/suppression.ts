@@ -25,8 +25,9 @@ export function suppressionsAt(location: Location | undefined): Suppression[] {
 
 /** A location's own line, each line of its macro stack, and its line in any other text. */
 export function positionsOf(location: Location): Position[] {
-  const { macroStack = [], source = [], preprocessed = [] } = location;
-  return [location, macroStack.map((frame) => frame.position), source, preprocessed].flat();
+  const { macroStack = [], source, preprocessed } = location;
+  const positions = [location, ...macroStack.map((frame) => frame.position), source, preprocessed];
+  return positions.filter((position) => position !== undefined);
 }
 
 export function suppressionsOnLine({ file, line, sourceLine = '' }: Position): Suppression[] {

@@ -1,4 +1,5 @@
 import { reversePostorder, type Graph } from '@gpuc/ir';
+import { sameNumbers } from './state.js';
 import type { StepTable } from './step-table.js';
 
 /** The paths that the analysis follows. A block has a node for each state that is kept apart. */
@@ -22,4 +23,11 @@ export function plainFlow({ func, facts }: StepTable): Flow {
   if (graph.predecessors.every(followsOne)) return { graph, blockOf, entries, orphans: [] };
   const reached = new Set(reversePostorder(graph, entries));
   return { graph, blockOf, entries, orphans: blockOf.filter((node) => !reached.has(node)) };
+}
+
+export function sameFlows(a: Flow, b: Flow): boolean {
+  return (
+    (['blockOf', 'entries', 'orphans'] as const).every((list) => sameNumbers(a[list], b[list])) &&
+    a.graph.successors.every((targets, node) => sameNumbers(targets, b.graph.successors[node]))
+  );
 }

@@ -1,7 +1,8 @@
 import { solveDataflow, type WaitCounts } from '@gpuc/ir';
 import { sameCounts, stricter } from './counts.js';
 import type { Flow } from './flow.js';
-import { CALLER, joinStates, sameStates, type Pending, type State } from './pending.js';
+import type { Pending } from './pending.js';
+import { CALLER, joinStates, sameStates, type State } from './state.js';
 import type { StepTable, Step } from './step-table.js';
 import type { Policy } from './rules.js';
 import { Walker, type Demand, type Plan } from './walker.js';

@@ -11,7 +11,8 @@ import {
   type WaitRule,
 } from '@gpuc/ir';
 import { noWait } from './counts.js';
-import { ENTRY, Pending, type State } from './pending.js';
+import { Pending } from './pending.js';
+import { ENTRY, type State } from './state.js';
 import type { StepTable, Step } from './step-table.js';
 import { FLAT_RULE, isSilenced, REGISTER_RULE, type Policy } from './rules.js';
 
@@ -241,9 +242,13 @@ export class Walker {
    * suppressed has not been said, so later steps must still meet it.
    */
   private forgetWarnings(step: Step, hazards: readonly Hazard[]): void {
-    for (const { mended, rule, key } of hazards)
-      if (!mended && !rule.incomplete && !isSilenced(this.table.settings, rule, step))
-        this.pending.forget(this.pending.find(key));
+    let asked: WaitRule | undefined;
+    let isSaid = false;
+    for (const { mended, rule, key } of hazards) {
+      if (mended || rule.incomplete) continue;
+      if (rule !== asked) isSaid = !isSilenced(this.table.settings, (asked = rule), step);
+      if (isSaid) this.pending.forget(this.pending.find(key));
+    }
   }
 
   private dueFixups(step: Step): DueFixup[] {

@@ -1,8 +1,9 @@
-import { plainFlow } from '../analysis/flow.js';
+import { plainFlow, sameFlows } from '../analysis/flow.js';
 import type { StepTable } from '../analysis/step-table.js';
 import type { Policy } from '../analysis/rules.js';
 import { sameWaits, solve, type Problem, type Solution } from '../analysis/solve.js';
 import type { Demand } from '../analysis/walker.js';
+import { surveyScalars, type ScalarSurvey } from './scalar-actions.js';
 import { splitFlow } from './split-flow.js';
 import { Suspects } from './suspects.js';
 
@@ -22,11 +23,16 @@ export function analyse(table: StepTable, policy: Policy): Analysed {
   const plain = { problem, solution: solve(problem) };
   if (!table.facts.isSource || plain.solution.demands.length === 0) return plain;
   const suspects = new Suspects(table);
-  const splitAt = (blocks: ReadonlySet<number>): Analysed => {
-    const flow = blocks.size <= MOST_SUSPECTS && splitFlow(table, blocks);
-    return flow ? { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) } : plain;
-  };
+  let survey: ScalarSurvey | undefined;
   let best: Analysed = plain;
+  const splitAt = (blocks: ReadonlySet<number>): Analysed => {
+    const flow =
+      blocks.size <= MOST_SUSPECTS && splitFlow((survey ??= surveyScalars(table)), blocks);
+    if (!flow) return plain;
+    // More suspects often tell no more paths apart.
+    if (best !== plain && sameFlows(flow, best.problem.flow)) return best;
+    return { problem: { ...problem, flow }, solution: solve({ ...problem, flow }) };
+  };
   for (let round = 0; round < SPLITTING_ROUNDS && suspects.add(best.solution.demands); round++) {
     best = splitAt(suspects.blocks);
   }

@@ -1,5 +1,5 @@
 import { NO_WAIT, type HazardRoute } from '@gpuc/ir';
-import { CALLER, entryIn } from '../analysis/pending.js';
+import { CALLER, entryIn } from '../analysis/state.js';
 import type { Solution } from '../analysis/solve.js';
 import type { StepTable } from '../analysis/step-table.js';
 

@@ -1,4 +1,4 @@
-import { firstRegister, registerCount, solveDataflow } from '@gpuc/ir';
+import { firstRegister, registerCount, solveDataflow, type RegisterRange } from '@gpuc/ir';
 import type { StepTable } from '../analysis/step-table.js';
 import {
   Subjects,
@@ -32,56 +32,84 @@ export interface ScalarActions {
   readonly amounts: number;
 }
 
+/** A step that says something of a scalar register, or writes one. */
+interface ScalarWork {
+  readonly step: AnyStep | undefined;
+  readonly plain: PlainStep | undefined;
+  readonly writes: readonly RegisterRange[];
+}
+
+/** What each search for paths through a function starts from. */
+export interface ScalarSurvey {
+  readonly table: StepTable;
+  /** By block. */
+  readonly work: readonly (readonly ScalarWork[])[];
+  readonly subjects: Subjects;
+}
+
 interface Tracking {
-  /** Both by step index. */
-  readonly scalar: readonly (AnyStep | undefined)[];
-  readonly plain: readonly (PlainStep | undefined)[];
   readonly bits: ReadonlyMap<number, number>;
   /** For each register, the tracked subjects that depend on it. */
   readonly subjects: ReadonlyMap<number, readonly TrackedSubject[]>;
 }
 
+export function surveyScalars(table: StepTable): ScalarSurvey {
+  const { func, facts, code, starts, madeSteps, instructions } = table;
+  const isScalar = (range: RegisterRange): boolean =>
+    !instructions.isVectorRegister(firstRegister(range));
+  const found = func.blocks.map(({ index: block }) => {
+    const steps: Omit<ScalarWork, 'plain'>[] = [];
+    for (let index = starts[block]; index < starts[block + 1]; index++) {
+      const instruction = code[index];
+      if (instruction === undefined) continue;
+      const step = facts.scalarStep(instruction) ?? facts.scalarDetail?.(instruction);
+      const { writes } = madeSteps[index]?.accesses ?? facts.accesses(instruction);
+      if (step !== undefined || writes.some(isScalar))
+        steps.push({ step, writes: writes.filter(isScalar) });
+    }
+    return steps;
+  });
+  const subjects = new Subjects(found.flat().map(({ step }) => step));
+  const work = found.map((steps) =>
+    steps.map(({ step, writes }) => ({ step, writes, plain: subjects.plain(step) })),
+  );
+  return { table, work, subjects };
+}
+
 /** Only the branches of `suspects` count. Undefined if none of them depends on a scalar register. */
 export function scalarActionsOf(
-  table: StepTable,
+  survey: ScalarSurvey,
   suspects: ReadonlySet<number>,
 ): ScalarActions | undefined {
-  const { func, facts, steps } = table;
-  const scalar = steps.map(
-    ({ instruction }) =>
-      instruction && (facts.scalarStep(instruction) ?? facts.scalarDetail?.(instruction)),
-  );
-  const subjects = new Subjects(scalar);
-  const plain = scalar.map((step) => subjects.plain(step));
-  const bits = chooseRegisters(plain, (index) => suspects.has(steps[index].block));
+  const { table, work, subjects } = survey;
+  const bits = chooseRegisters(survey, suspects);
   if (bits.size === 0) return undefined;
-  const { cycles } = table;
-  const tracking = { scalar, plain, bits, subjects: subjects.among(bits) };
+  const tracking = { bits, subjects: subjects.among(bits) };
   let amounts = 0;
-  for (const step of plain) {
-    const bit = step?.kind === 'displace' ? bits.get(step.amount) : undefined;
+  for (const { plain } of work.flat()) {
+    const bit = plain?.kind === 'displace' ? bits.get(plain.amount) : undefined;
     if (bit !== undefined) amounts |= 1 << bit;
   }
-  const actions = func.blocks.map(({ index }) => {
-    const all = actionsOf(table, index, tracking);
-    return cycles.innermost(index) === undefined ? all : markCounting(all, amounts);
+  const actions = work.map((steps, block) => {
+    const all = actionsOf(steps, tracking);
+    return table.cycles.innermost(block) === undefined ? all : markCounting(all, amounts);
   });
   return { actions, live: liveRegisters(table, actions, suspects), amounts };
 }
 
 /** The registers to track: jump targets, the most often tested, and those they are copied from. */
 function chooseRegisters(
-  scalar: readonly (PlainStep | undefined)[],
-  isSuspect: (index: number) => boolean,
+  { table, work }: ScalarSurvey,
+  suspects: ReadonlySet<number>,
 ): Map<number, number> {
   const weights = new Map<number, number>();
-  for (const step of scalar.filter((step, index) => step !== undefined && isSuspect(index))) {
+  for (const { plain: step } of work.filter((_, block) => suspects.has(block)).flat()) {
     if (step?.kind !== 'compare' && step?.kind !== 'branch' && step?.kind !== 'jump') continue;
-    const weight = step.kind === 'jump' ? scalar.length : 1;
+    const weight = step.kind === 'jump' ? table.code.length : 1;
     weights.set(step.register, (weights.get(step.register) ?? 0) + weight);
   }
   for (let depth = 0; depth < COPY_DEPTH; depth++) {
-    for (const step of scalar) {
+    for (const { plain: step } of work.flat()) {
       if (step?.kind !== 'copy' && step?.kind !== 'displace') continue;
       const inherited = (weights.get(step.register) ?? 0) / 2;
       for (const source of step.kind === 'copy' ? [step.source] : [step.source, step.amount]) {
@@ -93,18 +121,12 @@ function chooseRegisters(
   return new Map(ranked.map(([register], bit) => [register, bit]));
 }
 
-function actionsOf(
-  table: StepTable,
-  block: number,
-  { scalar, plain, bits, subjects }: Tracking,
-): Action[] {
+function actionsOf(work: readonly ScalarWork[], { bits, subjects }: Tracking): Action[] {
   const actions: Action[] = [];
-  for (let index = table.starts[block]; index < table.starts[block + 1]; index++) {
-    const step = scalar[index];
+  for (const { step, plain, writes } of work) {
     const settled: Action[] = [];
     let mask = step?.kind === 'clobber' ? -1 : 0;
-    for (const range of table.accessesOf(table.steps[index]).writes) {
-      if (table.instructions.isVectorRegister(firstRegister(range))) continue;
+    for (const range of writes) {
       for (let i = 0; i < registerCount(range); i++) {
         const register = firstRegister(range) + i;
         const bit = bits.get(register);
@@ -116,7 +138,7 @@ function actionsOf(
         }
       }
     }
-    const action = inBits(plain[index], mask, bits);
+    const action = inBits(plain, mask, bits);
     const last = actions.at(-1);
     if (action !== undefined) actions.push(action);
     else if (last?.kind === 'forget')

@@ -6,8 +6,7 @@
  */
 import { createGraph, type ValueSet } from '@gpuc/ir';
 import type { Flow } from '../analysis/flow.js';
-import type { StepTable } from '../analysis/step-table.js';
-import { scalarActionsOf, type Action } from './scalar-actions.js';
+import { scalarActionsOf, type Action, type ScalarSurvey } from './scalar-actions.js';
 import { ANY_VALUE, complement, intersect, shift } from './value-set.js';
 
 /** While a block has fewer than `nodes`, a path keeps its newest `values` and `addresses` facts. */
@@ -39,8 +38,9 @@ type Facts = readonly Fact[];
 type Exits = (target: number) => Facts | undefined;
 
 /** Undefined if no branch of `suspects` depends on a scalar register. */
-export function splitFlow(table: StepTable, suspects: ReadonlySet<number>): Flow | undefined {
-  const scalar = scalarActionsOf(table, suspects);
+export function splitFlow(survey: ScalarSurvey, suspects: ReadonlySet<number>): Flow | undefined {
+  const { table } = survey;
+  const scalar = scalarActionsOf(survey, suspects);
   if (scalar === undefined) return undefined;
   const { actions, live, amounts } = scalar;
   const { successors } = table.func.graph;

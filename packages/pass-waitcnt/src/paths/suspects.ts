@@ -39,9 +39,9 @@ export class Suspects {
   }
 
   private drains(block: number, counter: number): boolean {
-    const { steps, starts } = this.table;
-    return steps
-      .slice(starts[block], starts[block + 1])
-      .some(({ effects }) => effects.wait?.[counter] === 0);
+    const { table } = this;
+    for (let index = table.starts[block]; index < table.starts[block + 1]; index++)
+      if (table.effectsAt(index).wait?.[counter] === 0) return true;
+    return false;
   }
 }

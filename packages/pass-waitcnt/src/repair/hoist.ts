@@ -5,7 +5,7 @@
  */
 import { NO_WAIT, type Cycle } from '@gpuc/ir';
 import { tryMoves, type Move } from './early-needs.js';
-import { CALLER } from '../analysis/pending.js';
+import { CALLER } from '../analysis/state.js';
 import type { StepTable, Step } from '../analysis/step-table.js';
 import type { WaitSites } from './sites.js';
 import type { Problem, Solution } from '../analysis/solve.js';

@@ -1,5 +1,5 @@
 import { registerRange, type PassContext } from '@gpuc/ir';
-import { resourceOf } from '../analysis/pending.js';
+import { resourceOf } from '../analysis/state.js';
 import { solve, type Problem } from '../analysis/solve.js';
 import type { Step, StepTable } from '../analysis/step-table.js';
 import type { Demand } from '../analysis/walker.js';

@@ -1,5 +1,5 @@
 import { NO_WAIT, type EventKind } from '@gpuc/ir';
-import { CALLER } from '../analysis/pending.js';
+import { CALLER } from '../analysis/state.js';
 import type { Step } from '../analysis/step-table.js';
 import type { Problem } from '../analysis/solve.js';
 

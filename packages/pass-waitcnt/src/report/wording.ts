@@ -1,6 +1,6 @@
 import { registerRange, type Location } from '@gpuc/ir';
 import { isLdsRule } from '../analysis/lds-needs.js';
-import { CALLER, resourceOf } from '../analysis/pending.js';
+import { CALLER, resourceOf } from '../analysis/state.js';
 import type { StepTable, Step } from '../analysis/step-table.js';
 import { REGISTER_RULE } from '../analysis/rules.js';
 import type { Hazard } from '../analysis/walker.js';

@@ -59,7 +59,13 @@ export class CodeListing implements SourceFile {
     stretches: readonly Stretch[],
     private readonly place: Placer | undefined,
   ) {
-    const positionAt = (line: number): Position => this.positionOfLine(line);
+    // A pass may ask for one place many times, to learn whether a finding there is silenced.
+    const positions = new Map<number, Position>();
+    const positionAt = (line: number): Position => {
+      const position = positions.get(line) ?? this.positionOfLine(line);
+      positions.set(line, position);
+      return position;
+    };
     this.byLine = { name, text: '', newline: '\n', positionAt };
     this.lines.push('', `${name}:\tfile format elf64-amdgpu`, '', 'SYMBOL TABLE:');
     for (const { section, symbols } of stretches) {

@@ -1,14 +1,12 @@
 import { opcodeInfo } from '../../isa/opcodes/index.js';
-import { WordsInstruction } from '../binary/machine-instruction.js';
 import { isCodeEnd } from '../code/data.js';
-import type { CodeInstruction, Encoded } from '../code/instruction.js';
+import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
-import { placed } from '../expand/origin.js';
-import { StatementError } from '../syntax/cursor.js';
-import { AddressTracker, isGetPc, joinRegisters, NOTHING_KNOWN } from './addresses.js';
-import { scalarRegister, type Registers, type Tracked } from './addresses.js';
+import { AddressTracker, isGetPc, scalarRegister } from './addresses.js';
+import { directTarget } from './direct-targets.js';
 import { doubtAboutStop, stopsBefore } from './function-ends.js';
 import { clearsScc } from './jumps.js';
+import { joinRegisters, NOTHING_KNOWN, type Registers, type Tracked } from './tracked.js';
 
 /** The register in which LLVM's calling convention passes the return address. */
 export const LINK_REGISTER = 30;
@@ -92,6 +90,8 @@ export class FlowWalk {
       this.targetSets.delete(jump);
       if (this.targets.delete(jump)) jump.problem = UNKNOWN_TARGET;
     }
+    // The module keeps the walk, but has no more use for these.
+    this.states = [];
     return this;
   }
 
@@ -202,55 +202,12 @@ export class FlowWalk {
   private transfer(at: CodeInstruction, known: Registers): Registers | undefined {
     const flow = this.program.flows[at.opcodeId];
     if (flow === 'branch' || flow === 'jump') {
-      this.goTo(at, this.directTarget(at), known);
+      this.goTo(at, directTarget(this.program, this.tracker, at), known);
       return flow === 'branch' ? known : undefined;
     }
     if (flow === 'call') return this.call(at, known);
     if (flow === 'indirect') this.jump(at, known);
     return undefined;
-  }
-
-  /** The item that a branch's last operand names, or why that can't be told. */
-  private directTarget(at: CodeInstruction): number | string {
-    if (at instanceof WordsInstruction && at.nearTarget) return at.nearTarget.index;
-    // Nearly every branch names just a label, which needs no decoding.
-    const { labels } = this.program;
-    const plain = at.encoded ? undefined : labels.get(at.text.slice(at.opcode.length + 1));
-    if (plain?.name.startsWith('.L') && plain.index >= 0) return plain.index;
-    const { operands, time, index } = at;
-    const target = operands.at(-1);
-    if (at.encoded?.relocation !== undefined) return this.relocatedTarget(at, at.encoded);
-    // A listing's names for targets need not be unique, but it also shows the offset itself.
-    const words = target?.kind === 'immediate' ? target.value : at.encoded?.word;
-    if (words !== undefined) {
-      const holder = { instruction: at, operand: operands.length - 1, unit: 4 };
-      return this.tracker.advance(index + 1, ((words << 16) >> 16) * 4, holder);
-    }
-    if (target?.kind !== 'symbol') {
-      throw placed(new StatementError(`'${at.opcode}' needs a label or an offset`), at);
-    }
-    const name = target.text.replace(/^"(.*)"$/, '$1');
-    const label = this.program.labelAt(name, time);
-    if (label !== undefined) return label.index < 0 ? 'its label is not in the code' : label.index;
-    if (name === '.') return index;
-    const defined = target.name === '.' || this.program.labelAt(target.name, time) !== undefined;
-    if (defined || this.program.symbols.has(target.name)) {
-      this.tracker.unfollowed.add(at);
-      return 'its target is an expression';
-    }
-    const message = `the label '${target.name}' is not defined`;
-    throw placed(new StatementError(message, 'undefined-label'), at);
-  }
-
-  /** The words of such a branch lead to itself until the linker fills them in. */
-  private relocatedTarget(
-    at: CodeInstruction,
-    { relocation = '', addend = NaN }: Encoded,
-  ): number | string {
-    const label = this.program.labels.get(relocation);
-    if (label === undefined || Number.isNaN(addend)) return 'its target is left to the linker';
-    if (addend === 0) return label.index;
-    return this.tracker.advance(label.index, addend, { instruction: at, operand: 0, unit: 0 });
   }
 
   private goTo(at: CodeInstruction, place: number | string, known: Registers): void {
@@ -367,7 +324,7 @@ export class FlowWalk {
     const outside = named?.kind === 'symbol' && !this.program.labelAt(named.name, at.time);
     if (outside && this.program.declarations.has(named.name))
       return { kind: 'symbol', name: named.name };
-    const index = this.directTarget(at);
+    const index = directTarget(this.program, this.tracker, at);
     if (typeof index === 'number')
       return { kind: 'addresses', indices: new Set([index]), link: false };
     at.problem = `can't follow this call: ${index}`;

@@ -5,6 +5,8 @@ import { countBits, type Words } from './bits.js';
 
 /** These bits of the first word tell the encodings apart. */
 const PREFIX_SHIFT = 23;
+/** Where an encoding has more forms than this, the upper half of the word holds their opcode. */
+const [FEW_FORMS, HALF_SHIFT] = [16, 16];
 
 class Candidate {
   readonly firstMask: number;
@@ -39,7 +41,8 @@ class Candidate {
 /** Finds the forms whose fixed bits some words have, without unpacking the others. */
 export class FormIndex {
   private readonly all: Candidate[] = [];
-  private readonly byPrefix: (Candidate[] | undefined)[] = [];
+  private readonly byPrefix = new Array<Candidate[] | undefined>(2 ** (32 - PREFIX_SHIFT));
+  private readonly byHalf = new Map<number, Candidate[]>();
 
   constructor(table: UnpackedTable, waveSize: number) {
     const rows = table.stored.whole('rows');
@@ -58,8 +61,7 @@ export class FormIndex {
   /** Those with the most fixed bits come first: a form may be a special case of another. */
   matching(words: Words, at: number, end: number): Form[] {
     const first = words[at];
-    const prefix = first >>> PREFIX_SHIFT;
-    const candidates = (this.byPrefix[prefix] ??= this.withPrefix(first));
+    const candidates = this.candidatesFor(first);
     const forms: Form[] = [];
     for (let next = 0; next < candidates.length; next++) {
       const candidate = candidates[next];
@@ -69,11 +71,21 @@ export class FormIndex {
     return forms.length > 1 ? forms.sort((a, b) => fixedBits(b) - fixedBits(a)) : forms;
   }
 
-  private withPrefix(word: number): Candidate[] {
-    return this.all.filter(
-      ({ firstMask, firstMatch }) => ((word & firstMask) ^ firstMatch) >>> PREFIX_SHIFT === 0,
-    );
+  private candidatesFor(word: number): Candidate[] {
+    const some = (this.byPrefix[word >>> PREFIX_SHIFT] ??= fitting(this.all, word, PREFIX_SHIFT));
+    if (some.length <= FEW_FORMS) return some;
+    let few = this.byHalf.get(word >>> HALF_SHIFT);
+    if (few === undefined)
+      this.byHalf.set(word >>> HALF_SHIFT, (few = fitting(some, word, HALF_SHIFT)));
+    return few;
   }
+}
+
+/** Those that agree with the word in its bits from `shift` up. */
+function fitting(candidates: readonly Candidate[], word: number, shift: number): Candidate[] {
+  return candidates.filter(
+    ({ firstMask, firstMatch }) => ((word & firstMask) ^ firstMatch) >>> shift === 0,
+  );
 }
 
 function fixedBits({ mask }: Form): number {
