@@ -6,7 +6,11 @@ import { StatementError } from '../syntax/cursor.js';
 import type { AddressTracker } from './addresses.js';
 
 /** The item that a branch's last operand names, or why that can't be told. */
-export function directTarget(program: Program, tracker: AddressTracker, at: CodeInstruction): number | string {
+export function directTarget(
+  program: Program,
+  tracker: AddressTracker,
+  at: CodeInstruction,
+): number | string {
   if (at instanceof WordsInstruction && at.nearTarget) return at.nearTarget.index;
   // Nearly every branch names just a label, which needs no decoding.
   const { labels } = program;
@@ -14,7 +18,8 @@ export function directTarget(program: Program, tracker: AddressTracker, at: Code
   if (plain?.name.startsWith('.L') && plain.index >= 0) return plain.index;
   const { operands, time, index } = at;
   const target = operands.at(-1);
-  if (at.encoded?.relocation !== undefined) return relocatedTarget(program, tracker, at, at.encoded);
+  if (at.encoded?.relocation !== undefined)
+    return relocatedTarget(program, tracker, at, at.encoded);
   // A listing's names for targets need not be unique, but it also shows the offset itself.
   const words = target?.kind === 'immediate' ? target.value : at.encoded?.word;
   if (words !== undefined) {
