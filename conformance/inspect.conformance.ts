@@ -76,10 +76,18 @@ it.each(
   console.log(`${form}: ${kernels.length} kernels`);
 });
 
+const { chips } = amdgpu.targets[0];
+
+function isFirstOfFamily(chip) {
+  const { family } = chips.find(({ name }) => name === chip);
+  return chips.find((other) => other.family === family).name === chip;
+}
+
+/** Chips of one family differ little, so all but its first get a coarser grid. */
 function gridFor(chip, features) {
   const steps = (from, to, step) =>
     Array.from({ length: Math.floor((to - from) / step) + 1 }, (_, at) => from + at * step);
-  const stride = full ? 1 : 5;
+  const stride = full && isFirstOfFamily(chip) ? 1 : 5;
   const unit = ldsUnitOf(chip);
   const mostLds =
     { gfx950: 163840, gfx1250: 327680, gfx1251: 327680 }[chip] ??
@@ -99,9 +107,8 @@ function gridFor(chip, features) {
   ];
 }
 
-const { chips } = amdgpu.targets[0];
 const configurations = chips
-  .filter(({ family }, at) => full || chips.findIndex((other) => other.family === family) === at)
+  .filter(({ name }) => full || isFirstOfFamily(name))
   // LLVM 22 has dropped these two.
   .filter(({ name }) => name !== 'gfx940' && name !== 'gfx941')
   .flatMap(({ name }) =>

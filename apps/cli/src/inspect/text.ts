@@ -47,6 +47,11 @@ function section(title: string, lines: readonly string[], { width, paint }: Text
   return `\n${INDENT}${paint('bold', title)}\n${body.join('')}`;
 }
 
+/** The start of a heading over only some of the rows. */
+function selection(shown: number, adjective: string, all: number): string {
+  return shown === all ? '' : `the ${shown > 1 ? `${shown} ` : ''}${adjective} of ${all} `;
+}
+
 function placeTitle({ location }: FunctionReport): string {
   return location.binary ? 'offset' : 'line';
 }
@@ -79,7 +84,7 @@ function loopsText(report: FunctionReport, style: TextStyle): string {
   ]);
   const titles = [...head, ...shares.map(([, title]) => title), ...added.map(oneLine)];
   const which =
-    shown.length < loops.length ? `the ${shown.length} hottest of ${loops.length} ` : '';
+    selection(shown.length, 'hottest', loops.length);
   return section(
     `${which}loops, with the modelled cycles of one trip`,
     aligned([titles, ...rows], []),
@@ -112,7 +117,7 @@ function costliestText(report: FunctionReport, column: ColumnHead, style: TextSt
     return [`${numbers[at]}  ${oneLine(text)}`, ...below];
   });
   const which =
-    shown.length < costly.length ? `the ${shown.length} costliest of ${costly.length} ` : '';
+    selection(shown.length, 'costliest', costly.length);
   return section(
     `${which}lines with ${oneLine(column.description ?? title)}`,
     [head, ...lines],
