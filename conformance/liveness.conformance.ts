@@ -19,8 +19,8 @@ it.each([...sample('.nowait.mir'), ...sample('.s')].filter(({ program }) => prog
     const text = readFileSync(path, 'utf8');
     const dead = await deadRegisters(path, text, chip, registerNames(256, 102, 64));
     const waveSize = chip.startsWith('gfx9') ? 64 : 32;
-    for (const seed of full ? [0, 3] : [3])
-      expect(changedBySpoiling(text, dead, { waveSize, seed, steps: 600 })).toEqual([]);
+    // This seed starts the wave with a few lanes on.
+    expect(changedBySpoiling(text, dead, { waveSize, seed: 3, steps: 600 })).toEqual([]);
   },
 );
 

@@ -77,6 +77,14 @@ describe('occupancy', () => {
     });
   });
 
+  it('keeps apart functions that have one name', async () => {
+    const text = [1, 99]
+      .map((n) => `.section .text.${n},"ax"\nv_mov_b32 v${n}, 0\ns_endpgm\n`)
+      .join('');
+    const measured = await measure('measure-registers', 'k.s', text, { cpu: 'gfx942' });
+    expect(measured.map(({ figures }) => figures.occupancy)).toEqual([8, 4]);
+  });
+
   it('counts what MIR uses, with its callees', async () => {
     const func = (name, code) => `---\nname: ${name}\nbody: |\n  bb.0:\n    ${code}\n...\n`;
     const text =

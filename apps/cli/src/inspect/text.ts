@@ -83,8 +83,7 @@ function loopsText(report: FunctionReport, style: TextStyle): string {
     ...added.map((name) => cellText(figures[name])),
   ]);
   const titles = [...head, ...shares.map(([, title]) => title), ...added.map(oneLine)];
-  const which =
-    selection(shown.length, 'hottest', loops.length);
+  const which = selection(shown.length, 'hottest', loops.length);
   return section(
     `${which}loops, with the modelled cycles of one trip`,
     aligned([titles, ...rows], []),
@@ -116,8 +115,7 @@ function costliestText(report: FunctionReport, column: ColumnHead, style: TextSt
       .map((note) => `${' '.repeat(head.length)}    ${note}`);
     return [`${numbers[at]}  ${oneLine(text)}`, ...below];
   });
-  const which =
-    selection(shown.length, 'costliest', costly.length);
+  const which = selection(shown.length, 'costliest', costly.length);
   return section(
     `${which}lines with ${oneLine(column.description ?? title)}`,
     [head, ...lines],

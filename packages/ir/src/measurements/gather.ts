@@ -31,16 +31,19 @@ export function gatherMeasurements(
   module: Module,
   outcomes: readonly PassOutcome[],
 ): MeasuredFunction[] {
-  const byName = new Map<string, Contribution[]>();
+  /** By name, then by how many earlier functions have that name. */
+  const byName = new Map<string, (Contribution[] | undefined)[]>();
   for (const outcome of outcomes) {
-    for (const { function: name, result } of outcome.results) {
+    for (const { function: name, namesakes = 0, result } of outcome.results) {
       const measurements = measurementsIn(result);
       if (measurements === undefined) continue;
-      byName.set(name, [...(byName.get(name) ?? []), { outcome, measurements }]);
+      const alike = byName.get(name) ?? [];
+      byName.set(name, alike);
+      (alike[namesakes] ??= []).push({ outcome, measurements });
     }
   }
   return module.functions.flatMap((func) => {
-    const contributions = byName.get(func.name);
+    const contributions = byName.get(func.name)?.shift();
     return contributions === undefined ? [] : gather(func, contributions);
   });
 }

@@ -20,7 +20,12 @@ export interface PassOutcome {
   readonly summary: string;
   readonly statistics: Statistics;
   readonly remarks: readonly Diagnostic[];
-  readonly results: readonly { readonly function: string; readonly result: JsonValue }[];
+  readonly results: readonly {
+    readonly function: string;
+    /** Where earlier functions have the same name, as code without labels may: how many. */
+    readonly namesakes?: number;
+    readonly result: JsonValue;
+  }[];
   /** The text of a `print<...>` step. */
   readonly printed: string | undefined;
   readonly milliseconds: number;
@@ -51,7 +56,8 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   const revisionBefore = revisionOf(module);
   const statistics: Record<string, number> = {};
   const remarks: Diagnostic[] = [];
-  const results: { function: string; result: JsonValue }[] = [];
+  const results: PassOutcome['results'][number][] = [];
+  const named = new Map<string, number>();
   let printed = '';
   let current: string | undefined;
 
@@ -88,6 +94,8 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   try {
     // A copy, so that a pass does not run on the functions that it adds.
     for (const func of [...module.functions]) {
+      const namesakes = named.get(func.name);
+      if (wants.results) named.set(func.name, (namesakes ?? 0) + 1);
       if (!admits(func)) continue;
       place = func;
       current = func.name;
@@ -96,7 +104,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
         result: (result: JsonValue): void => {
           if (!wants.results) return;
           if (source.verify) requireJson(result, 'a result');
-          results.push({ function: func.name, result });
+          results.push({ function: func.name, ...(namesakes && { namesakes }), result });
         },
       });
       pass.capabilities?.forEach((capability) => context.capability(capability));
