@@ -82,9 +82,9 @@ interface Runner {
 
 const NONE: readonly never[] = [];
 
-/** A wave runs this many times the size of the slice, and some more. */
+/** A wave runs this many times the size of the slice, and its share of some more actions. */
 const ROUNDS = 3;
-const FREE_ACTIONS = 1000;
+const FREE_ACTIONS = 8000;
 
 export function runTrial(
   setting: TrialSetting,
@@ -112,7 +112,7 @@ class TrialRun implements Trace {
     const { machine, launch, schedules } = this.setting;
     const left = segments.reduce(
       (sum, { actions }) => sum + ROUNDS * (actions.length + 1),
-      FREE_ACTIONS,
+      Math.floor(FREE_ACTIONS / Math.max(8, launch.waves)),
     );
     let running = Array.from({ length: launch.waves }, (_, index): Runner => ({
       wave: new TrialWave(machine, launch, index, inventor),

@@ -76,7 +76,7 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
   const evaluator = new Evaluator(machine);
   const layout = new Layout(segments);
   const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
-  const budget = new Budget(segments, mostStates);
+  const budget = new Budget(segments, evaluator.launch.waves, mostStates);
   const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
   if (phases !== undefined) return { evaluator, segments, layout, phases, isInStep: true };
   const statesAlone = budget.isSpent ? 0 : mostStates;
@@ -98,7 +98,7 @@ function followAlone(
   const waves = evaluator.allWaves;
   const registers = evaluator.initialRegisters(segment.demands.keys());
   const state = { registers, decisions: NO_DECISIONS, divergence: LASTING };
-  const budget = new Budget(segments, mostStates);
+  const budget = new Budget(segments, waves.length, mostStates);
   const solver = new PhaseSolver(evaluator, budget, layout, true);
   const starts = [solver.enter(segment, waves, state)];
   solver.solve();
