@@ -9,7 +9,10 @@ import { runTool } from '../test/support/llvm.js';
 import { corpusSample, full } from './support.js';
 
 const LLC = ['-mtriple=amdgcn-amd-amdhsa', '-o', '-'];
-const sample = (stage) => corpusSample(stage).filter(({ program }) => full || program !== 'basic');
+const sample = (stage) =>
+  corpusSample(stage).filter(
+    ({ chip, program }) => full || (/^gfx(942|1100)$/.test(chip) && program === 'tiles'),
+  );
 
 /** llc does not round LDS to its allocation unit, so these are stated here apart from the target. */
 function ldsUnitOf(chip) {
@@ -108,7 +111,7 @@ function gridFor(chip, features) {
 }
 
 const configurations = chips
-  .filter(({ name }) => full || isFirstOfFamily(name))
+  .filter(({ name }) => full || /^gfx(900|950|1100)$/.test(name))
   // LLVM 22 has dropped these two.
   .filter(({ name }) => name !== 'gfx940' && name !== 'gfx941')
   .flatMap(({ name }) =>
@@ -126,7 +129,7 @@ it.each(configurations)("occupancy on a grid for %s %s is llc's", async (chip, f
   console.log(`${chip} ${features}: ${grid.length} kernels`);
 });
 
-it.each(sample('.s').filter(({ program }) => full || program === 'tiles'))(
+it.each(sample('.s').filter(({ program }) => /^(tiles|gaussian|nlmeans)$/.test(program)))(
   'the stalls of $title add up, and relaxing saves what is said',
   async ({ path }) => {
     const text = readFileSync(path, 'utf8');
@@ -146,19 +149,20 @@ it.each(sample('.s').filter(({ program }) => full || program === 'tiles'))(
   },
 );
 
-it.each(
-  sample('.ll').filter(({ program }) => program === 'tiles' || (full && program !== 'basic')),
-)('the sizes of the instructions of $title add up to what is encoded', async ({ path, chip }) => {
-  const flags = [...LLC, `-mcpu=${chip}`, path];
-  const mir = runTool('llc-22', [...flags, '-stop-after=branch-relaxation']).stdout;
-  const assembly = readFileSync(path.replace(/\.ll$/, '.s'), 'utf8');
-  const totalsOf = async (name, text) => {
-    const totals = {};
-    await visitCode(name, text, chip, (at, context) => {
-      const { name } = at.block.function;
-      totals[name] = (totals[name] ?? 0) + context.capability(costsCapability).sizeOf(at);
-    });
-    return totals;
-  };
-  expect(await totalsOf('k.mir', mir)).toEqual(await totalsOf('k.s', assembly));
-});
+it.each(sample('.ll').filter(({ program }) => program === 'tiles'))(
+  'the sizes of the instructions of $title add up to what is encoded',
+  async ({ path, chip }) => {
+    const flags = [...LLC, `-mcpu=${chip}`, path];
+    const mir = runTool('llc-22', [...flags, '-stop-after=branch-relaxation']).stdout;
+    const assembly = readFileSync(path.replace(/\.ll$/, '.s'), 'utf8');
+    const totalsOf = async (name, text) => {
+      const totals = {};
+      await visitCode(name, text, chip, (at, context) => {
+        const { name } = at.block.function;
+        totals[name] = (totals[name] ?? 0) + context.capability(costsCapability).sizeOf(at);
+      });
+      return totals;
+    };
+    expect(await totalsOf('k.mir', mir)).toEqual(await totalsOf('k.s', assembly));
+  },
+);

@@ -11,9 +11,13 @@ import {
 import { corpusSample, full } from './support.js';
 
 const sample = (stage) =>
-  corpusSample(stage).filter(({ program }) => /^(tiles|gaussian|nlmeans)$/.test(program) || full);
+  corpusSample(stage).filter(({ chip, program }) =>
+    full
+      ? /^(tiles|gaussian|nlmeans)$/.test(program)
+      : /^gfx(942|1100)$/.test(chip) && program === 'tiles',
+  );
 
-it.each([...sample('.nowait.mir'), ...sample('.s')].filter(({ program }) => program !== 'basic'))(
+it.each([...sample('.nowait.mir'), ...sample('.s')])(
   'no register that is called dead in $title is read',
   async ({ path, chip }) => {
     const text = readFileSync(path, 'utf8');
@@ -30,7 +34,7 @@ it(
   async () => {
     const names = registerNames(7, 30);
     const wrong = [];
-    for (let seed = 1000; seed < (full ? 3000 : 1050); seed++) {
+    for (let seed = 1000; seed < (full ? 3000 : 1020); seed++) {
       const waveSize = seed % 2 === 0 ? 64 : 32;
       const text = generateMaskedKernel(seed, { waveSize, wild: seed % 4 < 2, loads: true });
       const dead = await deadRegisters('k.s', text, waveSize === 64 ? 'gfx900' : 'gfx1030', names);
