@@ -6,6 +6,7 @@ import { rdnaRows } from './rdna.js';
 import { replayRows } from './replay.js';
 import type { HazardSetting, Row } from './row.js';
 import { sgprReuseRows } from './sgpr-reuse.js';
+import { shiftAmountRows } from './shift-amount.js';
 
 /** Where wait states are counted, a wave issues on every fourth cycle. */
 export const CYCLES_PER_WAIT_STATE = 4;
@@ -18,7 +19,7 @@ export function countsWaitStates({ chip }: Pick<HazardSetting, 'chip'>): boolean
 /** Every pair of instructions that this chip does not keep apart by itself. */
 export function hazardRowsOf(setting: HazardSetting): Row[] {
   const tables = countsWaitStates(setting)
-    ? [gcnRows, mfmaRows, replayRows]
+    ? [gcnRows, mfmaRows, shiftAmountRows, replayRows]
     : [rdnaRows, forwardingRows, sgprReuseRows, expertRows, replayRows];
   return tables.flatMap((table) => table(setting));
 }

@@ -1,13 +1,12 @@
 // Wait states around MFMA and SMFMAC. A, B and C are the sources, and D is the result. Distances
 // grow with the passes of the first instruction, which take one wait state each.
-import { firstRegister, HAZARD_ENDED, registerCount, registerRange } from '@gpuc/ir';
+import { registerCount, registerRange } from '@gpuc/ir';
 import { findChip, type Chip } from '../chips.js';
-import { NO_REGISTER, VGPR_BASE } from '../registers.js';
+import { VGPR_BASE } from '../registers.js';
 import { instructionTable, type Form } from '../table/index.js';
 import {
   accumulator,
   factors,
-  isVector,
   reads,
   vectorWrites,
   vgprWrites,
@@ -16,7 +15,6 @@ import {
   type Ranges,
 } from './ends.js';
 import {
-  anything,
   both,
   dgemm,
   dot,
@@ -87,7 +85,6 @@ export function mfmaRows({ chip }: HazardSetting): Row[] {
       distanceOf: (first) =>
         (isFirstGeneration ? first.passes() + 2 : untilStored(first, chip)) - 1,
     },
-    ...on(chip.family === 'CDNA 2', SHIFT_ROW),
     ...(chip.name === 'gfx9-4-generic' ? rowsForGfx950() : []),
   ];
 }
@@ -388,23 +385,3 @@ function gfx908Rows(): Row[] {
     },
   ];
 }
-
-const VGPR_BLOCK = 8;
-const LAST_VGPR = VGPR_BASE + 255;
-
-const SHIFT_ROW: Row = {
-  name: 'a 64-bit shift misreads an amount that is in the last allocated VGPR',
-  rule: 'sequence-hazard',
-  source: Source.llvm,
-  first: anything,
-  second: named(/^v_(lshlrev_b|lshrrev_b|ashrrev_i)64/),
-  cure: { by: 'hand', advice: 'move the amount to another VGPR, or allocate one more' },
-  isFound: (_, __, second) => {
-    const amount = second.source(0);
-    if (amount === NO_REGISTER || !isVector(amount)) return false;
-    const register = firstRegister(amount);
-    const endsBlock = (register - VGPR_BASE) % VGPR_BLOCK === VGPR_BLOCK - 1;
-    return endsBlock && (register === LAST_VGPR || !second.isAllocated(register + 1));
-  },
-  next: () => HAZARD_ENDED,
-};
