@@ -85,6 +85,13 @@ describe('occupancy', () => {
     expect(measured.map(({ figures }) => figures.occupancy)).toEqual([8, 4]);
   });
 
+  it('takes the padding of an empty section for no kernel', async () => {
+    const [{ figures }] = await measure('measure-registers', 'k.s', 's_code_end\n', {
+      cpu: 'gfx1030',
+    });
+    expect(figures.isKernel).toBe(false);
+  });
+
   it('counts what MIR uses, with its callees', async () => {
     const func = (name, code) => `---\nname: ${name}\nbody: |\n  bb.0:\n    ${code}\n...\n`;
     const text =

@@ -32,7 +32,7 @@ export function assemblyResources(
   hasKernels: boolean,
 ): Resources {
   const { descriptor, kind } = func;
-  const isKernel = kind === 'kernel' || (kind === 'undeclared' && !hasKernels);
+  const isKernel = kind === 'kernel' || (kind === 'undeclared' && !hasKernels && !isFiller(func));
   const fields = isKernel ? func.metadata?.fields : undefined;
   const sizeOf = (names: readonly string[]): number | undefined => {
     const isStated = descriptor.size > 0 && !isOpen(func, names);
@@ -49,6 +49,13 @@ export function assemblyResources(
     scratchBytes: sizeOf(SCRATCH_SIZE),
     spills: isCounted ? { vgprs: vgprs ?? 0, sgprs: sgprs ?? 0 } : undefined,
   };
+}
+
+/** A compiler pads the end of a section, even of one with no code. */
+function isFiller({ blocks }: AsmFunction): boolean {
+  return blocks.every(({ instructions }) =>
+    instructions.every(({ opcode }) => opcode === 's_nop' || opcode === 's_code_end'),
+  );
 }
 
 /** Machine code keeps a count only in blocks. The metadata has it exactly, if it lies in the last. */
