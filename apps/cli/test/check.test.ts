@@ -65,3 +65,15 @@ it('puts JSON and SARIF on stdout, and no diagnostic on stderr', () => {
   expect(run.results.map((result) => result.ruleId)).toEqual(['division']);
   expect(run.invocations[0].toolExecutionNotifications).toHaveLength(1);
 });
+
+it('says how many LDS accesses a clean check left undecided, over all its files', () => {
+  const kernel = (address) =>
+    `k: global_load_dword v1, v0, s[0:1]\ns_waitcnt vmcnt(0)\nv_lshlrev_b32 v2, 2, v0\nds_write_b32 ${address}, v0\ns_endpgm\n`;
+  const box = sandbox({ 'a.s': kernel('v1'), 'b.s': kernel('v2') });
+  const check = (path) => box.gpuc(['check', '--mcpu=gfx942', '--work-group-size=128', path]);
+  expect(check('.')).toMatchObject({
+    status: 0,
+    stderr: 'check-lds: 1 of 2 LDS accesses undecided\nchecked 2 files: 0 errors, 0 warnings\n',
+  });
+  expect(check('b.s').stderr).toBe('checked 1 file: 0 errors, 0 warnings\n');
+});

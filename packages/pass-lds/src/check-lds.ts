@@ -68,6 +68,7 @@ export const checkLds = definePass({
   },
 
   summarize,
+  caveat: (statistics) => (statistics[UNDECIDED] > 0 ? summarize(statistics) : undefined),
 });
 
 /** A function that is called has no work-group of its own. */

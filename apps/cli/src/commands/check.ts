@@ -112,7 +112,10 @@ export class Check extends GpucCommand {
       tally.add(judged);
     });
     baselines.save();
-    if (!flags.quiet) stderr.write(tally.text() + baselines.text() + tally.rulesText());
+    if (!flags.quiet) {
+      const caveats = reporter.totals.caveatsText(steps);
+      stderr.write(caveats + tally.text() + baselines.text() + tally.rulesText());
+    }
     const isEmpty = tally.checked === 0 && files.length > 0 && !flags['skip-unfit'];
     return reporter.finish(isEmpty ? ExitStatus.incomplete : ExitStatus.clean, baselines.counts());
   }

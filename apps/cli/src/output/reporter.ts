@@ -22,7 +22,7 @@ export class Reporter {
   private readonly kept: FileResult[] = [];
   /** The file of each result that is kept. */
   private readonly files: ConfiguredFile[] = [];
-  private readonly totals = new Totals();
+  readonly totals = new Totals();
   private status: ExitStatus = ExitStatus.clean;
   private readonly isDocument: boolean;
 

@@ -1,7 +1,8 @@
+import type { PipelineStep } from '@gpuc/ir';
 import type { FileResult } from '../jobs/job.js';
-import { table } from './text.js';
+import { printable, table } from './text.js';
 
-/** Sums over a run's files, for `--stats` and `--time-passes`. */
+/** Sums over a run's files, for `--stats`, `--time-passes` and the checks' caveats. */
 export class Totals {
   private readonly statistics = new Map<string, Map<string, number>>();
   private readonly milliseconds = new Map<string, number>();
@@ -16,6 +17,16 @@ export class Totals {
       addTo(this.milliseconds, name, milliseconds);
       this.elsewhere -= milliseconds;
     }
+  }
+
+  /** A line from each check that left something undecided. */
+  caveatsText(steps: readonly PipelineStep[]): string {
+    const lines = steps.flatMap(({ label, pass }) => {
+      const sums = this.statistics.get(label);
+      const caveat = sums && pass.caveat?.(Object.fromEntries(sums));
+      return caveat ? [`${label}: ${caveat}\n`] : [];
+    });
+    return printable(lines.join(''));
   }
 
   statisticsText(): string {

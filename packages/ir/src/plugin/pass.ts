@@ -137,6 +137,8 @@ export interface Pass<Schema extends OptionSchema = OptionSchema> {
   finish?(module: Module, context: ModuleContext<OptionValues<Schema>>): void;
   /** The pass's one line about a module. By default, its statistics are listed. */
   summarize?(statistics: Statistics): string;
+  /** What a check's silence does not cover, from the sums over all files. `gpuc check` ends with it. */
+  caveat?(statistics: Statistics): string | undefined;
   /** Serves `print<NAME>` in a pipeline. */
   print?(func: Func, context: PassContext<OptionValues<Schema>>): string;
   /**
