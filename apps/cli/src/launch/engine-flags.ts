@@ -1,7 +1,7 @@
 /** Below this, little is optimised, and changing a setting costs more than it saves. */
 const MIN_BYTES = 256 * 2 ** 10;
 /** From here a run lasts several seconds, which repays the optimiser's time for inlining. */
-const LONG_RUN_BYTES = 64 * 2 ** 20;
+const LONG_RUN_BYTES = 32 * 2 ** 20;
 
 /**
  * Suits V8 to a run on this much input, and says whether that changed a flag. In a short run,
