@@ -12,7 +12,8 @@ import { registerRange, type RegisterRange } from '../capabilities/instructions.
 import type { Func, Instruction } from '../model/model.js';
 import type { Analysis, AnalysisContext } from '../plugin/pass.js';
 import { liveness, type Liveness } from './lanes/liveness.js';
-import { hasRegister } from './register-set.js';
+import { pendingResults } from './pending-results.js';
+import { hasRegister, type RegisterSet } from './register-set.js';
 
 /**
  * Hands out consecutive registers for new code, or undefined if there are none. It stays right for
@@ -31,12 +32,13 @@ export interface FreeRegisters {
 /** It prefers what costs no occupancy, and takes more of the register file only if it must. */
 export const freeRegisters: Analysis<FreeRegisters> = {
   name: 'free-registers',
-  analyses: [liveness],
+  analyses: [liveness, pendingResults],
   compute: (func, context) => new RegisterSupply(func, context),
 };
 
 class RegisterSupply implements FreeRegisters {
   private readonly live: Liveness;
+  private readonly pending: readonly (RegisterSet | undefined)[];
   private readonly pools: Record<RegisterKind, RegisterPool>;
   private readonly idLimit: number;
   /** The registers that the function's own code names, and those that were lent to new code. */
@@ -60,6 +62,7 @@ class RegisterSupply implements FreeRegisters {
       builder.poolOf(func, kind, (register) => used[register] === 1);
     this.pools = { scalar: poolOf('scalar'), vector: poolOf('vector') };
     this.live = context.analysis(liveness);
+    this.pending = context.analysis(pendingResults);
     this.idLimit = func.instructionIdLimit;
   }
 
@@ -69,10 +72,13 @@ class RegisterSupply implements FreeRegisters {
     }
     const pool = this.poolOf(kind, count);
     const live = this.live.before(instruction);
+    const pending = this.pending[instruction.id];
     const taken = this.lentAt.get(instruction) ?? new Set<number>();
     const isFree = (register: number): boolean =>
-      !hasRegister(live, register) && !taken.has(register);
-    // No load can be in flight to a register that the function never names.
+      !hasRegister(live, register) &&
+      !(pending && hasRegister(pending, register)) &&
+      !taken.has(register);
+    // No hazard can involve a register that the function never names.
     const isSpare = (register: number): boolean =>
       register < pool.costlyFrom && this.used[register] === 0 && isFree(register);
     const range = firstTuple(pool, count, isSpare) ?? firstTuple(pool, count, isFree);

@@ -163,6 +163,35 @@ describe('free registers', () => {
     expect(k).toEqual(['s2', 's[4:5]', 's[6:7]']);
   });
 
+  it('leave out what a load may have yet to write, on any path', async () => {
+    const code = `  global_load_dwordx2 v[2:3], v0, s[0:1]
+  s_cbranch_scc1 .Lskip
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v3, v2
+.Lskip:
+  s_sleep 1
+  s_waitcnt vmcnt(0)
+  v_mov_b32 v3, 0
+  v_mov_b32 v2, v3
+  v_mov_b32 v4, v0
+  s_endpgm`;
+    const text = kernel({ code, vgprs: '8', offset: '8' });
+    const { k } = await asked('k.s', text, (free, code) =>
+      [code[4], code[8]].flatMap((at) =>
+        [2, 2, 2].map((count) => free().before(at, 'vector', count)),
+      ),
+    );
+    expect(k).toEqual(['v[6:7]', 'v[4:5]', 'v[8:9]', 'v[6:7]', 'v[2:3]', 'v[4:5]']);
+  });
+
+  it("leave a callee's AGPRs their half of the file", async () => {
+    const leaf = mir('bb.0:\n  S_ENDPGM 0');
+    const calling = leaf.replace('body:', 'frameInfo: { hasCalls: true }\nbody:');
+    const question = (free, code) => [0, 1].map(() => free().before(code[0], 'vector', 64));
+    expect((await asked('k.mir', leaf, question)).k).toEqual(['v[0:63]', 'v[64:127]']);
+    expect((await asked('k.mir', calling, question)).k).toEqual(['v[0:63]', undefined]);
+  });
+
   it('run out where the work-group could not launch', async () => {
     const text = kernel({
       code: `  v_mov_b32 v[125], 0\n${CODE}`,

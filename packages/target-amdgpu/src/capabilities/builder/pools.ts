@@ -152,8 +152,17 @@ function vectorCounts(
   const agprs = sharesVgprFile(chip) ? agprCount(func, isUsed) : 0;
   const block = agprs > 0 ? 4 : vgprsPerBlock(chip, waveSize === 32);
   const isCuMode = subtarget.feature('cumode') === true;
-  const most = mostVgprs(chip, waveSize, workItemsOf(func), isCuMode) - roundUp(agprs, 4);
+  const total = mostVgprs(chip, waveSize, workItemsOf(func), isCuMode);
+  // A callee's AGPRs come on top of the kernel's VGPRs, and LLVM lets it have half of the file.
+  const calleeAgprs = sharesVgprFile(chip) && mayCallAgprUser(func) ? total / 2 : 0;
+  const most = total - roundUp(Math.max(agprs, calleeAgprs), 4);
   return { costless: roundUp(used, block), most };
+}
+
+/** In assembly, the descriptor counts the callees' AGPRs already. */
+function mayCallAgprUser(func: Func): boolean {
+  if (!isMirFunction(func) || func.attribute('amdgpu-agpr-alloc') === '0') return false;
+  return func.property('frameInfo', 'hasCalls') === 'true';
 }
 
 function agprCount(func: Func, isUsed: IsUsed): number {
