@@ -31,14 +31,14 @@ export { ruleCatalog, type DeclaredRule, type RuleCatalog } from './pipeline/rul
 export type { PassOutcome } from './pipeline/run-pass.js';
 export {
   ExitStatus,
-  runPipeline,
   statusOf,
   type Examination,
   type InputRequest,
   type PipelineObserver,
   type PipelineRequest,
   type PipelineResult,
-} from './pipeline/run.js';
+} from './pipeline/request.js';
+export { runPipeline } from './pipeline/run.js';
 export { isSuppressed } from './pipeline/suppression.js';
 export type * from './plugin/container.js';
 export type * from './plugin/format.js';

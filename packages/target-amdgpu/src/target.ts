@@ -11,7 +11,7 @@ import { hazardsProvider } from './capabilities/hazards/index.js';
 import { featureNames } from './isa/features.js';
 import { kernelsProvider } from './capabilities/kernels/index.js';
 import { occupancyProvider } from './capabilities/kernels/occupancy.js';
-import { settingsObeyedBy, startLowering } from './lowering/index.js';
+import { passesBehind, settingsObeyedBy, startLowering } from './lowering/index.js';
 import { memoryProviders } from './capabilities/memory-accesses/index.js';
 import { fallsThrough } from './isa/opcodes/index.js';
 import { registerFlowProvider } from './capabilities/register-flow.js';
@@ -65,5 +65,6 @@ export const amdgpuTarget: Target = {
   // LLVM can't see into inline assembly, and misses some hazards in its own code.
   finalPass: 'hazards<strict>',
   optionalPasses: ['si-load-store-opt', 'si-pre-emit-peephole'],
+  passesBehind,
   startLowering,
 };

@@ -27,8 +27,7 @@ function bisector(limit: number, say: Say): PipelineRequest['mayRun'] {
   let count = 0;
   return (pass, func) => {
     const runs = ++count <= limit;
-    const unit = func?.name ?? '[module]';
-    say(`BISECT: ${runs ? '' : 'NOT '}running pass (${count}) ${pass} on ${unit}\n`);
+    say(`BISECT: ${runs ? '' : 'NOT '}running pass (${count}) ${pass} on ${func.name}\n`);
     return runs;
   };
 }

@@ -5,7 +5,7 @@ import { wholeFile } from '../source/source-file.js';
 import { didYouMean } from '../suggest.js';
 import { ModuleFacts } from './analyses.js';
 import { readInput } from './read.js';
-import { registryOf, type InputRequest } from './run.js';
+import { registryOf, type InputRequest } from './request.js';
 import { blame } from './search.js';
 import { selectTarget } from './select-target.js';
 

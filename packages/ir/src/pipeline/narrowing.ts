@@ -12,14 +12,14 @@ export interface Narrowing {
   /** The functions that passes run on; by default all. */
   readonly functions?: readonly string[];
   /**
-   * Asked before a pass runs on a function, or finishes the module. It is not asked about checks,
-   * `print<...>`, or a pass without which lowered code would be wrong.
+   * Asked before a pass runs on a function. It is not asked about checks, `print<...>`, or a pass
+   * without which lowered code would be wrong.
    */
-  readonly mayRun?: (pass: string, func: Func | undefined) => boolean;
+  readonly mayRun?: (pass: string, func: Func) => boolean;
 }
 
-/** Whether a step is to run on a function, or with none, to finish the module. */
-export type Gate = (func: Func | undefined) => boolean;
+/** Whether a step is to run on a function. */
+export type Gate = (func: Func) => boolean;
 
 export function stepsUpTo(
   steps: readonly PipelineStep[],
@@ -40,6 +40,13 @@ export function namesAskedFor({ functions }: Narrowing, input: Module): Set<stri
   return found?.length ? new Set(found.map(({ name }) => name)) : undefined;
 }
 
+/** The pass of LLVM's that a step stands in for. */
+export function replacedBy({ pass: { placement }, print }: PipelineStep): string | undefined {
+  return !print && placement !== undefined && 'replaces' in placement
+    ? placement.replaces
+    : undefined;
+}
+
 /** Whether a step replaces a pass of LLVM's without which the lowered code would be wrong. */
 export function standsInForNeeded(
   steps: readonly PipelineStep[],
@@ -47,12 +54,12 @@ export function standsInForNeeded(
   { module, target }: ModuleFacts,
   isLowering: boolean,
 ): boolean {
-  const { pass, print } = steps[index];
-  const { placement } = pass;
-  if (print || placement === undefined || !('replaces' in placement)) return false;
+  const replaced = replacedBy(steps[index]);
+  if (replaced === undefined) return false;
   const willLower = steps.slice(index + 1).some((step) => !step.pass.levels.includes(module.level));
-  const isOptional = target.found?.item.optionalPasses?.includes(placement.replaces) === true;
-  return (isLowering || willLower) && !isOptional;
+  const isOptional = target.found?.item.optionalPasses?.includes(replaced) === true;
+  const isBehind = target.found?.item.passesBehind?.(module).includes(replaced) === true;
+  return (isLowering || willLower || isBehind) && !isOptional;
 }
 
 export function gateFor(
@@ -62,6 +69,5 @@ export function gateFor(
 ): Gate {
   const onlyReads = print || pass.check === true;
   return (func) =>
-    (func === undefined || names?.has(func.name) !== false) &&
-    (onlyReads || mayRun?.(label, func) !== false);
+    names?.has(func.name) !== false && (onlyReads || mayRun?.(label, func) !== false);
 }

@@ -21,13 +21,23 @@ export async function proveEdits(
 ): Promise<void> {
   const rereading = facts.module.reread?.(text);
   if (rereading === undefined || rereading.changed.length === 0) return;
-  const factsByModule = new Map<Module, ModuleFacts>();
+  judgeEdits(await guardsOf(registry), facts, rereading, report);
+}
+
+/** Throws a `GpucError` for a hazard that one of the guards finds only in the edited code. */
+export function judgeEdits(
+  guards: readonly ProvidedPass[],
+  facts: ModuleFacts,
+  rereading: Rereading,
+  report: (diagnostic: Diagnostic) => void,
+): void {
+  const factsByModule = new Map([[facts.module, facts]]);
   const factsAbout = (module: Module): ModuleFacts => {
     const known = factsByModule.get(module) ?? new ModuleFacts(module, facts.target.for(module));
     factsByModule.set(module, known);
     return known;
   };
-  for (const guard of await guardsOf(registry)) {
+  for (const guard of guards) {
     const file = wholeFile(facts.module.source.name);
     const label = `check '${guard.pass.name}'`;
     const hazardsIn = (func: Func): readonly PossibleHazard[] => {
@@ -56,7 +66,7 @@ export async function proveEdits(
 }
 
 /** A plugin that overrides a check's name does not turn its guard off. */
-async function guardsOf(registry: Registry): Promise<ProvidedPass[]> {
+export async function guardsOf(registry: Registry): Promise<ProvidedPass[]> {
   const guards: ProvidedPass[] = [];
   for (const name of registry.names('guards')) {
     const source = registry.provider('guards', name);

@@ -2,7 +2,8 @@ import type { Diagnostic } from '../diagnostic.js';
 import type { Position } from '../source/source-file.js';
 import type { Splice } from '../source/splice.js';
 import { ruleCatalog } from './rule-catalog.js';
-import { ExitStatus, registryOf, runPipeline, type PipelineRequest } from './run.js';
+import { ExitStatus, registryOf, type PipelineRequest } from './request.js';
+import { runPipeline } from './run.js';
 
 /** Replaces the input's text from `start` up to `end`. */
 export interface TextEdit {

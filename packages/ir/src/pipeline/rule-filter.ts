@@ -2,7 +2,7 @@ import type { Diagnostic } from '../diagnostic.js';
 import type { Pass } from '../plugin/pass.js';
 import type { RuleLevel } from '../plugin/rule.js';
 import type { Location, Position } from '../source/source-file.js';
-import type { PipelineRequest } from './run.js';
+import type { PipelineRequest } from './request.js';
 import { positionsOf, suppressionsAt, type Suppression } from './suppression.js';
 
 /** Applies the user's levels and `gpuc-ignore` comments to one run. */

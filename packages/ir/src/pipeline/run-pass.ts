@@ -60,6 +60,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
   const named = new Map<string, number>();
   let printed = '';
   let current: string | undefined;
+  let isSkipped = module.functions.length > 0;
 
   const count = (statistic: string, amount = 1): void => {
     statistics[statistic] = (statistics[statistic] ?? 0) + amount;
@@ -97,6 +98,7 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
       const namesakes = named.get(func.name);
       if (wants.results) named.set(func.name, (namesakes ?? 0) + 1);
       if (!admits(func)) continue;
+      isSkipped = false;
       place = func;
       current = func.name;
       const context = Object.assign(facts.contextFor(func, pass, asker), shared, {
@@ -114,7 +116,8 @@ export function runPass(step: PipelineStep, environment: PassEnvironment): PassO
     }
     place = file;
     current = undefined;
-    if (!step.print && pass.finish && admits(undefined)) rejectPromise(pass.finish(module, shared));
+    // What a pass has begun on some functions may be wrong until it is finished.
+    if (!step.print && pass.finish && !isSkipped) rejectPromise(pass.finish(module, shared));
     summary = step.print ? '' : (pass.summarize?.(statistics) ?? listStatistics(statistics));
   } catch (error) {
     throw blame(error, `pass '${step.label}'`, source, place.location);

@@ -76,6 +76,11 @@ export interface Target {
   readonly finalPass?: string;
   /** LLVM's passes that correct code can do without, so that a stand-in may skip a function. */
   readonly optionalPasses?: readonly string[];
+  /**
+   * Of LLVM's passes that mend hazards, those that this MIR is past, so that nothing would mend a new
+   * one. The guard of a check that `follows` such a pass judges each edit.
+   */
+  passesBehind?(module: Module): readonly string[];
   /** Present if the target can take a module to a lower level. */
   startLowering?(request: LoweringRequest): Promise<Lowering>;
 }

@@ -2,6 +2,7 @@ import { GpucError, wholeFile, type Module } from '@gpuc/ir';
 import {
   FENCE_PASS,
   LOAD_STORE_PASS,
+  PASSES_AFTER_WAITS,
   WAIT_PASS,
   type PassOrder,
   type Point,
@@ -27,6 +28,13 @@ export function stampMir(mir: string, point: Point, order: PassOrder): string {
 
 export function isStamped(mir: string): boolean {
   return STAMP.test(mir);
+}
+
+/** Only waits count: whatever wait states an edit needs, the last pass of each lowering adds them. */
+export function passesBehind({ format, source }: Module): string[] {
+  const [, side, pass = ''] = (format === 'mir' && STAMP.exec(source.text)) || [];
+  const hasWaits = pass === WAIT_PASS ? side === 'after' : PASSES_AFTER_WAITS.includes(pass);
+  return hasWaits ? [WAIT_PASS] : [];
 }
 
 /** Where in llc's pipeline the user's MIR is from. Throws a `GpucError` if llc can't go on from it. */

@@ -12,6 +12,20 @@ export const FENCE_PASS = 'si-memory-legalizer';
 export const WAIT_PASS = 'si-insert-waitcnts';
 export const PEEPHOLE_PASS = 'si-pre-emit-peephole';
 
+/** The later places at which llc can be paused, for runs that have no llc to ask. */
+export const PASSES_AFTER_WAITS: readonly string[] = [
+  'si-mode-register',
+  'si-insert-hard-clauses',
+  'si-late-branch-lowering',
+  'amdgpu-set-wave-priority',
+  PEEPHOLE_PASS,
+  'post-RA-hazard-rec',
+  'amdgpu-wait-sgpr-hazards',
+  'amdgpu-lower-vgpr-encoding',
+  'amdgpu-insert-delay-alu',
+  'branch-relaxation',
+];
+
 /**
  * Passes that llc leaves out at -O0, each with the one that it would follow. They keep their places
  * in the order, so that a pass which stands in for one still has somewhere to run.
