@@ -53,7 +53,10 @@ export interface AsmModifier {
   readonly value: number | undefined;
   /** As written after the colon or between the parentheses; empty for a flag. */
   readonly argument: string;
-  /** For `hwreg(...)`, the value of each argument; undefined for one that is not a number. */
+  /**
+   * For `hwreg(...)`, and in source for `sendmsg(...)`, `op_sel` and `op_sel_hi`, the value of each
+   * argument; undefined for one that is not a number.
+   */
   readonly values?: readonly (number | undefined)[];
 }
 

@@ -27,6 +27,7 @@ describe('what the assembler refuses', () => {
     ['gfx900', 's_waitcnt lgkmcnt(16)', 'expected 0 to 15'],
     ['gfx900', 'ds_read_b32 v0, v1 ofset:4', "takes no 'ofset'; did you mean 'offset'?"],
     ['gfx90a', 'v_mov_b32 v300, 0', "no register 'v300': they run from v0 to v255"],
+    ['gfx908', 'buffer_load_dword v3, v4, s[0:3], 0 offen lds', "takes no 'lds'"],
     ['gfx900', 's_mov_b32 s102, 0', 'from s0 to s101'],
     ['gfx1100', 's_mov_b32 s[100+20], m0', "no register 's120'"],
     ['gfx900', 's_mov_b32 null, 0', "gfx900 has no register 'null'"],

@@ -153,7 +153,7 @@ export class OperandParser extends RegisterParser {
     depth: number,
   ): AsmOperand | AsmModifier {
     if (isDigit(code)) return this.immediate(false);
-    if (code === 91) return this.list();
+    if (code === 91) return this.list(!first && takesAddressList(this.opcode));
     if (code === 124) return this.enclosed('|', depth);
     if (code === 45) return this.negated(depth);
     if (!isNamePart(code)) return this.immediate(false);
@@ -201,7 +201,7 @@ export class OperandParser extends RegisterParser {
     const start = this.at++;
     const code = this.peek();
     const word = this.text.slice(this.at, skipName(this.text, this.at));
-    const inner = this.register(code);
+    const inner = this.register(code) ?? this.tupleInBrackets(code);
     if (inner !== undefined || code === 124 || SPECIAL.test(word) || word === 'abs') {
       this.wrapped = true;
       return inner ?? this.inner(depth);
@@ -220,7 +220,9 @@ export class OperandParser extends RegisterParser {
     // Between bars, an expression would take the closing bar for an operator.
     const operand =
       wrapper === '|'
-        ? (this.register(code) ?? (SPECIAL.test(word) ? this.inner(depth) : this.immediate(true)))
+        ? (this.register(code) ??
+          this.tupleInBrackets(code) ??
+          (SPECIAL.test(word) ? this.inner(depth) : this.immediate(true)))
         : this.inner(depth);
     this.expect(wrapper === '|' ? '|' : ')');
     return operand;
@@ -263,6 +265,10 @@ export class OperandParser extends RegisterParser {
     let value: number | undefined;
     if (code === 91) {
       this.skipGroup('[', ']');
+      if (name.startsWith('op_sel')) {
+        const argument = this.text.slice(start, this.at);
+        return { name, value, argument, values: this.valuesOf(argument.slice(1, -1)) };
+      }
     } else if (name === 'dim') {
       this.at = wordEnd;
     } else if (
@@ -293,14 +299,15 @@ export class OperandParser extends RegisterParser {
     }
     const argument = this.text.slice(start, this.at - 1).trim();
     if (!this.take('&') && this.opcode === 's_delay_alu') this.take('|');
-    if (name !== 'hwreg') return { name, value, argument };
+    if (name !== 'hwreg' && name !== 'sendmsg') return { name, value, argument };
     return { name, value, argument, values: this.valuesOf(argument) };
   }
 
   /** A name such as `HW_REG_MODE` is no symbol, and has no value here. */
   private valuesOf(list: string): (number | undefined)[] {
     const cursor = new Cursor(list);
-    const lookup: Lookup = (name) => (name.startsWith('HW_REG_') ? undefined : this.lookup(name));
+    const lookup: Lookup = (name) =>
+      /^(?:HW_REG|MSG)_/.test(name) ? undefined : this.lookup(name);
     const values: (number | undefined)[] = [];
     do {
       const value = evaluate(cursor, lookup);

@@ -1,5 +1,4 @@
 import { fileRange } from '../../isa/registers.js';
-import { takesAddressList } from '../../isa/spellings.js';
 import type { AsmOperand, AsmRegister, AsmRegisterFile, AsmSpecial } from '../types.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluateConstant, type Lookup } from './expression.js';
@@ -103,7 +102,19 @@ export abstract class RegisterParser extends Cursor {
     return register;
   }
 
-  protected list(): AsmOperand {
+  /** Reads `[v4]` or `[s0, s1]`, if one stands next. Brackets may also hold an expression. */
+  protected tupleInBrackets(code: number): AsmOperand | undefined {
+    if (code !== 91) return undefined;
+    const start = this.at++;
+    const next = this.peek();
+    const word = this.text.slice(this.at, skipName(this.text, this.at));
+    const isTuple = SPECIAL.test(word) || this.register(next) !== undefined;
+    this.at = start;
+    return isTuple ? this.list(false) : undefined;
+  }
+
+  /** An image's address stays a list even if its VGPRs are adjacent, since it is encoded as one. */
+  protected list(isAddress: boolean): AsmOperand {
     const registers: AsmRegister[] = [];
     const names: string[] = [];
     let missing: AsmSpecial | undefined;
@@ -129,7 +140,7 @@ export abstract class RegisterParser extends Cursor {
     const run = registers.every(
       (r, i) => r.file === file && r.count === 1 && r.first === first + i,
     );
-    if (!run || (file === 'v' && takesAddressList(this.opcode))) return { kind: 'list', registers };
+    if (!run || (file === 'v' && isAddress)) return { kind: 'list', registers };
     return this.sharedRegister(FILES.indexOf(file), first, first + registers.length - 1, 0);
   }
 }

@@ -100,7 +100,9 @@ export class FormMatcher {
         return { kind: 'operand', progress: base + at, at, wanted: choices };
     }
     if (stray !== undefined) {
-      return { kind: 'modifier', progress: AFTER_OPERANDS / 4, name: stray.name };
+      // The form that takes the most of the modifiers shows which one is at fault.
+      const taken = modifiers.filter(({ name }) => this.takes(name)).length / modifiers.length;
+      return { kind: 'modifier', progress: AFTER_OPERANDS / 4 + taken, name: stray.name };
     }
     if (missing !== undefined) {
       // Most mnemonics have a DPP form, which is not what a plain instruction fell short of.

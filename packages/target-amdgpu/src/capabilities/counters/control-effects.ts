@@ -158,13 +158,11 @@ export function messageEffects(
   instruction: Instruction,
   { info, writes }: AmdgpuDescription,
 ): CounterEffects {
-  const named = isAsmInstruction(instruction)
-    ? instruction.modifier('sendmsg')?.argument
-    : undefined;
+  const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg') : undefined;
   const isGsDone =
     named === undefined
       ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE
-      : /^\s*(MSG_GS_DONE|3\b)/.test(named);
+      : named.values?.[0] === GS_DONE || /^(MSG_GS_DONE|3\b)/.test(named.argument);
   return effectsWith({
     needs: isGsDone && hardware.chip.gsDoneNeedsWait ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
     events: [

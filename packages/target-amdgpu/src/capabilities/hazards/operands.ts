@@ -1,6 +1,6 @@
 // What the hazard rows need from operands that MIR and assembly spell differently.
 import type { MirInstruction, MirOperand, RegisterRange } from '@gpuc/ir';
-import type { AsmInstruction, AsmOperand } from '../../asm/types.js';
+import type { AsmInstruction, AsmModifier, AsmOperand } from '../../asm/types.js';
 import {
   DEPENDENCIES,
   NO_DEPENDENCY_WAIT,
@@ -67,8 +67,9 @@ function rangeInAssembly(operand: AsmOperand | undefined): RegisterRange {
   return (operand?.kind === 'special' ? namedRegister(operand.name) : undefined) ?? NO_REGISTER;
 }
 
-function bitsOf(list: string): boolean[] {
-  return list.split(',').map((bit) => /[1-9]/.test(bit));
+/** A bit whose value is not known may be set. Decoded words have only their text. */
+function bitsOf({ values, argument }: AsmModifier): boolean[] {
+  return values?.map((bit) => bit !== 0) ?? argument.split(',').map((bit) => bit.includes('1'));
 }
 
 export const assemblyOperands: OperandReading<AsmInstruction> = {
@@ -82,12 +83,12 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
     for (let at = 0; at < modifiers.length; at++) {
       const { name, argument } = modifiers[at];
       if (name === 'dst_sel') traits |= traitOfPart(argument);
-      else if (name === 'op_sel_hi') isHigh = bitsOf(argument)[0];
+      else if (name === 'op_sel_hi') isHigh = bitsOf(modifiers[at])[0];
       else if (isDppControl(name)) traits |= Trait.dpp;
       else if (name === 'op_sel' && spelling.select !== 'none') {
         // The result's bits follow those of the sources; a byte's number takes the third and fourth.
         const from = spelling.select === 'byte' ? 2 : operands.length - 1;
-        if (bitsOf(argument).includes(true, from)) traits |= Trait.shiftsResult;
+        if (bitsOf(modifiers[at]).includes(true, from)) traits |= Trait.shiftsResult;
       }
     }
     return spelling.isPacked && isHigh ? traits | Trait.looksShifted : traits;

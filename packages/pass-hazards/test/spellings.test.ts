@@ -1,0 +1,75 @@
+import { describe, expect, it } from 'vitest';
+import { findings, lines, run } from './support.js';
+
+const USE = 'v_add_f32 v4, v0, v0';
+
+describe('an op_sel that is not spelled in digits', () => {
+  const write = (bit) => `v_fma_f16 v0, v1, v2, v3 op_sel:[0,0,0,${bit}]`;
+
+  it.each([
+    ['HIGH', 1],
+    ['part1', 0],
+    ['1-HIGH', 0],
+    ['max(part1, HIGH)', 1],
+  ])('takes %s for %i', async (bit, value) => {
+    const code = lines('HIGH = 1', 'part1 = 0', write(bit), USE, 's_endpgm');
+    expect(await findings(code, { cpu: 'gfx942' })).toEqual(value ? ['4 forwarding-hazard'] : []);
+  });
+
+  it('follows a symbol that is set anew, and keeps the wait state that it needs', async () => {
+    const program = (...first) =>
+      lines('H = 0', write('H'), first, USE, 'H = 1', write('H'), 's_nop 0', USE, 's_endpgm');
+    const { output } = await run('hazards<trim>', program('s_nop 0'), { cpu: 'gfx942' });
+    expect(output).toBe(program());
+  });
+});
+
+describe('the wave size of code that does not state it', () => {
+  const REUSE = ['s_mov_b32 s2, 0', 's_mov_b32 s5, s2', 's_endpgm'];
+
+  it.each([
+    ['v_nop', 's[2:3]', 1],
+    ['v_nop', 's[1+1:3]', 1],
+    ['v_cmp_eq_u32\tvcc, v0, v1', 's2', 1],
+    ['v_add_co_u32 v0, s[8:9], v0, v1', 's2', 1],
+    ['v_nop', 's2', 0],
+    ['v_div_fmas_f64 v[0:1], v[2:3], v[4:5], s[8:9]', 's2', 0],
+    ['v_cmpx_eq_u64 s[8:9], v[0:1]', 's2', 0],
+  ])('shows in %s and a select by %s', async (first, mask, isWide) => {
+    const code = lines(first, `v_cndmask_b32 v0, v1, v2, ${mask}`, REUSE);
+    expect(await findings(code, { cpu: 'gfx1100' })).toEqual(isWide ? ['4 sgpr-hazard'] : []);
+  });
+});
+
+describe('waits', () => {
+  const rulesOf = async (cpu, ...code) => {
+    const options = { cpu, validate: true };
+    const { diagnostics } = await run('check-waits', lines(code, 's_endpgm'), options);
+    return diagnostics.map(({ rule }) => rule);
+  };
+
+  it.each(['-[v0]', '|[v0]|', '-|[ v[0] ]|', 'neg([v0])'])(
+    'see the register in %s',
+    async (source) => {
+      const code = ['global_load_dword v0, v[2:3], off', `v_add_f32_e64 v1, ${source}, v2`];
+      expect(await rulesOf('gfx1030', ...code)).toEqual(['missing-wait']);
+    },
+  );
+
+  it("see an image's result in brackets", async () => {
+    const load = 'image_load [v0, v1], [v2, v3], s[0:7] dmask:3 dim:2D';
+    expect(await rulesOf('gfx1030', load, USE)).toEqual(['missing-wait']);
+  });
+
+  it('know a message by a symbol', async () => {
+    const send = (message) =>
+      rulesOf(
+        'gfx900',
+        'DONE = 3',
+        'global_store_dword v[0:1], v2, off',
+        `s_sendmsg sendmsg(${message}, 0)`,
+      );
+    expect(await send('DONE')).toEqual(await send('MSG_GS_DONE'));
+    expect(await send('DONE')).toHaveLength(1);
+  });
+});
