@@ -1,6 +1,6 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { expect, it } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { archive, object } from '../../../packages/target-amdgpu/test/objects/containers.js';
 import { describeWith } from '../../../test/support/llvm.js';
 import { PROGRAM, sandbox } from './support.js';
@@ -41,12 +41,72 @@ it("gives each kernel's figures by line as JSON, with a plugin's column", () => 
 });
 
 it("fits a narrow terminal, and keeps the source's text from steering it", () => {
-  const box = sandbox({ 'k.s': GEMM.replace('each lane', '\x1b[2Jeach lane') });
+  const box = sandbox({ 'k.s': GEMM.replace('each lane', '\x1b[2J\u202Eeach lane') });
   const { stdout } = box.gpuc(['inspect', 'k.s'], { env: { COLUMNS: '60' } });
   expect(Math.max(...stdout.split('\n').map(({ length }) => length))).toBeLessThanOrEqual(60);
+  expect(stdout).toMatch(/cycles +matrix% +wait%\n.* 360 +4% +90%\n/);
   const annotated = box.gpuc(['inspect', '--annotate', '-'], { input: box.read('k.s') }).stdout;
-  expect(annotated).toContain('\uFFFD[2Jeach lane');
+  expect(annotated).toContain('\uFFFD[2J\uFFFDeach lane');
   expect(annotated.match(/^ *\d+ .*\|/gm)).toHaveLength(GEMM.trimEnd().split('\n').length);
+});
+
+describe('a kernel with an included loop', () => {
+  const files = {
+    'k.s': `.amdgcn_target "amdgcn-amd-amdhsa--gfx942"
+k: // the start
+  global_load_dword v1, v0, s[0:1]
+  s_waitcnt vmcnt(0)
+  .include "loop.inc"
+  .rept 3
+  s_nop 1
+  .endr
+  .long 0xBF810000
+.rodata
+.amdhsa_kernel k
+  .amdhsa_next_free_vgpr 100
+  .amdhsa_next_free_sgpr 8
+  .amdhsa_accum_offset 100
+  .amdhsa_group_segment_fixed_size 4096
+.end_amdhsa_kernel
+`,
+    'loop.inc': `.Lagain: global_load_dword v2, v0, s[0:1]
+  ${'s_nop 15\n'.repeat(5)}  s_waitcnt vmcnt(0)
+  // the tile
+  ds_read_b32 v3, v1
+  s_waitcnt lgkmcnt(0)
+  v_add_u32 v1, v2, v3
+  s_cbranch_scc0 .Lagain
+`,
+  };
+
+  it('lists stalls in loops first, and those that the pace hides last', () => {
+    const { stdout } = sandbox(files).gpuc(['inspect', 'k.s']);
+    expect(stdout.match(/\S+ +\d +\d+(?= {2}s_waitcnt)/g).map((row) => row.split(/ +/))).toEqual([
+      ['10', '1', '124'],
+      ['4', '0', '299'],
+      ['7', '1', '1176'],
+    ]);
+    expect(stdout).toMatch(/in loop\.inc\n +10 .*\n +waits for line 9: .*\n +in k\.s\n +4 /);
+    expect(stdout).toMatch(/live at the peak, at loop\.inc:\d/);
+    expect(stdout).toContain('limited by VGPRs, assuming work-groups of');
+  });
+
+  it('annotates the source of each file, and decodes data', () => {
+    const { stdout } = sandbox(files).gpuc(['inspect', '--annotate', 'k.s']);
+    expect(stdout).toMatch(/\| k: \/\/ the start\n[^]*\nloop\.inc\n[^]* 8 +\| +\/\/ the tile\n/);
+    expect(stdout).toMatch(/ 6 \| +s_nop 1 +<- sum of 3; the worst: 2 to spare\n/);
+    expect(stdout).toContain('.long 0xBF810000  <- s_endpgm');
+  });
+});
+
+it('keeps a long name whole in the table of kernels, which still fits', () => {
+  const name = 'gemm_with_a_name_that_differs_only_at_its_end_7';
+  const box = sandbox({ 'k.s': GEMM.replaceAll('tile_gemm', name) });
+  const lines = box
+    .gpuc(['inspect', '--brief', 'k.s'], { env: { COLUMNS: '56' } })
+    .stdout.split('\n');
+  expect(lines).toContain(`  ${name}`);
+  expect(Math.max(...lines.map(({ length }) => length))).toBeLessThanOrEqual(56);
 });
 
 it("inspects a folder under each of the configuration's chips and symbols", () => {
@@ -87,6 +147,24 @@ it('compares with a build or a saved report, and fails only if asked to', () => 
   expect(gate('old', 'new', 'ocupancy')).toMatchObject({
     status: 2,
     stderr: expect.stringContaining("'occupancy'"),
+  });
+});
+
+it('pairs files of one name by their folders, and passes no loop that it cannot pair', () => {
+  const twoLoops = GEMM.replace('s_endpgm', '.Lmore: s_cbranch_scc0 .Lmore\ns_endpgm');
+  const box = sandbox({
+    'old/b/k.s': GEMM,
+    'new/a/k.s': GEMM,
+    'new/b/k.s': LARGER,
+    'k.s': twoLoops,
+  });
+  expect(inspect(box, '--compare=old', '--fail-on=occupancy', 'new')).toMatchObject({
+    status: 1,
+    comparison: { added: [{ location: { file: join('new', 'a', 'k.s') } }] },
+  });
+  expect(inspect(box, '--compare=old', '--fail-on=loops.0.cycles', 'k.s')).toMatchObject({
+    status: 3,
+    diagnostics: [{ message: expect.stringContaining('the number of loops has changed') }],
   });
 });
 

@@ -17,7 +17,11 @@ export const measurePadding = definePass({
     const padding = paddingIn(func, context);
     const cells = padding.map(({ instruction, waitStates, kept }): Cell => {
       const spare = waitStates - kept;
-      const cell = { at: instruction.id, value: waitStates };
+      const cell = {
+        at: instruction.id,
+        value: waitStates,
+        weight: waitStates * cyclesPerWaitState,
+      };
       return spare > 0 ? { ...cell, note: `${spare} to spare`, data: { spare } } : cell;
     });
     const waitStates = cells.reduce((sum, { value }) => sum + value, 0);

@@ -38,8 +38,10 @@ export const measureRegisters = definePass({
     const { chip, occupancy } = usage;
     const parts: Part[] = [
       { figures: { chip, isKernel: occupancy !== undefined }, summary: [] },
-      ...(occupancy ? [occupancyPart(occupancy)] : []),
-      ...usage.files.map((file, at) => filePart(file, code, counts[at], occupancy !== undefined)),
+      ...(occupancy ? [occupancyPart(occupancy, usage)] : []),
+      ...usage.files.map((file, at) =>
+        filePart(file, code, counts[at], occupancy !== undefined, func.location),
+      ),
       memoryPart(usage),
       { figures: { waveSize: instructions.waveSize, instructions: code.length }, summary: [] },
     ];
@@ -53,10 +55,12 @@ export const measureRegisters = definePass({
   },
 });
 
-function occupancyPart(facts: OccupancyFacts): Part {
+function occupancyPart(facts: OccupancyFacts, { ldsBytes = 0 }: Usage): Part {
   const { waves, limitedBy, limits, nextStep, text } = judgeOccupancy(facts);
   const { size, isAssumed } = facts.workGroup;
-  const dependsOnSize = limits.lds < facts.mostWaves || limits['work-group'] < facts.mostWaves;
+  const isLimiting = limits.lds < facts.mostWaves || limits['work-group'] < facts.mostWaves;
+  // Smaller groups than those assumed would take more LDS for each wave.
+  const dependsOnSize = isLimiting || (isAssumed && ldsBytes > 0);
   const group = `, ${isAssumed ? 'assuming' : 'in'} work-groups of ${size}`;
   return {
     figures: {
@@ -79,6 +83,7 @@ function filePart(
   code: readonly Instruction[],
   counts: Int32Array,
   isKernel: boolean,
+  start: Location,
 ): Part {
   const { name, noun, used, declared } = file;
   let highest = code.at(0);
@@ -93,7 +98,7 @@ function filePart(
     ...(declared === undefined ? [] : [`${declared} declared`]),
     `${used} used`,
     // What a caller keeps in registers is not known.
-    `${isKernel ? '' : 'at most '}${peak} live at the peak${location ? `, ${inWords(location)}` : ''}`,
+    `${isKernel ? '' : 'at most '}${peak} live at the peak${location ? `, ${inWords(location, start)}` : ''}`,
   ];
   return {
     figures,
@@ -114,8 +119,9 @@ function placeOf({ file, line, column, binary }: Location): Figures {
   return { file, line: 0, column: 0, binary: { offset: binary.offset, address: binary.address } };
 }
 
-function inWords({ line, binary }: Location): string {
-  return binary ? `at +0x${binary.offset.toString(16)}` : `on line ${line}`;
+function inWords({ file, line, binary }: Location, start: Location): string {
+  if (binary) return `at +0x${binary.offset.toString(16)}`;
+  return file === start.file ? `on line ${line}` : `at ${file}:${line}`;
 }
 
 function memoryPart({ ldsBytes, hasDynamicLds, scratchBytes, spills, files }: Usage): Part {

@@ -145,6 +145,33 @@ describe('cycles', () => {
     });
   });
 
+  it("takes a loop's share of the slowest path, however many ways lead on from it", async () => {
+    const loop = '.La: v_nop / s_cbranch_scc1 .La';
+    const ending = (at) =>
+      `s_cbranch_vccz .Lb${at} / ${'v_nop / '.repeat(40)}s_endpgm / .Lb${at}: v_nop`;
+    const code = [loop, ...[0, 1, 2, 3].map(ending)].join(' / ');
+    const [{ loops }] = await measure('measure-cycles', 'k.s', kernel({ code }), {
+      cpu: 'gfx1030',
+    });
+    // Four trips of two cycles; then three ways passed by, at two cycles each, and the fourth taken.
+    expect(loops[0].figures.share).toBeCloseTo(8 / (8 + 3 * 2 + 42), 3);
+  });
+
+  it.each([
+    ['', true],
+    ['S_WAITCNT 0', false],
+  ])("says whether MIR with '%s' is still to get its waits", async (wait, isLacking) => {
+    const code = [
+      '$vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec',
+      wait,
+      '$vgpr1 = V_MOV_B32_e32 $vgpr0, implicit $exec',
+      'S_ENDPGM 0',
+    ];
+    const text = `---\nname: k\nmachineFunctionInfo:\n  isEntryFunction: true\nbody: |\n  bb.0:\n    ${code.join('\n    ')}\n...\n`;
+    const [{ summary }] = await measure('measure-cycles', 'k.mir', text, { cpu: 'gfx942' });
+    expect(summary[0].text.includes('still to be inserted')).toBe(isLacking);
+  });
+
   it.each([
     ['k.s', 'v_add_f32 v0, v1, v2', 4, 4],
     ['k.s', 'v_add_f32 v0, 1.5, v2', 8, 4],
@@ -173,6 +200,14 @@ it.each([
     "by their 'id'",
   ],
   [{ columns: [{ name: 'a', title: 'a', combine: 'max', cells: [{ at: 0 }] }] }, 'no number'],
+  [
+    {
+      columns: [
+        { name: 'a', title: 'a', combine: 'max', cells: [{ at: 0, value: 1, weight: '' }] },
+      ],
+    },
+    "'weight'",
+  ],
   [{ figures: { occupancy: 1 } }, "there is already a figure 'occupancy'"],
   [{ summary: ['text'] }, "needs a 'label'"],
 ])('refuses the measurements %j', async (measurements, message) => {

@@ -5,6 +5,7 @@ import { compiledPolicy, sourcePolicy } from './analysis/rules.js';
 import type { StepTable } from './analysis/step-table.js';
 import { runAtPace } from './measure/loops.js';
 import { stallCells, StallProbe } from './measure/stalls-by-wait.js';
+import { analyse } from './paths/analyse.js';
 import { planRelaxation } from './repair/relax.js';
 import { WaitSites } from './repair/sites.js';
 import { StallModel } from './repair/stalls.js';
@@ -27,8 +28,9 @@ export const measureCycles = definePass({
     new StallModel(table, plain).cost();
     const costs = context.optionalCapability(costsCapability);
     const paced = costs && runAtPace(table, costs);
-    const cells = stallCells(plain, paced?.stalls);
+    const cells = stallCells(plain, paced?.stalls, table.cycles);
     const [stallCycles, pacedStallCycles] = [plain.total(), paced?.stalls.total()];
+    const caveat = lacksWaits(table) ? '; the waits that are still to be inserted add more' : '';
     // Last, since it changes the table.
     const relaxSaves = stallCycles > 0 ? savingOf(table, context) : 0;
     const saving = {
@@ -41,7 +43,7 @@ export const measureCycles = definePass({
       rank: 2,
       figures: { stallCycles, pacedStallCycles, relaxSaves },
       summary: [
-        { label: 'stalls', text: cells.length > 0 ? text : 'none modelled' },
+        { label: 'stalls', text: (cells.length > 0 ? text : 'none modelled') + caveat },
         ...(relaxSaves > 0 ? [saving] : []),
       ],
       columns: [
@@ -59,6 +61,12 @@ export const measureCycles = definePass({
     context.result({ measurements });
   },
 });
+
+/** A compiler inserts its waits late, and until then its code seems never to stall. */
+function lacksWaits(table: StepTable): boolean {
+  if (table.facts.isSource) return false;
+  return analyse(table, compiledPolicy(table.settings)).solution.plan.size > 0;
+}
 
 function savingOf(table: StepTable, context: AnalysisContext): number {
   // Machine code can't be edited, but its source could be.

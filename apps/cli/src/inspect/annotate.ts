@@ -1,6 +1,6 @@
 // The source, with each line's figures in the margin.
 import { printable } from '../output/text.js';
-import { aligned, oneLine, shortPlace } from './layout.js';
+import { aligned, oneLine, originOf, shortPlace } from './layout.js';
 import type { ColumnHead, FunctionReport, Inspection, LineReport, Place } from './report.js';
 import { detailText, summaryText, type TextStyle } from './text.js';
 
@@ -8,50 +8,81 @@ interface Row {
   readonly place: string;
   readonly text: string;
   readonly line: LineReport | undefined;
+  /** What the text itself does not tell. */
+  readonly gloss: string | undefined;
 }
 
-/** With `isWhole` the file is shown from its first line to its last, else just the functions. */
+/** The first and the last of some lines. */
+type Span = readonly [number, number];
+
+/**
+ * With `isWhole` a function's file is shown from its first line to its last, else just the function.
+ * Code that it takes from other files follows, under their names.
+ */
 export function annotatedText(
-  inspection: Inspection,
+  { functions, sources }: Inspection,
   isWhole: boolean,
   style: TextStyle,
 ): string[] {
-  const { functions, source } = inspection;
-  const text = source?.replace(/(\r\n?|\n)$/, '').split(/\r\n?|\n/);
-  const startOf = ({ location, lines }: FunctionReport): number =>
-    Math.min(location.line || Infinity, lines.at(0)?.location.line ?? Infinity);
-  const ordered = text ? functions.toSorted((a, b) => startOf(a) - startOf(b)) : functions;
-  return ordered.map((report, at) => {
-    const { lines, location } = report;
-    const isInText =
-      text !== undefined && lines.every((line) => line.location.file === location.file);
-    const end = lines.at(-1)?.location.line ?? location.line;
-    const next = at + 1 < ordered.length ? startOf(ordered[at + 1]) - 1 : (text?.length ?? 0);
-    const span = isWhole
-      ? [at === 0 ? 1 : startOf(report), Math.max(next, end)]
-      : [startOf(report), end];
-    const rows = isInText ? sourceRows(report, text, span) : ownRows(report);
-    return `${summaryText(report, style)}\n${listing(report, rows, style)}`;
+  const texts = new Map(sources.map(({ file, lines }) => [file, lines]));
+  return [...byFile(functions)].flatMap(([home, reports]) => {
+    const ordered = texts.has(home) ? reports.toSorted((a, b) => startOf(a) - startOf(b)) : reports;
+    return ordered.map((report, at) => {
+      const limit = at + 1 < ordered.length ? startOf(ordered[at + 1]) - 1 : Infinity;
+      const listings = [...byFile(report.lines)].map(([file, lines]) => {
+        const [first, last] = [lines[0].location.line, lines[lines.length - 1].location.line];
+        const own: Span = isWhole
+          ? [at === 0 ? 1 : startOf(report), Math.max(limit, last)]
+          : [startOf(report), last];
+        const text = texts.get(file);
+        const rows = text
+          ? sourceRows(lines, text, file === home ? own : [first, last])
+          : ownRows(lines);
+        const heading = file === home ? '' : `${style.paint('bold', oneLine(file))}\n`;
+        return `\n${heading}${listing(report, rows, style)}`;
+      });
+      return summaryText(report, style) + listings.join('');
+    });
   });
 }
 
-function sourceRows(
-  { lines }: FunctionReport,
-  text: readonly string[],
-  [first, last]: number[],
-): Row[] {
-  const byNumber = new Map(lines.map((line) => [line.location.line, line]));
-  return text
-    .slice(first - 1, last)
-    .map((own, at) => ({ place: String(first + at), text: own, line: byNumber.get(first + at) }));
+function byFile<T extends { readonly location: Place }>(items: readonly T[]): Map<string, T[]> {
+  const groups = new Map<string, T[]>();
+  for (const item of items) {
+    const { file } = item.location;
+    if (groups.get(file)?.push(item) === undefined) groups.set(file, [item]);
+  }
+  return groups;
 }
 
-/** Machine code, and text that a preprocessor has made, have only their instructions to show. */
-function ownRows({ lines, location }: FunctionReport): Row[] {
-  return lines.map((line) => ({
-    place: shortPlace(line.location, location),
+function startOf({ location, lines }: FunctionReport): number {
+  const first = lines.find((line) => line.location.file === location.file);
+  return Math.min(location.line || Infinity, first?.location.line ?? Infinity);
+}
+
+function sourceRows(
+  lines: readonly LineReport[],
+  text: readonly string[],
+  [first, last]: Span,
+): Row[] {
+  const byNumber = new Map(lines.map((line) => [line.location.line, line]));
+  return text.slice(first - 1, last).map((own, at) => {
+    const line = byNumber.get(first + at);
+    // A line that spells its instruction as data does not name it.
+    const isSpelt =
+      line === undefined || own.toLowerCase().includes(line.text.split(/\s/, 1)[0].toLowerCase());
+    return { place: String(first + at), text: own, line, gloss: isSpelt ? undefined : line.text };
+  });
+}
+
+/** Machine code has only its instructions to show, and where debug information moves to another line. */
+function ownRows(lines: readonly LineReport[]): Row[] {
+  const origins = lines.map(({ location }) => originOf(location));
+  return lines.map((line, at) => ({
+    place: shortPlace(line.location),
     text: line.text,
     line,
+    gloss: origins[at] === origins[at - 1] ? undefined : origins[at],
   }));
 }
 
@@ -71,18 +102,20 @@ function listing(report: FunctionReport, rows: readonly Row[], { paint }: TextSt
     ],
     [],
   );
-  const body = rows.map(({ text, line }, at) => {
-    const notes = line === undefined ? '' : notesOn(line, columns, report.location);
+  const body = rows.map(({ text, line, gloss }, at) => {
+    const notes = [gloss && oneLine(gloss), line && notesOn(line, columns)]
+      .filter(Boolean)
+      .join('; ');
     const shown = `${margins[at]} | ${printable(text)}`.trimEnd();
     return notes === '' ? `${shown}\n` : `${shown}  ${paint('dim', `<- ${notes}`)}\n`;
   });
   return `${paint('bold', head)} |\n${body.join('')}`;
 }
 
-function notesOn({ details }: LineReport, columns: readonly ColumnHead[], within: Place): string {
+function notesOn({ details, location }: LineReport, columns: readonly ColumnHead[]): string {
   if (details === undefined) return '';
   return columns
-    .map(({ name }) => detailText(details[name], within, true))
+    .map(({ name }) => detailText(details[name], location, true))
     .filter(Boolean)
     .join('; ');
 }

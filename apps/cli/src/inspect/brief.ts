@@ -1,9 +1,13 @@
 // One row for each kernel.
-import { aligned, cellText, clip, oneLine } from './layout.js';
+import { aligned, cellText, fitted, oneLine } from './layout.js';
 import { figureAt, isKernel, type FunctionReport } from './report.js';
 import type { TextStyle } from './text.js';
 
-const LEAST_NAME = 16;
+const NAME_TITLE = 'kernel';
+/** The spaces on both sides of a name. */
+const GAPS = 4;
+/** The columns that a narrow terminal does without. */
+const SPARE = ['SGPRs', 'live', 'scratch', 'limit', 'AGPRs'];
 
 /** Each column's heading, and its figure. */
 const COLUMNS = [
@@ -27,22 +31,27 @@ export function briefText(reports: readonly FunctionReport[], { width, paint }: 
   const columns = COLUMNS.filter(([, path]) =>
     kernels.some(({ figures }) => figureAt(figures, path)),
   );
-  const cells = aligned(
-    [
-      columns.map(([title]) => title),
-      ...kernels.map(({ figures }) => columns.map(([, path]) => cellText(figureAt(figures, path)))),
-    ],
-    columns.flatMap(([title], at) => (title === 'chip' || title === 'limit' ? at : [])),
-  );
-  const room = Math.max(width - cells[0].length - 4, LEAST_NAME);
+  const draw = (omitted: readonly string[]): string[] => {
+    const kept = columns.filter(([title]) => !omitted.includes(title));
+    return aligned(
+      [
+        kept.map(([title]) => title),
+        ...kernels.map(({ figures }) => kept.map(([, path]) => cellText(figureAt(figures, path)))),
+      ],
+      kept.flatMap(([title], at) => (title === 'chip' || title === 'limit' ? at : [])),
+    );
+  };
+  const cells = fitted(draw, SPARE, width - NAME_TITLE.length - GAPS);
+  const room = Math.max(width - cells[0].length - GAPS, NAME_TITLE.length);
   const names = kernels.map(({ name, demangled, variant, figures }) => {
     const label = variant === undefined || variant === figures.chip ? '' : ` (${variant})`;
-    return clip(oneLine((demangled ?? name) + label), room);
+    return oneLine((demangled ?? name) + label);
   });
+  // Long names tend to differ only near their ends, so one that does not fit gets a line of its own.
   const rows = aligned(
-    ['kernel', ...names].map((name, at) => [name, cells[at]]),
+    [NAME_TITLE, ...names].map((name, at) => [name.length > room ? '' : name, cells[at]]),
     [0, 1],
-  );
+  ).flatMap((row, at) => (at > 0 && names[at - 1].length > room ? [names[at - 1], row] : row));
   const note = columns.some(([title]) => title.endsWith('*')) ? '  * modelled cycles\n' : '';
   const table = rows.map((row) => `  ${row.trimEnd()}\n`).join('');
   return `${paint('bold', oneLine(kernels[0].location.file))}\n${table}${note}`;

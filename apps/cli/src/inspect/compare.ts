@@ -1,5 +1,4 @@
 // What has changed between the kernels of two builds.
-import { basename } from 'node:path';
 import { didYouMean, type Diagnostic, type Figures, type JsonValue } from '@gpuc/ir';
 import { usageError } from '../failure.js';
 import { counted } from '../output/text.js';
@@ -21,8 +20,14 @@ export interface Change {
   readonly new: Value | undefined;
 }
 
+interface Pair {
+  readonly old: Compared;
+  readonly kernel: Compared;
+  readonly changes: readonly Change[];
+}
+
 export interface Comparison {
-  readonly pairs: readonly { readonly kernel: Compared; readonly changes: readonly Change[] }[];
+  readonly pairs: readonly Pair[];
   readonly added: readonly Compared[];
   readonly removed: readonly Compared[];
 }
@@ -50,15 +55,18 @@ export function comparedOf(
   return { name, demangled, member, target, variant, location, figures: kept, values };
 }
 
+/** How many names from a path's end are tried, since two builds have different roots. */
+const PATH_ENDS = [4, 3, 2, 1];
+
 /** From the strictest to the loosest: a kernel may have moved to another file, or another chip. */
 const KEYS: readonly ((kernel: Compared) => unknown[])[] = [
-  ({ figures, target, variant, member, location }) => [
+  ...PATH_ENDS.map((names) => ({ figures, target, variant, member, location }: Compared) => [
     figures.chip,
     target,
     variant,
     member,
-    basename(location.file),
-  ],
+    location.file.split(/[\\/]/).slice(-names),
+  ]),
   ({ figures, target, variant }) => [figures.chip, target, variant],
   ({ figures }) => [figures.chip],
   () => [],
@@ -84,18 +92,22 @@ export function compare(olds: readonly Compared[], news: readonly Compared[]): C
   return {
     pairs: news.flatMap((kernel) => {
       const old = partners.get(kernel);
-      return old === undefined ? [] : { kernel, changes: changesOf(old, kernel) };
+      return old === undefined ? [] : { old, kernel, changes: changesOf(old, kernel) };
     }),
     added: news.filter((kernel) => !partners.has(kernel)),
     removed: [...unmatched],
   };
 }
 
-function changesOf({ values: olds }: Compared, { values: news }: Compared): Change[] {
-  // Loops are told apart only by their order.
-  const haveSameLoops = olds.get('loops') === news.get('loops');
+/** Loops are told apart only by their order. */
+function isComparable(figure: string, old: Compared, kernel: Compared): boolean {
+  return !figure.startsWith('loops.') || old.values.get('loops') === kernel.values.get('loops');
+}
+
+function changesOf(old: Compared, kernel: Compared): Change[] {
+  const [olds, news] = [old.values, kernel.values];
   return [...new Set([...news.keys(), ...olds.keys()])]
-    .filter((figure) => haveSameLoops || !figure.startsWith('loops.'))
+    .filter((figure) => isComparable(figure, old, kernel))
     .map((figure) => ({ figure, old: olds.get(figure), new: news.get(figure) }))
     .filter((change) => change.old !== change.new);
 }
@@ -113,29 +125,35 @@ export function regressions({ pairs }: Comparison, guarded: readonly string[]): 
     return [{ ...unsure, message: 'the two builds have no kernel in common' }];
   const misspelt = unknownFigures(pairs, guarded);
   if (misspelt.length > 0) return misspelt;
-  return pairs.flatMap(({ kernel, changes }) =>
-    changes
-      .filter(({ figure }) => guarded.includes(figure))
-      .flatMap((change): Diagnostic[] => {
-        const { file, line, column } = kernel.location;
-        const at = { location: { file, line, column }, function: kernel.name };
-        const chip = typeof kernel.figures.chip === 'string' ? ` on ${kernel.figures.chip}` : '';
-        const subject = `${change.figure} of '${kernel.demangled ?? kernel.name}'${chip}`;
-        if (change.old === undefined || change.new === undefined)
-          return [{ ...unsure, ...at, message: `${subject} is known in only one of the builds` }];
-        const message = `${subject} has gone from ${change.old} to ${change.new}`;
-        return isWorse(change) ? [{ severity: 'error', rule: 'regression', message, ...at }] : [];
-      }),
+  return pairs.flatMap(({ old, kernel }) =>
+    [...new Set(guarded)].flatMap((figure): Diagnostic[] => {
+      const change = { figure, old: old.values.get(figure), new: kernel.values.get(figure) };
+      if (change.old === undefined && change.new === undefined) return [];
+      const { file, line, column } = kernel.location;
+      const at = { location: { file, line, column }, function: kernel.name };
+      const chip = typeof kernel.figures.chip === 'string' ? ` on ${kernel.figures.chip}` : '';
+      const subject = `${figure} of '${kernel.demangled ?? kernel.name}'${chip}`;
+      if (!isComparable(figure, old, kernel))
+        return [
+          {
+            ...unsure,
+            ...at,
+            message: `${subject} can't be compared: the number of loops has changed`,
+          },
+        ];
+      if (change.old === undefined || change.new === undefined)
+        return [{ ...unsure, ...at, message: `${subject} is known in only one of the builds` }];
+      const message = `${subject} has gone from ${change.old} to ${change.new}`;
+      return isWorse(change) ? [{ severity: 'error', rule: 'regression', message, ...at }] : [];
+    }),
   );
 }
 
 /** A misspelt figure would let every build pass. */
 function unknownFigures(pairs: Comparison['pairs'], guarded: readonly string[]): Diagnostic[] {
   const known = new Set<string>();
-  for (const { kernel, changes } of pairs) {
-    for (const [figure, value] of kernel.values) if (typeof value === 'number') known.add(figure);
-    for (const { figure, old } of changes) if (typeof old === 'number') known.add(figure);
-  }
+  for (const { values } of pairs.flatMap(({ old, kernel }) => [old, kernel]))
+    for (const [figure, value] of values) if (typeof value === 'number') known.add(figure);
   return guarded
     .filter((figure) => !known.has(figure))
     .map(

@@ -55,9 +55,11 @@ export class JsonWriter {
   }
 }
 
-function lineText({ location, text, values, details }: LineReport): string {
+function lineText({ location, text, values, loopDepth, details }: LineReport): string {
   // A column can't take the place of a line's own keys.
-  return JSON.stringify(Object.assign({ location, text }, values, { location, text, details }));
+  return JSON.stringify(
+    Object.assign({ location, text }, values, { location, text, loopDepth, details }),
+  );
 }
 
 /** One line for each key. */

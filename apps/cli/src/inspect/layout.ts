@@ -1,4 +1,5 @@
 // Tables and sentences that fit a terminal.
+import { basename } from 'node:path';
 import type { JsonValue } from '@gpuc/ir';
 import { hexOffset } from '../output/places.js';
 import { stdout } from '../output/streams.js';
@@ -47,10 +48,33 @@ export function cellText(value: JsonValue | undefined): string {
       : '-';
 }
 
-/** A line's number; an offset in machine code; with its file, if that is not the function's. */
-export function shortPlace({ file, line, binary }: Place, within: Place): string {
-  if (binary !== undefined) return hexOffset(binary.offset);
-  return file === within.file ? String(line) : `${oneLine(file)}:${line}`;
+/** A line's number; an offset in machine code. */
+export function shortPlace({ line, binary }: Place): string {
+  return binary === undefined ? String(line) : hexOffset(binary.offset);
+}
+
+/** With its file's name, if it is not in the file of `within`. */
+export function placeInWords(place: Place, within: Place): string {
+  const { file, line, binary } = place;
+  if (binary !== undefined) return shortPlace(place);
+  return file === within.file ? `line ${line}` : `${oneLine(basename(file))}:${line}`;
+}
+
+/** The line that debug information gives. */
+export function originOf({ source }: Place): string | undefined {
+  return source && `from ${oneLine(source.file)}:${source.line}`;
+}
+
+/** The table as `draw` gives it once enough of the `spare` columns are left out, the first of them first. */
+export function fitted(
+  draw: (omitted: readonly string[]) => string[],
+  spare: readonly string[],
+  width: number,
+): string[] {
+  for (let count = 0; ; count++) {
+    const lines = draw(spare.slice(0, count));
+    if (count === spare.length || lines[0].length <= width) return lines;
+  }
 }
 
 export function headingOf(

@@ -14,6 +14,8 @@ export type PlacedText = { readonly location: Place; readonly text: string };
 
 /** Why a line has its value in one column. */
 export type Detail = {
+  /** How many instructions the value is the sum of, if several. The rest is of the costliest. */
+  readonly sumOf?: number;
   readonly note?: string;
   readonly causes?: readonly PlacedText[];
   readonly data?: Figures;
@@ -22,6 +24,10 @@ export type Detail = {
 export type LineReport = PlacedText & {
   /** By the column's name. */
   readonly values: Record<string, number>;
+  /** How many loops hold it; the most, if it gives several instructions. */
+  loopDepth: number;
+  /** By the name of each cost that it has: what ranks it. */
+  weights?: Record<string, number>;
   details?: Record<string, Detail>;
 };
 
@@ -62,13 +68,13 @@ export type FunctionReport = Identity & {
 /** One reading of a file, or one part of a container. */
 export type Inspection = {
   readonly functions: readonly FunctionReport[];
-  /** The text in which the lines stand, if it is wanted and is the user's own. */
-  readonly source?: string;
+  /** The lines of each file that the code stands in, if they are wanted and at hand. */
+  readonly sources: readonly { readonly file: string; readonly lines: readonly string[] }[];
 };
 
 /** What a job is to keep. */
 export interface InspectionRequest {
-  /** `costs`: only the lines that cost something. `source`: all, with the file's text. */
+  /** `costs`: only the lines that cost something. `source`: all, with the files' text. */
   readonly lines: 'none' | 'costs' | 'all' | 'source';
   /** Only the functions of these names; all if there are none. */
   readonly functions: readonly string[];

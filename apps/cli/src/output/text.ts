@@ -7,9 +7,9 @@ export function painter(colour: boolean): Paint {
   return colour ? (style, text) => `\x1b[${STYLES[style]}m${text}\x1b[0m` : (_, text) => text;
 }
 
-/** Keeps text from an input file from steering the terminal. */
+/** Keeps text from an input file from steering the terminal, or turning the rest of its line around. */
 export function printable(text: string): string {
-  return text.replace(/(?!\r\n)[^\P{Cc}\t\n]/gu, '\uFFFD');
+  return text.replace(/(?!\r\n)[^\P{Cc}\t\n]|[\u202A-\u202E\u2066-\u2069]/gu, '\uFFFD');
 }
 
 export function counted(count: number, noun: string): string {

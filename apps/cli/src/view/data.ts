@@ -87,6 +87,8 @@ export interface Row {
   readonly line?: number;
   /** An index into `files`; 0 if unset. */
   readonly file?: number;
+  /** In machine code: the bytes from the function's symbol, by which other commands name it. */
+  readonly offset?: number;
   /** The source's spelling of an instruction that `text` shows decoded or expanded. */
   readonly written?: string;
   /** For a fold: what it holds. */
@@ -177,6 +179,8 @@ export interface Column {
   readonly isCost: boolean;
   /** By index in `rows`. */
   readonly values: readonly (number | null)[];
+  /** What ranks a cost, where that is not its value. */
+  readonly weights: Readonly<Record<RowId, number | undefined>>;
   readonly details: Readonly<Record<RowId, CellDetails | undefined>>;
 }
 
@@ -190,7 +194,7 @@ export interface LoopFigures {
   readonly header: number;
   /** Modelled, for one trip. */
   readonly cycles?: number;
-  /** Its part of the function's modelled cycles, from 0 to 1. */
+  /** Its part of the modelled cycles on the function's slowest path, from 0 to 1. */
   readonly share?: number;
   readonly matrixShare?: number;
   /** How many instructions it has of each kind. */

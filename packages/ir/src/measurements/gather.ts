@@ -21,6 +21,8 @@ export interface MeasuredFunction {
   readonly columns: readonly Column<Instruction>[];
   /** In the order of the code. */
   readonly loops: readonly MeasuredLoop[];
+  /** How many loops hold a block. */
+  readonly depthOf: (block: Block) => number;
 }
 
 /**
@@ -103,8 +105,9 @@ class Gathered {
   result(): MeasuredFunction {
     const { func, figures, summary, columns } = this;
     const { blocks, graph } = func;
-    const cycles = this.loops.size > 0 ? findCycles(graph, graph.successors.keys()).cycles : [];
-    const loops = cycles
+    const forest = this.loops.size > 0 ? findCycles(graph, graph.successors.keys()) : undefined;
+    const depthOf = ({ index }: Block): number => forest?.innermost(index)?.depth ?? 0;
+    const loops = (forest?.cycles ?? [])
       .toSorted((a, b) => a.header - b.header)
       .map((cycle): MeasuredLoop => {
         const { header, depth } = cycle;
@@ -118,7 +121,7 @@ class Gathered {
           },
         };
       });
-    return { func, figures, summary, columns, loops };
+    return { func, figures, summary, columns, loops, depthOf };
   }
 
   private resolveColumn(column: Column): Column<Instruction> {
@@ -131,14 +134,17 @@ class Gathered {
     return { ...column, cells: cells.map((cell) => this.resolveCell(cell, name)) };
   }
 
-  private resolveCell({ at, value, note, causes, data }: Cell, column: string): Cell<Instruction> {
+  private resolveCell(cell: Cell, column: string): Cell<Instruction> {
+    const { at, value, weight, note, causes, data } = cell;
     if (!Number.isFinite(value)) throw new Error(`a cell of '${column}' has no number as 'value'`);
+    if (weight !== undefined && !Number.isFinite(weight))
+      throw new Error(`a cell of '${column}' has no number as 'weight'`);
     const resolve = (id: number): Instruction => {
       const instruction = typeof id === 'number' ? this.byId[id] : undefined;
       if (instruction !== undefined) return instruction;
       throw new Error(`a cell of '${column}' must name instructions by their 'id'`);
     };
-    return { at: resolve(at), value, note, causes: causes?.map(resolve), data };
+    return { at: resolve(at), value, weight, note, causes: causes?.map(resolve), data };
   }
 }
 

@@ -7,6 +7,11 @@ export type Figures = Readonly<Record<string, JsonValue | undefined>>;
 export type Cell<At = number> = {
   readonly at: At;
   readonly value: number;
+  /**
+   * What ranks it among the costliest, if not its value: best the cycles of one run. Cells in loops
+   * go ahead of others, but for those that weigh 0.
+   */
+  readonly weight?: number;
   /** A few words on why. */
   readonly note?: string;
   /** The instructions that lead to it, the weightiest first. */

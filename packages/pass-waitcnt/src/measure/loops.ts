@@ -48,11 +48,32 @@ export function runAtPace(table: StepTable, costs: Costs): PacedRun {
       byBlock[block.index].count(costs.kindOf(at), 1);
   }
   for (const cycle of forest.cycles.toReversed()) timeOf(cycle.parent).add(timeOf(cycle));
+  const total = times.length > 0 ? slowestPath(table, stalls.cyclesByBlock) : 0;
   const loops = forest.cycles.map(({ header, depth, index }) => ({
     header,
-    figures: figuresOf(times[index], weightOfDepth(depth), outside.cycles),
+    figures: figuresOf(times[index], weightOfDepth(depth), total),
   }));
   return { loops, stalls };
+}
+
+/**
+ * The cycles of the slowest way through the function, with each loop on it taken whole. The sum of
+ * all blocks would count every one of a GEMM's many epilogues, of which a wave runs one.
+ */
+function slowestPath({ cycles: forest, func }: StepTable, cyclesByBlock: Float64Array): number {
+  const { order, position } = forest;
+  const arrivals = new Float64Array(cyclesByBlock.length);
+  let slowest = 0;
+  for (let start = 0, end; start < order.length; start = end) {
+    end = forest.innermost(order[start])?.end ?? start + 1;
+    const blocks = order.slice(start, end);
+    const arrival = blocks.reduce((latest, block) => Math.max(latest, arrivals[block]), 0);
+    const departure = blocks.reduce((time, block) => time + cyclesByBlock[block], arrival);
+    for (const next of blocks.flatMap((block) => func.graph.successors[block]))
+      if (position[next] >= end) arrivals[next] = Math.max(arrivals[next], departure);
+    slowest = Math.max(slowest, departure);
+  }
+  return slowest;
 }
 
 function figuresOf({ cycles, waiting, matrix, mix }: Time, trips: number, total: number): Figures {
@@ -70,6 +91,8 @@ function figuresOf({ cycles, waiting, matrix, mix }: Time, trips: number, total:
 }
 
 class PacedProbe extends StallProbe {
+  /** Over all of a block's modelled runs. */
+  readonly cyclesByBlock: Float64Array;
   /** By block: when the matrix unit is free, as the block was last left. */
   private readonly freeAfter: Float64Array;
   private freeAt = 0;
@@ -81,6 +104,7 @@ class PacedProbe extends StallProbe {
     private readonly times: readonly Time[],
   ) {
     super();
+    this.cyclesByBlock = new Float64Array(times.length);
     this.freeAfter = new Float64Array(times.length);
   }
 
@@ -108,6 +132,8 @@ class PacedProbe extends StallProbe {
 
   leave(block: number, now: number): void {
     this.freeAfter[block] = this.freeAt;
-    this.time.cycles += (now - this.start) * this.weight;
+    const cycles = (now - this.start) * this.weight;
+    this.time.cycles += cycles;
+    this.cyclesByBlock[block] += cycles;
   }
 }

@@ -1,6 +1,6 @@
-import type { Cell, Instruction } from '@gpuc/ir';
+import type { Cell, CycleForest, Instruction } from '@gpuc/ir';
 import type { Step } from '../analysis/step-table.js';
-import type { Probe } from '../repair/stalls.js';
+import { weightOfDepth, type Probe } from '../repair/stalls.js';
 
 /** Keeps the stall model's cycles by wait. As it is, each instruction takes a cycle, as for `waitcnt`. */
 export class StallProbe implements Probe {
@@ -35,12 +35,18 @@ export class StallProbe implements Probe {
 }
 
 /** Each wait that stalls, with the operations behind it. `paced` has run at the chip's own pace. */
-export function stallCells(plain: StallProbe, paced: StallProbe | undefined): Cell[] {
+export function stallCells(
+  plain: StallProbe,
+  paced: StallProbe | undefined,
+  forest: CycleForest,
+): Cell[] {
   return [...plain.stalls].map(([wait, byCause]) => {
     const causes = [...byCause].sort(([, a], [, b]) => b - a).map(([{ id }]) => id);
     const [value, pacedCycles] = [plain.cyclesAt(wait), paced?.cyclesAt(wait)];
     const isHidden = pacedCycles !== undefined && pacedCycles <= value / 2;
     const note = isHidden ? `${pacedCycles} at the chip's pace; waits for` : 'waits for';
-    return { at: wait.id, value, note, causes, data: { pacedCycles } };
+    const runs = weightOfDepth(forest.innermost(wait.block.index)?.depth ?? 0);
+    const weight = (pacedCycles ?? value) / runs;
+    return { at: wait.id, value, weight, note, causes, data: { pacedCycles } };
   });
 }

@@ -18,7 +18,7 @@ import { inheritAcrossEdit, inheritAcrossLowering } from './inherit.js';
 import { machineFactsOf } from './machine-facts.js';
 import { readPrinted, twinOf } from './printed.js';
 import { RowIds } from './row-ids.js';
-import { Sources } from './sources.js';
+import { Sources } from '../../files/sources.js';
 import { Version } from './version.js';
 import { versionFinder, type VersionFinder } from './version-finder.js';
 

@@ -7,7 +7,7 @@ import type { Entry } from './entries.js';
 import type { MachineFacts } from './machine-facts.js';
 import { isSameProducer, lineKey, nest, type Nested, type Producer } from './nesting.js';
 import type { RowIds } from './row-ids.js';
-import type { Sources } from './sources.js';
+import type { Sources } from '../../files/sources.js';
 
 /** More lines than this between two instructions are folded. */
 const LONGEST_OPEN_GAP = 12;
@@ -94,6 +94,7 @@ export class RowWriter {
       text: !isPlain ? margin + code : depth > 0 ? margin + source.trim() : source,
       depth,
       ...this.placeOf(at),
+      offset: location.binary?.offset,
       written: isSpelledOut ? undefined : source?.trim(),
       registers: 'text' in subject ? this.context.facts.registers.get(subject) : undefined,
       edit,
