@@ -64,8 +64,8 @@ done:
 `;
 
 export const WITH_INCLUDE = {
-  'k.s': `${TARGET}k:\n  v_nop\n  .include "body.inc"\n  .rept 3\n  v_mov_b32 v1, 1\n  v_mov_b32 v2, 2\n  .endr\n  s_endpgm\n`,
-  'body.inc': '  v_mov_b32 v4, 4\n  // halfway\n  v_mov_b32 v5, 5\n',
+  'k.s': `${TARGET}k:\n  v_nop\n  .include "body.inc"\n  .rept 3\n  v_mov_b32 v1, 1\n  s_nop 2\n  .endr\n  s_endpgm\n`,
+  'body.inc': '  v_mov_b32 v4, 4\n  // halfway\n  s_nop 5\n',
 };
 
 /** The values after the loop that `resloop` builds get new numbers. */
@@ -95,5 +95,13 @@ again:
   s_sub_u32 s3, s3, 1
   s_cbranch_scc0 again
   global_store_dword v0, v3, s[0:1]
+  s_endpgm
+`;
+
+/** The padding takes longer than the load. */
+export const HIDDEN_STALL = `${TARGET}.type k,@function
+k:
+  global_load_dword v1, v0, s[0:1]
+${'  s_nop 15\n'.repeat(5)}  s_waitcnt vmcnt(0)
   s_endpgm
 `;

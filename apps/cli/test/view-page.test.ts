@@ -5,6 +5,7 @@ import { pathToFileURL } from 'node:url';
 import axe from 'axe-core';
 import { chromium } from 'playwright-core';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from 'vitest';
+import { object } from '../../../packages/target-amdgpu/test/objects/containers.js';
 import { describeWith, findProgram } from '../../../test/support/llvm.js';
 import { sandbox } from './support.js';
 import * as kernels from './view-kernels.js';
@@ -22,6 +23,7 @@ const PAGES = {
   loose: [['--passes=check-waits,waitcnt'], { 'k.s': example('loose-wait.s') }],
   include: [['--passes='], kernels.WITH_INCLUDE],
   tile: [['--work-group-size=128'], { 'k.s': kernels.TILE }],
+  object: [['--passes='], () => ({ 'k.o': object(kernels.HIDDEN_STALL, 'gfx942') })],
   loops: [['--passes=uniformity'], { 'k.s': kernels.TWO_LOOPS }],
   numbered: [['--passes=uniformity,resloop'], { 'k.ll': kernels.NUMBERED }],
   merged: [['--passes=lsopt', '--mcpu=gfx942'], { 'k.mir': example('blur-row.mir') }],
@@ -53,7 +55,8 @@ describeWith(['chromium'], 'the page', () => {
   async function open(name, hash = '') {
     const path = join(folder, `${name}.html`);
     if (!written.has(name)) {
-      const [flags, files] = PAGES[name];
+      const [flags, given] = PAGES[name];
+      const files = typeof given === 'function' ? given() : given;
       writeFileSync(path, sandbox(files).gpuc(['view', ...flags, Object.keys(files)[0]]).stdout);
       written.add(name);
     }
@@ -153,16 +156,22 @@ describeWith(['chromium'], 'the page', () => {
         'body.inc',
         'v_mov_b32 v4, 4',
         '// halfway',
-        'v_mov_b32 v5, 5',
+        's_nop 5',
         'k.s',
         '.rept 3',
         'v_mov_b32 v1, 1',
-        'v_mov_b32 v2, 2',
+        's_nop 2',
         'lines 6 to 7 again',
         '.endr',
       ]);
-      await page.click('.row:has-text("v5, 5")');
+      await page.click('.row:has-text("s_nop 5")');
       await shows('#details-pane h2').toEqual(['body.inc:3']);
+      await shows('#costs :is(.label, .number)').toEqual([
+        'wait states: 6',
+        'body.inc:3',
+        'wait states: 3, in each of 3 copies',
+        'line 7',
+      ]);
     });
 
     describeWith(['llc-22'], 'with LLVM', () => {
@@ -207,6 +216,8 @@ describeWith(['chromium'], 'the page', () => {
       await shows('.row[aria-selected=true] mark').toEqual(['v[190:191]']);
       await page.keyboard.press('Enter');
       await shows('.row[aria-selected=true] .source').toEqual(['v_mov_b32 v[v_last], 1']);
+      await page.goBack();
+      await shows('#hits').toEqual(['2 lines']);
       await page.fill('#search', 'v19');
       await shows('#hits').toEqual(['1 line']);
     });
@@ -292,6 +303,18 @@ describeWith(['chromium'], 'the page', () => {
         /^s_waitcnt vmcnt\(0\)[^]*Modelled stall cycles[^]*global_load_dword v4/,
       );
       expect(await texts('.slot:is(.heat-3, .heat-4) .name')).toEqual(['again']);
+      await page.click('.tabs button:has-text("Costs")');
+      await shows('#costs .item:first-child .label').toEqual([
+        expect.stringMatching(/stall.*in a loop$/),
+      ]);
+    });
+
+    describeWith(['llvm-mc-22'], 'in machine code', () => {
+      it('gives offsets, and draws a stall faintly that the pace hides', async () => {
+        await open('object');
+        await page.click('.row:has([data-column=stallCycles].heat-1)');
+        await details().toMatch(/^s_waitcnt vmcnt\(0\)[^]*0 at the chip's pace[^]*Offset\s+\+0x1c/);
+      });
     });
 
     it('draws the lanes and banks of a conflict', async () => {

@@ -30,15 +30,17 @@ function figuresOf({ summary, columns, loops }: MeasuredFunction, version: Versi
     const { name, title, description = title, combine, isCost, cells } = column;
     const values = version.rows.map((): number | null => null);
     const details: Record<RowId, CellDetails> = {};
-    for (const { at, value, note, causes, data } of cells) {
+    const weights: Record<RowId, number> = {};
+    for (const { at, value, weight, note, causes, data } of cells) {
       const id = version.idOf(at) ?? '';
       const index = rowIndex.get(id);
       if (index === undefined) continue;
       values[index] = value;
+      if (weight !== undefined && weight !== value) weights[id] = weight;
       if (note ?? causes ?? data)
         details[id] = { note, data, causes: causes && version.idsOf(causes) };
     }
-    return { name, title, description, combine, isCost: isCost === true, values, details };
+    return { name, title, description, combine, isCost: isCost === true, values, weights, details };
   };
   return {
     summary,

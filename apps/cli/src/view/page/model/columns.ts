@@ -1,5 +1,5 @@
 // The figures beside the code.
-import type { Column } from '../../data.js';
+import type { Column, RowId } from '../../data.js';
 import type { Scene } from './scene.js';
 
 export const HEAT_LEVELS = 4;
@@ -28,6 +28,19 @@ export function columnsOf({ listing, parents }: Scene): ShownColumn[] {
     }
     return [{ ...column, values, peak, isMinor: !column.isCost && index > 0 }];
   });
+}
+
+/** A cost that weighs nothing, such as a stall that other work hides, is drawn faintly. */
+const FAINTEST = 0.01;
+
+/** A row's cost beside the column's highest, from 0 to 1 for one instruction. */
+export function costShare(
+  { values, weights, peak }: ShownColumn,
+  index: number,
+  id: RowId,
+): number {
+  const share = (values[index] ?? 0) / peak;
+  return weights[id] === 0 ? Math.min(share, FAINTEST) : share;
 }
 
 /** From 0, for nothing, to `HEAT_LEVELS`, for a share of 1. */

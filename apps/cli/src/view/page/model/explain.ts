@@ -48,13 +48,15 @@ export function explain(scene: Scene, columns: readonly ShownColumn[], index: nu
   const costs = columns.flatMap((column) => aboutCost(column, row.id, index));
   const isDrawn = ({ tag }: Note): boolean =>
     tag === 'bank-conflict' && costs.some(({ data }) => data?.banks);
+  const told = notes.filter((note) => !isRepeat(note) && !isDrawn(note));
+  // Most values are divergent, and the long reason would push a conflict's picture out of sight.
+  const isRoutine = ({ tag }: Note): boolean => tag === 'divergent';
   const sections = [
     ...scene.findingsAt(row.id).map((finding) => aboutFinding(scene, finding)),
     ...aboutEdit(scene, row, index),
-    ...notes
-      .filter((note) => !isRepeat(note) && !isDrawn(note))
-      .map((note) => aboutNote(scene, note)),
+    ...told.filter((note) => !isRoutine(note)).map((note) => aboutNote(scene, note)),
     ...costs,
+    ...told.filter(isRoutine).map((note) => aboutNote(scene, note)),
     ...aboutContents(scene, columns, index),
     ...aboutEdges(scene, row),
     ...scene.listing.pastFindings

@@ -1,5 +1,6 @@
 // The places worth going to: findings, changes, costly lines and loops.
-import type { Finding, RowId } from '../../data.js';
+import { costliestFirst, type Ranked } from '../../../inspect/ranking.js';
+import type { Finding, Row, RowId } from '../../data.js';
 import { fateOf } from './explain.js';
 import type { ListName } from './state.js';
 import type { View } from './view.js';
@@ -57,21 +58,42 @@ function changes({ scene }: View): ListItem[] {
   });
 }
 
-function costs({ scene, columns }: View): ListItem[] {
-  return columns
-    .filter(({ isCost }) => isCost)
-    .flatMap(({ description, values }) =>
-      scene.rows.flatMap((row, index) => {
-        const value = values[index];
-        return value && row.kind === 'instruction' ? { row, description, value } : [];
-      }),
-    )
-    .sort((a, b) => b.value - a.value)
-    .map(({ row: { id, text }, description, value }) => ({
+/** Like copies of a line, as in a repetition or a subroutine, are listed once. */
+function costs({ scene, columns, loops }: View): ListItem[] {
+  const found = new Map<string, Ranked & { row: Row; description: string; copies: number }>();
+  for (const { name, description, isCost, values, weights } of columns) {
+    if (!isCost) continue;
+    scene.rows.forEach((row, index) => {
+      const value = values[index];
+      if (!value || row.kind !== 'instruction') return;
+      const [depth, weight] = [loops.around(row.block)?.depth ?? 0, weights[row.id] ?? value];
+      const key = [
+        name,
+        row.file,
+        row.line ?? `+${row.id}`,
+        row.text.trim(),
+        depth,
+        value,
+        weight,
+      ].join();
+      const cost = found.get(key) ?? { row, description, value, weight, depth, copies: 0 };
+      cost.copies++;
+      found.set(key, cost);
+    });
+  }
+  return [...found.values()]
+    .sort(costliestFirst)
+    .map(({ row: { id, text }, description, value, depth, copies }) => ({
       at: id,
       line: scene.lineOf(id),
       tone: 'cost',
-      label: `${description}: ${value}`,
+      label: [
+        `${description}: ${value}`,
+        depth > 0 && 'in a loop',
+        copies > 1 && `in each of ${copies} copies`,
+      ]
+        .filter(Boolean)
+        .join(', '),
       text: text.trim(),
     }));
 }

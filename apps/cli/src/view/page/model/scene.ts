@@ -113,6 +113,16 @@ export class Scene {
     return isUnlabelled ? this.lineFrom(index) : String(lines.at(-1) ?? '');
   }
 
+  /** The name of the file that `lineOf` counts in, unless that is the function's own. */
+  otherFileOf(id: RowId | undefined): string | undefined {
+    const index = this.indexOf(id);
+    if (index === undefined) return undefined;
+    const rows = [index, ...this.foldsAround(index)].map((at) => this.rows[at]);
+    const isNumbered = ({ line }: Row): boolean => line !== undefined;
+    const { file = 0 } = rows.findLast(isNumbered) ?? this.rows.slice(index).find(isNumbered) ?? {};
+    return file === 0 ? undefined : this.listing.files[file].split(/[\\/]/).at(-1);
+  }
+
   /** The first line at or after a row. */
   lineFrom(index: number): string {
     let at = index;

@@ -14,7 +14,7 @@ export function loopCosts({ figures }: ShownLoop): string {
   const { cycles, share, matrixShare } = figures ?? {};
   return [
     cycles === undefined ? '' : `${cycles} modelled cycles a trip`,
-    share === undefined ? '' : `${percent(share)} of the function`,
+    share === undefined ? '' : `${percent(share)} of the slowest path`,
     matrixShare ? `matrix unit ${percent(matrixShare)}` : '',
   ]
     .filter(Boolean)

@@ -1,5 +1,5 @@
 import type { ComponentChild, JSX } from 'preact';
-import { heatOf, type ShownColumn } from '../model/columns.js';
+import { costShare, heatOf, type ShownColumn } from '../model/columns.js';
 import { folding, keepingOpen } from '../model/folds.js';
 import type { Matcher } from '../model/search.js';
 import { selecting } from '../model/state.js';
@@ -53,7 +53,11 @@ export function CodeRow({
     >
       <span class="gutter">
         {columns.map((column) => (
-          <Cell column={column} value={isOpen ? null : column.values[at]} />
+          <Cell
+            share={costShare(column, at, scene.rows[at].id)}
+            column={column}
+            value={isOpen ? null : column.values[at]}
+          />
         ))}
         <span class="number">{line}</span>
         {isFold ? (
@@ -76,16 +80,22 @@ export function CodeRow({
 }
 
 /** A cost shows as heat. Any other figure is a bar, so that a column of them reads as a strip. */
-function Cell({ column, value }: { column: ShownColumn; value: number | null }): JSX.Element {
+function Cell({
+  column,
+  value,
+  share,
+}: {
+  column: ShownColumn;
+  value: number | null;
+  share: number;
+}): JSX.Element {
   const { description, isCost, isMinor, peak } = column;
   const cell = classes('cell', isMinor && 'minor');
   if (value === null || (isCost && value === 0)) return <span class={cell} />;
   return (
     <span
       class={
-        isCost
-          ? `${cell} heat-${heatOf(value / peak)}`
-          : classes(cell, 'level', value === peak && 'peak')
+        isCost ? `${cell} heat-${heatOf(share)}` : classes(cell, 'level', value === peak && 'peak')
       }
       style={{ '--level': `${Math.min(100, (100 * value) / peak)}%` }}
       title={`${description}: ${value}`}

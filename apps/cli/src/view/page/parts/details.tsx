@@ -42,7 +42,7 @@ function placeOf(scene: Scene, at: number): string {
 
 function RowDetails({ view, at }: { view: View; at: number }): JSX.Element {
   const { scene, columns, loops, sections } = view;
-  const { id, text, kind, block, written, registers } = scene.rows[at];
+  const { id, text, kind, block, offset, written, registers } = scene.rows[at];
   const loop = kind === 'block' || kind === 'instruction' ? loops.around(block) : undefined;
   const mix = Object.entries((kind === 'block' && loop?.figures?.mix) || {}).filter(
     ([, count]) => count,
@@ -52,6 +52,7 @@ function RowDetails({ view, at }: { view: View; at: number }): JSX.Element {
     .map((fold) => scene.rows[fold])
     .filter((fold) => fold.line !== undefined);
   const facts: (readonly [string, string | number | null | undefined])[] = [
+    ['Offset', offset === undefined ? undefined : `+0x${offset.toString(16)}`],
     ['Written as', written],
     ...uses.map(({ line, text: use }) => [`From line ${line}`, use.trim()] as const),
     ['Registers', registers?.join(', ')],
@@ -138,7 +139,8 @@ function StepItem({
   message,
 }: Step & { view: View }): JSX.Element {
   const row = scene.row(at);
-  const text = scene.asPrinted(message);
+  const file = scene.otherFileOf(at);
+  const text = [file && `In ${file}`, scene.asPrinted(message)].filter(Boolean).join(': ');
   if (row === undefined) return <li class="plain">{text}</li>;
   return (
     <li>

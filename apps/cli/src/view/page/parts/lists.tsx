@@ -67,7 +67,8 @@ export function Lists(view: View): JSX.Element {
             return key === 'Enter';
           }}
           renderRow={(index, attributes) => {
-            const { line, tone, label, text } = items[index];
+            const { at, line, tone, label, text } = items[index];
+            const file = scene.otherFileOf(at);
             return (
               <div
                 {...attributes}
@@ -77,7 +78,7 @@ export function Lists(view: View): JSX.Element {
                 onClick={() => visit(index, true)}
               >
                 <span class="label">{label}</span>
-                <span class="number">{line && `line ${line}`}</span>
+                <span class="number">{line && (file ? `${file}:${line}` : `line ${line}`)}</span>
                 <span class="message">{text}</span>
               </div>
             );

@@ -1,5 +1,6 @@
 import type { JSX } from 'preact';
 import { useMemo } from 'preact/hooks';
+import { costShare } from '../model/columns.js';
 import { selecting } from '../model/state.js';
 import type { View } from '../model/view.js';
 
@@ -71,7 +72,7 @@ function shapesOf({ scene, outline, columns, hits }: View): Record<string, strin
       ? bars(0, LEVEL_WIDTH, (row) => (lastLevel = level.values[row] ?? lastLevel) / level.peak)
       : '',
     cost: bars(LEVEL_WIDTH + 1, COST_WIDTH, (row) =>
-      Math.max(0, ...costs.map(({ values, peak }) => (values[row] ?? 0) / peak)),
+      Math.max(0, ...costs.map((column) => costShare(column, row, scene.rows[row].id))),
     ),
     edit: ticks((row) => scene.marksOfRow(row).isEdited),
     warning: ticks((row) => scene.marksOfRow(row).severity === 'warning'),

@@ -23,7 +23,10 @@ export function SearchBox({ scene, hits, selected, state, navigate }: View): JSX
     const row = isBackward
       ? (rows.findLast((at) => at < (selected ?? Infinity)) ?? rows.at(-1))
       : (rows.find((at) => at > (selected ?? -1)) ?? rows.at(0));
-    if (row !== undefined) navigate(selecting(scene.rows[row].id), 'replace');
+    // Back returns to where the search began, and not to each match.
+    const isAmongHits = selected !== undefined && rows.includes(selected);
+    if (row !== undefined)
+      navigate(selecting(scene.rows[row].id), isAmongHits ? 'replace' : 'push');
   }
 
   const total = hits.rows.length;

@@ -15,7 +15,7 @@ export function Summary({ scene, columns, state, index }: View): JSX.Element {
     <>
       {state.line !== undefined && (
         <p class="notice">
-          The selected line is not in this stage. It stays selected in the others.
+          The selected line is not in this stage. It stays selected in any that has it.
         </p>
       )}
       {signature !== index.functions[state.func].name && <pre class="subject">{signature}</pre>}
