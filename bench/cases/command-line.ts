@@ -26,6 +26,44 @@ saxpy:
 \ts_endpgm
 `;
 
+const SMALL_MIR = `---
+name: saxpy
+tracksRegLiveness: true
+body: |
+  bb.0:
+    liveins: $sgpr0_sgpr1, $sgpr2, $vgpr0
+
+    $sgpr4_sgpr5_sgpr6_sgpr7 = S_LOAD_DWORDX4_IMM $sgpr0_sgpr1, 0, 0
+    $sgpr8_sgpr9 = S_LOAD_DWORDX2_IMM $sgpr0_sgpr1, 16, 0
+    $vgpr0 = V_LSHL_ADD_U32_e64 $sgpr2, 8, $vgpr0, implicit $exec
+    $vgpr0 = V_MIN_U32_e32 $sgpr9, $vgpr0, implicit $exec
+    $vgpr0 = V_LSHLREV_B32_e32 2, $vgpr0, implicit $exec
+    $vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr4_sgpr5, $vgpr0, 0, 0, implicit $exec
+    $vgpr2 = GLOBAL_LOAD_DWORD_SADDR $sgpr6_sgpr7, $vgpr0, 0, 0, implicit $exec
+    $vgpr1 = V_MUL_F32_e32 $sgpr8, $vgpr1, implicit $mode, implicit $exec
+    $vgpr2 = V_ADD_F32_e32 $vgpr1, $vgpr2, implicit $mode, implicit $exec
+    GLOBAL_STORE_DWORD_SADDR $vgpr0, $vgpr2, $sgpr6_sgpr7, 0, 0, implicit $exec
+    S_ENDPGM 0
+
+...
+`;
+
+function smallJob(form: string, name: string, text: string): BenchCase {
+  return {
+    kind: 'speed',
+    title: `The main job on a 20-line file, ${form}`,
+    peerTitle: '`node -e 0`',
+    limit: 3.5,
+    prepare(workspace) {
+      const input = workspace.write(name, text);
+      return {
+        ours: ['gpuc', 'run', '--passes=uniformity,waitcnt', '--mcpu=gfx942', input],
+        peer: [process.execPath, '-e', '0'],
+      };
+    },
+  };
+}
+
 /** Without `tiles.s`, where LLVM's own waits are too weak on some chips, so that check exits 1. */
 function corpusAssembly(workspace: Workspace): string[] {
   return CHIPS.flatMap((chip) => {
@@ -36,16 +74,8 @@ function corpusAssembly(workspace: Workspace): string[] {
 }
 
 const cases: BenchCase[] = [
-  {
-    kind: 'speed',
-    title: 'The main job on a 20-line file',
-    peerTitle: '`node -e 0`',
-    limit: 3.5,
-    prepare: (workspace) => ({
-      ours: ['gpuc', 'run', '--passes=uniformity,waitcnt', workspace.write('k.s', SMALL_KERNEL)],
-      peer: [process.execPath, '-e', '0'],
-    }),
-  },
+  smallJob('MIR', 'k.mir', SMALL_MIR),
+  smallJob('assembly', 'k.s', SMALL_KERNEL),
   {
     kind: 'speed',
     title: "`check -j 2` on the corpus's assembly",

@@ -104,14 +104,13 @@ export class CodeCache {
     seen: Buffer,
     compile: () => Script,
   ): Script | undefined {
-    for (const folder of this.mayFill ? this.folders : []) {
-      try {
-        return fillEntry(folder, entry, [source, seen], compile);
-      } catch {
-        // A cache that can't be written costs only time.
-      }
+    const folder = this.mayFill ? this.folders.find(isWritable) : undefined;
+    try {
+      return folder === undefined ? undefined : fillEntry(folder, entry, [source, seen], compile);
+    } catch {
+      // A cache that can't be written costs only time.
+      return undefined;
     }
-    return undefined;
   }
 }
 
@@ -139,7 +138,6 @@ function readEntry(path: string, source: Buffer): { bytecode: Buffer; seen: Buff
 
 /** Whole or not at all, since V8 trusts the bytecode. */
 function fillEntry(folder: string, entry: string, rest: Buffer[], compile: () => Script): Script {
-  mkdirSync(folder, { recursive: true });
   const temporary = join(folder, `${entry}.${process.pid}.tmp`);
   const descriptor = openSync(temporary, 'wx', 0o644);
   try {
