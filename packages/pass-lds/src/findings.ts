@@ -21,7 +21,7 @@ export function raceFindings(
   isHeard: IsHeard,
 ): Diagnostic[] {
   const groups: LdsWitness[][] = [];
-  const byAccess = new Map<Instruction, LdsWitness[]>();
+  const byLine = new Map<string, LdsWitness[]>();
   const inOrder = [...races].sort((a, b) => a.later.instruction.id - b.later.instruction.id);
   for (const race of inOrder) {
     const { later } = race;
@@ -35,10 +35,13 @@ export function raceFindings(
       last !== undefined &&
       (passes(race, last[0].later.instruction) || repeatsOverlap(race, last[0])) &&
       isHeard('lds-race', last[0].later.instruction);
-    const group = byAccess.get(later.instruction) ?? (isCutToo ? last : []);
+    // A subroutine has a copy for each call, but its author has one thing to mend.
+    const { file, line, macroStack } = later.instruction.location;
+    const place = `${file}:${line}:${macroStack?.map(({ position }) => position.line).join()}`;
+    const group = byLine.get(place) ?? (isCutToo ? last : []);
     if (group.length === 0) groups.push(group);
     group.push(race);
-    byAccess.set(later.instruction, group);
+    byLine.set(place, group);
   }
   // A race that takes something for granted must not stand for one that doesn't.
   const rank = (race: LdsWitness): number => Number(assumedLds(race, workGroup) !== undefined);

@@ -65,6 +65,21 @@ describe('a race', () => {
         [],
       ]),
     ),
+    [
+      'not after polling a flag',
+      [
+        ...[
+          'v_xor_b32 v2, 0x100, v1',
+          'ds_write_b32 v1, v0',
+          'v_mov_b32 v4, 0x1000',
+          'v_mov_b32 v5, 1',
+        ],
+        ...['ds_add_u32 v4, v5', '.La:', 'ds_read_b32 v5, v4', 's_waitcnt lgkmcnt(0)'],
+        ...['v_cmp_gt_u32 vcc, 128, v5', 's_cbranch_vccnz .La', 'ds_read_b32 v3, v2'],
+      ],
+      128,
+      [],
+    ],
     ['not beyond all LDS', ['v_mov_b32 v2, 0x10000', 'ds_write_b32 v2, v0'], 128, []],
     [
       'once for stores that share a faulty index',
@@ -152,6 +167,19 @@ it('decides nothing wrongly once its budget is spent', async () => {
   const { states, races } = await analyse(text, 128);
   expect([...states.values()].map(([{ values }]) => values[0].kind)).toEqual(['known', 'known']);
   expect(races).toEqual([[1202, 1203]]);
+});
+
+it('takes a loop that polls lds_direct for a barrier of the kernel’s own', async () => {
+  const poll = ['.La:', 'v_cmp_eq_u32 vcc, src_lds_direct, v0', 's_cbranch_vccz .La'];
+  const text = (between) =>
+    kernel(
+      's_mov_b32 m0, 0x11000',
+      'ds_write_b32 v1, v0',
+      ...between,
+      'ds_read_b32 v3, v1 offset:256',
+    );
+  expect(await findings(text([]), { size: 128, cpu: 'gfx900' })).toEqual(['4 error lds-race']);
+  expect(await findings(text(poll), { size: 128, cpu: 'gfx900' })).toEqual([]);
 });
 
 it('leaves out doubts about a DMA that has an error, unless that is silenced', async () => {

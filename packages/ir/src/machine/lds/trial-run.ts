@@ -78,6 +78,8 @@ interface Runner {
   left: number;
   /** A hash of the branches on made-up values that it has taken since the last barrier. */
   choices: number;
+  /** Since the last barrier it may have waited for another wave, by polling LDS. */
+  hasPolled: boolean;
 }
 
 const NONE: readonly never[] = [];
@@ -121,6 +123,7 @@ class TrialRun implements Trace {
       barrier: undefined,
       left,
       choices: 0,
+      hasPolled: false,
     }));
     while (running.length > 0) {
       const carried = running.map(carriedBy);
@@ -171,6 +174,7 @@ class TrialRun implements Trace {
     const { wave } = runner;
     runner.barrier = undefined;
     runner.choices = 0;
+    runner.hasPolled = false;
     wave.barriers++;
     for (let order = 0; runner.segment !== undefined && runner.barrier === undefined;) {
       const { index, actions, barrier, successors, condition } = runner.segment;
@@ -180,6 +184,8 @@ class TrialRun implements Trace {
       if (condition === undefined && successors.length > 1) return false;
       wave.sources = 0;
       const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
+      if ((wave.sources & (Source.loaded | Source.guess)) !== 0)
+        runner.hasPolled ||= endsPoll(runner.segment);
       if ((wave.sources & Source.guess) !== 0) {
         if (!this.passOver(runner, runner.segment)) return false;
         continue;
@@ -228,12 +234,13 @@ class TrialRun implements Trace {
   }
 
   private executionOf(
-    { wave, unfinished }: Runner,
+    { wave, unfinished, hasPolled }: Runner,
     { instruction, wanted }: Action,
     access: LdsAccess,
     order: number,
   ): Execution | undefined {
-    if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
+    if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp || hasPolled)
+      return undefined;
     wave.sources = 0;
     const addresses = this.setting.addresses.of(access.address, wave);
     const base = (wave.sources & MADE_UP) !== 0 ? this.setting.baseOf(instruction) : null;
@@ -257,6 +264,17 @@ class TrialRun implements Trace {
       barrier: undefined,
     };
   }
+}
+
+/** Whether its branch closes a loop of one or two segments that reads LDS, and stores nothing there. */
+function endsPoll(segment: Segment): boolean {
+  return segment.successors.some((next) => {
+    if (next !== segment && (next.barrier || !next.successors.includes(segment))) return false;
+    const kinds = [...segment.actions, ...next.actions].flatMap(({ access }) => access?.kind ?? []);
+    // A loop that does nothing but test has an operand that reads LDS directly.
+    const onlyTests = next === segment && segment.actions.length === 1;
+    return (kinds.length > 0 || onlyTests) && !kinds.includes('write');
+  });
 }
 
 /** What a wave leaves unfinished at its barrier. */
