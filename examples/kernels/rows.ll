@@ -1,7 +1,7 @@
 ; Each wave of a 16 by 16 work-group adds up one row of a sparse matrix's weights, scaled for each lane.
 target triple = "amdgcn-amd-amdhsa"
 
-define amdgpu_kernel void @rows(ptr addrspace(1) %starts, ptr addrspace(1) %weights, ptr addrspace(1) %out) "target-cpu"="gfx942" !reqd_work_group_size !0 {
+define amdgpu_kernel void @rows(ptr addrspace(1) %starts, ptr addrspace(1) %weights, ptr addrspace(1) %out) "target-cpu"="gfx942" "uniform-work-group-size"="true" !reqd_work_group_size !0 {
 entry:
   %x = call i32 @llvm.amdgcn.workitem.id.x()
   %y = call i32 @llvm.amdgcn.workitem.id.y()

@@ -72,7 +72,7 @@ const kernels = Object.entries(SOURCES).flatMap(([from, [x, y, source]]) =>
     ([
       kind,
       use,
-    ]) => `define amdgpu_kernel void @${from}_${kind}(${PARAMETERS}) !reqd_work_group_size !{i32 ${x}, i32 ${y}, i32 1} {
+    ]) => `define amdgpu_kernel void @${from}_${kind}(${PARAMETERS}) "uniform-work-group-size"="true" !reqd_work_group_size !{i32 ${x}, i32 ${y}, i32 1} {
 entry:
 %x = call i32 @llvm.amdgcn.workitem.id.x()
 ${OWN_ADDRESS}

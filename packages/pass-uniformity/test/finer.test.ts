@@ -23,6 +23,7 @@ const WAVE64 = { attributes: '"target-cpu"="gfx942"' };
 const WAVE32 = { attributes: '"target-cpu"="gfx1100"' };
 const HALVES = { attributes: '"target-cpu"="gfx1100" "target-features"="+wavefrontsize64"' };
 const CUT = { size: [128, 2, 1], attributes: '"uniform-work-group-size"="false"' };
+const whole = (...size) => ({ size, attributes: '"uniform-work-group-size"="true"' });
 const FLAT = '%a = mul i32 %y, 24\n%b = add i32 %a, %x\n%r = lshr i32 %b, 6';
 const PERMUTE = '%r = call i32 @llvm.amdgcn.ds.bpermute(i32 %n, i32 %x)';
 const fromLane = (width) => `%a = and i32 %lane, -${width}\n%b = add i32 %a, %n
@@ -35,8 +36,8 @@ describe('in one function', () => {
     ['%r = udiv i32 %x, 96', WAVE32, 'uniform'],
     ['%r = udiv i32 %x, 96', HALVES, 'divergent'],
     ['%r = udiv i32 %x, 64', { size: null }, 'divergent'],
-    ['%r = udiv i32 %x, 64', { size: [192, 2, 1] }, 'uniform'],
-    ['%r = udiv i32 %x, 64', { size: [96, 2, 1] }, 'divergent'],
+    ['%r = udiv i32 %x, 64', whole(192, 2, 1), 'uniform'],
+    ['%r = udiv i32 %x, 64', whole(96, 2, 1), 'divergent'],
     ['%r = udiv i32 %x, 64', CUT, 'divergent'],
     ['%r = add i32 %y, 1', CUT, 'divergent'],
     ['%r = udiv exact i32 %x, 64', {}, 'divergent'],
@@ -48,8 +49,10 @@ describe('in one function', () => {
     ['%a = shl i32 %low, 8\n%b = add i32 %a, %x\n%r = lshr i32 %b, 6', {}, 'divergent'],
     ['%a = shl i32 %n, 8\n%b = add i32 %a, %x\n%r = sdiv i32 %b, 64', {}, 'divergent'],
     ['%b = add i32 %n, %x\n%r = lshr i32 %b, 6', {}, 'divergent'],
-    [FLAT, { size: [24, 8, 1] }, 'uniform'],
-    [FLAT, { size: [25, 8, 1] }, 'divergent'],
+    [FLAT, whole(24, 8, 1), 'uniform'],
+    [FLAT, { size: [24, 8, 1] }, 'divergent'],
+    [FLAT, { size: [24, 8, 1], attributes: '"uniform-work-group-size"' }, 'uniform'],
+    [FLAT, whole(25, 8, 1), 'divergent'],
     ['%r = sub i32 %x, %lane', {}, 'uniform'],
     ['%r = sub i32 %x, %low', {}, 'divergent'],
     ['%r = sub i32 %x, %low', WAVE32, 'uniform'],

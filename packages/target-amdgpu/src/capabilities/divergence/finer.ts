@@ -6,7 +6,7 @@ import {
   type LlvmInstruction,
   type LlvmValue,
 } from '@gpuc/ir';
-import { largestSizeOf, mayBeCut, requiredSizeOf, turnsLanesOn } from './work-group.js';
+import { isNeverCut, largestSizeOf, mayBeCut, requiredSizeOf, turnsLanesOn } from './work-group.js';
 
 const LARGEST_WORK_GROUP = 1024;
 const WORK_ITEM_IDS = [...'xyz'].map((dimension) => `llvm.amdgcn.workitem.id.${dimension}`);
@@ -37,7 +37,9 @@ export class FinerLlvmRules implements FinerRules {
     const isSized = Math.min(x, y, z) > 0 && count <= LARGEST_WORK_GROUP;
     const largest = largestSizeOf(func) || LARGEST_WORK_GROUP;
     this.limits = isSized ? [x, y, z] : [largest, largest, largest];
-    const isKnown = isSized && (count === x || !mayBeCut(func));
+    // A size that the user gives is that of the launch.
+    const hasWholeRows = required.length === 0 ? !mayBeCut(func) : isNeverCut(func);
+    const isKnown = isSized && (count === x || hasWholeRows);
     this.places = isKnown ? [...Array(count).keys()] : undefined;
   }
 

@@ -31,9 +31,14 @@ export function largestSizeOf({ attributes }: LlvmFunction): number | undefined 
   return limit === null ? undefined : Number(limit[1]);
 }
 
-/** Whether a group at the grid's edge may be smaller than required, and so have shorter rows. */
+/** Whether it says that a group at the grid's edge may be smaller than required, and so have shorter rows. */
 export function mayBeCut({ attributes }: LlvmFunction): boolean {
   return attributes.get('uniform-work-group-size') === 'false';
+}
+
+/** Only the attribute forbids such groups: without it, the runtime launches them too. */
+export function isNeverCut(func: LlvmFunction): boolean {
+  return func.attributes.has('uniform-work-group-size') && !mayBeCut(func);
 }
 
 export function waveShapeOf(func: LlvmFunction, waveSize: () => number): WaveShape {
