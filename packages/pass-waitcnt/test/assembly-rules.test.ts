@@ -330,6 +330,21 @@ const rules = [
     s_sendmsg sendmsg(MSG_GS_DONE, GS_OP_NOP)`,
   ],
   [
+    'finishes stores to scratch, and no others, before the VGPRs are given back',
+    'gfx1201',
+    'vgpr-release',
+    `
+    buffer_store_b32 v0, off, s[4:7], null
+    s_nop 0
+    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+    s_endpgm
+    other:
+    scratch_store_b32 off, v0, s0
+    s_nop 0
+    + s_wait_storecnt 0x0
+    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)`,
+  ],
+  [
     'flushes scalar stores',
     'gfx900',
     'scalar-store-flush',

@@ -120,6 +120,20 @@ export const rules: readonly Rule[] = [
     ),
   },
   {
+    name: 'vgpr-release',
+    ...WARNING,
+    summary: '`MSG_DEALLOC_VGPRS` is sent while a store to scratch may be in flight',
+    help: "The message gives up the wave's scratch memory too, so the store may land in that of another wave. Wait for stores first, or leave the message out. In assembly, only `scratch_` instructions are taken to store to scratch.",
+    example: example(
+      'gfx1100',
+      'scratch_store_b32 off, v0, s0',
+      's_nop 0',
+      '+s_waitcnt_vscnt null, 0x0',
+      's_sendmsg sendmsg(MSG_DEALLOC_VGPRS)',
+      's_endpgm',
+    ),
+  },
+  {
     name: 'gds-order',
     ...WARNING,
     summary: 'Global wave sync, an ordered count or a GS register operation overlaps other code',

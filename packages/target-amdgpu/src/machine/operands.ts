@@ -7,6 +7,7 @@ import {
 } from '@gpuc/ir';
 import { isAsmInstruction, type AsmInstruction, type AsmOperand } from '../asm/types.js';
 import { rangeOfRegister } from './describe/assembly.js';
+import { MESSAGE_IDS } from '../isa/messages.js';
 import { M0, namedRegister, NO_REGISTER, parseMirRegister, SGPR_BASE } from '../isa/registers.js';
 
 /** The two forms of machine code. */
@@ -24,6 +25,14 @@ export function lastImmediate(instruction: Instruction): number | undefined {
     if (operand.kind === 'immediate') return operand.value;
   }
   return undefined;
+}
+
+/** The immediate of an `s_sendmsg`, or its id alone; undefined for a name that no rule asks about. */
+export function messageOf(instruction: Instruction): number | undefined {
+  const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg') : undefined;
+  if (named === undefined) return lastImmediate(instruction);
+  const id = named.argument.split(',')[0].trim();
+  return named.values?.[0] ?? (/^\d+$/.test(id) ? Number(id) : MESSAGE_IDS.get(id));
 }
 
 /** The name of the first operand, if it is a named register or a word. */

@@ -17,18 +17,18 @@ import {
   isTailCallPseudo,
 } from '../../isa/counter-facts.js';
 import type { AmdgpuDescription } from '../../machine/describe/index.js';
+import { isGsDone, releasesVgprs } from '../../isa/messages.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isTrapReturn } from '../../isa/opcodes/traps.js';
 import { effectsWith, event, NONE } from './effects.js';
 import { endFixups, flushFixups } from './fixups.js';
 import type { Use } from '../../isa/counters.js';
 import { DRAINED, type Setting } from './memory-effects.js';
-import { asMir, firstName, lastImmediate } from '../../machine/operands.js';
+import { asMir, firstName, lastImmediate, messageOf } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
 /** The counters that the calling convention has at zero when a function starts and returns. */
 const DRAINED_USES: readonly Use[] = ['load', 'sample', 'bvh', 'ds', 'km', 'exp'];
-const GS_DONE = 3;
 const WORKGROUP_BARRIER = 0xffff;
 const RETURN_ADDRESS = 30;
 const WITHOUT_SYMBOLS = /^\w+( ([a-z]+\(\d+\)|0x[\da-f]+|\d+))+$/;
@@ -158,13 +158,12 @@ export function messageEffects(
   instruction: Instruction,
   { info, writes }: AmdgpuDescription,
 ): CounterEffects {
-  const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg') : undefined;
-  const isGsDone =
-    named === undefined
-      ? ((lastImmediate(instruction) ?? 0) & 15) === GS_DONE
-      : named.values?.[0] === GS_DONE || /^(MSG_GS_DONE|3\b)/.test(named.argument);
+  const message = info.returns ? undefined : messageOf(instruction);
+  const needs: Need[] = [];
+  if (isGsDone(message, hardware.chip)) needs.push(need(Rules.gsDone, Marks.vmcnt));
+  if (releasesVgprs(message, hardware.chip)) needs.push(need(Rules.release, Marks.scratchStore));
   return effectsWith({
-    needs: isGsDone && hardware.chip.gsDoneNeedsWait ? [need(Rules.gsDone, Marks.vmcnt)] : NONE,
+    needs,
     events: [
       info.returns
         ? event(kinds.messageWithResult, DRAINED, writes)

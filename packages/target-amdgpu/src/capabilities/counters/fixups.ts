@@ -17,6 +17,7 @@ import {
   mayWriteVcc,
 } from '../../isa/counter-facts.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
+import { DEALLOC_VGPRS } from '../../isa/messages.js';
 import { AGPR_BASE, isVectorRegister, vccRange, VGPR_BASE } from '../../isa/registers.js';
 import { effectsWith, event, NONE } from './effects.js';
 import type { Hardware } from './hardware.js';
@@ -24,7 +25,6 @@ import type { Setting } from './memory-effects.js';
 import { findEarlier, lastImmediate } from '../../machine/operands.js';
 import { Marks, need, Rules } from './rules.js';
 
-const DEALLOC_VGPRS = 3;
 const VCC = vccRange(64);
 
 export function flushFixups(hardware: Hardware): readonly Fixup[] {

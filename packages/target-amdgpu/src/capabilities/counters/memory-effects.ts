@@ -101,10 +101,11 @@ function storeMarks(
 ): readonly Mark[] {
   if (!hardware.countsStoresApart) return ON_VMCNT;
   const isPrivate = (space: number): boolean => space === Space.private || space === Space.flat;
+  // An author who stores through a flat address or a buffer hardly ever means scratch.
   const mayBeScratch =
     unit === 'scratch' ||
     ((unit === 'flat' || unit === 'buffer') &&
-      (addressSpaces(instruction)?.some(isPrivate) ?? true));
+      (addressSpaces(instruction)?.some(isPrivate) ?? hardware.isMir));
   return mayBeScratch ? [Marks.store, Marks.scratchStore] : [Marks.store];
 }
 

@@ -76,6 +76,11 @@ export const Rules = {
     'the cache is invalidated while an access may be in flight',
   ),
   gsDone: rule('gs-done', 'warning', 'GS_DONE is sent while a memory access may be in flight'),
+  release: rule(
+    'vgpr-release',
+    'warning',
+    'the wave gives up its VGPRs and its scratch memory while a store to scratch may be in flight',
+  ),
   beforeGds: rule(
     'gds-order',
     'warning',

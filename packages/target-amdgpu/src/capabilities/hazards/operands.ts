@@ -25,6 +25,7 @@ import type { OpcodeInfo } from '../../isa/opcodes/index.js';
 import { isDppControl, isSpelledAsDpp, isSpelledAsSdwa } from '../../isa/register-facts.js';
 import { namedRegister, NO_REGISTER, parseMirRegister } from '../../isa/registers.js';
 import { rangeOfRegister } from '../../machine/describe/assembly.js';
+import { messageOf } from '../../machine/operands.js';
 
 /** What is the same for every use of an opcode. */
 export interface Spelling {
@@ -81,8 +82,9 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
       if (operand.kind === 'special') traits |= traitOfName(operand.name);
     }
     for (let at = 0; at < modifiers.length; at++) {
-      const { name, argument } = modifiers[at];
-      if (name === 'dst_sel') traits |= traitOfPart(argument);
+      const { name, value, argument } = modifiers[at];
+      if (name === 'dst_sel')
+        traits |= traitOfPart(value === undefined ? argument : SDWA_PARTS[value]);
       else if (name === 'op_sel_hi') isHigh = bitsOf(modifiers[at])[0];
       else if (isDppControl(name)) traits |= Trait.dpp;
       else if (name === 'op_sel' && spelling.select !== 'none') {
@@ -101,6 +103,7 @@ export const assemblyOperands: OperandReading<AsmInstruction> = {
       .find(isVector) ?? NO_REGISTER,
   constant(instruction, { info }) {
     if (info.unit === 'buffer') return instruction.modifier('offset')?.value;
+    if (info.operation === 'message') return messageOf(instruction);
     const last = instruction.operands.at(-1);
     return last?.kind === 'immediate' ? last.value : undefined;
   },

@@ -2,6 +2,7 @@
 // rows that have no other cure.
 import { HAZARD_ENDED } from '@gpuc/ir';
 import type { Chip } from '../chips.js';
+import { releasesVgprs } from '../messages.js';
 import {
   execWrites,
   factors,
@@ -82,6 +83,7 @@ export function rdnaRows({ chip }: HazardSetting): Row[] {
       distance: 1,
       ...APART_BY_VALUS,
     }),
+    ...on(generation >= 11 && family !== 'GFX 12.5', releaseRow(chip)),
     ...(needsExportPriority(chip) ? exportRows() : []),
     ...(family === 'GFX 12.5' ? gfx1250Rows() : []),
   ];
@@ -183,6 +185,22 @@ function acrossBranch(first: KindTest, second: KindTest, name: string): Row {
       if (memory(at.kind) || at.count('vscnt') === 0) return HAZARD_ENDED;
       return branch(at.kind) ? BEFORE_BRANCH : state;
     },
+  };
+}
+
+/** A wait may stand between, since one that the message needs is put straight ahead of it. */
+function releaseRow(chip: Chip): Row {
+  const isPassed = ({ kind }: HazardEnd): boolean => wait(kind);
+  return {
+    name: 'the VGPRs are given back with no s_nop ahead of the message',
+    rule: 'disputed-hazard',
+    source: `${Source.llvmAndMesa}; code from LLVM's first releases for gfx11 has none`,
+    first: anything,
+    second: named(/^s_sendmsg$/),
+    cure: { by: 'wait-states', staysInPlace: true },
+    isFound: (_, at, second) =>
+      at.kind.info.name !== 's_nop' && !isPassed(at) && releasesVgprs(second.constant(), chip),
+    next: (state, at) => (isPassed(at) ? state : HAZARD_ENDED),
   };
 }
 
