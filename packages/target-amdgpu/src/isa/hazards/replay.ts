@@ -1,6 +1,6 @@
 // With XNACK, a fault replays a whole run of adjacent accesses of one kind. So no access of a run
 // may overwrite the source of another, and none may store once one has loaded.
-import { HAZARD_ENDED } from '@gpuc/ir';
+import { HAZARD_ENDED, type RegisterRange } from '@gpuc/ir';
 import { NO_REGISTER } from '../registers.js';
 import { overlapOf, type HazardEnd } from './ends.js';
 import { smem, vmem, type KindTest } from './kinds.js';
@@ -8,8 +8,11 @@ import { on, Source, type HazardSetting, type PatternRow, type Row } from './row
 
 /** No counter lets more accesses be in flight. */
 export const LONGEST_RUN = 64;
-/** The lowest bit of a state; the rest counts the accesses passed. */
-const HAS_RESULT = 1;
+
+/** A state counts the accesses passed, plus this times the result of the earliest that has one. */
+const RESULT_UNIT = 2 * LONGEST_RUN;
+const resultIn = (state: number): RegisterRange => Math.floor(state / RESULT_UNIT);
+const countIn = (state: number): number => state % RESULT_UNIT;
 
 const overwrites = (a: HazardEnd, b: HazardEnd): boolean =>
   overlapOf(a.writes, b.reads) !== NO_REGISTER;
@@ -34,6 +37,17 @@ const conflicts: Conflict = (at, second) => {
   );
 };
 
+/**
+ * A run's first load may overwrite a source of the stores before it, but only if it ends the run:
+ * a fault in a later access would run those stores again.
+ */
+function breaksRun(conflict: Conflict, state: number, at: HazardEnd, second: HazardEnd): boolean {
+  if (at.writes.length > 0) return conflict(at, second);
+  const result = resultIn(state);
+  if (result === NO_REGISTER) return false;
+  return conflict(at, second) || overlapOf([result], at.reads) !== NO_REGISTER;
+}
+
 function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row[] {
   const rowOf = (conflict: Conflict): Omit<PatternRow, 'rule' | 'source'> => ({
     name: `a run of ${unit} memory instructions could not be replayed after a page fault${xnack ? '' : ', should XNACK be on'}`,
@@ -41,13 +55,10 @@ function runsOf(member: KindTest, unit: string, xnack: boolean | undefined): Row
     second: member,
     reach: 1,
     cure: { by: 'wait-states', staysInPlace: true },
-    isFound: (state, at, second) =>
-      member(at.kind) &&
-      (at.writes.length > 0 || (state & HAS_RESULT) !== 0) &&
-      conflict(at, second),
+    isFound: (state, at, second) => member(at.kind) && breaksRun(conflict, state, at, second),
     next: (state, at) =>
-      member(at.kind) && state < 2 * LONGEST_RUN
-        ? (state + 2) | (at.writes.length > 0 ? HAS_RESULT : 0)
+      member(at.kind) && countIn(state) < LONGEST_RUN
+        ? (at.writes.at(0) ?? resultIn(state)) * RESULT_UNIT + countIn(state) + 1
         : HAZARD_ENDED,
   });
   const rule = xnack ? 'replay-hazard' : 'possible-replay-hazard';
