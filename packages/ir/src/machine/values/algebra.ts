@@ -1,4 +1,5 @@
 import type { WordOperator } from '../../capabilities/values.js';
+import { waveMask, type Column } from './column.js';
 import { Interner } from './interner.js';
 import {
   baseOf,
@@ -67,6 +68,24 @@ export class Algebra extends ValuePool {
     return (this.results[number] ??= this.derive(inputs, traits));
   }
 
+  /**
+   * One unknown that stands for each of these waves' own value, if nothing is known of the values
+   * that tells them apart. What is computed from it is then computed once, not for each wave.
+   */
+  unknownForAll(column: Column, waves: readonly number[]): Value | undefined {
+    const first = column[waves[0]];
+    if (isKnown(first)) return undefined;
+    for (const wave of waves) if (!isAsVague(column[wave], first)) return undefined;
+    const values = waves.map((wave) => column[wave]);
+    return this.function('each wave', [waveMask(waves), ...values], {
+      isShared: false,
+      bounds: first.bounds,
+      within: first.base.within?.filter((mask) =>
+        values.every((value) => offsetOf(value) === 0 && baseOf(value)?.within?.includes(mask)),
+      ),
+    });
+  }
+
   private numberOfName(name: string): number {
     let number = this.names.get(name);
     if (number === undefined) this.names.set(name, (number = this.names.size));
@@ -84,7 +103,7 @@ export class Algebra extends ValuePool {
     const { bounds, within, written } = traits;
     if (bounds !== undefined && bounds.min === bounds.max) return bounds.min | 0;
     let { origin } = traits;
-    let isShared = true;
+    let { isShared = true } = traits;
     let isFixed = true;
     for (const input of inputs) {
       if (isKnown(input)) continue;
@@ -158,6 +177,14 @@ export class Algebra extends ValuePool {
     if (operator === 'and' || operator === 'or') return left;
     return operator === 'xor' ? 0 : undefined;
   }
+}
+
+/** Whether no more is known of the value than the bounds that it has in common with the other. */
+function isAsVague(value: Value, { bounds }: Symbolic): boolean {
+  if (isKnown(value) || value.base.written !== undefined) return false;
+  if (value.offset !== 0 && value.base.isUniform) return false;
+  const { min, max, bits } = value.bounds;
+  return min === bounds.min && max === bounds.max && bits === bounds.bits;
 }
 
 export function boundsOfEither(one: Value, other: Value): Bounds {

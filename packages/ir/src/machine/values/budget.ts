@@ -1,42 +1,64 @@
 import type { Segment } from './slice.js';
+import type { ValuePool } from './value.js';
 
 /** The work that may go into keeping states apart: so many walks of the slice, and some more. */
 const WALKS = 12;
 const FREE_WORK = 8000;
 /** A walk takes longer with more waves than this, so fewer are made. */
 const USUAL_WAVES = 8;
+/**
+ * The same for the unknowns that are made, which take most of the time and the memory. Where
+ * addresses can be computed, there are few. Many mean loaded data and lanes that go their own ways.
+ */
+const UNKNOWNS_PER_INSTRUCTION = 1.5;
+const FREE_UNKNOWNS = 2000;
 /** All the work, with that of settling the merged states, as a multiple of the above. */
 const WITH_SETTLING = 2.5;
 
-/** Keeps the work of one attempt at a kernel linear in its code. */
+export type Allowance = Pick<Budget, 'isSpent' | 'spend' | 'keyFor'>;
+
+/** For a slice that computes nothing, and so settles at once. */
+export const NO_SPLITS: Allowance = { isSpent: false, spend: () => undefined, keyFor: () => 'rest' };
+
+/** Keeps the work on a kernel linear in its code. All attempts at the kernel draw on one budget. */
 export class Budget {
-  private readonly forSplitting: number;
-  private readonly forAll: number;
-  private spent = 0;
+  private readonly mostWork: number;
+  private readonly mostUnknowns: number;
+  /** The part of the work that may go into keeping states apart. */
+  private readonly splittingShare: number;
+  private work = 0;
 
   constructor(
     segments: readonly Segment[],
+    instructions: number,
     waves: number,
+    private readonly pool: ValuePool,
     /** How many states are kept apart at one place. */
     private readonly mostStates: number,
   ) {
-    const work = segments.reduce((sum, each) => sum + WALKS * costOf(each), FREE_WORK);
-    this.forSplitting = work * Math.min(1, USUAL_WAVES / waves);
-    this.forAll = work * WITH_SETTLING;
+    this.mostWork = segments.reduce((sum, each) => sum + WALKS * costOf(each), FREE_WORK);
+    this.mostUnknowns = FREE_UNKNOWNS + UNKNOWNS_PER_INSTRUCTION * instructions;
+    this.splittingShare = Math.min(1, USUAL_WAVES / waves);
   }
 
   /** The attempt must be given up. */
   get isSpent(): boolean {
-    return this.spent > this.forAll;
+    return (
+      this.work > WITH_SETTLING * this.mostWork ||
+      this.pool.unknowns > WITH_SETTLING * this.mostUnknowns
+    );
   }
 
   spend(segment: Segment): void {
-    this.spent += costOf(segment);
+    this.work += costOf(segment);
   }
 
   /** The key for a state with this fingerprint, among those that a place has. */
   keyFor(print: number, states: ReadonlyMap<unknown, unknown>): number | 'rest' {
-    const hasRoom = this.spent < this.forSplitting && states.size < this.mostStates;
+    const hasRoom =
+      this.work < this.splittingShare * this.mostWork &&
+      this.pool.unknowns < this.mostUnknowns &&
+      states.size < this.mostStates;
     return hasRoom || states.has(print) ? print : 'rest';
   }
 }

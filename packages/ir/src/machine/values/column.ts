@@ -12,6 +12,13 @@ export function valueIn(column: Column, wave: number): Value {
   return column[column.length === 1 ? 0 : wave];
 }
 
+/** A work-group has at most 32 waves. */
+export function waveMask(waves: readonly number[]): number {
+  let mask = 0;
+  for (const wave of waves) mask |= 1 << wave;
+  return mask;
+}
+
 /** The short form of the column, if these waves all have one value. */
 export function compacted(column: Column, waves: readonly number[]): Column {
   const first = valueIn(column, waves[0]);

@@ -90,18 +90,32 @@ export class Evaluator {
     const columns: Column[] = [];
     for (const { register, value, isMasked } of assignments) {
       this.register = register;
-      columns.push(this.column(value, waves, isMasked));
+      const column = this.simplified(this.column(value, waves), waves);
+      columns.push(isMasked ? this.maskedColumn(column, waves) : column);
     }
     for (let at = 0; at < columns.length; at++)
       registers.set(assignments[at].register, columns[at]);
   }
 
-  private column(term: ValueTerm, waves: readonly number[], isMasked = false): Column {
+  private simplified(column: Column, waves: readonly number[]): Column {
+    const value = column.length > 1 ? this.algebra.unknownForAll(column, waves) : undefined;
+    return value === undefined ? column : [value];
+  }
+
+  private column(term: ValueTerm, waves: readonly number[]): Column {
+    return this.forEachWave(waves, () => this.evaluate(term));
+  }
+
+  private maskedColumn(written: Column, waves: readonly number[]): Column {
+    return this.forEachWave(waves, () => this.masked(this.read(written)));
+  }
+
+  private forEachWave(waves: readonly number[], compute: () => Value): Column {
     let column: Value[] | undefined;
     this.isWaveRead = false;
     for (let at = 0; at < waves.length; at++) {
       this.wave = waves[at];
-      const value = isMasked ? this.masked(this.evaluate(term)) : this.evaluate(term);
+      const value = compute();
       if (!this.hasReadWave()) return [value];
       (column ??= blankColumn(waves))[this.wave] = value;
     }

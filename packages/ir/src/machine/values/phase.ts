@@ -1,6 +1,6 @@
 /** Follows waves from one barrier to the next: a dataflow analysis that keeps some states apart. */
-import type { Budget } from './budget.js';
-import { valueIn, type Column } from './column.js';
+import type { Allowance } from './budget.js';
+import { valueIn, waveMask, type Column } from './column.js';
 import type { Evaluator } from './evaluate.js';
 import type { Layout } from './layout.js';
 import type { Action, Segment } from './slice.js';
@@ -44,7 +44,7 @@ export class PhaseSolver {
 
   constructor(
     private readonly evaluator: Evaluator,
-    private readonly budget: Budget,
+    private readonly budget: Allowance,
     private readonly layout: Layout,
     /** Goes on past barriers, so that one phase is the whole kernel. */
     private readonly passesBarriers = false,
@@ -151,13 +151,6 @@ function endedDivergence(
   return divergence?.until === index && divergence.waves === waveMask(waves)
     ? divergence
     : undefined;
-}
-
-/** A work-group has at most 32 waves. */
-export function waveMask(waves: readonly number[]): number {
-  let mask = 0;
-  for (const wave of waves) mask |= 1 << wave;
-  return mask;
 }
 
 /** The visits that these lead to, themselves included. */

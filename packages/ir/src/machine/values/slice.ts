@@ -58,25 +58,13 @@ const NONE: readonly never[] = [];
  * holds what decides the addresses of loads, and the inputs of operations across lanes.
  */
 export function sliceOf(machine: Machine, wanted: Wanted, followsData = false): Segment[] {
-  return new Slicer(machine, wanted, followsData).segments();
+  return new Slicer(machine, wanted, followsData ? 'data' : 'addresses').segments();
 }
 
-/** The segments of a slice with nothing computed: every wanted value and every branch is unknown. */
-export function emptied(segments: readonly Segment[]): Segment[] {
-  const drafts = segments.map((segment): DraftSegment => ({
-    ...segment,
-    actions: segment.actions
-      .filter(({ wanted, isOpaque }) => wanted.length > 0 || isOpaque)
-      .map((action) => ({
-        ...action,
-        assignments: NONE,
-        wanted: action.wanted.map(() => UNKNOWN),
-      })),
-    demands: new Map(),
-    condition: undefined,
-  }));
-  for (const draft of drafts) draft.successors = draft.successors.map(({ index }) => drafts[index]);
-  return drafts;
+/** The same segments with nothing computed: every wanted value and every branch is unknown. */
+export function outlineOf(machine: Machine, wanted: Wanted): Segment[] {
+  const unknowns: Wanted = (statement) => wanted(statement)?.map(() => UNKNOWN);
+  return new Slicer(machine, unknowns, 'nothing').segments();
 }
 
 type DraftSegment = { -readonly [Key in keyof Segment]: Segment[Key] };
@@ -88,7 +76,7 @@ class Slicer {
   constructor(
     private readonly machine: Machine,
     private readonly wanted: Wanted,
-    private readonly followsData: boolean,
+    private readonly follows: 'nothing' | 'addresses' | 'data',
   ) {}
 
   segments(): Segment[] {
@@ -117,10 +105,11 @@ class Slicer {
   }
 
   private walk(block: Block, after: Demands): Demands {
-    const tracker = new DemandTracker(this.machine, this.followsData, after);
+    const tracker = new DemandTracker(this.machine, this.follows === 'data', after);
     const statements = this.machine.statements[block.index];
     const parts: DraftSegment[] = [];
-    const branch = this.machine.conditions[block.index]?.condition;
+    const branch =
+      this.follows === 'nothing' ? undefined : this.machine.conditions[block.index]?.condition;
     if (branch !== undefined) tracker.add(branch, 0, true);
     let actions: Action[] = [];
     let barrier: Instruction | undefined;
@@ -164,7 +153,7 @@ class Slicer {
 
     const assignments = written === undefined ? NONE : this.writesOf(statement, written, tracker);
     for (const term of wanted) tracker.add(term, 32, false);
-    if (wanted.length > 0) tracker.raiseExec();
+    if (wanted.length > 0 && this.follows !== 'nothing') tracker.raiseExec();
     return { instruction, assignments, access, wanted, isOpaque };
   }
 
@@ -182,7 +171,7 @@ class Slicer {
       const found = all.findLast((one) => one.register === register);
       if (found === undefined || isUnpredictable(found.value))
         return { register, value: UNKNOWN, isMasked: false };
-      if (width === LEFTOVER && !this.followsData && !isInteger(found.value))
+      if (width === LEFTOVER && this.follows !== 'data' && !isInteger(found.value))
         return { register, value: LEFT_OUT, isMasked: false };
       const obeysExec = machine.instructions.isVectorRegister(register) && !found.ignoresExec;
       const isMasked = obeysExec && statement.mayBeMasked && needsOffLanes(demands[at]);

@@ -141,6 +141,8 @@ class Merger {
     register: number,
     waves: readonly number[],
   ): Column {
+    if (current === incoming && !current.some((value) => baseOf(value)?.owner === this.owner))
+      return current;
     if (current.length === 1 && incoming.length === 1) {
       const value = this.merge(current[0], incoming[0], register);
       return value === current[0] ? current : [value];

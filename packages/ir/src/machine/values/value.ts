@@ -120,6 +120,8 @@ export function boundsFrom(min: number, max: number, bits: number): Bounds {
 
 /** Makes the values of one analysis. */
 export class ValuePool {
+  /** How many have been made. */
+  unknowns = 0;
   private count = 0;
   private readonly lanesByHash = new Map<number, Lanes[]>();
   private readonly sumNumbers = new Interner();
@@ -139,6 +141,7 @@ export class ValuePool {
 
   /** A new unknown, which equals no other. */
   unknown(traits: UnknownTraits): Symbolic {
+    this.unknowns++;
     const base = {
       origin: traits.origin,
       isUniform: traits.isUniform,

@@ -3,15 +3,15 @@
  * waves are followed together, so that an unknown which they share sends them all the same way,
  * even where some run another copy of the code. Phases in which the wanted values differ, as on
  * the trips of a loop that swaps buffers, are kept apart up to a limit, and then merged. Where waves may
- * get out of step, or that takes too long, each is followed alone.
+ * get out of step, each is followed alone. If the budget does not last, no value is known.
  */
-import { Budget } from './budget.js';
-import { blankColumn, compacted, valueIn, type Registers } from './column.js';
+import { Budget, NO_SPLITS, type Allowance } from './budget.js';
+import { blankColumn, compacted, valueIn, waveMask, type Registers } from './column.js';
 import { Evaluator } from './evaluate.js';
 import { Layout } from './layout.js';
 import type { Machine } from './machine.js';
-import { PhaseSolver, visitsFrom, waveMask, type Visit } from './phase.js';
-import { emptied, sliceOf, type Segment, type Wanted } from './slice.js';
+import { PhaseSolver, visitsFrom, type Visit } from './phase.js';
+import { outlineOf, sliceOf, type Segment, type Wanted } from './slice.js';
 import {
   contradict,
   fingerprint,
@@ -70,39 +70,47 @@ const MOST_COMBINATIONS = 64;
 const MOST_STATES = 40;
 /** Without the work-items' ids addresses are ranges at best, and few of those lie apart. */
 const MOST_STATES_OF_RANGES = 2;
+/** So they are not worth following through more blocks than this, with registers to carry in each. */
+const MOST_BLOCKS_OF_RANGES = 200;
 
 export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValues {
-  const segments = sliceOf(machine, wanted);
+  const { func, workGroup } = machine;
+  const isHopeless = !workGroup.isShapeKnown && func.blocks.length > MOST_BLOCKS_OF_RANGES;
+  const segments = (isHopeless ? outlineOf : sliceOf)(machine, wanted);
   const evaluator = new Evaluator(machine);
   const layout = new Layout(segments);
-  const mostStates = machine.workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES;
-  const budget = new Budget(segments, evaluator.launch.waves, mostStates);
-  const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
-  if (phases !== undefined) return { evaluator, segments, layout, phases, isInStep: true };
-  const statesAlone = budget.isSpent ? 0 : mostStates;
-  const phase =
-    followAlone(evaluator, segments, layout, statesAlone) ??
-    followAlone(evaluator, emptied(segments), layout, 0);
-  if (phase === undefined) throw new Error('a slice without values did not settle');
-  return { evaluator, segments, layout, phases: [phase], isInStep: false };
+  const solved = { evaluator, segments, layout };
+  if (!isHopeless) {
+    const budget = new Budget(
+      segments,
+      func.instructionIdLimit,
+      evaluator.launch.waves,
+      evaluator.algebra,
+      workGroup.isShapeKnown ? MOST_STATES : MOST_STATES_OF_RANGES,
+    );
+    const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
+    if (phases !== undefined) return { ...solved, phases, isInStep: true };
+    const phase = followAlone(evaluator, segments, layout, budget);
+    if (!budget.isSpent) return { ...solved, phases: [phase], isInStep: false };
+  }
+  const outline = isHopeless ? segments : outlineOf(machine, wanted);
+  return { ...solved, phases: [followAlone(evaluator, outline, layout, NO_SPLITS)], isInStep: false };
 }
 
-/** Follows each wave through the whole kernel, whatever the others do. Undefined if it takes too long. */
+/** Follows each wave through the whole kernel, whatever the others do, while the budget lasts. */
 function followAlone(
   evaluator: Evaluator,
   segments: readonly Segment[],
   layout: Layout,
-  mostStates: number,
-): Phase | undefined {
+  budget: Allowance,
+): Phase {
   const [segment] = segments;
   const waves = evaluator.allWaves;
   const registers = evaluator.initialRegisters(segment.demands.keys());
   const state = { registers, decisions: NO_DECISIONS, divergence: LASTING };
-  const budget = new Budget(segments, waves.length, mostStates);
   const solver = new PhaseSolver(evaluator, budget, layout, true);
   const starts = [solver.enter(segment, waves, state)];
   solver.solve();
-  if (budget.isSpent) return undefined;
   const [parties, visits] = [[{ segment, waves }], visitsFrom(starts)];
   return { segment, parties, state, starts, visits, next: [], mayLoseWaves: true };
 }
