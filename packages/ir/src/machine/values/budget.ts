@@ -18,7 +18,11 @@ const WITH_SETTLING = 2.5;
 export type Allowance = Pick<Budget, 'isSpent' | 'spend' | 'keyFor'>;
 
 /** For a slice that computes nothing, and so settles at once. */
-export const NO_SPLITS: Allowance = { isSpent: false, spend: () => undefined, keyFor: () => 'rest' };
+export const NO_SPLITS: Allowance = {
+  isSpent: false,
+  spend: () => undefined,
+  keyFor: () => 'rest',
+};
 
 /** Keeps the work on a kernel linear in its code. All attempts at the kernel draw on one budget. */
 export class Budget {

@@ -1,3 +1,4 @@
+import type { RegisterMap } from './register-map.js';
 import type { Value } from './value.js';
 
 /**
@@ -6,7 +7,7 @@ import type { Value } from './value.js';
  */
 export type Column = readonly Value[];
 
-export type Registers = Map<number, Column>;
+export type Registers = RegisterMap<Column>;
 
 export function valueIn(column: Column, wave: number): Value {
   return column[column.length === 1 ? 0 : wave];

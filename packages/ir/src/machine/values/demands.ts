@@ -1,10 +1,11 @@
 /** Which bits and lanes of which registers matter at a place in the code. */
 import type { ValueTerm } from '../../capabilities/values.js';
 import type { Machine } from './machine.js';
+import type { RegisterMap } from './register-map.js';
 
 /** A width, and whether lanes that are off matter too. */
 export type Demand = number;
-export type Demands = ReadonlyMap<number, Demand>;
+export type Demands = RegisterMap<Demand>;
 
 /**
  * A width is the number of low bits on which a wanted value depends, or 0 if only branches do, or
@@ -32,25 +33,27 @@ function bothOf(a: Demand, b: Demand | undefined): Demand {
 }
 
 export function joinDemands(current: Demands, incoming: Demands): Demands {
-  let joined: Map<number, Demand> | undefined;
-  incoming.forEach((demand, register) => {
-    const old = current.get(register);
-    if (bothOf(demand, old) !== old)
-      (joined ??= new Map(current)).set(register, bothOf(demand, old));
-  });
+  const { items, slots } = incoming;
+  let joined: Demands | undefined;
+  for (let slot = 0; slot < items.length; slot++) {
+    const demand = items[slot];
+    const old = current.at(slot);
+    if (demand !== undefined && bothOf(demand, old) !== old)
+      (joined ??= current.copy()).set(slots.registers[slot], bothOf(demand, old));
+  }
   return joined ?? current;
 }
 
 /** The demands at one place, as a walk takes them backward through a block. */
 export class DemandTracker {
-  readonly demands: Map<number, Demand>;
+  readonly demands: Demands;
 
   constructor(
     private readonly machine: Machine,
     private readonly followsData: boolean,
     after: Demands,
   ) {
-    this.demands = new Map(after);
+    this.demands = after.copy();
   }
 
   raise(register: number, width: number, offLanes: boolean): void {
@@ -68,9 +71,13 @@ export class DemandTracker {
 
   /** Lanes that run after this place may be off ahead of it. */
   extendToOffLanes(): void {
-    this.demands.forEach((demand, register) => {
-      if (!needsOffLanes(demand)) this.raise(register, widthOf(demand), true);
-    });
+    const { items, slots } = this.demands;
+    for (let slot = 0; slot < items.length; slot++) {
+      const demand = items[slot];
+      if (demand === undefined || needsOffLanes(demand)) continue;
+      if (this.machine.instructions.isVectorRegister(slots.registers[slot]))
+        items[slot] = demand | OFF_LANES;
+    }
   }
 
   add(term: ValueTerm, width: number, offLanes: boolean): void {

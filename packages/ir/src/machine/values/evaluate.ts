@@ -4,6 +4,7 @@ import { Algebra, boundsOfEither } from './algebra.js';
 import { blankColumn, compacted, valueIn, type Column, type Registers } from './column.js';
 import { Launch, type IdName } from './launch.js';
 import type { Machine } from './machine.js';
+import { RegisterMap } from './register-map.js';
 import type { Action } from './slice.js';
 import {
   baseOf,
@@ -29,7 +30,7 @@ export class Evaluator {
   /** The words of exec at the start. */
   private readonly launched: readonly Column[];
   private readonly ids = new Map<IdName, Column>();
-  private registers: Registers = new Map();
+  private registers: Registers;
   private wave = 0;
   /** Whether what has been read of `wave` may be different in another. */
   private isWaveRead = false;
@@ -39,6 +40,7 @@ export class Evaluator {
 
   constructor(private readonly machine: Machine) {
     const { waveSize } = machine.instructions;
+    this.registers = new RegisterMap(machine.slots);
     this.algebra = new Algebra(waveSize);
     this.launch = new Launch(machine.workGroup.size, waveSize);
     this.allWaves = [...new Array<number>(this.launch.waves).keys()];
@@ -52,7 +54,7 @@ export class Evaluator {
   }
 
   initialRegisters(wanted: Iterable<number>): Registers {
-    const registers: Registers = new Map();
+    const registers: Registers = new RegisterMap(this.machine.slots);
     this.instruction = undefined;
     for (const register of wanted) {
       const word = this.machine.execRegisters.indexOf(register);

@@ -16,6 +16,7 @@ import type {
 import { findCycles, type CycleForest } from '../../graph/cycles.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import type { Block, Func, Instruction } from '../../model/model.js';
+import { Slots } from './register-map.js';
 
 /** What every slice needs to know of an instruction. */
 export interface Statement {
@@ -40,6 +41,7 @@ export class Machine {
   readonly statements: readonly (readonly Statement[])[];
   readonly conditions: readonly (BranchCondition | undefined)[];
   readonly cycles: CycleForest;
+  readonly slots = new Slots();
 
   constructor(
     readonly func: Func,

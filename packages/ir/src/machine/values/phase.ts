@@ -82,7 +82,7 @@ export class PhaseSolver {
   private walk(visit: Visit): void {
     const { evaluator } = this;
     const { segment, waves, input } = visit;
-    const registers = new Map(input.registers);
+    const registers = input.registers.copy();
     const observations: Observation[] = [];
     this.budget.spend(segment);
     for (const action of segment.actions) {

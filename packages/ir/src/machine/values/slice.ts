@@ -12,6 +12,7 @@ import {
   type Demands,
 } from './demands.js';
 import type { Machine, Statement } from './machine.js';
+import { RegisterMap } from './register-map.js';
 
 export interface Write {
   readonly register: number;
@@ -82,7 +83,7 @@ class Slicer {
   segments(): Segment[] {
     const { func, conditions, cycles } = this.machine;
     const { blocks, graph } = func;
-    const nothing: Demands = new Map();
+    const nothing: Demands = new RegisterMap(this.machine.slots);
     solveDataflow<Demands>(graph, {
       direction: 'backward',
       seeds: new Map(blocks.map(({ index }) => [index, nothing])),
@@ -130,7 +131,7 @@ class Slicer {
     for (let at = statements.length - 1; at >= 0; at--) {
       const statement = statements[at];
       if (statement.barrier === 'work-group') {
-        close(statement.instruction.next, new Map(tracker.demands));
+        close(statement.instruction.next, tracker.demands.copy());
         actions = [];
         barrier = statement.instruction;
       }
@@ -165,7 +166,7 @@ class Slicer {
     const { machine } = this;
     const all = statement.clobbersAll ? NONE : machine.assignmentsOf(statement);
     const demands = registers.map((register) => tracker.demands.get(register) ?? 0);
-    for (const register of registers) tracker.demands.delete(register);
+    for (const register of registers) tracker.demands.set(register, undefined);
     return registers.map((register, at) => {
       const width = widthOf(demands[at]);
       const found = all.findLast((one) => one.register === register);
@@ -189,12 +190,12 @@ function demandedWrites(
   { writes, clobbersAll }: Statement,
   demands: Demands,
 ): number[] | undefined {
-  if (clobbersAll) return [...demands.keys()];
+  if (clobbersAll) return demands.keys();
   let written: number[] | undefined;
   for (let i = 0; i < writes.length; i++) {
     const first = firstRegister(writes[i]);
     for (let register = first + registerCount(writes[i]) - 1; register >= first; register--)
-      if (demands.has(register)) (written ??= []).push(register);
+      if (demands.get(register) !== undefined) (written ??= []).push(register);
   }
   return written;
 }

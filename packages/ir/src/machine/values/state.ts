@@ -54,11 +54,7 @@ export function contradict(a: Decisions, b: Decisions): boolean {
 
 /** The state without the registers that no longer matter. */
 export function narrowed(state: State, { demands }: Segment): State {
-  const registers: Registers = new Map();
-  for (const register of demands.keys()) {
-    const column = state.registers.get(register);
-    if (column !== undefined) registers.set(register, column);
-  }
+  const registers = state.registers.within(demands);
   return { registers, decisions: state.decisions, divergence: state.divergence };
 }
 
@@ -70,10 +66,10 @@ export function fingerprint(
   waves: readonly number[],
 ): number {
   let hash = 0;
-  demands.forEach((demand, register) => {
-    const width = widthOf(demand);
-    const column = width <= 0 ? undefined : registers.get(register);
-    if (column === undefined) return;
+  for (let slot = 0; slot < demands.items.length; slot++) {
+    const width = widthOf(demands.items[slot] ?? 0);
+    const column = width <= 0 ? undefined : registers.at(slot);
+    if (column === undefined) continue;
     let previous: Value | undefined;
     for (let at = 0; at < waves.length && at < column.length; at++) {
       const whole = valueIn(column, waves[at]);
@@ -83,7 +79,7 @@ export function fingerprint(
         hash = mixHash(hash + at, typeof known === 'number' ? known : ~idOf(known));
       previous = known;
     }
-  });
+  }
   return hash;
 }
 
@@ -102,18 +98,26 @@ export function joinStates(
   const divergence = joinDivergences(current.divergence, incoming.divergence);
   const merger = new Merger(algebra, owner, divergence !== undefined);
   let registers: Registers | undefined;
-  current.registers.forEach((column, register) => {
-    const others = incoming.registers.get(register);
-    const joined = others ? merger.mergeColumns(column, others, register, waves) : column;
-    if (joined !== column) (registers ??= new Map(current.registers)).set(register, joined);
-  });
-  const common = [...current.decisions].filter(
-    ([condition, outcome]) => incoming.decisions.get(condition) === outcome,
-  );
-  const losesNothing =
-    common.length === current.decisions.size && divergence === current.divergence;
+  const { items, slots } = current.registers;
+  for (let slot = 0; slot < items.length; slot++) {
+    const column = items[slot];
+    const others = incoming.registers.at(slot);
+    if (column === undefined || others === undefined) continue;
+    const register = slots.registers[slot];
+    const joined = merger.mergeColumns(column, others, register, waves);
+    if (joined !== column) (registers ??= current.registers.copy()).set(register, joined);
+  }
+  const decisions = commonDecisions(current.decisions, incoming.decisions);
+  const losesNothing = decisions === current.decisions && divergence === current.divergence;
   if (registers === undefined && losesNothing) return current;
-  return { registers: registers ?? current.registers, decisions: new Map(common), divergence };
+  return { registers: registers ?? current.registers, decisions, divergence };
+}
+
+/** Gives `current` itself if the other has made all of its decisions. */
+function commonDecisions(current: Decisions, incoming: Decisions): Decisions {
+  if (current === incoming || current.size === 0) return current;
+  const common = [...current].filter(([condition, outcome]) => incoming.get(condition) === outcome);
+  return common.length === current.size ? current : new Map(common);
 }
 
 function joinDivergences(
@@ -141,8 +145,7 @@ class Merger {
     register: number,
     waves: readonly number[],
   ): Column {
-    if (current === incoming && !current.some((value) => baseOf(value)?.owner === this.owner))
-      return current;
+    if (current === incoming && !this.ownsAny(current)) return current;
     if (current.length === 1 && incoming.length === 1) {
       const value = this.merge(current[0], incoming[0], register);
       return value === current[0] ? current : [value];
@@ -154,6 +157,12 @@ class Merger {
       isChanged ||= joined[wave] !== valueIn(current, wave);
     }
     return isChanged ? compacted(joined, waves) : current;
+  }
+
+  private ownsAny(column: Column): boolean {
+    for (let at = 0; at < column.length; at++)
+      if (baseOf(column[at])?.owner === this.owner) return true;
+    return false;
   }
 
   private merge(current: Value, incoming: Value, register: number): Value {

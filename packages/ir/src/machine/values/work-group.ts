@@ -11,6 +11,7 @@ import { Evaluator } from './evaluate.js';
 import { Layout } from './layout.js';
 import type { Machine } from './machine.js';
 import { PhaseSolver, visitsFrom, type Visit } from './phase.js';
+import { RegisterMap } from './register-map.js';
 import { outlineOf, sliceOf, type Segment, type Wanted } from './slice.js';
 import {
   contradict,
@@ -94,7 +95,11 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
     if (!budget.isSpent) return { ...solved, phases: [phase], isInStep: false };
   }
   const outline = isHopeless ? segments : outlineOf(machine, wanted);
-  return { ...solved, phases: [followAlone(evaluator, outline, layout, NO_SPLITS)], isInStep: false };
+  return {
+    ...solved,
+    phases: [followAlone(evaluator, outline, layout, NO_SPLITS)],
+    isInStep: false,
+  };
 }
 
 /** Follows each wave through the whole kernel, whatever the others do, while the budget lasts. */
@@ -251,8 +256,8 @@ class PhaseFinder {
       ({ segment, state }) => narrowed(state, segment.successors[0]).registers,
     );
     if (parts.length === 1) return parts[0];
-    const registers: Registers = new Map();
-    for (const register of new Set(parts.flatMap((part) => [...part.keys()]))) {
+    const registers: Registers = new RegisterMap(parts[0].slots);
+    for (const register of new Set(parts.flatMap((part) => part.keys()))) {
       const column = blankColumn(this.evaluator.allWaves);
       const holders: number[] = [];
       stops.forEach(({ waves }, at) => {
