@@ -24,7 +24,7 @@ export const NO_SPLITS: Allowance = {
   keyFor: () => 'rest',
 };
 
-/** Keeps the work on a kernel linear in its code. All attempts at the kernel draw on one budget. */
+/** Keeps the work on a kernel linear in its code. All attempts share the limit on unknowns. */
 export class Budget {
   private readonly mostWork: number;
   private readonly mostUnknowns: number;
@@ -38,7 +38,7 @@ export class Budget {
     waves: number,
     private readonly pool: ValuePool,
     /** How many states are kept apart at one place. */
-    private readonly mostStates: number,
+    private mostStates: number,
   ) {
     this.mostWork = segments.reduce((sum, each) => sum + WALKS * costOf(each), FREE_WORK);
     this.mostUnknowns = FREE_UNKNOWNS + UNKNOWNS_PER_INSTRUCTION * instructions;
@@ -51,6 +51,12 @@ export class Budget {
       this.work > WITH_SETTLING * this.mostWork ||
       this.pool.unknowns > WITH_SETTLING * this.mostUnknowns
     );
+  }
+
+  /** Starts another attempt. If the last took too long, this one keeps no states apart. */
+  restart(): void {
+    if (this.isSpent) this.mostStates = 0;
+    this.work = 0;
   }
 
   spend(segment: Segment): void {

@@ -3,7 +3,7 @@
  * waves are followed together, so that an unknown which they share sends them all the same way,
  * even where some run another copy of the code. Phases in which the wanted values differ, as on
  * the trips of a loop that swaps buffers, are kept apart up to a limit, and then merged. Where waves may
- * get out of step, each is followed alone. If the budget does not last, no value is known.
+ * get out of step, or that takes too long, each is followed alone. Failing that, no value is known.
  */
 import { Budget, NO_SPLITS, type Allowance } from './budget.js';
 import { blankColumn, compacted, valueIn, waveMask, type Registers } from './column.js';
@@ -91,6 +91,7 @@ export function solveWorkGroup(machine: Machine, wanted: Wanted): WorkGroupValue
     );
     const phases = new PhaseFinder(evaluator, budget, layout).from(segments[0]);
     if (phases !== undefined) return { ...solved, phases, isInStep: true };
+    budget.restart();
     const phase = followAlone(evaluator, segments, layout, budget);
     if (!budget.isSpent) return { ...solved, phases: [phase], isInStep: false };
   }
