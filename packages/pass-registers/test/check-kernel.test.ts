@@ -135,6 +135,15 @@ describe('unwritten registers', () => {
     [`v_mov_b32 v2, s2 / ${store}`, {}, []],
     [`v_mov_b32 v2, s3 / ${store}`, {}, at(1)],
     [`v_mov_b32 v2, s3 / ${store}`, { system_sgpr_workgroup_id_y: 1 }, []],
+    ...[
+      ['s2', []],
+      ['s9', at(1)],
+    ].map(([index, expected]) => [
+      `s_set_gpr_idx_on ${index}, gpr_idx(SRC0) / s_set_gpr_idx_off / v_mov_b32 v2, m0 / ${store}`,
+      {},
+      expected,
+    ]),
+    ['s_barrier_signal_isfirst -1 / s_cbranch_scc1 .La / .La:', { cpu: 'gfx1201' }, []],
     [`v_xor_b32 v2, v2, v2 / ${store}`, {}, []],
     [`v_writelane_b32 v2, s0, 0 / ${store}`, {}, []],
     [`v_mov_b32 v4, 0 / v_mad_u64_u32 v[2:3], vcc, v0, v0, v[4:5] / ${store}`, {}, []],

@@ -34,6 +34,11 @@ export function inputReachOf(info: OpcodeInfo): InputReach {
   return reach;
 }
 
+/** Whether it reads what it writes only to keep bits, or a case, that a kernel has no use for. */
+export function replacesUsedBits({ name }: OpcodeInfo): boolean {
+  return name === 's_set_gpr_idx_on' || name.startsWith('s_barrier_signal_isfirst');
+}
+
 /** Whether the result is a constant when both inputs are the same register. */
 export function cancelsItself({ name }: OpcodeInfo): boolean {
   return /^[sv]_(xn?or|sub\w*|andn2|cmpx?_\w+)_[biu]\d+$/.test(name);

@@ -2,7 +2,7 @@
 import { firstRegister, rangesOverlap, registerCount, registerRange } from '@gpuc/ir';
 import type { ObservedInput, RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperation } from '../../asm/types.js';
-import { cancelsItself, inputReachOf, isZeroedByZero } from '../../isa/input-reach.js';
+import { cancelsItself, inputReachOf, isZeroedByZero, replacesUsedBits } from '../../isa/input-reach.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import { EXEC_LO, isVectorRegister, MODE, SGPR_COUNT } from '../../isa/registers.js';
 import { rangeOfRegister } from '../../machine/describe/assembly.js';
@@ -70,7 +70,8 @@ export function spoilers(
     // A scalar instruction may use exec as a mask; for a vector one it is no input.
     const isInput = (range: RegisterRange): boolean =>
       firstRegister(range) !== MODE && (info.unit === 'salu' || !rangesOverlap(range, EXEC));
-    return groupsOf(instruction, info, reads.filter(isInput), word);
+    const inputs = replacesUsedBits(info) ? operandRanges(instruction) : reads.filter(isInput);
+    return groupsOf(instruction, info, inputs, word);
   }
   const half = written === writes[0] ? instruction : dual;
   const inputs = operandRanges(half).slice(1);
