@@ -39,6 +39,18 @@ export type JsonValue =
   | readonly JsonValue[]
   | { readonly [key: string]: JsonValue | undefined };
 
+/** The first of these findings, standing for them all. `note` says what they have in common. */
+export function foldFindings(findings: readonly Diagnostic[], note: DiagnosticNote): Diagnostic {
+  const [first] = findings;
+  const places = findings.flatMap(({ location, repeats = [] }) => [location ?? [], repeats].flat());
+  return {
+    ...first,
+    notes: [...(first.notes ?? []), note],
+    repeats: places.slice(1),
+    folded: findings.map(({ location, data, repeats }) => ({ location, data, repeats })),
+  };
+}
+
 /** Bad input or usage: the run stops, shows the diagnostic, and writes nothing. */
 export class GpucError extends Error {
   override readonly name = 'GpucError';

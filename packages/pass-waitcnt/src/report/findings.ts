@@ -6,6 +6,7 @@ import { isSilenced } from '../analysis/rules.js';
 import type { Problem } from '../analysis/solve.js';
 import type { Demand, DueFixup } from '../analysis/walker.js';
 import { Causes, findingAt, type Finding } from './causes.js';
+import { foldedAtLoopExits, type Reported } from './lds-folding.js';
 import { dataOnLdsConflict, notesOnLdsConflict } from './lds-wording.js';
 import { isOvershadowed, provedLdsOperations } from './proved-lds.js';
 import type { Witness } from './witness.js';
@@ -20,7 +21,7 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
   const { table } = problem;
   const causes = new Causes(problem);
   const proved = provedLdsOperations(table, demands);
-  const reports: (() => Diagnostic)[] = [];
+  const reports: (() => Reported)[] = [];
   for (const { step, hazards: all, fixups } of demands) {
     for (const rule of new Set(all.map((hazard) => hazard.rule))) {
       const hazards = all.filter((hazard) => hazard.rule === rule);
@@ -28,15 +29,15 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
       const isHeard = !isSilenced(table.settings, rule, step);
       if (isHeard && hazards.every((hazard) => isOvershadowed(hazard, proved))) continue;
       const finding = isHeard ? causes.add(step, hazards) : findingAt(step, hazards);
-      if (finding !== undefined) reports.push(() => hazardDiagnostic(table, finding));
+      if (finding !== undefined) reports.push(() => ({ finding, diagnostic: hazardDiagnostic(table, finding) }));
     }
     for (const due of fixups) {
       const { rule } = due.fixup;
       const isSaid = all.some((hazard) => hazard.rule === rule);
-      if (rule && !isSaid) reports.push(() => fixupDiagnostic(table, step, rule, due));
+      if (rule && !isSaid) reports.push(() => ({ diagnostic: fixupDiagnostic(table, step, rule, due) }));
     }
   }
-  return reports.map((report) => report());
+  return foldedAtLoopExits(table, reports.map((report) => report()));
 }
 
 function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {
