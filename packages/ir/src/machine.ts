@@ -19,11 +19,11 @@ export {
   ldsAnalysis,
   type LdsFacts,
   type LdsSite,
-  type LdsUncertainty,
   type UnfinishedLds,
   type WorkGroupFaults,
 } from './machine/lds/index.js';
 export type { LaneAccess, LdsWitness } from './machine/lds/collisions.js';
 export type { Overrun } from './machine/lds/overruns.js';
 export type { SkippedBarrier } from './machine/lds/trial-run.js';
+export type { LdsUncertainty } from './machine/lds/uncertainty.js';
 export { assumedWorkGroup, describeBytes } from './machine/lds/wording.js';

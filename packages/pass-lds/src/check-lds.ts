@@ -13,6 +13,7 @@ import {
   instructionsCapability,
   valuesCapability,
   type Func,
+  type Instruction,
   type PassContext,
   type Statistics,
 } from '@gpuc/ir';
@@ -46,20 +47,17 @@ export const checkLds = definePass({
     const facts = context.analysis(ldsAnalysis);
     if (facts === undefined) return countUnfollowed(func, context);
     const { workGroup, sites } = facts;
-    const { races, undecided, skippedBarriers, overruns } = facts.faults();
+    const faults = facts.faults();
+    const { races, undecided, skippedBarriers, overruns } = faults;
     const isHeard: IsHeard = (rule, { location }) => !context.isSilenced?.(rule, location);
     for (const finding of [
-      ...raceFindings(races, workGroup, isHeard),
+      ...raceFindings(races, facts, isHeard),
       ...skippedBarrierFindings(skippedBarriers, workGroup),
       ...overrunFindings(overruns, workGroup, isHeard),
     ])
       context.report(finding);
-    for (const { location } of undecided)
-      context.remark(
-        'lds-undecided',
-        'this access is neither proved free of races nor shown to have one',
-        location,
-      );
+    for (const access of context.wants.remarks ? undecided : [])
+      remarkOn(access, faults.uncertainty(access)?.reason, context);
     context.count(ACCESSES, sites.length);
     context.count(KNOWN, sites.filter(({ isKnown }) => isKnown).length);
     context.count(UNDECIDED, undecided.length);
@@ -76,11 +74,22 @@ function countUnfollowed(func: Func, context: PassContext<unknown>): void {
   const target = context.optionalCapability(valuesCapability);
   if (!target?.usesLds(func)) return;
   const values = target.of(func, undefined);
-  const count = func.blocks
+  const accesses = func.blocks
     .flatMap(({ instructions }) => instructions)
-    .filter((at) => values.ldsAccess(at)).length;
-  context.count(ACCESSES, count);
-  context.count(UNDECIDED, count);
+    .filter((at) => values.ldsAccess(at));
+  for (const access of accesses)
+    remarkOn(access, 'only kernels with one entry are followed', context);
+  context.count(ACCESSES, accesses.length);
+  context.count(UNDECIDED, accesses.length);
+}
+
+function remarkOn(
+  { location }: Instruction,
+  reason: string | undefined,
+  context: PassContext<unknown>,
+): void {
+  const message = 'this access is neither proved free of races nor shown to have one';
+  context.remark('lds-undecided', reason ? `${message}: ${reason}` : message, location);
 }
 
 function reportBankConflicts({ workGroup, sites }: LdsFacts, context: PassContext<unknown>): void {

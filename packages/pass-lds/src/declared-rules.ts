@@ -87,6 +87,6 @@ export const rules: readonly Rule[] = [
     name: 'lds-undecided',
     level: 'note',
     summary: 'An LDS access is neither proved free of races nor shown to have one',
-    help: 'Its address, its lanes or the path to it depend on something that is not known, or it meets only writes of the same value.',
+    help: 'Its address, its lanes or the path to it depend on something that is not known, or what it meets may be meant: an atomic, a write of the same value, or an access that a flag in LDS orders. The remark says which.',
   },
 ];

@@ -1,8 +1,10 @@
+import { foldFindings } from '@gpuc/ir';
 import type { Diagnostic, Instruction, JsonValue, WorkGroup } from '@gpuc/ir';
 import {
   assumedWorkGroup,
   describeBytes,
   type LaneAccess,
+  type LdsFacts,
   type LdsWitness,
   type Overrun,
   type SkippedBarrier,
@@ -11,13 +13,15 @@ import type { BankConflict } from './bank-conflicts.js';
 
 const VERBS = { read: 'reads', write: 'writes', atomic: 'updates' } as const;
 const LANES_SHOWN = 8;
+/** More findings of one shape than this are taken for copies of one fault. */
+const MOST_ALIKE = 2;
 
 export type IsHeard = (rule: string, at: Instruction) => boolean;
 
 /** One finding for each barrier that is missing, or index that is wrong. It stands for all their races. */
 export function raceFindings(
   races: readonly LdsWitness[],
-  workGroup: WorkGroup,
+  { workGroup, sites }: LdsFacts,
   isHeard: IsHeard,
 ): Diagnostic[] {
   const groups: LdsWitness[][] = [];
@@ -35,9 +39,7 @@ export function raceFindings(
       last !== undefined &&
       (passes(race, last[0].later.instruction) || repeatsOverlap(race, last[0])) &&
       isHeard('lds-race', last[0].later.instruction);
-    // A subroutine has a copy for each call, but its author has one thing to mend.
-    const { file, line, macroStack } = later.instruction.location;
-    const place = `${file}:${line}:${macroStack?.map(({ position }) => position.line).join()}`;
+    const place = placeOf(later.instruction);
     const group = byLine.get(place) ?? (isCutToo ? last : []);
     if (group.length === 0) groups.push(group);
     group.push(race);
@@ -45,12 +47,37 @@ export function raceFindings(
   }
   // A race that takes something for granted must not stand for one that doesn't.
   const rank = (race: LdsWitness): number => Number(assumedLds(race, workGroup) !== undefined);
-  return groups.map((group) =>
-    raceFinding(
+  const addresses = new Map(sites.map(({ instruction, access }) => [instruction, access.address]));
+  const byShape = new Map<string, Diagnostic[]>();
+  groups.forEach((group, index) => {
+    const finding = raceFinding(
       group.sort((a, b) => rank(a) - rank(b)),
       workGroup,
-    ),
-  );
+    );
+    const [{ earlier, later }] = group;
+    const sides = [earlier, later].map(({ instruction }) => [
+      instruction.opcode,
+      addresses.get(instruction),
+    ]);
+    const shape = JSON.stringify(
+      isHeard('lds-race', later.instruction) ? [finding.severity, sides] : index,
+    );
+    if (byShape.get(shape)?.push(finding) === undefined) byShape.set(shape, [finding]);
+  });
+  return [...byShape.values()].flatMap(foldedCopies);
+}
+
+/** A subroutine has a copy for each call, but its author has one thing to mend. */
+function placeOf({ location: { file, line, macroStack } }: Instruction): string {
+  return JSON.stringify([file, line, macroStack?.map(({ position }) => position.line)]);
+}
+
+/** Unrolled code repeats a fault with the same opcodes and address registers. */
+function foldedCopies(alike: readonly Diagnostic[]): readonly Diagnostic[] {
+  if (alike.length <= MOST_ALIKE) return alike;
+  const others = alike.length - 2;
+  const message = `the same race recurs here, and in ${others} more place${others === 1 ? '' : 's'}; each needs mending`;
+  return [foldFindings(alike, { message, location: alike[1].location })];
 }
 
 /** Whether a barrier ahead of `place` would lie between the two accesses. */
@@ -85,7 +112,8 @@ function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGr
   const assumption =
     assumedWorkGroup(workGroup, [earlier.wave, later.wave]) ?? assumedLds(race, workGroup);
   const repeats = new Set(others.map((other) => other.later.instruction));
-  repeats.delete(later.instruction);
+  for (const other of repeats)
+    if (placeOf(other) === placeOf(later.instruction)) repeats.delete(other);
   const side = ({ wave, lane }: LaneAccess): JsonValue => ({ wave, lane });
   const message = `${laneOf(later)} ${VERBS[later.kind]} ${describeBytes(race)} of LDS that ${laneOf(earlier)} ${VERBS[earlier.kind]}, with no barrier between`;
   return {
@@ -98,6 +126,10 @@ function raceFinding([race, ...others]: readonly LdsWitness[], workGroup: WorkGr
         message: `wave ${earlier.wave} ${VERBS[earlier.kind]} them here`,
         location: earlier.instruction.location,
       },
+      ...[...repeats].slice(0, 1).map(({ location }) => ({
+        message: `the same cause makes this access race${repeats.size > 1 ? `, and ${repeats.size - 1} more` : ''}`,
+        location,
+      })),
     ],
     repeats: repeats.size > 0 ? [...repeats].map(({ location }) => location) : undefined,
     data: {

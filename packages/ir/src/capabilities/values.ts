@@ -121,11 +121,16 @@ export interface FunctionValues {
   ldsAccess(instruction: Instruction): LdsAccess | undefined;
   /** `work-group` holds each wave until all that still run have come; `other` is any other kind. */
   barrier(instruction: Instruction): 'work-group' | 'other' | undefined;
+  /**
+   * A barrier in two halves stands at the first, where the wave says that it has come. True of an
+   * access ahead of the second, which may run while other waves are still on their way.
+   */
+  isInsideBarrier?(instruction: Instruction): boolean;
 }
 
 /** What allocated code computes, as far as addresses and branches go. */
 export interface Values {
-  /** Whether an instruction of the function can reach only LDS, or is a DMA. It is cheap. */
+  /** Whether an instruction can reach only LDS, is a DMA, or may reach LDS that is declared. It is cheap. */
   usesLds(func: Func): boolean;
   /** `workGroupSize` serves if the kernel requires none. */
   of(func: Func, workGroupSize: readonly number[] | undefined): FunctionValues;

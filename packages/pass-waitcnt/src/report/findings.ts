@@ -29,15 +29,20 @@ export function findingsOf(problem: Problem, demands: readonly Demand[]): Diagno
       const isHeard = !isSilenced(table.settings, rule, step);
       if (isHeard && hazards.every((hazard) => isOvershadowed(hazard, proved))) continue;
       const finding = isHeard ? causes.add(step, hazards) : findingAt(step, hazards);
-      if (finding !== undefined) reports.push(() => ({ finding, diagnostic: hazardDiagnostic(table, finding) }));
+      if (finding !== undefined)
+        reports.push(() => ({ finding, diagnostic: hazardDiagnostic(table, finding) }));
     }
     for (const due of fixups) {
       const { rule } = due.fixup;
       const isSaid = all.some((hazard) => hazard.rule === rule);
-      if (rule && !isSaid) reports.push(() => ({ diagnostic: fixupDiagnostic(table, step, rule, due) }));
+      if (rule && !isSaid)
+        reports.push(() => ({ diagnostic: fixupDiagnostic(table, step, rule, due) }));
     }
   }
-  return foldedAtLoopExits(table, reports.map((report) => report()));
+  return foldedAtLoopExits(
+    table,
+    reports.map((report) => report()),
+  );
 }
 
 function hazardDiagnostic(table: StepTable, finding: Finding): Diagnostic {

@@ -42,7 +42,9 @@ export class Collisions {
 
   /** Between two of these accesses, both started in the phase. */
   findRaces({ executions, carried }: TracedPhase, accesses: ReadonlySet<Instruction>): void {
-    const asked = distinct(executions.filter(({ instruction }) => accesses.has(instruction)));
+    const asked = distinct(
+      executions.filter(({ instruction, hasPolled }) => !hasPolled && accesses.has(instruction)),
+    );
     if (!asked.some(isWrite)) return;
     this.index.fill([...asked, ...carried].filter(isWrite));
     for (const execution of asked) {
@@ -73,7 +75,9 @@ export class Collisions {
     // Only a write conflicts with a read, and a reader's own writes may excuse it.
     const onlyReads = asked.every(({ access }) => access.kind === 'read');
     const started = distinct(
-      executions.filter(({ access }) => !onlyReads || access.kind !== 'read'),
+      executions.filter(
+        ({ access, hasPolled }) => !hasPolled && (!onlyReads || access.kind !== 'read'),
+      ),
     );
     const excuses = onlyReads ? [] : [...carried.filter((each) => !isOpen(each)), ...started];
     this.index.fill([...asked, ...excuses.filter(isWrite)]);

@@ -1,26 +1,36 @@
 /** Finds every LDS access that may conflict with another. What it does not list is proved apart. */
-import type { WorkGroup } from '../../capabilities/values.js';
 import { solveDataflow } from '../../graph/dataflow.js';
 import { createGraph } from '../../graph/graph.js';
 import type { Instruction } from '../../model/model.js';
 import { waveMask } from '../values/column.js';
+import type { Machine } from '../values/machine.js';
 import type { Visit } from '../values/phase.js';
 import type { Phase, WorkGroupValues } from '../values/work-group.js';
-import { Ownership } from './ownership.js';
+import { conflict, Ownership } from './ownership.js';
 import type { Schedules } from './schedule.js';
 import { basesOf, mayOverlapInWave, Touches, type Touch } from './touches.js';
 import { Unfinished, type Aged } from './unfinished.js';
 
+/** An access that is not proved apart from some others. */
+export interface Contest {
+  readonly operation: Touch;
+  /** The accesses that it may conflict with are among these. */
+  readonly others: readonly Touch[];
+}
+
 /** An operation that may be unfinished at a later instruction, where that may matter. */
-export interface Doubt {
+export interface Doubt extends Contest {
   /** `dma`: `at` is an access by the same wave. `barrier`: other waves may go on to its bytes. */
   readonly kind: 'dma' | 'barrier';
-  readonly operation: Touch;
   readonly at: Instruction;
   /** The loosest count that ends it there. */
   age: number;
-  /** The accesses that it may conflict with are among these. */
-  readonly others: readonly Touch[];
+}
+
+export interface WaitDoubts {
+  readonly doubts: ReadonlyMap<PairKey, Doubt>;
+  /** The DMAs that start while an access of their wave to their bytes may be unfinished. */
+  readonly overtakingDmas: ReadonlySet<Instruction>;
 }
 
 type Ages = ReadonlyMap<Touch, Aged>;
@@ -40,7 +50,7 @@ export class Doubts {
 
   constructor(
     private readonly group: WorkGroupValues,
-    private readonly workGroup: WorkGroup,
+    private readonly machine: Machine,
   ) {
     const touches = new Touches();
     const all: Touch[] = [];
@@ -54,25 +64,43 @@ export class Doubts {
       this.byPhase.set(phase, all.slice(first));
     }
     this.touches = all;
+    this.addEarlyTouches();
     this.ownership = new Ownership(all, touches.granuleBits);
   }
 
-  /** The accesses that may race with another wave's between the same two barriers. */
-  contested(): Set<Instruction> {
-    const found = new Set<Instruction>();
+  /** An access inside a barrier in two halves belongs to the phase ahead of it as well. */
+  private addEarlyTouches(): void {
+    const { values } = this.machine;
+    const early = new Map<Phase, Touch[]>();
+    for (const [phase, touches] of this.byPhase)
+      early.set(
+        phase,
+        touches.filter(({ instruction }) => values.isInsideBarrier?.(instruction)),
+      );
+    for (const [{ next }, touches] of this.byPhase)
+      for (const phase of next) touches.push(...(early.get(phase) ?? []));
+  }
+
+  /**
+   * The accesses that may meet another wave's between the same two barriers. A read that meets an
+   * atomic is among them, since nothing shows whether it is meant as an atomic load.
+   */
+  contested(): Map<Instruction, Contest> {
+    const found = new Map<Instruction, Contest>();
     for (const touches of this.byPhase.values()) {
-      if (touches.every(({ access }) => access.kind !== 'write')) continue;
+      if (touches.every(({ access }) => access.kind === 'read')) continue;
       this.ownership.turnTo(touches);
       for (const touch of touches) {
         if (found.has(touch.instruction)) continue;
-        if (this.ownership.isContested(touch, touch.observation.waves, false))
-          found.add(touch.instruction);
+        if (this.ownership.isContested(touch, touch.observation.waves))
+          found.set(touch.instruction, { operation: touch, others: touches });
       }
     }
     return found;
   }
 
-  unfinished(schedules: Schedules): Map<PairKey, Doubt> {
+  unfinished(schedules: Schedules): WaitDoubts {
+    const overtakingDmas = new Set<Instruction>();
     const doubts = new Map<PairKey, Doubt>();
     const add = (doubt: Doubt): void => {
       const key = pairKey(doubt.operation.instruction, doubt.at);
@@ -85,6 +113,11 @@ export class Doubts {
     for (const [visit, touches] of hasDma ? this.byVisit : []) {
       if (touches.length === 0) continue;
       this.walk(visit, inputs.get(visit) ?? new Map(), schedules, (touch, unfinished) => {
+        if (touch.access.isDma) {
+          if (unfinished.all().some((earlier) => mayOvertake(touch, earlier)))
+            overtakingDmas.add(touch.instruction);
+          return;
+        }
         for (const operation of unfinished.dmas()) {
           if (!mayOverlapInWave(operation, touch)) continue;
           const age = unfinished.ageOf(operation);
@@ -103,18 +136,19 @@ export class Doubts {
         });
       }
     }
-    return doubts;
+    return { doubts, overtakingDmas };
   }
 
   private mattersAtBarrier(operation: Touch, { waves }: Visit, others: readonly Touch[]): boolean {
     const { access } = operation;
-    if (access.kind !== 'read' && this.group.evaluator.launch.waves > 1) {
+    if (access.kind !== 'read' && !access.mayMissLds && this.group.evaluator.launch.waves > 1) {
       const isPlaced = basesOf(operation).every((base) => base?.isFixed ?? true);
       // Code that states no launch and ends after a store and its barrier is likely an excerpt.
-      const isExcerpt = !access.isDma && others.length === 0 && this.workGroup.source === 'default';
+      const isExcerpt =
+        !access.isDma && others.length === 0 && this.machine.workGroup.source === 'default';
       if (!isPlaced || isExcerpt) return true;
     }
-    return this.ownership.isContested(operation, waves, true);
+    return this.ownership.isContested(operation, waves);
   }
 
   /** For each phase, the visits at whose barriers it may start. */
@@ -182,13 +216,19 @@ export class Doubts {
       const touch = isTouch ? touches[next++] : undefined;
       if (effects === undefined) continue;
       unfinished.wait(effects);
-      if (touch?.access.isDma === false) onAccess?.(touch, unfinished);
-      // The first operation of a flat access is not the one on LDS.
-      const isFollowed = touch?.access.mayMissLds === false && touch.footprints.some(Boolean);
+      if (touch !== undefined) onAccess?.(touch, unfinished);
+      const isFollowed = touch?.observation.action.access && touch.footprints.some(Boolean);
       unfinished.issue(effects, isFollowed ? touch : undefined);
     }
     return unfinished.snapshot();
   }
+}
+
+/** DMAs that go the same way finish in order. Nothing is documented of a DMA and anything else. */
+function mayOvertake(dma: Touch, earlier: Touch): boolean {
+  const { kind, isDma } = earlier.access;
+  if (isDma && kind === dma.access.kind) return false;
+  return conflict(kind, dma.access.kind, true) && mayOverlapInWave(earlier, dma);
 }
 
 /** The first visits of a phase that go on from the barrier of this visit. */

@@ -4,21 +4,20 @@
  * is left. One that has neither proof nor witness is undecided.
  */
 import { countersCapability } from '../../capabilities/counters.js';
-import { registerRange } from '../../capabilities/instructions.js';
 import { valuesCapability, type LdsAccess, type WorkGroup } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
 import type { Analysis, AnalysisContext } from '../../plugin/pass.js';
 import { machineOf, waveStatesOf, type WaveState } from '../values/index.js';
 import type { Machine } from '../values/machine.js';
-import type { Origin } from '../values/value.js';
 import { solveWorkGroup, type WorkGroupValues } from '../values/work-group.js';
 import type { LdsWitness } from './collisions.js';
-import { Doubts, type Doubt } from './doubts.js';
+import { Doubts, type Doubt, type WaitDoubts } from './doubts.js';
 import type { Overrun } from './overruns.js';
 import { Schedules } from './schedule.js';
 import { basesOf, type Touch } from './touches.js';
 import type { SkippedBarrier } from './trial-run.js';
 import { Trials } from './trial.js';
+import { REASONS, uncertaintyOf, type LdsUncertainty } from './uncertainty.js';
 
 export interface LdsSite {
   readonly instruction: Instruction;
@@ -27,14 +26,6 @@ export interface LdsSite {
   readonly isKnown: boolean;
   /** The one value of each state is the address, before the access's offsets are added. */
   states(): WaveState[];
-}
-
-/** Why a conflict could be neither ruled out nor shown. */
-export interface LdsUncertainty {
-  /** A clause that names the value that was not known. */
-  readonly reason: string;
-  /** Where that value comes from. */
-  readonly instruction: Instruction | undefined;
 }
 
 /** An operation that may be unfinished where its bytes are needed. */
@@ -55,10 +46,12 @@ export interface WorkGroupFaults {
   /** Conflicts with no barrier between the two accesses. */
   readonly races: readonly LdsWitness[];
   /**
-   * The accesses that are neither proved free of such a race nor shown to have one, and the reads
-   * that may be unfinished at a barrier after which their bytes may be written.
+   * The accesses that are neither proved free of such a race nor shown to have one, and those that
+   * may lack a wait that the wait analysis does not ask for.
    */
   readonly undecided: readonly Instruction[];
+  /** Why one of those is undecided. */
+  uncertainty(access: Instruction): LdsUncertainty | undefined;
   readonly skippedBarriers: readonly SkippedBarrier[];
   readonly overruns: readonly Overrun[];
 }
@@ -94,6 +87,7 @@ class SolvedLds implements LdsFacts {
   private readonly touches = new Map<Instruction, Touch[]>();
   private readonly bases = new Map<Instruction, object | null | undefined>();
   private madeTrials: Trials | undefined;
+  private foundDoubts: WaitDoubts | undefined;
   private foundUnfinished: UnfinishedLds[] | undefined;
   private foundFaults: WorkGroupFaults | undefined;
 
@@ -106,7 +100,7 @@ class SolvedLds implements LdsFacts {
     const counters = context.capability(countersCapability).of(func);
     this.schedules = new Schedules(counters, func.instructionIdLimit);
     this.group = solveWorkGroup(machine, ({ access }) => access && [access.address]);
-    this.doubts = new Doubts(this.group, this.workGroup);
+    this.doubts = new Doubts(this.group, machine);
     for (const touch of this.doubts.touches) {
       const alike = this.touches.get(touch.instruction);
       if (alike !== undefined) alike.push(touch);
@@ -119,8 +113,11 @@ class SolvedLds implements LdsFacts {
 
   unfinished(): readonly UnfinishedLds[] {
     if (this.foundUnfinished !== undefined) return this.foundUnfinished;
-    const doubts = this.doubts.unfinished(this.schedules);
-    const witnesses = doubts.size > 0 ? this.trials()?.unfinished(doubts) : undefined;
+    const { doubts } = this.waitDoubts();
+    const showable = new Map(
+      [...doubts].filter(([, { operation }]) => !operation.access.mayMissLds),
+    );
+    const witnesses = showable.size > 0 ? this.trials()?.unfinished(showable) : undefined;
     const sites = new Map(this.sites.map((site) => [site.instruction, site]));
     return (this.foundUnfinished = [...doubts].map(([key, doubt]) => ({
       kind: doubt.kind,
@@ -128,14 +125,15 @@ class SolvedLds implements LdsFacts {
       at: doubt.at,
       count: doubt.age,
       witness: witnesses?.get(key),
-      uncertainty: () => this.uncertaintyOf(doubt),
+      uncertainty: () => uncertaintyOf(this.machine, doubt, this.reasonFor(doubt)),
     })));
   }
 
   faults(): WorkGroupFaults {
     if (this.foundFaults !== undefined) return this.foundFaults;
     const { phases } = this.group;
-    const accesses = this.doubts.contested();
+    const contests = this.doubts.contested();
+    const accesses = new Set(contests.keys());
     const maySkipBarrier = phases.some(({ mayLoseWaves }) => mayLoseWaves);
     // With neither a size nor a barrier, nothing suggests that there is a second wave.
     const hasWaves =
@@ -146,27 +144,54 @@ class SolvedLds implements LdsFacts {
     const racing = new Set(
       races.flatMap(({ earlier, later }) => [earlier.instruction, later.instruction]),
     );
-    const doubted = new Set([...accesses, ...this.doubtfulReads()]);
+    const doubted = new Map<Instruction, () => LdsUncertainty>();
+    const reason = this.group.isInStep ? REASONS.noRace : REASONS.outOfStep;
+    for (const [access, contest] of contests)
+      doubted.set(access, () => uncertaintyOf(this.machine, contest, reason));
+    for (const [access, why] of this.unwarned()) if (!doubted.has(access)) doubted.set(access, why);
     return (this.foundFaults = {
       races,
-      undecided: [...doubted].filter((access) => this.touches.has(access) && !racing.has(access)),
+      undecided: [...doubted.keys()].filter(
+        (access) => this.touches.has(access) && !racing.has(access),
+      ),
+      uncertainty: (access) => doubted.get(access)?.(),
       skippedBarriers: (maySkipBarrier ? this.trials()?.skippedBarriers() : undefined) ?? [],
       overruns: this.overruns(),
     });
   }
 
-  /** A write or a DMA that is in doubt gets a warning from the wait analysis, but a read does not. */
-  private doubtfulReads(): Instruction[] {
-    return this.unfinished()
-      .filter(({ operation, witness }) => operation.access.kind === 'read' && witness === undefined)
-      .map(({ operation }) => operation.instruction);
+  private waitDoubts(): WaitDoubts {
+    return (this.foundDoubts ??= this.doubts.unfinished(this.schedules));
+  }
+
+  /** The wait analysis warns of an unfinished write or DMA that is in doubt, but not of these. */
+  private unwarned(): Map<Instruction, () => LdsUncertainty> {
+    const found = new Map<Instruction, () => LdsUncertainty>();
+    for (const dma of this.waitDoubts().overtakingDmas)
+      found.set(dma, () => ({ reason: REASONS.overtaking, instruction: undefined }));
+    for (const doubt of this.unfinished()) {
+      const { instruction, access } = doubt.operation;
+      if (doubt.witness !== undefined || (access.kind !== 'read' && !access.mayMissLds)) continue;
+      found.set(instruction, () => {
+        const why = doubt.uncertainty();
+        const reason = `it may be unfinished at a later ${doubt.at.opcode}, and ${why.reason}`;
+        return { ...why, reason };
+      });
+    }
+    return found;
+  }
+
+  private reasonFor({ kind, others }: Doubt): string {
+    if (others.length === 0) return REASONS.noLaterAccess;
+    return kind === 'barrier' && !this.group.isInStep ? REASONS.outOfStep : REASONS.noPath;
   }
 
   private overruns(): Overrun[] {
     const { ldsSize } = this.workGroup;
     if (ldsSize === undefined) return [];
-    const suspects = this.doubts.touches.filter((touch) => mayReachPast(touch, ldsSize));
-    const accesses = new Set(suspects.map(({ instruction }) => instruction));
+    const isSuspect = ({ instruction }: LdsSite): boolean =>
+      this.touches.get(instruction)?.some((touch) => mayReachPast(touch, ldsSize)) ?? false;
+    const accesses = new Map(this.sites.filter(isSuspect).map((site) => [site.instruction, site]));
     return (accesses.size > 0 ? this.trials()?.overruns(accesses, ldsSize) : undefined) ?? [];
   }
 
@@ -185,41 +210,6 @@ class SolvedLds implements LdsFacts {
       this.bases.set(instruction, all.size === 1 && isComparable ? (base ?? null) : undefined);
     }
     return this.bases.get(instruction);
-  }
-
-  private uncertaintyOf({ kind, operation, others }: Doubt): LdsUncertainty {
-    const mayConflict = ({ access }: Touch): boolean =>
-      access.kind !== 'read' || operation.access.kind !== 'read';
-    for (const touch of [operation, ...others.filter(mayConflict)]) {
-      const { action } = touch.observation;
-      const whose =
-        touch === operation ? 'its address' : `the address of the ${touch.instruction.opcode}`;
-      if (action.isOpaque)
-        return {
-          reason: `what ${action.instruction.opcode} does to LDS is not known`,
-          instruction: action.instruction,
-        };
-      const origin = basesOf(touch).find(Boolean)?.origin;
-      if (origin !== undefined) return this.describe(whose, origin);
-    }
-    if (others.length === 0)
-      return { reason: 'no later access shows which bytes are needed', instruction: undefined };
-    const reason =
-      kind === 'barrier' && !this.group.isInStep
-        ? 'it is not known that all waves pass the barriers in step'
-        : 'the bytes overlap, but it is not known that some run takes this path with these lanes';
-    return { reason, instruction: undefined };
-  }
-
-  private describe(whose: string, { instruction, register, isMerge }: Origin): LdsUncertainty {
-    if (register < 0) return { reason: `${whose} is not followed`, instruction };
-    const name = this.machine.instructions.registerName(registerRange(register, 1));
-    const why = isMerge
-      ? 'which differs between paths or loop trips'
-      : instruction === undefined
-        ? 'which is not known at the start'
-        : `as ${instruction.opcode} writes it`;
-    return { reason: `${whose} depends on ${name}, ${why}`, instruction };
   }
 }
 

@@ -78,10 +78,10 @@ export class Ownership {
   }
 
   /** Whether one of these waves may touch a byte that another wave touches, in a way that conflicts. */
-  isContested(touch: Touch, waves: readonly number[], acrossBarrier: boolean): boolean {
+  isContested(touch: Touch, waves: readonly number[]): boolean {
     const { access, footprints } = touch;
     for (const kind of KINDS) {
-      if (!conflict(kind, access.kind, acrossBarrier)) continue;
+      if (!conflict(kind, access.kind, true)) continue;
       const owners = this.ownersOf(kind);
       for (const wave of waves) {
         const footprint = footprints.at(wave);

@@ -38,6 +38,8 @@ export interface Execution {
   readonly overtakes: readonly Execution[];
   /** In a later phase: the last barrier, at which it was unfinished. */
   readonly barrier: Instruction | undefined;
+  /** Its wave may have waited for another since the last barrier, by this access or an earlier one. */
+  readonly hasPolled: boolean;
 }
 
 /** What the waves did between two barriers. */
@@ -61,6 +63,7 @@ export interface TrialSetting {
   readonly layout: Layout;
   readonly addresses: TrialAddresses;
   readonly schedules: Schedules;
+  readonly polls: ReadonlySet<Instruction>;
   /** By segment, roughly how long it takes. */
   readonly lengths: readonly number[];
   /** If the access's addresses are known but for one unknown term, that term; null for none. */
@@ -83,6 +86,8 @@ interface Runner {
 }
 
 const NONE: readonly never[] = [];
+/** Past the order of any execution within one phase. */
+const LATER = 2 ** 30;
 
 /** A wave runs this many times the size of the slice, and its share of some more actions. */
 const ROUNDS = 3;
@@ -125,19 +130,27 @@ class TrialRun implements Trace {
       choices: 0,
       hasPolled: false,
     }));
+    let previous: { executions: Execution[]; carried: Carried[] } | undefined;
     while (running.length > 0) {
       const carried = running.map(carriedBy);
       this.executions = [];
       const isComplete = running.map((runner) => this.runPhase(runner)).every(Boolean);
-      const isNew = this.record(carried);
+      const { executions } = this;
+      // What runs inside a barrier in two halves also meets the phase ahead of that.
+      const early = executions
+        .filter(({ instruction }) => machine.values.isInsideBarrier?.(instruction))
+        .map((execution) => ({ ...execution, order: execution.order + LATER }));
+      if (previous && early.length > 0)
+        this.record([...previous.executions, ...early], previous.carried);
+      previous = { executions, carried };
+      const isNew = this.record(executions, carried);
       if (!isComplete || (!isNew && inventor.isEndless) || !this.release(running)) return;
       running = running.filter(({ segment }) => segment !== undefined);
     }
   }
 
   /** False if the phase only repeats an earlier one. */
-  private record(carried: readonly Carried[]): boolean {
-    const { executions } = this;
+  private record(executions: readonly Execution[], carried: readonly Carried[]): boolean {
     let hash = executions.reduce(addToHash, 0);
     for (const { barrier, operations } of carried)
       hash = operations.reduce(addToHash, mixHash(hash, barrier?.id ?? -1));
@@ -184,8 +197,6 @@ class TrialRun implements Trace {
       if (condition === undefined && successors.length > 1) return false;
       wave.sources = 0;
       const way = condition === undefined || wordAt(wave.evaluate(condition), 0) !== 0 ? 0 : 1;
-      if ((wave.sources & (Source.loaded | Source.guess)) !== 0)
-        runner.hasPolled ||= endsPoll(runner.segment);
       if ((wave.sources & Source.guess) !== 0) {
         if (!this.passOver(runner, runner.segment)) return false;
         continue;
@@ -209,6 +220,7 @@ class TrialRun implements Trace {
       runner.left -= actions.length + 1;
       if (actions.some(({ isOpaque }) => isOpaque)) return false;
       for (const action of actions) runner.wave.distrust(action);
+      runner.hasPolled ||= actions.some(({ instruction }) => this.setting.polls.has(instruction));
       for (const next of successors) if (next.index !== meeting) between.add(next);
     }
     // A wait on the way may have ended any of them.
@@ -225,6 +237,7 @@ class TrialRun implements Trace {
       const { action, effects } = steps[at];
       if (action?.isOpaque) return false;
       if (effects !== undefined) unfinished.wait(effects);
+      if (action?.access) runner.hasPolled ||= this.setting.polls.has(action.instruction);
       const execution = action?.access && this.executionOf(runner, action, action.access, order++);
       if (execution !== undefined) this.executions.push(execution);
       if (action !== undefined) wave.run(action);
@@ -239,8 +252,7 @@ class TrialRun implements Trace {
     access: LdsAccess,
     order: number,
   ): Execution | undefined {
-    if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp || hasPolled)
-      return undefined;
+    if (access.mayMissLds || access.mayBeSkipped || wave.isExecMadeUp) return undefined;
     wave.sources = 0;
     const addresses = this.setting.addresses.of(access.address, wave);
     const base = (wave.sources & MADE_UP) !== 0 ? this.setting.baseOf(instruction) : null;
@@ -262,19 +274,9 @@ class TrialRun implements Trace {
       hash,
       overtakes: access.isDma ? NONE : unfinished.dmas(),
       barrier: undefined,
+      hasPolled,
     };
   }
-}
-
-/** Whether its branch closes a loop of one or two segments that reads LDS, and stores nothing there. */
-function endsPoll(segment: Segment): boolean {
-  return segment.successors.some((next) => {
-    if (next !== segment && (next.barrier || !next.successors.includes(segment))) return false;
-    const kinds = [...segment.actions, ...next.actions].flatMap(({ access }) => access?.kind ?? []);
-    // A loop that does nothing but test has an operand that reads LDS directly.
-    const onlyTests = next === segment && segment.actions.length === 1;
-    return (kinds.length > 0 || onlyTests) && !kinds.includes('write');
-  });
 }
 
 /** What a wave leaves unfinished at its barrier. */

@@ -12,6 +12,7 @@ import { Collisions, distinct, type LdsWitness } from './collisions.js';
 import type { Doubt, PairKey } from './doubts.js';
 import { ENDLESS, Inventor, type Arguments } from './made-up.js';
 import { overrunsIn, type Overrun } from './overruns.js';
+import { pollsIn } from './polls.js';
 import type { Schedules } from './schedule.js';
 import { LDS_LIMIT } from './touches.js';
 import { TrialAddresses } from './trial-addresses.js';
@@ -24,11 +25,12 @@ import {
 } from './trial-run.js';
 
 const MIXED = [0, 1, 2, 5, 64, 96, 256, 2048];
+const SMALL: Arguments = () => 3;
 /** Large values pass checks of bounds, and small ones end loops. */
 const ARGUMENTS: readonly Arguments[] = [
   () => 1024,
   () => 128,
-  () => 3,
+  SMALL,
   ENDLESS,
   (hash) => MIXED[hash % MIXED.length],
   // A length is often the difference of two offsets, of which the larger is loaded later.
@@ -59,7 +61,8 @@ export class Trials {
     const lengths = segments.map(({ actions }) => actions.length + 1);
     this.segments = segments;
     const addresses = new TrialAddresses(evaluator.algebra);
-    this.setting = { machine, launch, layout, addresses, schedules, lengths, baseOf };
+    const polls = pollsIn(segments);
+    this.setting = { machine, launch, layout, addresses, schedules, polls, lengths, baseOf };
   }
 
   /** Witnesses to some of the doubts, under the same keys. */
@@ -94,9 +97,18 @@ export class Trials {
     return [...found.values()];
   }
 
-  overruns(accesses: ReadonlySet<Instruction>, ldsSize: number): Overrun[] {
-    const executions = ARGUMENTS.flatMap((each) => this.traceOf(each).phases).flatMap((phase) =>
-      phase.executions.filter(({ instruction }) => accesses.has(instruction)),
+  /**
+   * A large argument takes any loop that it bounds past the end of an array. So an access whose
+   * addresses are not all known is judged by small ones alone.
+   */
+  overruns(accesses: ReadonlyMap<Instruction, { isKnown: boolean }>, ldsSize: number): Overrun[] {
+    const hasKnown = [...accesses.values()].some(({ isKnown }) => isKnown);
+    const executions = (hasKnown ? ARGUMENTS : [SMALL]).flatMap((each) =>
+      this.traceOf(each).phases.flatMap((phase) =>
+        phase.executions.filter(({ instruction }) =>
+          each === SMALL ? accesses.has(instruction) : accesses.get(instruction)?.isKnown,
+        ),
+      ),
     );
     return overrunsIn(distinct(executions), ldsSize, this.capacity);
   }

@@ -43,12 +43,13 @@ export class Unfinished<Item extends { readonly access: LdsAccess }> {
       this.finish(line, finishes.includes(line.kind) ? 0 : (wait?.[line.kind.counter] ?? NO_WAIT));
   }
 
-  /** `item` stands for the instruction's first operation, if that is to be followed. */
+  /** `item` stands for the instruction's operation on LDS, if that is to be followed. */
   issue({ events }: CounterEffects, item: Item | undefined): void {
     if (events.length === 0) return;
     for (const { kind } of events)
       if (kind.queue >= 0) this.clocks.set(kind.queue, this.clockOf(kind) + 1);
-    const { kind } = events[0];
+    // A flat access counts first as an access to memory, and then as one to LDS.
+    const { kind } = (item?.access.mayMissLds ? events.at(1) : undefined) ?? events[0];
     if (item !== undefined && kind.counter >= 0) this.add(item, kind, this.clockOf(kind));
     for (const line of this.lines) {
       const { capacity, stallsWhenFull } = this.counters.counters[line.kind.counter];

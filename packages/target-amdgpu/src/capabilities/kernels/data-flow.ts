@@ -2,7 +2,12 @@
 import { firstRegister, rangesOverlap, registerCount, registerRange } from '@gpuc/ir';
 import type { ObservedInput, RegisterRange } from '@gpuc/ir';
 import type { AsmInstruction, AsmOperation } from '../../asm/types.js';
-import { cancelsItself, inputReachOf, isZeroedByZero, replacesUsedBits } from '../../isa/input-reach.js';
+import {
+  cancelsItself,
+  inputReachOf,
+  isZeroedByZero,
+  replacesUsedBits,
+} from '../../isa/input-reach.js';
 import { opcodeInfo, type OpcodeInfo } from '../../isa/opcodes/index.js';
 import { EXEC_LO, isVectorRegister, MODE, SGPR_COUNT } from '../../isa/registers.js';
 import { rangeOfRegister } from '../../machine/describe/assembly.js';

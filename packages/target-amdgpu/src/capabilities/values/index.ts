@@ -4,20 +4,17 @@ import {
   type BranchCondition,
   type Func,
   type FunctionValues,
-  type Instruction,
   type Values,
 } from '@gpuc/ir';
 import { isAsmInstruction } from '../../asm/types.js';
-import { barrierPartOf } from '../../isa/lds.js';
 import { branchConditionOf } from '../../isa/values/scalar-values.js';
 import { UNKNOWN } from '../../isa/values/terms.js';
-import { asMir, lastImmediate } from '../../machine/operands.js';
+import { asMir } from '../../machine/operands.js';
 import type { AmdgpuSubtarget, Provider } from '../../machine/subtarget.js';
 import { Assignments } from './assignments.js';
-import { declarationOf, initialValue, workGroupOf } from './launch.js';
+import { Barriers } from './barriers.js';
+import { declarationOf, declaresLds, initialValue, workGroupOf } from './launch.js';
 import { LdsAccesses } from './lds-access.js';
-
-const WORK_GROUP_BARRIER = 0xffff;
 
 class AmdgpuValues implements Values {
   private readonly assignments: Assignments;
@@ -28,15 +25,17 @@ class AmdgpuValues implements Values {
     this.accesses = new LdsAccesses(subtarget, this.assignments);
   }
 
-  usesLds({ blocks }: Func): boolean {
-    for (const block of blocks) {
+  usesLds(func: Func): boolean {
+    let hasFlat = false;
+    for (const block of func.blocks) {
       for (let at = block.first; at !== undefined; at = at.next) {
         const { unit, ldsDma, loads, stores } = this.subtarget.opcodeInfo(at);
         if (ldsDma || (unit === 'ds' && (loads || stores))) return true;
         if (unit === 'buffer' && isAsmInstruction(at) && at.modifier('lds')) return true;
+        hasFlat ||= unit === 'flat';
       }
     }
-    return false;
+    return hasFlat && declaresLds(func);
   }
 
   of(func: Func, workGroupSize: readonly number[] | undefined): FunctionValues {
@@ -48,6 +47,7 @@ class AmdgpuValues implements Values {
       declared && declared.groupIds === undefined
         ? { ...declared, dimensions: Math.max(declared.dimensions, given) }
         : declared;
+    const barriers = new Barriers(subtarget, func);
     return {
       workGroup: declaration && workGroupOf(declaration, subtarget.chip, workGroupSize),
       initial: (register) =>
@@ -55,7 +55,8 @@ class AmdgpuValues implements Values {
       assignments: (instruction) => assignments.of(instruction),
       condition: (block) => this.condition(block),
       ldsAccess: (instruction) => this.accesses.of(instruction),
-      barrier: (instruction) => this.barrier(instruction),
+      barrier: (instruction) => barriers.kindOf(instruction),
+      isInsideBarrier: (instruction) => barriers.isInside(instruction),
     };
   }
 
@@ -73,28 +74,6 @@ class AmdgpuValues implements Values {
     const target = asMir(branch)?.operands.find(({ kind }) => kind === 'block');
     const ifOne = target && mir.block.function.blockNumbered(target.value);
     return ifOne && successors.includes(ifOne) ? { condition, ifOne } : undefined;
-  }
-
-  /** A signal stands for the whole barrier if its wait follows, with no LDS access between. */
-  private barrier(instruction: Instruction): 'work-group' | 'other' | undefined {
-    const info = this.subtarget.opcodeInfo(instruction);
-    const part = info.operation === 'barrier' ? barrierPartOf(info) : undefined;
-    if (part === undefined || part === 'whole') return part && 'work-group';
-    const way = part === 'signal' ? 'next' : 'previous';
-    let other = instruction[way];
-    while (other !== undefined && !this.ordersLds(other)) other = other[way];
-    const isPair =
-      other !== undefined &&
-      barrierPartOf(this.subtarget.opcodeInfo(other)) === (part === 'signal' ? 'wait' : 'signal') &&
-      [instruction, other].every(
-        (half) => ((lastImmediate(half) ?? 0) & 0xffff) === WORK_GROUP_BARRIER,
-      );
-    return !isPair ? 'other' : part === 'signal' ? 'work-group' : undefined;
-  }
-
-  private ordersLds(instruction: Instruction): boolean {
-    const { info, memory, known } = this.subtarget.instructions.describe(instruction);
-    return !known || info.operation === 'barrier' || (memory?.spaces.includes('local') ?? false);
   }
 }
 

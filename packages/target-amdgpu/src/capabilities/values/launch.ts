@@ -47,6 +47,11 @@ export function declarationOf(func: Func): Declaration | undefined {
     : undefined;
 }
 
+/** Whether it has a descriptor that asks for LDS, or takes some at launch. */
+export function declaresLds(func: Func): boolean {
+  return isAsmFunction(func) && func.descriptor.size > 0 && assemblyDeclaration(func).ldsSize !== 0;
+}
+
 function assemblyDeclaration({ descriptor, metadata }: AsmFunction): Declaration {
   const { groupIds, dimensions } = launchOf(descriptor);
   const isDynamic = metadata?.arguments.some(

@@ -1,3 +1,4 @@
+import { registerRange } from '@gpuc/ir';
 import type { Instruction, LdsAccess, LdsBanking, ValueTerm } from '@gpuc/ir';
 import { isAsmInstruction, type AsmInstruction } from '../../asm/types.js';
 import { bankingOf, dmaShapeOf, dsShapeOf, type DmaShape, type DsShape } from '../../isa/lds.js';
@@ -12,6 +13,7 @@ import {
   shiftRight,
   UNKNOWN,
 } from '../../isa/values/terms.js';
+import { isLdsDirect } from '../../machine/describe/assembly.js';
 import { maySkip } from '../../machine/describe/modes.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import type { Assignments } from './assignments.js';
@@ -27,6 +29,9 @@ interface Shape {
 }
 
 const ANYWHERE: Place = { address: UNKNOWN, offsets: [0], size: 1, data: () => [] };
+/** An `lds_direct` operand gives all lanes one value, of a dword at most. */
+const AT_M0: Place = { ...ANYWHERE, address: and(registerTerm(M0), 0xffff), size: 4 };
+const M0_RANGE = registerRange(M0, 1);
 const RESOURCE_WORDS = 4;
 
 class Access implements LdsAccess {
@@ -70,12 +75,16 @@ export class LdsAccesses {
 
   of(instruction: Instruction): LdsAccess | undefined {
     const { instructions } = this.subtarget;
-    const { info, memory } = instructions.describe(instruction);
-    if (memory === undefined || !memory.spaces.includes('local')) return undefined;
+    const { info, memory, reads } = instructions.describe(instruction);
+    const isDirect =
+      info.unit === 'valu' && reads.includes(M0_RANGE) && readsLdsDirectly(instruction);
+    if (!isDirect && !memory?.spaces.includes('local')) return undefined;
     const { ds, dma, banking } = this.shapeOf(info);
-    const place = dma
-      ? this.dmaPlace(instruction, info, dma)
-      : ds && dsPlace(instruction, info, ds, this.assignments.operandsOf(instruction));
+    const place = isDirect
+      ? AT_M0
+      : dma
+        ? this.dmaPlace(instruction, info, dma)
+        : ds && dsPlace(instruction, info, ds, this.assignments.operandsOf(instruction));
     const mayBeSkipped = maySkip(instructions.modes.before(instruction));
     return new Access(info, place ?? ANYWHERE, place && banking, mayBeSkipped);
   }
@@ -119,6 +128,10 @@ export class LdsAccesses {
     const data = (): ValueTerm[] => assignments.loaded(instruction, Math.ceil(size / 4));
     return { address, offsets: [offset], size, data };
   }
+}
+
+function readsLdsDirectly(instruction: Instruction): boolean {
+  return isAsmInstruction(instruction) && instruction.operands.some(isLdsDirect);
 }
 
 function dsPlace(

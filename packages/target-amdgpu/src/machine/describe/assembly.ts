@@ -257,7 +257,7 @@ function variantFor(
   return name === 'glc' || name === 'sc0' || asksForResult ? 'returning' : undefined;
 }
 
-function isLdsDirect(operand: AsmOperand): boolean {
+export function isLdsDirect(operand: AsmOperand): boolean {
   return operand.kind === 'special' && operand.name.endsWith('lds_direct');
 }
 
