@@ -101,9 +101,15 @@ class LoopBuilder {
       : this.copyBodyBehindBranch(check, first, match);
     const atExit = this.emitter(exit.block);
     // Seeing the same condition twice, an optimiser would move the accesses out of the loop.
-    const isServed = this.isSpeculative ? match : this.resources.conceal(atExit, match);
+    const isServed = this.isSpeculative ? match : this.concealed(atExit, first, match);
     atExit.emit(`br i1 ${isServed.ref}, label ${merge.ref}, label ${following.ref}`);
     return exit;
+  }
+
+  private concealed(emitter: Emitter, first: FirstLane, match: LlvmValue): LlvmValue {
+    const again = first.rematch?.(emitter);
+    if (again === undefined) return this.resources.conceal(emitter, match);
+    return first.matches.length === 1 ? again : emitter.emit(`and i1 ${match.ref}, ${again.ref}`);
   }
 
   /** The lanes meet again before they leave, so that the accesses are inside the loop. */

@@ -107,7 +107,7 @@ export function lookupReader(
       keys.map((value) => ({ value, name: 'first.key' })),
     );
     return (check) => {
-      const { values, matches } = readKeys(check);
+      const { values, ...tests } = readKeys(check);
       const copies = new Map<LlvmValue, LlvmValue>();
       const inFirstLane = (value: LlvmValue): LlvmValue =>
         copies.get(value) ?? values[keys.findIndex((key) => isSameValue(key, value))] ?? value;
@@ -116,7 +116,7 @@ export function lookupReader(
         const text = step.textWith(spellings).replace(debugSuffixOf(step), '');
         copies.set(step, check.emit(text, operands.find(({ value }) => value === step)?.name));
       }
-      return { values: operands.map(({ value }) => inFirstLane(value)), matches };
+      return { values: operands.map(({ value }) => inFirstLane(value)), ...tests };
     };
   };
 }

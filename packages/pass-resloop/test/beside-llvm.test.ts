@@ -75,6 +75,20 @@ describeWithLlvm('beside llc alone', () => {
     expect(count('uniformLocal_buffer_1', /s_cbranch/)).toBe(0);
   }, 120_000);
 
+  it('does not wait on each trip for a sample of which a part is unused', async () => {
+    const text = `${HEADER}define float @f(ptr addrspace(4) %p, float %u, <4 x i32> inreg %sampler) {
+%r = load <8 x i32>, ptr addrspace(4) %p, align 32
+%x = call <4 x float> @llvm.amdgcn.image.sample.lz.1d.v4f32.f32.v8i32.v4i32(i32 15, float %u, <8 x i32> %r, <4 x i32> %sampler, i1 false, i32 0, i32 0)
+%y = extractelement <4 x float> %x, i32 0
+ret float %y
+}
+`;
+    const { stdout } = runTool('llc-22', ['-mcpu=gfx1100'], await rewrite(text));
+    const [loop] = /; %partial_[^]*(?=; %unroll-merge)/.exec(stdout);
+    expect(loop).toContain('image_sample');
+    expect(loop).not.toContain('vmcnt');
+  });
+
   it('compiles a divergent scalar offset in a shader, which llc alone cannot', async () => {
     const [{ text }] = named(/^argument_scalarOffset_1/);
     const shader = HEADER + text.replace('define ', 'define amdgpu_ps');

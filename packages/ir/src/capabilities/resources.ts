@@ -36,6 +36,11 @@ export interface FirstLane {
   readonly values: readonly LlvmValue[];
   /** Conditions that all hold in just the lanes that agree with it on every value. */
   readonly matches: readonly LlvmValue[];
+  /**
+   * Tests the first of `matches` again, in a way that the target's compiler cannot see through.
+   * Where it is given, the loop ends on this, and not on `Resources.conceal`.
+   */
+  readonly rematch?: (emitter: Emitter) => LlvmValue;
 }
 
 /**

@@ -23,16 +23,29 @@ export function keyReader(
   });
   return (check) => {
     const matches: LlvmValue[] = [];
+    let rematch: FirstLane['rematch'];
     const values = unpacked.map(({ value, name, dwords, parts }) => {
       const first = readDwords(check, dwords, name);
       const firstParts = comparedParts(check, first);
-      matches.push(
-        ...parts.map((it, at) => check.emit(`icmp eq ${typed(it)}, ${firstParts[at].ref}`)),
-      );
-      return fromBits(check, parts.length === 1 ? hide(check, firstParts[0]) : first, value);
+      matches.push(...parts.map((it, at) => equal(check, it, firstParts[at])));
+      const hidden = parts.length === 1 ? hide(check, firstParts[0]) : undefined;
+      rematch ??= comparerOf(parts[0], hidden ?? hide(check, firstParts[0]));
+      return fromBits(check, hidden ?? first, value);
     });
-    return { values, matches };
+    return { values, matches, rematch };
   };
+}
+
+/**
+ * Unlike `conceal`, this takes no VGPR. One might be the unused part of a result that is still being
+ * loaded, and each trip would then wait for the load before it wrote there.
+ */
+function comparerOf(part: LlvmValue, hidden: LlvmValue): FirstLane['rematch'] {
+  return (emitter) => equal(emitter, part, hidden);
+}
+
+function equal(emitter: Emitter, a: LlvmValue, b: LlvmValue): LlvmValue {
+  return emitter.emit(`icmp eq ${typed(a)}, ${b.ref}`);
 }
 
 export function toScalar(emitter: Emitter, { value, name }: NamedValue): LlvmValue {
