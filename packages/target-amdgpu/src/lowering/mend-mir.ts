@@ -1,5 +1,6 @@
 import { capArgumentAlignment, renumberScavengingSlot } from './frames.js';
 import { fromYaml, mapFunctions } from './mir-text.js';
+import { raiseSgprLimits } from './sgpr-limits.js';
 
 const BLOCK_ATTRIBUTES = String.raw` \((?:align |call-frame-size |[a-z-]+-(?:taken|target)\b).*\)`;
 const ODD_BLOCK_NAME = new RegExp(
@@ -22,7 +23,10 @@ const MENDS = [
  * llc's messages give the right numbers. Mending twice changes nothing.
  */
 export function mendMirForLlc(mir: string): string {
-  return mapFunctions(mir, (document) => MENDS.reduce((text, mend) => mend(text), document));
+  const mended = mapFunctions(mir, (document) =>
+    MENDS.reduce((text, mend) => mend(text), document),
+  );
+  return raiseSgprLimits(mended);
 }
 
 export function dropUnreadableNames(mir: string): string {

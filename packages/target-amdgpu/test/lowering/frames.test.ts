@@ -54,6 +54,21 @@ describeWithLlvm("a frame after a pause is llc's own", () => {
   });
 });
 
+describeWithLlvm('a limit below the SGPRs that a kernel starts with', () => {
+  it('leaves as many to allocate after a pause', async () => {
+    const { lowered, direct } = sample('sgpr-limit.ll');
+    expect(withoutComments(outputOf(await lowered([early])))).toBe(withoutComments(direct()));
+  });
+
+  it('is raised once, and moves no line', () => {
+    const mir = sample('sgpr-limit.ll').direct('-stop-before=si-load-store-opt');
+    const mended = mendMirForLlc(mir);
+    expect(mended).toContain('"amdgpu-num-sgpr"="16"');
+    expect(mended.split('\n')).toHaveLength(mir.split('\n').length);
+    expect(mendMirForLlc(mended)).toBe(mended);
+  });
+});
+
 describeWithLlvm('a frame is refused', () => {
   it('if the objects of a block have come apart', async () => {
     const mir = sample('stack-layout.ll').direct('-stop-before=si-load-store-opt');
