@@ -167,6 +167,15 @@ describeWith(['clang-22'], 'a .S file', () => {
     expect(box.gpuc([...CHECK, ...FLAGS, '-DSAFE', 'k.S'], { env }).status).toBe(0);
   });
 
+  it.each([
+    ['#if\n#endif\n', { file: 'k.S', line: 1, sourceLine: '#if' }],
+    ['s_nop 0\n#include "none.h"\n', { file: 'k.S', line: 2, column: 10 }],
+    ['#include "bad.h"\n', { file: 'inc/bad.h', line: 2, sourceLine: '#error no' }],
+  ])("has the preprocessor's error at its own line in %j", (text, location) => {
+    const box = sandbox({ 'k.S': text, 'inc/bad.h': '\n#error no\n' });
+    expect(json(box, ...FLAGS, 'k.S').diagnostics).toMatchObject([{ rule: 'input', location }]);
+  });
+
   it('is found through the line markers of its output, and never replaced by that', () => {
     const box = sandbox(FILES);
     box.spawn('clang-22', ['-E', '-Iinc', '-D__gfx942__', 'k.S', '-o', 'k.s']);

@@ -11,6 +11,9 @@ import { SourceLines } from './source-lines.js';
 const DIRECTIVE = /^[ \t]*#[ \t]*(?:include|define|if|ifdef|ifndef|error)\b/m;
 /** The names that a compiler gives to its own definitions. */
 const BUILT_IN = /^<.*>$/;
+/** As clang and GCC write it. The source lines that they quote are indented. */
+const PLACED_ERROR = /^(\S.*?):(\d+):(?:(\d+):)? (?:fatal )?error: (.*)/gm;
+const MAX_SHOWN = 20;
 const MAX_OUTPUT = 500 * 2 ** 20;
 
 /** Without a directive or a `-D`, the preprocessor has nothing to do, and the file stays editable. */
@@ -39,11 +42,7 @@ export function preprocessed(source: SourceFile, options: ReadOptions): SourceFi
     encoding: 'utf8',
     maxBuffer: MAX_OUTPUT,
   });
-  if (run.status !== 0) {
-    const reason = run.error?.message ?? run.stderr.split('\n', 20).join('\n').trim();
-    const message = `the C preprocessor, ${program}, failed`;
-    throw new GpucError('input', message, wholeFile(name), [{ message: reason }]);
-  }
+  if (run.status !== 0) throw failureOf(program, run.error?.message ?? run.stderr, source);
   const output = createSourceFile(name, run.stdout);
   const lines = new DebugLines(output, new SourceLines(source));
   for (const file of lines.markedFiles) {
@@ -54,6 +53,23 @@ export function preprocessed(source: SourceFile, options: ReadOptions): SourceFi
     isDerived: true,
     positionAt: (offset) => lines.markedAt(offset) ?? output.positionAt(offset),
   };
+}
+
+/** It stands at the preprocessor's first error, if that has a place, and the others are its notes. */
+function failureOf(program: string, log: string, source: SourceFile): GpucError {
+  const failed = `the C preprocessor, ${program}, failed`;
+  const lines = new SourceLines(source);
+  const errors = [...log.matchAll(PLACED_ERROR)]
+    .filter(([, file]) => !BUILT_IN.test(file))
+    .slice(0, MAX_SHOWN)
+    .map(([, file, line, column = '0', message]) => ({
+      message,
+      location: lines.positionOf({ file, line: Number(line), column: Number(column) }),
+    }));
+  const first = errors.shift();
+  if (first) return new GpucError('input', `${failed}: ${first.message}`, first.location, errors);
+  const reason = log.split('\n', MAX_SHOWN).join('\n').trim();
+  return new GpucError('input', failed, wholeFile(source.name), [{ message: reason }]);
 }
 
 /** A program with its first arguments. It gets the target's macros in place of the host's. */
