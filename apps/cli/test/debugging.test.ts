@@ -18,6 +18,18 @@ it('prints before and after the named passes, and only the named functions', () 
   );
 });
 
+it('warns of a function to print that the file lacks', () => {
+  const { status, stderr } = run(
+    '-passes=subtract',
+    '-print-after-all',
+    '-filter-print-funcs=h,gg',
+  );
+  expect(status).toBe(0);
+  expect(stderr.match(/.*warning.*/g)).toEqual([
+    "k.ll: warning: --filter-print-funcs names 'gg', which is no function; did you mean 'g'? [unknown-function]",
+  ]);
+});
+
 it('prints what changed', () => {
   expect(run('-passes=subtract', '-filter-print-funcs=f,h', '-print-changed').stderr).toBe(
     `*** IR Dump At Start on f ***\n${F}*** IR Dump At Start on h ***\n${H}` +

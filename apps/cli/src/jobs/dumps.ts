@@ -1,15 +1,26 @@
 // Prints the program between passes, under the banners that `opt` gives it.
-import type { Func, Module, PassOutcome, PipelineObserver, PipelineRequest } from '@gpuc/ir';
+import {
+  didYouMean,
+  type Diagnostic,
+  type Func,
+  type Module,
+  type PassOutcome,
+  type PipelineObserver,
+  type PipelineRequest,
+} from '@gpuc/ir';
 import type { Debugging, PassChoice } from '../command/debug-flags.js';
 
 type Say = (text: string) => void;
 type Differ = (before: string, after: string) => string;
 
-/** The part of one file's request that serves the debugging flags. */
-export async function debuggingRequest(
-  debugging: Debugging,
-  say: Say,
-): Promise<Pick<PipelineRequest, 'observer' | 'functions' | 'stopAfter' | 'mayRun'>> {
+/** What serves the debugging flags for one file. */
+interface Debugger {
+  readonly request: Pick<PipelineRequest, 'observer' | 'functions' | 'stopAfter' | 'mayRun'>;
+  /** To be asked after the run, since a pass may add functions. */
+  warnings(): Diagnostic[];
+}
+
+export async function debuggerFor(debugging: Debugging, say: Say): Promise<Debugger> {
   const { functions, stopAfter, bisectLimit, printChanged } = debugging;
   const differ = printChanged?.asDiff
     ? (await import('../output/marked-lines.js')).markedLines
@@ -20,7 +31,7 @@ export async function debuggingRequest(
     afterPass: (outcome, module) => dumps.afterPass(outcome, module),
   };
   const mayRun = bisectLimit === undefined ? undefined : bisector(bisectLimit, say);
-  return { observer, functions, stopAfter, mayRun };
+  return { request: { observer, functions, stopAfter, mayRun }, warnings: () => dumps.warnings() };
 }
 
 function bisector(limit: number, say: Say): PipelineRequest['mayRun'] {
@@ -37,6 +48,8 @@ class Dumps {
   private module: Module | undefined;
   private whole = { revision: 0, text: '' };
   private readonly seen = new Map<Func, { revision: number; text: string }>();
+  /** Of every function that a pass has met, if only some are to be printed. */
+  private names: Set<string> | undefined;
 
   constructor(
     private readonly asked: Debugging,
@@ -45,14 +58,33 @@ class Dumps {
   ) {}
 
   beforePass(name: string, module: Module): void {
+    this.noteNames(module);
     if (this.asked.printChanged && module !== this.module) this.start(module);
     if (includes(this.asked.printBefore, name)) this.dump(`; *** IR Dump Before ${name}`, module);
   }
 
   afterPass({ name, printed = '' }: PassOutcome, module: Module): void {
+    this.noteNames(module);
     this.say(printed);
     if (includes(this.asked.printAfter, name)) this.dump(`; *** IR Dump After ${name}`, module);
     if (this.asked.printChanged) this.dumpChanges(`*** IR Dump After ${name}`, module);
+  }
+
+  warnings(): Diagnostic[] {
+    const { names } = this;
+    if (names === undefined) return [];
+    const unknown = this.asked.printedFunctions.filter((name) => !names.has(name));
+    return unknown.map((name) => ({
+      severity: 'warning',
+      rule: 'unknown-function',
+      message: `--filter-print-funcs names '${name}', which is no function${didYouMean(name, names)}`,
+    }));
+  }
+
+  private noteNames({ functions }: Module): void {
+    if (!this.isFiltered) return;
+    this.names ??= new Set();
+    for (const { name } of functions) this.names.add(name);
   }
 
   private get isFiltered(): boolean {

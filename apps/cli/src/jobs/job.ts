@@ -23,7 +23,7 @@ import { stderr } from '../output/streams.js';
 import { commandLine, printable } from '../output/text.js';
 import type { PluginSearch } from '../plugins/discover.js';
 import { renderDot } from '../view/dot.js';
-import { debuggingRequest } from './dumps.js';
+import { debuggerFor } from './dumps.js';
 import { withFixes, type Finding } from './fixes.js';
 import { needsOwnProcess, runInOwnProcess, watchHeap } from './own-process.js';
 import { emptyCoverage, sweep, type Coverage } from './sweep.js';
@@ -100,10 +100,10 @@ export async function runJob(
   const included = new Set<string>();
   let result: FileResult = emptyResult(file.name);
   try {
-    const debugging = job.debugging && (await debuggingRequest(job.debugging, say));
+    const debugging = job.debugging && (await debuggerFor(job.debugging, say));
     const requestFor = (content: Uint8Array): PipelineRequest => ({
       ...requestOf(job, file, content, context, say, included),
-      ...debugging,
+      ...debugging?.request,
     });
     const swept = job.onlyWhereFit
       ? await sweep(file, job.flags.mcpu, context.registry, requestFor(new Uint8Array()), (part) =>
@@ -119,7 +119,8 @@ export async function runJob(
     if (isForHost(file, run)) return { ...result, skipped: true, coverage: emptyCoverage() };
     const { status, passes, format } = run;
     const skipped = job.onlyWhereFit && run.module && passes.length === 0 ? true : undefined;
-    result = { ...result, status, passes, format, skipped, diagnostics: diagnosticsOf(run, file) };
+    const diagnostics = diagnosticsOf(run, file, debugging?.warnings());
+    result = { ...result, status, passes, format, skipped, diagnostics };
     if (status !== ExitStatus.failed) {
       result = { ...result, ...(await productOf(job, run, file, content)) };
     }
@@ -246,10 +247,14 @@ function requestOf(
 }
 
 /** Among many files, a failure that names no place must still name its file. */
-function diagnosticsOf(run: PipelineResult, file: InputFile): Diagnostic[] {
-  return run.diagnostics.map((diagnostic, index) => {
+function diagnosticsOf(
+  run: PipelineResult,
+  file: InputFile,
+  ahead: Diagnostic[] = [],
+): Diagnostic[] {
+  return [...ahead, ...run.diagnostics].map((diagnostic, index, all) => {
     const placed = { ...diagnostic, location: diagnostic.location ?? wholeFile(file.name) };
-    const last = index === run.diagnostics.length - 1;
+    const last = index === all.length - 1;
     return last ? withStack(placed, run.cause) : placed;
   });
 }
