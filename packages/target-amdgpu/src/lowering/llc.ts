@@ -147,7 +147,7 @@ export class Llc {
       const message = "llc can't read a fence's !mmra from MIR, so it orders every address space";
       this.runner.warn(message, this.file);
     }
-    return restoreFunctionOrder(mendMirForLlc(mir));
+    return mendMirForLlc(restoreFunctionOrder(mir));
   }
 
   private async run(args: readonly string[], input: string): Promise<Printed> {
