@@ -73,12 +73,16 @@ type DraftSegment = { -readonly [Key in keyof Segment]: Segment[Key] };
 class Slicer {
   /** By block, from its last walk. */
   private readonly drafts: DraftSegment[][] = [];
+  /** By block: it leads to nothing that is wanted, and to no barrier. A wave may as well end there. */
+  private readonly isLast: readonly boolean[];
 
   constructor(
     private readonly machine: Machine,
     private readonly wanted: Wanted,
     private readonly follows: 'nothing' | 'addresses' | 'data',
-  ) {}
+  ) {
+    this.isLast = lastBlocks(machine, wanted);
+  }
 
   segments(): Segment[] {
     const { func, conditions, cycles } = this.machine;
@@ -94,7 +98,7 @@ class Slicer {
     const segments: DraftSegment[] = [];
     this.drafts.forEach((parts, node) => {
       const taken = conditions[node]?.ifOne.index;
-      const next = graph.successors[node].toSorted(
+      const next = (this.isLast[node] ? NONE : graph.successors[node]).toSorted(
         (a, b) => Number(b === taken) - Number(a === taken),
       );
       parts.forEach((part, at) => {
@@ -110,7 +114,9 @@ class Slicer {
     const statements = this.machine.statements[block.index];
     const parts: DraftSegment[] = [];
     const branch =
-      this.follows === 'nothing' ? undefined : this.machine.conditions[block.index]?.condition;
+      this.follows === 'nothing' || this.isLast[block.index]
+        ? undefined
+        : this.machine.conditions[block.index]?.condition;
     if (branch !== undefined) tracker.add(branch, 0, true);
     let actions: Action[] = [];
     let barrier: Instruction | undefined;
@@ -184,6 +190,21 @@ class Slicer {
       return { register, value: found.value, isMasked };
     });
   }
+}
+
+/** For each block, whether no block after it has a statement that matters to the slice. */
+function lastBlocks({ func, statements }: Machine, wanted: Wanted): boolean[] {
+  const matters = (statement: Statement): boolean =>
+    statement.clobbersAll || statement.barrier !== undefined || wanted(statement) !== undefined;
+  const isLast = statements.map(() => true);
+  const reached = new Set([...statements.keys()].filter((node) => statements[node].some(matters)));
+  for (const node of reached) {
+    for (const earlier of func.graph.predecessors[node]) {
+      isLast[earlier] = false;
+      reached.add(earlier);
+    }
+  }
+  return isLast;
 }
 
 function demandedWrites(

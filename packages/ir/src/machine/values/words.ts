@@ -31,19 +31,74 @@ export function wordAt(words: Words, lane: number): number {
 }
 
 export function applyToWords(operator: WordOperator, left: Words, right: Words): Words {
-  const apply = WORD_FUNCTIONS[operator];
-  if (typeof left === 'number' && typeof right === 'number') return apply(left, right) | 0;
-  const result = (typeof left === 'number' ? (right as readonly number[]) : left).slice();
-  for (let lane = 0; lane < result.length; lane++)
-    result[lane] = apply(wordAt(left, lane), wordAt(right, lane)) | 0;
-  return result;
+  if (typeof left !== 'number')
+    return applyToLanes(operator, left, typeof right === 'number' ? [right] : right);
+  return typeof right === 'number'
+    ? WORD_FUNCTIONS[operator](left, right) | 0
+    : applyToLanes(operator, [left], right);
+}
+
+/**
+ * An operand has a word for each lane, or one for all: either way, its length is a power of two.
+ * Each common operator has a loop of its own, since the engine inlines only a call with one target.
+ */
+function applyToLanes(
+  operator: WordOperator,
+  a: readonly number[],
+  b: readonly number[],
+): number[] {
+  const F = WORD_FUNCTIONS;
+  const out = (a.length > 1 ? a : b).slice();
+  const n = out.length;
+  const p = a.length - 1;
+  const q = b.length - 1;
+  switch (operator) {
+    case 'add':
+      for (let i = 0; i < n; i++) out[i] = F.add(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'subtract':
+      for (let i = 0; i < n; i++) out[i] = F.subtract(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'multiply':
+      for (let i = 0; i < n; i++) out[i] = F.multiply(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'and':
+      for (let i = 0; i < n; i++) out[i] = F.and(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'or':
+      for (let i = 0; i < n; i++) out[i] = F.or(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'xor':
+      for (let i = 0; i < n; i++) out[i] = F.xor(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'shift-left':
+      for (let i = 0; i < n; i++) out[i] = F['shift-left'](a[i & p], b[i & q]) | 0;
+      return out;
+    case 'shift-right':
+      for (let i = 0; i < n; i++) out[i] = F['shift-right'](a[i & p], b[i & q]) | 0;
+      return out;
+    case 'equal':
+      for (let i = 0; i < n; i++) out[i] = F.equal(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'less':
+      for (let i = 0; i < n; i++) out[i] = F.less(a[i & p], b[i & q]) | 0;
+      return out;
+    case 'less-signed':
+      for (let i = 0; i < n; i++) out[i] = F['less-signed'](a[i & p], b[i & q]) | 0;
+      return out;
+    default:
+      for (let i = 0; i < n; i++) out[i] = F[operator](a[i & p], b[i & q]) | 0;
+      return out;
+  }
 }
 
 /** In each lane, the word of `ifOne` or of `ifZero`, as the condition is there. */
 export function selectWords(condition: readonly number[], ifOne: Words, ifZero: Words): number[] {
   const result = condition.slice();
-  for (let lane = 0; lane < result.length; lane++)
-    result[lane] = wordAt(condition[lane] !== 0 ? ifOne : ifZero, lane);
+  for (let lane = 0; lane < result.length; lane++) {
+    const words = result[lane] ? ifOne : ifZero;
+    result[lane] = typeof words === 'number' ? words : words[lane];
+  }
   return result;
 }
 
@@ -84,8 +139,9 @@ export function firstLane(mask: LaneMask): number {
 
 /** One word of the mask of the lanes in which the condition is not 0. */
 export function ballotOf(condition: Words, word: number): number {
+  if (typeof condition === 'number') return condition === 0 ? 0 : -1;
   let bits = 0;
-  for (let bit = 0; bit < 32; bit++) if (wordAt(condition, 32 * word + bit) !== 0) bits |= 1 << bit;
+  for (let bit = 0; bit < 32; bit++) if (condition[32 * word + bit] !== 0) bits |= 1 << bit;
   return bits;
 }
 
