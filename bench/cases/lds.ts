@@ -52,6 +52,28 @@ function scatteredWrites(count: number): string {
   return kernel([...load, ...repeated(count, () => accesses)]);
 }
 
+/** As in sparse kernels: nested loops that each lane leaves when its loaded data says so. */
+function loopsOnData(count: number): string {
+  const loop = (name: string, depth: number): string[] => {
+    if (depth === 0) return ['ds_write_b32 v11, v0'];
+    const [index, saved] = [`v${10 + depth}`, `s[${8 + 2 * depth}:${9 + 2 * depth}]`];
+    return [
+      `global_load_dword v4, v${11 + depth}, s[0:1]`,
+      's_waitcnt vmcnt(0)',
+      `v_add_u32 ${index}, v4, v1`,
+      `s_mov_b64 ${saved}, exec`,
+      `${name}:`,
+      ...loop(`${name}_`, depth - 1),
+      `v_add_u32 ${index}, 4, ${index}`,
+      `v_cmp_lt_u32 vcc, ${index}, v2`,
+      's_and_b64 exec, exec, vcc',
+      `s_cbranch_execnz ${name}`,
+      `s_or_b64 exec, exec, ${saved}`,
+    ];
+  };
+  return kernel(repeated(count, (at) => [...loop(`.L${at}`, 5), ...SYNC]));
+}
+
 function scale(title: string, size: number, generate: (size: number) => string): ScaleCase {
   return {
     kind: 'scale',
@@ -69,6 +91,7 @@ const cases: BenchCase[] = [
   scale('loops that swap buffers', 300, swappingLoops),
   scale('barriers that an argument may skip', 500, optionalBarriers),
   scale('undecided writes with no barrier', 1_000, scatteredWrites),
+  scale('nested loops on loaded data', 100, loopsOnData),
 ];
 
 export default cases;

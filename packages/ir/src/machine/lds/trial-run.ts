@@ -97,9 +97,10 @@ export function runTrial(
   setting: TrialSetting,
   segments: readonly Segment[],
   inventor: Inventor,
+  waves: number,
 ): Trace {
   const run = new TrialRun(setting, segments);
-  run.start(inventor);
+  run.start(inventor, waves);
   return run;
 }
 
@@ -114,14 +115,15 @@ class TrialRun implements Trace {
     private readonly segments: readonly Segment[],
   ) {}
 
-  start(inventor: Inventor): void {
+  /** Runs the first `waves` of the launch. */
+  start(inventor: Inventor, waves: number): void {
     const { segments } = this;
     const { machine, launch, schedules } = this.setting;
     const left = segments.reduce(
       (sum, { actions }) => sum + ROUNDS * (actions.length + 1),
       Math.floor(FREE_ACTIONS / Math.max(8, launch.waves)),
     );
-    let running = Array.from({ length: launch.waves }, (_, index): Runner => ({
+    let running = Array.from({ length: waves }, (_, index): Runner => ({
       wave: new TrialWave(machine, launch, index, inventor),
       unfinished: new Unfinished(schedules.counters),
       segment: segments[0],

@@ -38,6 +38,8 @@ const ARGUMENTS: readonly Arguments[] = [
 ];
 /** A tiled loop that is unrolled leaves by another exit for each of these. */
 const TRIP_COUNTS: readonly Arguments[] = [256, 384, 512, 640, 768].map((value) => () => value);
+/** Where the size is only a bound, most launches have no more. One run has all that it allows. */
+const LIKELY_WAVES = 4;
 
 /** Each run is made when a question first needs it, and serves all later questions. */
 export class Trials {
@@ -150,9 +152,12 @@ export class Trials {
   }
 
   private run(segments: readonly Segment[], argumentAt: Arguments): Trace {
-    const lanes = this.setting.launch.id('lane', 0);
+    const { launch, machine } = this.setting;
+    const lanes = launch.id('lane', 0);
     const followsData = segments !== this.segments;
-    return runTrial(this.setting, segments, new Inventor(argumentAt, followsData, lanes));
+    const runsAll = machine.workGroup.source === 'exact' || argumentAt === ARGUMENTS[0];
+    const waves = runsAll ? launch.waves : Math.min(launch.waves, LIKELY_WAVES);
+    return runTrial(this.setting, segments, new Inventor(argumentAt, followsData, lanes), waves);
   }
 }
 
