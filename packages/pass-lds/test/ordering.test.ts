@@ -189,3 +189,17 @@ describe('one cause makes one finding', () => {
     expect(lines(diagnostics[0].repeats)).toEqual([17]);
   });
 });
+
+describe('a size that is only assumed proves nothing about', () => {
+  const store = 'ds_write_b32 v1, v0';
+  it.each([
+    ['the count of a mask', ['s_mov_b64 s[4:5], exec', 's_bcnt1_i32_b64 s4, s[4:5]']],
+    ['a full mask', ['s_cmp_eq_u64 exec, -1', 's_cselect_b32 s4, 64, 0']],
+    ['a row', ['v_bfe_u32 v3, v0, 10, 10', 'v_readfirstlane_b32 s4, v3']],
+    ['a masked row', ['v_and_b32 v3, 0xffc00, v0', 'v_readfirstlane_b32 s4, v3']],
+  ])('%s', async (_, lines) => {
+    const text = kernel(...lines, 'v_lshl_add_u32 v1, s4, 2, v1', store, DRAIN, 's_barrier');
+    expect((await analyse(text)).undecided).toHaveLength(1);
+    expect((await analyse(text, 128)).undecided).toEqual([]);
+  });
+});

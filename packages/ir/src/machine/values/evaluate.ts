@@ -1,4 +1,4 @@
-import type { ValueTerm } from '../../capabilities/values.js';
+import type { ValueTerm, WordOperator } from '../../capabilities/values.js';
 import type { Instruction } from '../../model/model.js';
 import { Algebra, boundsOfEither } from './algebra.js';
 import { blankColumn, compacted, valueIn, type Column, type Registers } from './column.js';
@@ -176,7 +176,10 @@ export class Evaluator {
         return this.read(this.idColumn(term.of));
       case 'binary': {
         const left = this.evaluate(term.left, inAllLanes);
-        return algebra.binary(term.operator, left, this.evaluate(term.right, inAllLanes));
+        const right = this.evaluate(term.right, inAllLanes);
+        return this.asksForSize(term.operator, left, right)
+          ? this.unknown(this.register)
+          : algebra.binary(term.operator, left, right);
       }
       case 'select':
         return algebra.select(
@@ -191,6 +194,8 @@ export class Evaluator {
       case 'opaque': {
         if (term.source === 'memory' || term.source === 'lanes') return this.unknown(this.register);
         const inputs = term.inputs.map((input) => this.evaluate(input));
+        if (term.source === 'arithmetic' && this.mayCountLanes(inputs))
+          return this.unknown(this.register);
         const inherited =
           term.source === 'arithmetic' ? inputs.map(baseOf).find(Boolean) : undefined;
         return algebra.function(term.name, inputs, {
@@ -200,6 +205,29 @@ export class Evaluator {
       case 'unknown':
         return this.unknown(this.register);
     }
+  }
+
+  /** Where the size is assumed, whole waves in one row, so is any answer to a question about it. */
+  private asksForSize(operator: WordOperator, left: Value, right: Value): boolean {
+    const { source } = this.machine.workGroup;
+    if (source === 'exact') return false;
+    if (operator === 'count-ones') return this.mayCountLanes([left, right]);
+    // Whether a mask has all lanes.
+    if (operator === 'equal') return left === -1 && right === -1;
+    // Bits that no x id has are where the other ids would be packed.
+    if (operator === 'and' && typeof left === 'number' && typeof right !== 'number')
+      return this.asksForSize(operator, right, left);
+    const picksBits = operator === 'and' || operator.startsWith('shift-right');
+    if (!picksBits || source !== 'default' || typeof right !== 'number' || right === 0)
+      return false;
+    const isX = left === this.ids.get('x')?.[this.wave];
+    return isX && this.algebra.binary(operator, this.launch.items - 1, right) === 0;
+  }
+
+  /** A known mask is a constant like any other, but the last wave may lack some of its lanes. */
+  private mayCountLanes(inputs: readonly Value[]): boolean {
+    const isAssumed = this.machine.workGroup.source !== 'exact';
+    return isAssumed && inputs.length > 0 && inputs.every((input) => typeof input === 'number');
   }
 
   private ballot(condition: Value, word: number): Value {

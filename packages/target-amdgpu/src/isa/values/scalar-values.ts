@@ -116,8 +116,8 @@ function resultOfVerb(
     }
     case 'compare': {
       if (width === 32) return { words: [], scc: t.compare(relation, signed, a[0], b[0]) };
-      const differs = t.isNonZero(inWords((at) => t.xor(a[at], b[at])));
-      return { words: [], scc: relation === 'lg' ? differs : t.xor(differs, 1) };
+      const isEqual = t.and(t.equal(a[0], b[0]), t.equal(a[1], b[1]));
+      return { words: [], scc: relation === 'lg' ? t.xor(isEqual, 1) : isEqual };
     }
     case 'test-bit': {
       const word = width === 64 ? t.select(t.less(t.and(b[0], 63), 32), a[0], a[1]) : a[0];
