@@ -133,9 +133,11 @@ it.each([
   ['v_permlane32_swap_b32 v1, v2', [0, 64, 1000, 1064], [128, 192, 1128, 1192]],
 ])('follows %s', async (swap, ...expected) => {
   const text = kernel('v_add_u32 v2, 1000, v1', swap, 'ds_read_b32 v3, v1', 'ds_read_b32 v4, v2');
-  const { states } = await analyse(text, 64, 'gfx950');
   const rows = ([{ values }]) => [0, 16, 32, 48].map((lane) => values[0].lanes[lane]);
-  expect([...states.values()].map(rows)).toEqual(expected);
+  for (const size of [64, undefined]) {
+    const { states } = await analyse(text, size, 'gfx950');
+    expect([...states.values()].map(rows)).toEqual(expected);
+  }
 });
 
 it('keeps waves in step that have met again after a branch of their own', async () => {

@@ -12,6 +12,7 @@ import {
   equal,
   LANE,
   laneBit,
+  not,
   registerTerm,
   select,
   UNKNOWN,
@@ -147,7 +148,8 @@ export class Assignments {
     const [{ register: first }, { register: second }] = this.operandsOf(instruction);
     if (first === undefined || second === undefined || first === second) return undefined;
     const exec = this.maskWords.map((word) => registerTerm(EXEC_LO + word));
-    const allRun = equal(exec.reduce(and), -1);
+    // Not as a comparison with -1, which would be the program asking for the group's size.
+    const allRun = equal(not(exec.reduce(and)), 0);
     return swap(registerTerm(first), registerTerm(second)).map((value, at) => ({
       register: at === 0 ? first : second,
       value: select(allRun, value, UNKNOWN),
