@@ -212,6 +212,24 @@ describe('distances', () => {
     expect(waitBefore(text(4, 12), 's_addc_u32')).toBe(text(4, 16, [], [WAIT]));
   });
 
+  it.each([
+    ['data in another section', 's5', []],
+    ['a copy of the high half', 's7', ['s_mov_b32 s7, s5']],
+  ])('moves both addends for %s', (_, high, copy) => {
+    const text = (bytes, ...wait) =>
+      lines(
+        's_getpc_b64 s[4:5]',
+        ...copy,
+        ...wait,
+        `s_add_u32 s4, s4, t@rel32@lo+${bytes + 4 * copy.length}`,
+        `s_addc_u32 s5, ${high}, t@rel32@hi+${bytes + 4 * copy.length + 8}`,
+        's_endpgm',
+        '.rodata',
+        't: .long 1',
+      );
+    expect(waitBefore(text(4), 's_add_u32')).toBe(text(8, WAIT));
+  });
+
   it('keeps a long branch with a numeric distance, even as its literal appears', () => {
     const text = (distance, ...wait) =>
       lines(

@@ -26,6 +26,8 @@ const VCC_PARTS: ReadonlyMap<string, number> = new Map([
 ]);
 /** A base address may point into an instruction, so long as no jump goes there. */
 const BYTE = 1 / 32;
+/** How many items may lie between the parts of one address. */
+const LOOK_BACK = 256;
 
 export function scalarRegister(operand: AsmOperand | undefined): number {
   if (operand?.kind === 'special') return VCC_PARTS.get(operand.name) ?? -1;
@@ -58,6 +60,8 @@ export class AddressTracker {
   /** The register that picks a jump's target from a table, whose constants are tracked; else -1. */
   selector = -1;
   private readonly noted = new Set<string>();
+  /** By the index of an addition of a relocation: the addresses that its addend counts from. */
+  private readonly addendOrigins = new Map<number, number[]>();
 
   constructor(private readonly program: Program) {}
 
@@ -117,7 +121,7 @@ export class AddressTracker {
     if (verb === 'subtract') return this.arithmetic(instruction, known, -1);
     if (verb === 'add-carry') {
       const relocation = relocationOf(instruction);
-      if (relocation) this.noteAddend(instruction, relocation, this.lastGetPc(instruction));
+      if (relocation) this.noteAddend(instruction, relocation, this.originsOfCarry(instruction));
       return undefined;
     }
     if (verb !== 'move' && verb !== 'abs') return undefined;
@@ -176,7 +180,9 @@ export class AddressTracker {
     const origins = base?.kind === 'addresses' ? [...base.indices] : undefined;
     const isFollowed = origins?.length === 1 && !relocation.isHighHalf;
     const result = isFollowed ? this.targetOf(at, relocation, origins[0]) : undefined;
-    this.noteAddend(at, relocation, origins ?? this.lastGetPc(at));
+    const countsFrom = origins ?? this.lastGetPc(at);
+    this.addendOrigins.set(at.index, countsFrom);
+    this.noteAddend(at, relocation, countsFrom);
     return result;
   }
 
@@ -218,10 +224,21 @@ export class AddressTracker {
     }
   }
 
-  /** The high half is not tracked, so its addend counts from the last `s_getpc` of that pair. */
+  /** The high half is not tracked, so its addend counts from where that of the low half does. */
+  private originsOfCarry(at: CodeInstruction): number[] {
+    for (let index = at.index - 1; index >= Math.max(at.index - LOOK_BACK, 0); index--) {
+      const origins = this.addendOrigins.get(index);
+      if (origins?.length) return origins;
+      const item = this.program.items[index];
+      if (item.kind === 'instruction' && isGetPc(item.opcode)) break;
+    }
+    return this.lastGetPc(at);
+  }
+
+  /** The last `s_getpc` whose high half is an input. */
   private lastGetPc(at: CodeInstruction): number[] {
     const highs = at.operands.slice(1).map(scalarRegister);
-    for (let index = at.index - 1; index >= Math.max(at.index - 256, 0); index--) {
+    for (let index = at.index - 1; index >= Math.max(at.index - LOOK_BACK, 0); index--) {
       const item = this.program.items[index];
       if (item.kind !== 'instruction' || !isGetPc(item.opcode)) continue;
       if (highs.includes(scalarRegister(item.operands[0]) + 1)) return [index + 1];
@@ -313,6 +330,10 @@ export class AddressTracker {
 
 export function isGetPc(opcode: string): boolean {
   return opcodeInfo(opcode).scalar?.verb === 'get-pc';
+}
+
+export function addsCarry(opcode: string): boolean {
+  return opcodeInfo(opcode).scalar?.verb === 'add-carry';
 }
 
 export function pointOf(index: number): Point {

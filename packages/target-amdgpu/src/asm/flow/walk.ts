@@ -2,7 +2,7 @@ import { opcodeInfo } from '../../isa/opcodes/index.js';
 import { isCodeEnd } from '../code/data.js';
 import type { CodeInstruction } from '../code/instruction.js';
 import type { Label, Program } from '../code/program.js';
-import { AddressTracker, isGetPc, scalarRegister } from './addresses.js';
+import { addsCarry, AddressTracker, isGetPc, scalarRegister } from './addresses.js';
 import { directTarget } from './direct-targets.js';
 import { doubtAboutStop, stopsBefore } from './function-ends.js';
 import { clearsScc } from './jumps.js';
@@ -61,7 +61,9 @@ export class FlowWalk {
     this.states = new Array<undefined>(items.length).fill(undefined);
     this.isTarget = new Uint8Array(items.length);
     this.tracker = new AddressTracker(program);
-    this.startsTracking = opcodes.map(isGetPc);
+    // The low half's sum may be past following, but an edit must still keep the high half's addend.
+    const hasAddends = program.readOnly === undefined && opcodes.some(isGetPc);
+    this.startsTracking = opcodes.map((name) => isGetPc(name) || (hasAddends && addsCarry(name)));
     this.budget = items.length * STEPS_PER_ITEM;
   }
 
