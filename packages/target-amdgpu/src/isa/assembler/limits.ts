@@ -61,7 +61,9 @@ export function takesSymbol(operand: Operand, { hasWideLiterals }: Chip): boolea
 export function isOptional({ mnemonic, encoding }: Form, operand: Operand, chip: Chip): boolean {
   if (operand.fixed !== undefined) {
     if (chip.generation < 10 && (encoding === 'sdwa' || encoding === 'dpp')) return false;
-    return operand.isLaneMask && /^v_(?:cndmask|cmp|(?:add|sub|subrev)_co_u32)/.test(mnemonic);
+    return (
+      operand.isLaneMask && /^v_(?:cndmask|cmp|(?:add|sub|subrev)_co(?:_ci)?_u32)/.test(mnemonic)
+    );
   }
   return mnemonic === 's_endpgm' || (encoding === 'smem' && operand.role === 'offset');
 }

@@ -32,6 +32,10 @@ export function modifierNamesOf({ modifiers, classes, encoding }: Form, chip: Ch
   const names = modifiers.flatMap(({ name }) => spellingsOf(name, chip));
   // The assembler takes `dlc` also where the encoding has no use for it.
   if (chip.generation >= 10 && names.includes('slc')) names.push('dlc');
+  // An atomic without a result has no such bit, but may say that it is off.
+  const hasPolicyBits = chip.generation < 12;
+  if (classes.includes('atomic') && hasPolicyBits)
+    names.push(names.includes('sc1') ? 'nosc0' : 'noglc');
   const isBufferStore = encoding === 'mubuf' && classes.includes('stores');
   return isBufferStore ? names.filter((name) => name !== 'tfe') : names;
 }
