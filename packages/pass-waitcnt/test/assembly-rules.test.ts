@@ -345,6 +345,29 @@ const rules = [
     s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)`,
   ],
   [
+    'takes a flat store to reach scratch, unless the kernel has none',
+    'gfx1100',
+    'vgpr-release',
+    `
+    bare:
+    flat_store_b32 v[0:1], v2
+    s_nop 0
+    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+    s_endpgm
+    other:
+    flat_store_b32 v[0:1], v2
+    s_nop 0
+    + s_waitcnt_vscnt null, 0x0
+    s_sendmsg sendmsg(MSG_DEALLOC_VGPRS)
+    s_endpgm
+    .rodata
+    .amdhsa_kernel bare
+    .amdhsa_next_free_vgpr 3
+    .amdhsa_next_free_sgpr 0
+    .end_amdhsa_kernel
+    .text`,
+  ],
+  [
     'flushes scalar stores',
     'gfx900',
     'scalar-store-flush',

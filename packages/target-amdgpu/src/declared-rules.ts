@@ -123,7 +123,7 @@ export const rules: readonly Rule[] = [
     name: 'vgpr-release',
     ...WARNING,
     summary: '`MSG_DEALLOC_VGPRS` is sent while a store to scratch may be in flight',
-    help: "The message gives up the wave's scratch memory too, so the store may land in that of another wave. Wait for stores first, or leave the message out. In assembly, only `scratch_` instructions are taken to store to scratch.",
+    help: "The message gives up the wave's scratch memory too, so the store may land in that of another wave. Wait for stores first, or leave the message out. In assembly, a flat store counts too, unless the kernel's descriptor gives it no scratch. A buffer store does not, since these chips pass no buffer for scratch.",
     example: example(
       'gfx1100',
       'scratch_store_b32 off, v0, s0',

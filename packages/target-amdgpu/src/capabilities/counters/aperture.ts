@@ -1,5 +1,6 @@
 import type { AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
+import { whyNoScratch } from '../kernels/declaration.js';
 
 /** The hidden arguments that give the aperture's base, or the queue that holds it. */
 const APERTURE_ARGUMENTS = ['hidden_shared_base', 'hidden_queue_ptr'];
@@ -14,4 +15,10 @@ export function mayKnowLdsAperture(func: AsmFunction, chip: Chip): boolean {
   if (chip.hasApertureRegisters || descriptor.size === 0 || entries.length > 1) return true;
   if (descriptor.get('user_sgpr_queue_ptr') ?? descriptor.get('enable_sgpr_queue_ptr')) return true;
   return func.metadata?.arguments.some(({ kind }) => APERTURE_ARGUMENTS.includes(kind)) ?? true;
+}
+
+/** Whether a flat address may lie in scratch memory. Without a descriptor, nothing rules that out. */
+export function mayHaveScratch(func: AsmFunction, chip: Chip): boolean {
+  const { descriptor, entries } = func;
+  return descriptor.size === 0 || entries.length > 1 || whyNoScratch(func, chip) === undefined;
 }

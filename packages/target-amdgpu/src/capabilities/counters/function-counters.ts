@@ -32,7 +32,7 @@ import {
   unknownEffects,
   waitEffects,
 } from './control-effects.js';
-import { mayKnowLdsAperture } from './aperture.js';
+import { mayHaveScratch, mayKnowLdsAperture } from './aperture.js';
 import { DmaScopes } from './dma-scopes.js';
 import { effectsWith, NONE } from './effects.js';
 import { lateSourcesIn, registersOf } from './expert-mode.js';
@@ -81,11 +81,14 @@ export class AmdgpuFunctionCounters implements FunctionCounters {
       (descriptor?.get('memory_ordered') ?? descriptor?.get('enable_mem_ordered')) !== 0;
     const isSplit = subtarget.feature('tgsplit') === true || descriptor?.get('tg_split') === 1;
     const hasLds = !isSplit && (!isAsmFunction(func) || mayKnowLdsAperture(func, chip));
-    const { kinds } = (this.basis = hardware.basisFor(!hasOrderBit || isOrdered, hasLds));
+    const hasScratch = !isAsmFunction(func) || mayHaveScratch(func, chip);
+    this.basis = hardware.basisFor(!hasOrderBit || isOrdered, hasLds, hasScratch);
+    const { kinds } = this.basis;
     this.setting = {
       hardware,
       kinds,
       hasLds,
+      hasScratch,
       dma: new DmaScopes(hardware.hasDma ? mir : undefined, subtarget),
     };
     this.opcodes = func.module.opcodes;

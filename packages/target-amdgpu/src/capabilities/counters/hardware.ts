@@ -14,6 +14,8 @@ export interface Basis {
   readonly kinds: Kinds;
   /** In thread-group split mode there is no LDS. */
   readonly hasLds: boolean;
+  /** False for a kernel whose descriptor gives it no scratch memory. */
+  readonly hasScratch: boolean;
 }
 
 const bases = new Map<string, Basis>();
@@ -67,11 +69,12 @@ export class Hardware {
     );
   }
 
-  basisFor(samplesInOrder: boolean, hasLds: boolean): Basis {
-    const key = `${this.chip.name} ${samplesInOrder} ${hasLds}`;
+  basisFor(samplesInOrder: boolean, hasLds: boolean, hasScratch: boolean): Basis {
+    const key = `${this.chip.name} ${samplesInOrder} ${hasLds} ${hasScratch}`;
     const basis = bases.get(key) ?? {
       kinds: kindsOf(this.chip, this.counters, samplesInOrder),
       hasLds,
+      hasScratch,
     };
     bases.set(key, basis);
     return basis;

@@ -95,17 +95,18 @@ function loadKind({ hardware, kinds }: Setting, info: OpcodeInfo): EventKind {
 }
 
 function storeMarks(
-  { hardware }: Setting,
+  { hardware, hasScratch }: Setting,
   instruction: Instruction,
   { unit }: OpcodeInfo,
 ): readonly Mark[] {
   if (!hardware.countsStoresApart) return ON_VMCNT;
   const isPrivate = (space: number): boolean => space === Space.private || space === Space.flat;
-  // An author who stores through a flat address or a buffer hardly ever means scratch.
+  // Chips that give VGPRs back pass no buffer for scratch, so an author has none to store through.
+  const mayBePrivate = hardware.isMir || (unit === 'flat' && hasScratch);
   const mayBeScratch =
     unit === 'scratch' ||
     ((unit === 'flat' || unit === 'buffer') &&
-      (addressSpaces(instruction)?.some(isPrivate) ?? hardware.isMir));
+      (addressSpaces(instruction)?.some(isPrivate) ?? mayBePrivate));
   return mayBeScratch ? [Marks.store, Marks.scratchStore] : [Marks.store];
 }
 

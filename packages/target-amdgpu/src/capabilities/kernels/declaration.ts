@@ -74,7 +74,7 @@ function unsetRegisters({ sgprCount, dimensions }: Launch, chip: Chip): Register
   ];
 }
 
-function whyNoScratch(func: AsmFunction, chip: Chip): string | undefined {
+export function whyNoScratch(func: AsmFunction, chip: Chip): string | undefined {
   const { descriptor } = func;
   const lacks = (names: readonly string[]): boolean =>
     !isOpen(func, names) && !fieldOf(descriptor, ...names);
