@@ -122,6 +122,20 @@ const PAIRS = [
     's_setprio 2; exp mrt0 v0, v0, v0, v0 done; +s_setprio 0; +s_nop 0; +s_nop 0; s_endpgm',
   ],
   ['gfx1250', 'forwarding', 'v_exp_f32 v1, v0; +v_nop; v_mov_b32 v0, 0'],
+  ['gfx1250', 'forwarding', 'v_exp_f32 v0, v1; +v_nop; v_fma_mixlo_f16 v0, v2, v3, v4'],
+  [
+    'gfx1100',
+    'forwarding',
+    'v_exp_f32 v0, v1; +s_waitcnt_depctr depctr_va_vdst(0); v_fma_mixhi_f16 v0, v2, v3, v4',
+  ],
+  ['gfx942', 'forwarding', 'v_exp_f32 v0, v1; +s_nop 0; v_fma_mixhi_f16 v0, v2, v3, v4'],
+  ['gfx942', 'forwarding', 'v_exp_f32 v0, v1; +s_nop 0; v_cvt_pk_fp8_f32 v0, v2, v3'],
+  ['gfx942', 'disputed', 'v_exp_f32 v0, v1; +s_nop 0; v_mov_b32_sdwa v0, v2 dst_sel:WORD_1'],
+  [
+    'gfx1201',
+    'sgpr',
+    'v_mov_b32 v0, vcc_lo; v_cmp_eq_u32 v0, v1; +s_wait_alu depctr_va_vcc(0); v_add_co_ci_u32 v0, v1, v2',
+  ],
   ['gfx1250', 'disputed', 'v_exp_f32 v1, v0; s_nop 0; +v_nop; v_mov_b32 v2, v1'],
   [
     'gfx1250',
@@ -208,6 +222,21 @@ it.each([
 ])('does not pass on %s: %s', async (cpu, code, status) => {
   expect((await run('check-hazards', program(code), { cpu })).status).toBe(status);
 });
+
+it.each([
+  ['gfx1201', 'v_mov_b32 v0, s0; s_mov_b32 s0, 4; v_mov_b32 v1, s0', 'warning'],
+  ['gfx1201', 'v_mov_b32 v0, s0; v_readfirstlane_b32 s0, v1; v_mov_b32 v1, s0', 'warning'],
+  [W64, 'v_cndmask_b32 v0, v1, v2, s[0:1]; s_mov_b64 s[0:1], 0; s_mov_b32 s4, s0', 'error'],
+])(
+  'makes a reused SGPR an error only where shipped kernels wait: %s: %s',
+  async (chip, code, severity) => {
+    const { diagnostics } = await run('check-hazards', program(code), {
+      ...options(chip),
+      rules: {},
+    });
+    expect(diagnostics).toMatchObject([{ rule: 'sgpr-hazard', severity }]);
+  },
+);
 
 describe('the scheduling mode after a call', () => {
   const RETURN = 's_setpc_b64 s[30:31]';

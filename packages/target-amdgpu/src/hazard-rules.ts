@@ -70,7 +70,7 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
   ],
   'sgpr-hazard': [
     'An SGPR is rewritten while another unit still depends on it',
-    'On gfx10.1, a memory instruction may not have read it yet. On gfx11 in wave64 and on gfx12, a register that the vector unit has read may be read again with its old value. `s_nop` does not help. This rests on LLVM and Mesa.',
+    "On gfx10.1, a memory instruction may not have read it yet. On gfx11 in wave64 and on gfx12, a register that the vector unit has read may be read again with its old value. `s_nop` does not help. This rests on LLVM and Mesa. On gfx1200 and gfx1201 it is a warning, since the copy and fill kernels of AMD's runtime do without the wait.",
     ending(
       'gfx1200',
       'v_mov_b32 v1, s1',

@@ -2,14 +2,24 @@
 import type { OpcodeInfo } from './opcodes/index.js';
 
 const MAY_BE_HALF = /^v_(?!pk_|cmp|cvt_pk|s_)/;
-const PART_RESULT =
-  /^v_(\w+_mix(lo|hi)|cvt_(scale\w+_)?(pk_|sr_|sr_pk_)(fp8|bf8|fp4)|cvt_scale\w+_(sr_)?b?f16_|sat_pk|wmma_b?f16|ashr_pk)/;
+const MERGED_RESULT =
+  /^v_(\w+_mix(lo|hi)|cvt_(scale\w+_)?(pk_|sr_|sr_pk_)(fp8|bf8|fp4)|cvt_(scalef32|sr)_b?f16_)/;
+const PART_RESULT = /^v_(cvt_scale\w+_b?f16_|sat_pk|wmma_b?f16|ashr_pk)/;
 
 /** Whether an opcode's result fills only part of its register, on some chip or other. */
 export function writesPartOfRegister({ name, d16 }: OpcodeInfo): boolean {
   if (d16 || name.includes('_load_block')) return true;
   const firstType = /_(b?f|[biu])(\d+)/.exec(name)?.[2];
-  return (firstType === '16' && MAY_BE_HALF.test(name)) || PART_RESULT.test(name);
+  return (
+    (firstType === '16' && MAY_BE_HALF.test(name)) ||
+    PART_RESULT.test(name) ||
+    MERGED_RESULT.test(name)
+  );
+}
+
+/** These merge their result into the register's old value, which MIR lists as an input and assembly does not. */
+export function mergesIntoResult({ name }: OpcodeInfo): boolean {
+  return MERGED_RESULT.test(name);
 }
 
 /** From an opcode with its endings. Lanes that DPP leaves out keep their old values. */

@@ -22,7 +22,12 @@ import {
   type ResultSelect,
 } from '../../isa/hazards/kinds.js';
 import type { OpcodeInfo } from '../../isa/opcodes/index.js';
-import { isDppControl, isSpelledAsDpp, isSpelledAsSdwa } from '../../isa/register-facts.js';
+import {
+  isDppControl,
+  isSpelledAsDpp,
+  isSpelledAsSdwa,
+  mergesIntoResult,
+} from '../../isa/register-facts.js';
 import { namedRegister, NO_REGISTER, parseMirRegister } from '../../isa/registers.js';
 import { rangeOfRegister } from '../../machine/describe/assembly.js';
 import { messageOf } from '../../machine/operands.js';
@@ -34,6 +39,7 @@ export interface Spelling {
   readonly selectsHigh: boolean;
   readonly isDpp: boolean;
   readonly isSdwa: boolean;
+  readonly merges: boolean;
 }
 
 export function spellingOf(opcode: string, info: OpcodeInfo): Spelling {
@@ -43,6 +49,7 @@ export function spellingOf(opcode: string, info: OpcodeInfo): Spelling {
     selectsHigh: selectsHighByDefault(info),
     isDpp: isSpelledAsDpp(opcode),
     isSdwa: isSpelledAsSdwa(opcode),
+    merges: mergesIntoResult(info),
   };
 }
 

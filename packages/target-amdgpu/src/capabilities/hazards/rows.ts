@@ -41,7 +41,7 @@ export abstract class Machine<R extends Row = Row> implements HazardRow {
     private readonly cures: Cures,
   ) {
     ({ name: this.name, rule: this.rule, source: this.source } = row);
-    this.level = HAZARD_LEVELS[row.rule];
+    this.level = row.level ?? HAZARD_LEVELS[row.rule];
     this.isUnknown = row.rule === 'unknown-hazard';
   }
 

@@ -318,7 +318,8 @@ export class Steps {
     const { info, known, flow } = description;
     const { reads, writes } = description.unmarked ?? description;
     const kind = this.kindOf(instruction, description);
-    const step = new Step(this, instruction, description, kind, reads, writes);
+    const inputs = this.opcodes[instruction.opcodeId]?.merges ? [...reads, ...writes] : reads;
+    const step = new Step(this, instruction, description, kind, inputs, writes);
     step.isCall = flow === 'call';
     if (!known) step.problem = description.problem ?? `'${instruction.opcode}' is not known`;
     else if (info.unit !== 'valu' || info.class === 'matrix') this.addDetails(step, instruction);

@@ -78,6 +78,16 @@ export function vectorResultRows({ chip }: HazardSetting): Row[] {
         distance: 1,
       },
       {
+        name: 'a part of % is kept too soon after a transcendental instruction writes it',
+        rule: 'disputed-hazard',
+        source:
+          "AMD's ISA guides, if keeping a part is a use; LLVM takes it for one only after a partial write",
+        first: trans,
+        second: except(has(Trait.shiftsResult | Trait.narrowsResult), trans),
+        link: [vectorWrites, writes],
+        distance: 1,
+      },
+      {
         name: '% is used too soon after a write to a part of it',
         ...forwarded,
         first: either(has(Trait.shiftsResult), both(mixesIntoHighHalf, has(Trait.looksShifted))),

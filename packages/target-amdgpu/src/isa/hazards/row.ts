@@ -75,6 +75,8 @@ interface Pair {
   /** What goes wrong, with `%` for the register. */
   readonly name: string;
   readonly rule: HazardRuleName;
+  /** Shipped kernels break this row, though they keep the others of its rule. */
+  readonly level?: 'warning';
   readonly source: string;
   readonly first: KindTest;
   readonly second: KindTest;

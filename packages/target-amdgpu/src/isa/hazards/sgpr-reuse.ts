@@ -63,11 +63,16 @@ export function sgprReuseRows({ chip, waveSize }: HazardSetting): Row[] {
   }
   if (chip.family !== 'RDNA 4') return [];
   const [bySalu, ...byValu] = WRITES;
+  // The copy and fill kernels of AMD's runtime have no wait after either unit's writes.
+  const broken = (row: Row): Row => ({ ...row, level: 'warning' });
   return [
-    pairRow(bySalu, both(valu, readsScalar), 11),
-    { ...pairRow(bySalu, both(salu, readsScalar), 10), name: nameOf(bySalu, 'is read again') },
+    broken(pairRow(bySalu, both(valu, readsScalar), 11)),
+    broken({
+      ...pairRow(bySalu, both(salu, readsScalar), 10),
+      name: nameOf(bySalu, 'is read again'),
+    }),
     { ...pairRow(bySalu, both(either(salu, valu), readsScalar)), ...LLVM_ONLY },
-    ...byValu.map((write) => pairRow(write, both(valu, readsScalar))),
+    ...byValu.map((write) => broken(pairRow(write, both(valu, readsScalar)))),
     ...WRITES.map((write): Row => ({
       ...pairRow(write, leaves),
       name: nameOf(write, 'may be read by another function'),
