@@ -73,3 +73,42 @@ describe('waits', () => {
     expect(await send('DONE')).toHaveLength(1);
   });
 });
+
+describe('a count that is written as a float', () => {
+  // The first line makes the reader meet the number as an ordinary operand.
+  const program = (count) =>
+    lines(
+      'v_mov_b32 v1, 4.0',
+      'v_readfirstlane_b32 s4, v0',
+      `s_nop ${count}`,
+      'buffer_load_dword v2, v1, s[0:3], s4 offen',
+      's_endpgm',
+    );
+
+  it('is the 0 that the assembler makes of it', async () => {
+    expect(await findings(program('4.0'), { cpu: 'gfx900' })).toEqual(['4 scalar-address-hazard']);
+  });
+
+  it('is raised to a whole number', async () => {
+    const { output } = await run('hazards', program('4.0'), { cpu: 'gfx900' });
+    expect(output).toBe(program('4'));
+  });
+});
+
+it.each([
+  ['{id: 1}', ['2 setreg-hazard']],
+  ['{size: 4, id: 2-1, offset: 0}', ['2 setreg-hazard']],
+  ['{id: 3}', []],
+])('reads the hardware register %s', async (register, found) => {
+  const code = lines(`s_setreg_imm32_b32 ${register}, 0`, 's_getreg_b32 s1, hwreg(1)', 's_endpgm');
+  expect(await findings(code, { cpu: 'gfx942' })).toEqual(found);
+});
+
+it.each([
+  ['gds', 'ds_add_u32 v0, v1, gds', ['3 m0-hazard']],
+  ['lds', 'global_load_dword v[0:1], off, lds', ['3 lds-dma-hazard']],
+  ['lds', 's_load_dword s0, s[2:3], lds', []],
+])('tells the flag %s from a symbol of its name in %s', async (name, access, found) => {
+  const code = lines(`${name} = 4`, 's_mov_b32 m0, 0', access, 's_endpgm');
+  expect(await findings(code, { cpu: 'gfx900' })).toEqual(found);
+});

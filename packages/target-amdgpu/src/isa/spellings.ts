@@ -15,9 +15,29 @@ export function takesOff(opcode: string): boolean {
   return /^(?:t?buffer|global|scratch|flat|exp|image|cluster)/.test(opcode);
 }
 
+/** Whether a flag's name means the flag among its operands, though a symbol has that name too. */
+export function reservesFlag(opcode: string, flag: string): boolean {
+  if (/^(?:ds_|exp|image|flat|global|scratch|cluster)/.test(opcode)) return true;
+  // A buffer's offset and a scalar access's may be any other symbol.
+  if (/^t?buffer/.test(opcode))
+    return /^(?:no)?(?:[gsd]lc|sc[01]|nt|lds|offen|idxen|addr64|tfe)$/.test(flag);
+  return (
+    /^s_(?:buffer_|scratch_)?(?:load|store|atomic)/.test(opcode) && /^(?:no)?[gd]lc$/.test(flag)
+  );
+}
+
+/** Whether its operand is any expression, so that `4.0` means the low bits of a double: 0. */
+export function takesBitsOfFloat(opcode: string): boolean {
+  return /^s_(?:nop|waitcnt|sleep|setprio|set_vgpr_msb|delay_alu)$/.test(opcode);
+}
+
 /** Whether VGPRs in brackets have an encoding of their own, even if they are consecutive. */
 export function takesAddressList(opcode: string): boolean {
   return opcode.startsWith('image');
+}
+
+export function namesHardwareRegister(opcode: string): boolean {
+  return /^s_[gs]etreg_/.test(opcode);
 }
 
 /** A wait whose last operand is the count of its one counter. */

@@ -1,4 +1,10 @@
-import { takesAddressList, takesOff } from '../../isa/spellings.js';
+import {
+  namesHardwareRegister,
+  reservesFlag,
+  takesAddressList,
+  takesBitsOfFloat,
+  takesOff,
+} from '../../isa/spellings.js';
 import type { AsmModifier, AsmOperand, AsmOperation } from '../types.js';
 import { REGISTER_COUNTS, registersEnd } from './count-symbols.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
@@ -34,6 +40,12 @@ const PLAIN_OPERAND =
 const LOCAL_LABEL = /\.L\w+$/y;
 const NO_MODIFIERS: readonly AsmModifier[] = [];
 const MAX_WRAPPERS = 4;
+const HARDWARE_REGISTER_DEFAULTS = Object.entries({ id: 0, offset: 0, size: 32 });
+
+function lowBitsOf(float: number): AsmOperand {
+  const [value] = new Uint16Array(Float64Array.of(float).buffer);
+  return { kind: 'immediate', value, float: false };
+}
 
 /** Decodes the operands of one module's instructions. Equal operands share one object. */
 export class OperandParser extends RegisterParser {
@@ -87,7 +99,9 @@ export class OperandParser extends RegisterParser {
     let modifiers: AsmModifier[] | undefined;
     let afterComma = true;
     for (let code = this.peek(); code !== 0 && code !== 58; code = this.peek()) {
-      const field = this.field(code, afterComma, this.count === start && !modifiers);
+      let field = this.field(code, afterComma, this.count === start && !modifiers);
+      if ('float' in field && field.float && takesBitsOfFloat(opcode))
+        field = lowBitsOf(field.value);
       if ('kind' in field) scratch[this.count++] = field;
       else (modifiers ??= []).push(field);
       if ('kind' in field && field.kind === 'symbol')
@@ -155,6 +169,7 @@ export class OperandParser extends RegisterParser {
     if (isDigit(code)) return this.immediate(false);
     if (code === 91) return this.list(!first && takesAddressList(this.opcode));
     if (code === 124) return this.enclosed('|', depth);
+    if (code === 123 && namesHardwareRegister(this.opcode)) return this.braced();
     if (code === 45) return this.negated(depth);
     if (!isNamePart(code)) return this.immediate(false);
 
@@ -188,7 +203,7 @@ export class OperandParser extends RegisterParser {
   /** Commas are optional, and a symbol may be called `lds`: it takes both clues to tell. */
   private isFlag(word: string, afterComma: boolean): boolean {
     if (!FLAG.test(word)) return !afterComma && !this.isDefined(word) && !word.includes('.');
-    return !afterComma || !this.isDefined(word);
+    return !afterComma || reservesFlag(this.opcode, word) || !this.isDefined(word);
   }
 
   private isDefined(word: string): boolean {
@@ -301,6 +316,23 @@ export class OperandParser extends RegisterParser {
     if (!this.take('&') && this.opcode === 's_delay_alu') this.take('|');
     if (name !== 'hwreg' && name !== 'sendmsg') return { name, value, argument };
     return { name, value, argument, values: this.valuesOf(argument) };
+  }
+
+  /** Reads `{id: 1, size: 4}`, which is another way to write `hwreg(1, 0, 4)`. */
+  private braced(): AsmModifier {
+    const fields = new Map(HARDWARE_REGISTER_DEFAULTS);
+    this.at++;
+    if (!this.take('}')) {
+      do {
+        const name = this.name();
+        if (!fields.has(name)) throw new StatementError(`'${name}' is not id, offset or size`);
+        this.expect(':');
+        fields.set(name, Number(evaluateConstant(this, this.lookup)));
+      } while (this.take(','));
+      this.expect('}');
+    }
+    const values = [...fields.values()];
+    return { name: 'hwreg', value: undefined, argument: values.join(', '), values };
   }
 
   /** A name such as `HW_REG_MODE` is no symbol, and has no value here. */

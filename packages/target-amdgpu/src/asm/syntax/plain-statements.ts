@@ -48,6 +48,8 @@ export class PlainStatements {
       if (operand === undefined) return undefined;
       operands[count++] = operand;
     }
+    // What a lone float means depends on the opcode.
+    if (count === 1 && operands[0].kind === 'immediate' && operands[0].float) return undefined;
     const known = this.known.get(hash);
     if (known?.opcode === opcode && known.wrapped === wrapped && this.hasOperands(known, count))
       return known;
