@@ -72,11 +72,10 @@ const TEXTS: Readonly<Record<HazardRuleName, readonly [string, string, RuleExamp
     'An SGPR is rewritten while another unit still depends on it',
     "On gfx10.1, a memory instruction may not have read it yet. On gfx11 in wave64 and on gfx12, a register that the vector unit has read may be read again with its old value. `s_nop` does not help. This rests on LLVM and Mesa. On gfx1200 and gfx1201 it is a warning, since the copy and fill kernels of AMD's runtime do without the wait.",
     ending(
-      'gfx1200',
-      'v_mov_b32 v1, s1',
+      'gfx1010',
+      'global_store_dword v0, v1, s[0:1]',
+      '+s_waitcnt_depctr depctr_vm_vsrc(0)',
       's_mov_b32 s0, 4',
-      '+s_wait_alu depctr_sa_sdst(0)',
-      'v_add_nc_u32 v2, s0, v1',
     ),
   ],
   'lds-load-hazard': [
