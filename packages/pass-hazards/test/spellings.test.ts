@@ -108,7 +108,26 @@ it.each([
   ['gds', 'ds_add_u32 v0, v1, gds', ['3 m0-hazard']],
   ['lds', 'global_load_dword v[0:1], off, lds', ['3 lds-dma-hazard']],
   ['lds', 's_load_dword s0, s[2:3], lds', []],
+  ['lds', 'buffer_store_dword v0, off, s[0:3], lds', []],
 ])('tells the flag %s from a symbol of its name in %s', async (name, access, found) => {
   const code = lines(`${name} = 4`, 's_mov_b32 m0, 0', access, 's_endpgm');
   expect(await findings(code, { cpu: 'gfx900' })).toEqual(found);
+});
+
+it.each([
+  ['gfx900', 'v_mov_b32 v3, 0; v_mov_b32 v2, v3, row_mirror', ['2 shuffle-hazard']],
+  ['gfx900', 'row_mirror = 1; v_mov_b32 v3, 0; v_mov_b32 v2, v3 row_mirror', ['3 shuffle-hazard']],
+  [
+    'gfx900',
+    'HW_REG_MINE = 1; s_setreg_imm32_b32 hwreg(HW_REG_MINE), 0; s_getreg_b32 s1, hwreg(1)',
+    ['3 setreg-hazard'],
+  ],
+  [
+    'gfx900',
+    'HW_REG_TRAPSTS = 1; s_setreg_imm32_b32 hwreg(HW_REG_TRAPSTS), 0; s_getreg_b32 s1, hwreg(1)',
+    [],
+  ],
+  ['gfx1100', 'MSG_FREE = 3; v_mov_b32 v0, 0; s_sendmsg sendmsg(MSG_FREE)', ['3 disputed-hazard']],
+])('tells keywords from symbols on %s: %s', async (cpu, code, found) => {
+  expect(await findings(lines(code.split('; '), 's_endpgm'), { cpu })).toEqual(found);
 });

@@ -16,14 +16,11 @@ export function takesOff(opcode: string): boolean {
 }
 
 /** Whether a flag's name means the flag among its operands, though a symbol has that name too. */
-export function reservesFlag(opcode: string, flag: string): boolean {
-  if (/^(?:ds_|exp|image|flat|global|scratch|cluster)/.test(opcode)) return true;
-  // A buffer's offset and a scalar access's may be any other symbol.
-  if (/^t?buffer/.test(opcode))
-    return /^(?:no)?(?:[gsd]lc|sc[01]|nt|lds|offen|idxen|addr64|tfe)$/.test(flag);
-  return (
-    /^s_(?:buffer_|scratch_)?(?:load|store|atomic)/.test(opcode) && /^(?:no)?[gd]lc$/.test(flag)
-  );
+export function reservesFlag(opcode: string, flag: string, followsTuple: boolean): boolean {
+  // The offset that follows a buffer's descriptor may be any symbol.
+  if (/^t?buffer/.test(opcode)) return !followsTuple;
+  if (/^s_(?:buffer_|scratch_)?(?:load|store|atomic)/.test(opcode)) return /[gd]lc$/.test(flag);
+  return /^(?:ds_|exp|image|flat|global|scratch|cluster)/.test(opcode) || flag.endsWith('_mirror');
 }
 
 /** Whether its operand is any expression, so that `4.0` means the low bits of a double: 0. */

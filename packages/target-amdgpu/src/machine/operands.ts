@@ -32,7 +32,7 @@ export function messageOf(instruction: Instruction): number | undefined {
   const named = isAsmInstruction(instruction) ? instruction.modifier('sendmsg') : undefined;
   if (named === undefined) return lastImmediate(instruction);
   const id = named.argument.split(',')[0].trim();
-  return named.values?.[0] ?? (/^\d+$/.test(id) ? Number(id) : MESSAGE_IDS.get(id));
+  return MESSAGE_IDS.get(id) ?? named.values?.[0] ?? (/^\d+$/.test(id) ? Number(id) : undefined);
 }
 
 /** The name of the first operand, if it is a named register or a word. */

@@ -65,6 +65,8 @@ describe('what the assembler refuses', () => {
     ['gfx1251', 'v_trunc_f32 v11, v[0:1] dpp8:[0,1,2,3,4,5,6,7]'],
     ['gfx1030', 'v_cndmask_b32_sdwa v1, v2, v3'],
     ['gfx1030', 'v_add_co_ci_u32 v0, v1, v2'],
+    ['gfx1100', 'image_load v1, v4, s[0:7], dmask:3, dim:2D, a16, d16'],
+    ['gfx90a', 'image_load a16, v4, s[0:7] dmask:1 unorm'],
     ['gfx1201', 'v_subrev_co_ci_u32_dpp v0, v1, v2 quad_perm:[0,1,2,3]'],
     ['gfx900', 'buffer_atomic_add v0, off, s[0:3], 0 noglc slc'],
     ['gfx900', 's_atomic_add s5, s[0:1], 0 noglc'],

@@ -10,7 +10,7 @@ import { REGISTER_COUNTS, registersEnd } from './count-symbols.js';
 import { Cursor, isDigit, isNamePart, skipName, skipSpaces, StatementError } from './cursor.js';
 import { evaluate, evaluateConstant, evaluateTerm, firstUnknown } from './expression.js';
 import { isFunctionName, takeFloat, type Lookup } from './expression.js';
-import { FLAG } from './flags.js';
+import { FLAG, isKnownFlag } from './flags.js';
 import { PlainStatements } from './plain-statements.js';
 import { RegisterParser, SPECIAL } from './registers.js';
 import type { Symbols } from './symbols.js';
@@ -132,13 +132,8 @@ export class OperandParser extends RegisterParser {
 
   private field(code: number, afterComma: boolean, first: boolean): AsmOperand | AsmModifier {
     const { text, at } = this;
-    // After an image's operands, this is a flag and no accumulation register.
-    if (
-      code === 97 &&
-      !afterComma &&
-      takesAddressList(this.opcode) &&
-      skipName(text, at) === at + 3
-    ) {
+    // Past an image's data, this is a flag and no accumulation register.
+    if (code === 97 && !first && takesAddressList(this.opcode) && skipName(text, at) === at + 3) {
       if (this.take('a16')) return { name: 'a16', value: undefined, argument: '' };
     }
     LOCAL_LABEL.lastIndex = at;
@@ -202,8 +197,12 @@ export class OperandParser extends RegisterParser {
 
   /** Commas are optional, and a symbol may be called `lds`: it takes both clues to tell. */
   private isFlag(word: string, afterComma: boolean): boolean {
-    if (!FLAG.test(word)) return !afterComma && !this.isDefined(word) && !word.includes('.');
-    return !afterComma || reservesFlag(this.opcode, word) || !this.isDefined(word);
+    if (word.includes('.')) return false;
+    if (!isKnownFlag(word)) return !afterComma && !this.isDefined(word);
+    if (!afterComma && FLAG.test(word)) return true;
+    const last = this.count > 0 ? this.scratch[this.count - 1] : undefined;
+    const followsTuple = last?.kind === 'register' && last.count > 1;
+    return reservesFlag(this.opcode, word, followsTuple) || !this.isDefined(word);
   }
 
   private isDefined(word: string): boolean {
@@ -335,14 +334,12 @@ export class OperandParser extends RegisterParser {
     return { name: 'hwreg', value: undefined, argument: values.join(', '), values };
   }
 
-  /** A name such as `HW_REG_MODE` is no symbol, and has no value here. */
+  /** A name such as `HW_REG_MODE` has a value here only if the source makes it a symbol. */
   private valuesOf(list: string): (number | undefined)[] {
     const cursor = new Cursor(list);
-    const lookup: Lookup = (name) =>
-      /^(?:HW_REG|MSG)_/.test(name) ? undefined : this.lookup(name);
     const values: (number | undefined)[] = [];
     do {
-      const value = evaluate(cursor, lookup);
+      const value = evaluate(cursor, this.lookup);
       values.push(value === undefined ? undefined : Number(value));
     } while (cursor.take(','));
     return values;

@@ -58,8 +58,9 @@ function maySetMode(instruction: Instruction, { subtarget }: Hardware): boolean 
   const named = isAssembly ? instruction.modifier('hwreg') : undefined;
   if (named !== undefined) {
     const name = /HW_REG_\w+/.exec(named.argument)?.[0];
-    if (name !== undefined) return SCHEDULING_MODE_NAMES.includes(name);
-    return (named.values?.[0] ?? SCHEDULING_MODE_REGISTER) === SCHEDULING_MODE_REGISTER;
+    if (name !== undefined && SCHEDULING_MODE_NAMES.includes(name)) return true;
+    const id = named.values?.[0];
+    return id === undefined ? name === undefined : id === SCHEDULING_MODE_REGISTER;
   }
   const field = (instruction as MachineInstruction).operands.at(isAssembly ? 0 : 1);
   if (field?.kind !== 'immediate') return true;

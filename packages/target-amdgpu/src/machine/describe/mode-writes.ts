@@ -85,7 +85,7 @@ export function fieldOf(instruction: Instruction, chip?: Chip): RegisterField | 
   const [number, ...place] = named.values ?? [];
   const id = isModeRegisterName(name)
     ? MODE_REGISTER_ID
-    : (number ?? (chip && hardwareRegisterId(name, chip)));
+    : ((chip && hardwareRegisterId(name, chip)) ?? number);
   if (id === undefined) return name.startsWith('HW_REG_') ? OTHER_REGISTER : undefined;
   const [offset, size] = place.length === 0 ? [0, 32] : place;
   if (offset !== undefined && size !== undefined) return { id, offset, size };
