@@ -1,6 +1,6 @@
 import type { AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
-import { whyNoScratch } from '../kernels/declaration.js';
+import { whyNoScratch } from '../../machine/descriptor-fields.js';
 
 /** The hidden arguments that give the aperture's base, or the queue that holds it. */
 const APERTURE_ARGUMENTS = ['hidden_shared_base', 'hidden_queue_ptr'];

@@ -3,11 +3,11 @@ import { registerRange, type KernelDeclaration, type RegisterRange } from '@gpuc
 import { followedDescriptor } from '../../asm/edit/budgets/index.js';
 import type { AsmFunction } from '../../asm/types.js';
 import type { Chip } from '../../isa/chips.js';
-import { setsUpScratch } from '../../isa/descriptor.js';
 import { fieldOf, launchOf, type Launch } from '../../isa/launch.js';
 import { packsWorkItemIds } from '../../isa/lds.js';
 import { M0, REGISTER_LIMIT, SCC, SGPR_BASE, SGPR_COUNT } from '../../isa/registers.js';
 import { VCC_LO, VGPR_BASE } from '../../isa/registers.js';
+import { isOpen, SCRATCH_SIZE, whyNoScratch } from '../../machine/descriptor-fields.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
 import { budgetsOf, vectorCounts } from './budgets.js';
 
@@ -15,9 +15,7 @@ import { budgetsOf, vectorCounts } from './budgets.js';
 export const RESOURCE_SIZE_WORD = 2;
 
 export const LDS_SIZE = ['group_segment_fixed_size', 'workgroup_group_segment_byte_size'];
-export const SCRATCH_SIZE = ['private_segment_fixed_size', 'workitem_private_segment_byte_size'];
 const ARGUMENT_SIZE = ['kernarg_size', 'kernarg_segment_byte_size'];
-const DYNAMIC_STACK = ['uses_dynamic_stack', 'is_dynamic_callstack'];
 const LAUNCH_FIELD = /^(user|system|enable)_[sv]gpr_|^compute_pgm_(rsrc2|resource)/;
 
 export function declarationOf(func: AsmFunction, subtarget: AmdgpuSubtarget): KernelDeclaration {
@@ -50,11 +48,6 @@ function larger(a: number | undefined, b: number | undefined): number | undefine
   return a === undefined || b === undefined ? (a ?? b) : Math.max(a, b);
 }
 
-/** Whether one of the fields is stated, but by a symbol that has no value yet. */
-export function isOpen({ openFields }: AsmFunction, names: readonly string[]): boolean {
-  return names.some((name) => openFields?.includes(name));
-}
-
 /** Undefined if a field is open, or if version 2's raw register fields are set instead. */
 function knownLaunch({ descriptor, openFields = [] }: AsmFunction): Launch | undefined {
   const raw = [...descriptor.keys()].filter((name) => name.startsWith('compute_pgm_'));
@@ -72,17 +65,6 @@ function unsetRegisters({ sgprCount, dimensions }: Launch, chip: Chip): Register
     registerRange(SCC, 1),
     registerRange(firstVector, REGISTER_LIMIT - firstVector),
   ];
-}
-
-export function whyNoScratch(func: AsmFunction, chip: Chip): string | undefined {
-  const { descriptor } = func;
-  const lacks = (names: readonly string[]): boolean =>
-    !isOpen(func, names) && !fieldOf(descriptor, ...names);
-  if (lacks(SCRATCH_SIZE) && lacks(DYNAMIC_STACK)) {
-    return "the descriptor's private segment has a size of 0";
-  }
-  const isOff = setsUpScratch(chip) && lacks(['enable_private_segment']);
-  return isOff ? 'the descriptor does not set enable_private_segment' : undefined;
 }
 
 function mismatchesOf(func: AsmFunction, { chip, waveSize }: AmdgpuSubtarget): string[] {

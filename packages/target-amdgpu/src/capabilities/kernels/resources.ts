@@ -7,8 +7,9 @@ import { fieldOf } from '../../isa/launch.js';
 import { hasFlatScratch } from '../../isa/occupancy.js';
 import { extraSgprs } from '../../isa/syntax-facts.js';
 import type { AmdgpuSubtarget } from '../../machine/subtarget.js';
+import { isOpen, SCRATCH_SIZE } from '../../machine/descriptor-fields.js';
 import { SGPR_UNIT, vectorCounts } from './budgets.js';
-import { isOpen, LDS_SIZE, SCRATCH_SIZE } from './declaration.js';
+import { LDS_SIZE } from './declaration.js';
 
 export interface Resources {
   readonly isKernel: boolean;
