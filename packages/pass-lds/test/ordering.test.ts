@@ -203,3 +203,16 @@ describe('a size that is only assumed proves nothing about', () => {
     expect((await analyse(text, 128)).undecided).toEqual([]);
   });
 });
+
+it.each([
+  ['inside', [], []],
+  ['after', ['s_or_b64 exec, exec, s[20:21]'], ['lds-race']],
+])('shows no race by lanes that a guess lets run: a store %s its mask', async (_, join, rules) => {
+  const text = kernel(
+    ...['v_ffbh_u32 v6, v1', 'v_cmp_gt_u32 vcc, v6, v0', 's_and_saveexec_b64 s[20:21], vcc'],
+    ...['v_cmp_gt_u32 vcc, 32, v0', 's_and_saveexec_b64 s[22:23], vcc'],
+    ...['s_or_b64 exec, exec, s[22:23]', ...join, 'ds_write_b32 v1, v0', 'ds_write_b32 v2, v0'],
+  );
+  const { diagnostics } = await run(text, { passes: 'check-lds', size: 128 });
+  expect(diagnostics.map(({ rule }) => rule)).toEqual(rules);
+});

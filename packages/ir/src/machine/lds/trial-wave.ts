@@ -36,6 +36,7 @@ export class TrialWave {
   isExecMadeUp = false;
   private execSources = 0;
   private runsAllLanes = true;
+  private guessPassedAllLanes = false;
   private readonly registers = new Map<number, Content>();
   private readonly launched: LaneMask;
   /** The instruction and the register that are being computed. */
@@ -54,13 +55,13 @@ export class TrialWave {
   run({ instruction, assignments }: Action): void {
     if (assignments.length === 0) return;
     const contents = assignments.map((write) => this.resultOf(write, instruction.id));
-    let toExec: Write | undefined;
-    for (let at = 0; at < assignments.length; at++) {
-      const { register } = assignments[at];
-      this.registers.set(register, contents[at]);
-      if (this.machine.execRegisters.includes(register)) toExec = assignments[at];
-    }
-    if (toExec !== undefined) this.noteExec(isUnion(toExec.value));
+    const toExec = assignments.find(({ register }) =>
+      this.machine.execRegisters.includes(register),
+    );
+    const joinsLanes = toExec !== undefined && this.joinsLanes(toExec.value);
+    for (let at = 0; at < assignments.length; at++)
+      this.registers.set(assignments[at].register, contents[at]);
+    if (toExec !== undefined) this.noteExec(joinsLanes);
   }
 
   /** The action may or may not have run. */
@@ -116,6 +117,17 @@ export class TrialWave {
     return { words, sources: this.sources };
   }
 
+  /** Once a guess has let all lanes through, only a mask from before it shows that they have joined. */
+  private joinsLanes(term: ValueTerm): boolean {
+    if (typeof term === 'number' || term.kind !== 'binary' || term.operator !== 'or') return false;
+    if (!this.guessPassedAllLanes) return true;
+    return [term.left, term.right].some((mask) => {
+      this.sources = 0;
+      this.evaluate(mask);
+      return (this.sources & Source.guess) === 0;
+    });
+  }
+
   /** Any launch may pass every test of bounds, and lanes that join again are all that there are. */
   private noteExec(joinsLanes: boolean): void {
     const contents = this.machine.execRegisters.map((register) => this.contentOf(register));
@@ -124,12 +136,15 @@ export class TrialWave {
     this.isExecMadeUp = (this.execSources & MADE_UP) !== 0;
     this.runsAllLanes = this.exec.every((word, at) => word === -1 || word === this.launched[at]);
     const isDoubtful = (this.execSources & (Source.loaded | Source.guess)) !== 0;
-    if (this.runsAllLanes && (joinsLanes || !isDoubtful)) this.trustExec();
+    if (!this.runsAllLanes) return;
+    if (joinsLanes || !isDoubtful) this.trustExec();
+    else this.guessPassedAllLanes ||= (this.execSources & Source.guess) !== 0;
   }
 
   private trustExec(): void {
     this.execSources = 0;
     this.isExecMadeUp = false;
+    this.guessPassedAllLanes = false;
     this.machine.execRegisters.forEach((register, word) =>
       this.registers.set(register, { words: this.exec[word], sources: 0 }),
     );
@@ -166,8 +181,4 @@ export class TrialWave {
     }
     return content;
   }
-}
-
-function isUnion(term: ValueTerm): boolean {
-  return typeof term !== 'number' && term.kind === 'binary' && term.operator === 'or';
 }
