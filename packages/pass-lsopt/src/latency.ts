@@ -25,7 +25,6 @@ export class LatencyHiding {
     private readonly block: MirBlock,
     memory: MemoryAccesses,
   ) {
-    if (!block.successors.includes(block)) return;
     for (let at = block.first; at !== undefined; at = at.next) {
       if (memory.roleOf(at) === 'access') this.workersBefore.set(at, this.workers.length);
       else if (memory.hidesLatency?.(at) === true) this.workers.push(at);

@@ -101,6 +101,8 @@ export const lsopt: Pass = definePass({
 });
 
 class FunctionOptimizer {
+  /** Merges leave it true, but the function would build it again after each. */
+  private graph: MirFunction['graph'] | undefined;
   private readonly memory: MemoryAccesses;
   private readonly instructions: Instructions;
   private readonly aliases: AliasAnalysis;
@@ -131,6 +133,10 @@ class FunctionOptimizer {
     this.kills.clear(func);
   }
 
+  private isLoop({ index }: MirBlock): boolean {
+    return (this.graph ??= this.func.graph).successors[index].includes(index);
+  }
+
   private expectSsa(): void {
     const redefined = this.func.redefinedRegister;
     if (redefined) throw notInSsaForm(this.func, `it defines '${redefined.ref}' more than once`);
@@ -150,7 +156,10 @@ class FunctionOptimizer {
     if (!hasNeighbours(accesses)) return;
     const writes = new RegisterWrites(memory, this.instructions);
     const timeline = buildTimeline(block, accesses, memory, writes);
-    const latency = context.options['hide-latency'] ? new LatencyHiding(block, memory) : undefined;
+    const latency =
+      context.options['hide-latency'] && this.isLoop(block)
+        ? new LatencyHiding(block, memory)
+        : undefined;
     const motion = new Motion(timeline, this.aliases, context.options.window, latency);
     const isEnabled = (mergeClass: MergeClass): boolean => context.options[mergeClass];
     planMerges(timeline, motion, isEnabled);
